@@ -1,0 +1,59 @@
+"""A drop-in cloudpickle with matched backends, which also carries Java objects held through JPype."""
+
+from __future__ import annotations
+
+import importlib
+from typing import Any
+
+import cloudpickle as _cloudpickle
+from cloudpickle import (
+    DEFAULT_PROTOCOL,
+    list_registry_pickle_by_value,
+    register_pickle_by_value,
+    unregister_pickle_by_value,
+)
+
+from .backends import builtin as _builtin  # noqa: F401 (registers the backends that ship)
+from .backends.registry import Backend, Carrier, backends, register_backend
+from .errors import BackendError, RefusedError
+from .hosts import install, uninstall
+from .jvm.settings import configure_jvm
+from .pickler import Pickler, dump, dumps
+from .unpickler import Unpickler, load, loads
+
+__version__ = "0.1.0"
+
+CloudPickler = Pickler
+
+__all__ = [
+    "DEFAULT_PROTOCOL",
+    "Backend",
+    "BackendError",
+    "Carrier",
+    "CloudPickler",
+    "Pickler",
+    "RefusedError",
+    "Unpickler",
+    "__version__",
+    "backends",
+    "configure_jvm",
+    "dump",
+    "dumps",
+    "install",
+    "list_registry_pickle_by_value",
+    "load",
+    "loads",
+    "register_backend",
+    "register_pickle_by_value",
+    "uninstall",
+    "unregister_pickle_by_value",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "json":
+        return importlib.import_module(".json", __name__)
+    # cloudpickle exports its helpers too, whatever its version calls them.
+    if not name.startswith("_") and hasattr(_cloudpickle, name):
+        return getattr(_cloudpickle, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""The registry of matched pickler/unpickler pairs, and the pairs that ship."""

@@ -1,0 +1,59 @@
+"""The errors that this package raises."""
+
+from __future__ import annotations
+
+import functools
+import pickle
+from typing import Any
+
+WAY_OUT = (
+    "Leave it out of the graph (for example in __getstate__), or say how to rebuild it with "
+    "copyreg.pickle(its class, reducer)"
+)
+
+
+class RefusedError(pickle.PicklingError, TypeError):
+    """An object cannot be copied faithfully. `path` leads to it from the dumped object."""
+
+    path = ""
+    culprit = ""
+    reason = ""
+    way_out = WAY_OUT
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The subclasses that `also_a` makes have no importable name.
+        return RefusedError, self.args, vars(self)
+
+
+class BackendError(pickle.PicklingError, pickle.UnpicklingError, ValueError):
+    """A backend is unknown, or cannot run here."""
+
+
+def refusal(
+    culprit: str, reason: str, way_out: str = WAY_OUT, path: str = "", kind: type[RefusedError] = RefusedError
+) -> RefusedError:
+    where = f"{path}: " if path else ""
+    error = kind(printable(f"cannot pickle {where}{culprit}: {reason.rstrip('.')}. {way_out}."))
+    error.path, error.culprit, error.reason, error.way_out = path, culprit, reason, way_out
+    return error
+
+
+@functools.cache
+def also_a(kind: type[Exception]) -> type[RefusedError]:
+    """A refusal that code which expects `kind` from cloudpickle still catches."""
+    return RefusedError if issubclass(RefusedError, kind) else type("RefusedError", (RefusedError, kind), {})
+
+
+def damaged(detail: str) -> pickle.UnpicklingError:
+    return pickle.UnpicklingError(f"the stream is damaged: {detail}")
+
+
+def printable(text: str) -> str:
+    """Keys and names come from users, and must not steer a terminal."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def type_name(cls: type) -> str:
+    module = getattr(cls, "__module__", None)
+    name = cls.__qualname__
+    return name if module in (None, "builtins") or name.startswith(f"{module}.") else f"{module}.{name}"

@@ -1,0 +1,70 @@
+"""Ray: its private copy of cloudpickle, and its signal handlers."""
+
+from __future__ import annotations
+
+import contextlib
+import faulthandler
+import importlib
+import io
+import sys
+from typing import Any
+
+from ..jvm import fork
+from ..jvm.signals import handlers_kept
+from ..patches import Patches
+from ..unpickler import load, loads
+from ..upstream import CLOUDPICKLE, Upstream, is_compatible
+from . import messages
+from .cloudpickle import guard_class_loaders
+
+
+def hook_pickler(package: Any, patches: Patches) -> None:
+    private = importlib.import_module(f"{package.__name__}.cloudpickle")
+
+    class RayDump(messages.MessageDump):
+        # Workers without our hook send classes back under the ids in Ray's own tracker.
+        upstream = Upstream(private) if is_compatible(private) else CLOUDPICKLE
+
+    class RayPickler(messages.Pickler):
+        _jx_dump_class = RayDump
+        # Ray registers its object references and actor handles here.
+        dispatch_table = package.CloudPickler.dispatch_table
+
+    def dumps(obj: Any, protocol: int | None = None, buffer_callback: Any = None) -> bytes:
+        return b"".join(RayPickler.chunks_of(obj, protocol, buffer_callback))
+
+    def dump(obj: Any, file: Any, protocol: int | None = None, buffer_callback: Any = None) -> None:
+        RayPickler.chunks_of(obj, protocol, buffer_callback).write_to(file.write)
+
+    for name, ours in {"dumps": dumps, "dump": dump, "loads": loads, "load": load}.items():
+        patches.set(package, name, ours)
+    if is_compatible(private):
+        guard_class_loaders(private, patches)
+
+
+def hook_signals(worker: Any, patches: Patches) -> None:
+    def connect(original: Any, *arguments: Any, **options: Any) -> Any:
+        if fork.is_running():
+            # Java threads may be running, so the handlers are better not replaced at all.
+            patches.set(worker.ray_constants, "RAY_DISABLE_FAILURE_SIGNAL_HANDLER", True)
+            with handlers_kept():
+                _enable_faulthandler()
+        with handlers_kept():
+            return original(*arguments, **options)
+
+    def shutdown(original: Any, *arguments: Any, **options: Any) -> Any:
+        with handlers_kept():
+            return original(*arguments, **options)
+
+    patches.wrap(worker, "connect", connect)
+    patches.wrap(worker, "shutdown", shutdown)
+    if hasattr(sys.modules["ray"], "shutdown"):
+        patches.set(sys.modules["ray"], "shutdown", worker.shutdown)
+
+
+def _enable_faulthandler() -> None:
+    """Ray leaves it alone once it is on."""
+    # A notebook's stderr has no file descriptor, and then Ray cannot enable it either.
+    with contextlib.suppress(io.UnsupportedOperation):
+        if not faulthandler.is_enabled():
+            faulthandler.enable(all_threads=False)

@@ -1,0 +1,64 @@
+"""Runs a function when a module has been imported, without importing it."""
+
+from __future__ import annotations
+
+import sys
+import threading
+from types import ModuleType
+from typing import Any, Callable
+
+Hook = Callable[[ModuleType], Any]
+
+_waiting: dict[str, list[Hook]] = {}
+_searching = threading.local()
+
+
+def when_imported(name: str, hook: Hook) -> Callable[[], None]:
+    """Calls `hook(module)` now or after the import. Returns a function that cancels the wait."""
+    module = sys.modules.get(name)
+    if module is not None:
+        hook(module)
+        return lambda: None
+    _waiting.setdefault(name, []).append(hook)
+    if _Finder not in sys.meta_path:
+        sys.meta_path.insert(0, _Finder)  # type: ignore[arg-type]
+
+    def cancel() -> None:
+        if hook in _waiting.get(name, ()):
+            _waiting[name].remove(hook)
+        if not any(_waiting.values()) and _Finder in sys.meta_path:
+            sys.meta_path.remove(_Finder)  # type: ignore[arg-type]
+
+    return cancel
+
+
+class _Finder:
+    @staticmethod
+    def find_spec(name: str, path: Any = None, target: Any = None) -> Any:
+        # Another library's finder of this kind may call back into this one.
+        if not _waiting.get(name) or getattr(_searching, "name", None) == name:
+            return None
+        _searching.name = name
+        try:
+            finders = (finder for finder in list(sys.meta_path) if hasattr(finder, "find_spec"))
+            spec = next(filter(None, (finder.find_spec(name, path, target) for finder in finders)), None)
+        finally:
+            _searching.name = None
+        if spec is not None and hasattr(spec.loader, "exec_module"):
+            spec.loader = _Loader(spec.loader)  # type: ignore[assignment]
+        return spec
+
+
+class _Loader:
+    def __init__(self, real: Any) -> None:
+        self._real = real
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._real, name)
+
+    def exec_module(self, module: Any) -> None:
+        name = module.__spec__.name
+        module.__loader__ = module.__spec__.loader = self._real
+        self._real.exec_module(module)
+        for hook in _waiting.pop(name, ()):
+            hook(sys.modules[name])

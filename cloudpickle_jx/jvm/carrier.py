@@ -1,0 +1,157 @@
+"""Recognises everything that JPype hands out, and opens the stream's Java table."""
+
+from __future__ import annotations
+
+import copyreg
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import _jpype
+import jpype
+
+from .. import format, workers
+from ..backends.registry import Carrier
+from ..errors import refusal, type_name
+from ..python.attributes import has_own_reduce, own_state
+from ..python.modules import MAIN_NAMES, is_standard
+from ..standins import Reduced, Reducer, Reduction, call, last_of
+from . import buffers, callbacks, description, fork, handles, table
+from .graph import JavaGraph
+from .helper import helper
+from .usage import any_uses_java
+
+_PRIMITIVES: dict[type, Any] = {
+    jpype.JBoolean: bool,
+    jpype.JChar: str,
+    **dict.fromkeys((jpype.JByte, jpype.JShort, jpype.JInt, jpype.JLong), int),
+    **dict.fromkeys((jpype.JFloat, jpype.JDouble), float),
+}
+_JPYPE_TYPES = (_jpype._JObject, _jpype._JClass, _jpype._JProxy, _jpype._JMethod, _jpype._JField, _jpype._JPackage)
+_KEPT = "jvm"
+
+
+def java_reducers(*tables: Mapping[Any, Any]) -> dict[Any, Reducer]:
+    """The entries that are for Java classes. Earlier tables win."""
+    found = {}
+    for each in reversed(tables):
+        for mapping in reversed(getattr(each, "maps", [each])):
+            if _jpype._JClass in map(type, mapping):
+                found.update({cls: mapping[cls] for cls in list(mapping) if type(cls) is _jpype._JClass})
+    # tblib, which Dask uses, registers itself for every exception class that it meets.
+    return {
+        cls: reducer
+        for cls, reducer in found.items()
+        if not str(getattr(reducer, "__module__", "")).startswith("tblib") and not handles.is_part_of_jpype(cls)
+    }
+
+
+def reduce_implementation(obj: Any) -> Reduction:
+    """For an @JImplements object. Its class's __new__ makes the proxy."""
+    return copyreg.__newobj__, (type(obj),), own_state(obj)  # type: ignore[attr-defined]
+
+
+class JavaCarrier(Carrier):
+    _graph: JavaGraph | None = None
+    _closer: Any = None
+
+    def reducer_for(self, cls: type) -> Reducer | None:
+        if not issubclass(cls, _JPYPE_TYPES):
+            return None
+        if fork.is_forked():
+            raise refusal(type_name(cls), fork.MESSAGE, "Or dump it before the fork")
+        if issubclass(cls, _jpype._JClass):
+            return self._reduce_class
+        if cls in _PRIMITIVES:
+            return self._reduce_primitive
+        if issubclass(cls, _jpype._JProxy):
+            return self._reduce_proxy
+        if issubclass(cls, _jpype._JPackage):
+            return self._reduce_package
+        if issubclass(cls, (_jpype._JMethod, _jpype._JField)):
+            return self._reduce_member
+        return self._java().reducer_for(cls)
+
+    def _java(self) -> JavaGraph:
+        if self._graph is None:
+            if not fork.is_running():
+                raise refusal("a JPype object", "no JVM is running", "Dump it while the JVM runs")
+            dump = self.dump
+            history, unmerged, earlier = dump.session.kept.get(_KEPT, (None, [], []))
+            while unmerged:
+                history.add(unmerged.pop())
+            self._graph = JavaGraph(self.anchor, java_reducers(dump.table), dump.protocol, history)
+            self._graph.earlier, self._graph.tracing = earlier, dump.tracing
+        return self._graph
+
+    def _reduce_class(self, cls: Any) -> Reduction:
+        if handles.is_part_of_jpype(cls):
+            if fork.is_running():
+                self._java()
+            return NotImplemented
+        try:
+            return self.anchor, (table.CLASS, str(self._java().writer.mention(cls.class_)))
+        except jpype.JException as error:
+            raise self._java().explain(error) from None
+
+    def _reduce_primitive(self, value: Any) -> Reduction:
+        return type(value), (_PRIMITIVES[type(value)](value),)
+
+    def _reduce_member(self, member: Any) -> Reduction:
+        return self.anchor, (table.MEMBER, *handles.locate_member(member), getattr(member, "__self__", None))
+
+    def _reduce_package(self, package: Any) -> Reduction:
+        if not fork.is_running():
+            return jpype.JPackage, (package.__name__,)
+        self._java()
+        return self.anchor, (table.PACKAGE, package.__name__, sys.modules.get(package.__name__) is package)
+
+    def _reduce_proxy(self, proxy: Any) -> Reduction:
+        self._java()
+        cls = type(proxy)
+        if cls in self.dump.table:
+            return self.dump.table[cls](proxy)
+        if has_own_reduce(cls, _jpype._JProxy):
+            return NotImplemented
+        if callbacks.is_made_by_jproxy(cls):
+            return self.anchor, (table.PROXY, *callbacks.parts_of(proxy)), own_state(proxy)
+        return reduce_implementation(proxy)
+
+    def closer(self) -> Any:
+        # A later dump finds this one's table in the memo, where the closer leaves it.
+        if self._graph is not None and (self._graph.supplies or self.dump.reusable):
+            self._closer = call(self.anchor, table.CLOSE)
+        return self._closer
+
+    def opener(self) -> Any:
+        dump = self.dump
+        if self._graph is None:
+            if not (dump.for_worker and fork.is_usable() and any_uses_java(self._imported())):
+                return None
+            opener = call(format.expect_java, format.VERSION, description.current())
+        else:
+            writer = self._graph.writer
+            texts = description.current(), str(writer.classNames()), " ".join(self._imported())
+            chunks = tuple(map(buffers.export, writer.takeChunks()))
+            opener = call(format.open_java, format.VERSION, *texts, table.text_checksum(*texts), chunks)
+        if workers.are_hooked():
+            return Reduced(last_of(call(format.follow_sender, format.VERSION), opener))
+        return opener
+
+    def _imported(self) -> list[str]:
+        """The user's modules that the loader will import."""
+        return [
+            name
+            for name, by_name in self.dump.modules.items()
+            if by_name
+            and name not in MAIN_NAMES
+            and not name.startswith("cloudpickle")
+            and not is_standard(sys.modules.get(name))
+        ]
+
+    def commit(self) -> None:
+        if self._graph is not None:
+            kept = self.dump.session.kept
+            history, _, earlier = kept.get(_KEPT) or (helper().History(), [], [])
+            # Merging takes as long as the dump did, so it waits until there is a next one.
+            kept[_KEPT] = history, [self._graph.writer], [*earlier, self._closer]

@@ -1,0 +1,133 @@
+package cloudpicklejx;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Static final fields whose values go by name, because code compares them with ==. */
+final class Constants {
+  static final String NAME = "#constant";
+  static final Codec CODEC = new ConstantCodec();
+
+  private static final ClassValue<Constants> OWN =
+      new ClassValue<>() {
+        @Override
+        protected Constants computeValue(Class<?> type) {
+          Constants constants = new Constants();
+          for (Class<?> owner = type; owner != Object.class && owner != null; owner = owner.getSuperclass()) {
+            constants.collect(owner, type);
+          }
+          return constants.fields.isEmpty() || isFrozen(type) ? constants : new Constants();
+        }
+      };
+
+  private static final ClassValue<Constants> SENTINELS =
+      new ClassValue<>() {
+        @Override
+        protected Constants computeValue(Class<?> type) {
+          Constants constants = new Constants();
+          for (Class<?> outer = type; outer != null; outer = outer.getEnclosingClass()) {
+            for (Class<?> owner = outer; owner != null && !Classes.isJdk(owner); owner = owner.getSuperclass()) {
+              constants.collect(owner, Object.class);
+            }
+          }
+          return constants;
+        }
+      };
+
+  private final List<Field> fields = new ArrayList<>();
+  private final List<MethodHandle> getters = new ArrayList<>();
+
+  /** The constants that a class keeps of itself, if its instances cannot change. */
+  static Constants of(Class<?> type) {
+    return OWN.get(type);
+  }
+
+  /** Markers such as {@code static final Object NONE = new Object()} that a class can see. */
+  static Constants sentinelsOf(Class<?> type) {
+    return SENTINELS.get(type);
+  }
+
+  boolean holds(Object object) {
+    return !fields.isEmpty() && fieldHolding(object) != null;
+  }
+
+  Field fieldHolding(Object object) {
+    for (int i = 0; i < fields.size(); i++) {
+      if (read(getters.get(i)) == object) {
+        return fields.get(i);
+      }
+    }
+    return null;
+  }
+
+  private void collect(Class<?> owner, Class<?> held) {
+    for (Field field : owner.getDeclaredFields()) {
+      int modifiers = field.getModifiers();
+      if (Modifier.isStatic(modifiers)
+          && Modifier.isFinal(modifiers)
+          && field.getType().isAssignableFrom(held)) {
+        fields.add(field);
+        getters.add(Access.staticGetter(field));
+      }
+    }
+  }
+
+  private static boolean isFrozen(Class<?> type) {
+    if (!Slot.allFinal(type)) {
+      return false;
+    }
+    if (!Anatomy.isSerializable(type)) {
+      return true;
+    }
+    // A Serializable class promises that its state travels, so nothing it holds may change either.
+    for (Slot slot : Slot.allOf(type)) {
+      if (slot.width == 0 && !slot.type().isEnum() && !ScalarCodec.covers(slot.type())) {
+        return false;
+      }
+    }
+    return Access.hook(type, "writeReplace") == null && Access.hook(type, "readResolve") == null;
+  }
+
+  private static Object read(MethodHandle getter) {
+    try {
+      return (Object) getter.invokeExact();
+    } catch (Throwable e) {
+      throw Access.unchecked(e);
+    }
+  }
+
+  private static final class ConstantCodec extends Codec {
+    ConstantCodec() {
+      super(NAME);
+    }
+
+    @Override
+    boolean isValue() {
+      return true;
+    }
+
+    @Override
+    void write(Object object, RecordWriter out) {
+      Field field =
+          object.getClass() == Object.class
+              ? out.writer.sentinelField(object)
+              : of(object.getClass()).fieldHolding(object);
+      out.writeClass(field.getDeclaringClass());
+      out.data.writeString(field.getName());
+    }
+
+    @Override
+    Object create(RecordReader in) {
+      Class<?> owner = in.readClass();
+      String constant = in.readString();
+      try {
+        return read(Access.staticGetter(owner.getDeclaredField(constant)));
+      } catch (NoSuchFieldException e) {
+        throw LoadFailure.changed(owner, "its constant " + constant + " is gone");
+      }
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package cloudpicklejx;
+
+import java.util.HashMap;
+import java.util.Map;
+
+/** Enum constants, by name. */
+final class EnumCodec extends Codec {
+  private final Map<String, Object> constants = new HashMap<>();
+
+  EnumCodec(Class<?> type) {
+    super(type);
+    for (Object constant : type.getEnumConstants()) {
+      constants.put(((Enum<?>) constant).name(), constant);
+    }
+  }
+
+  @Override
+  boolean isValue() {
+    return true;
+  }
+
+  @Override
+  void write(Object object, RecordWriter out) {
+    out.data.writeString(((Enum<?>) object).name());
+  }
+
+  @Override
+  Object create(RecordReader in) {
+    String constant = in.readString();
+    if (!constants.containsKey(constant)) {
+      throw LoadFailure.changed(type, "its enum constant " + constant + " is gone");
+    }
+    return constants.get(constant);
+  }
+}

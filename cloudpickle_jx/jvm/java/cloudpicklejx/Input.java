@@ -1,0 +1,56 @@
+package cloudpicklejx;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+
+/** Reads what {@link Output} wrote. */
+class Input {
+  byte[] bytes;
+  int position;
+
+  Input(byte[] bytes) {
+    this.bytes = bytes;
+  }
+
+  final long readBits(int width) {
+    long bits = 0;
+    for (int i = 0; i < width; i++) {
+      bits |= (bytes[position++] & 0xFFL) << 8 * i;
+    }
+    return bits;
+  }
+
+  final int readCount() {
+    int count = 0;
+    for (int shift = 0; ; shift += 7) {
+      byte next = bytes[position++];
+      count |= (next & 0x7F) << shift;
+      if (next >= 0) {
+        return count;
+      }
+    }
+  }
+
+  final String readString() {
+    int length = readCount();
+    int width = readCount();
+    if (width == 1) {
+      return new String(bytes, skip(length), length, StandardCharsets.ISO_8859_1);
+    }
+    return view(2L * length).asCharBuffer().toString();
+  }
+
+  final ByteBuffer view(long length) {
+    return ByteBuffer.wrap(bytes, skip(length), (int) length).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  /** Moves past {@code length} bytes and returns where they start. */
+  final int skip(long length) {
+    if (length < 0 || length > bytes.length - position) {
+      throw LoadFailure.damaged("a Java record is cut short");
+    }
+    position += (int) length;
+    return position - (int) length;
+  }
+}

@@ -1,0 +1,119 @@
+package cloudpicklejx;
+
+import java.lang.reflect.Array;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.zip.CRC32C;
+
+/**
+ * Moves primitive arrays to and from memory that Python owns.
+ *
+ * <p>Python passes an address and holds the buffer for the length of the call. JPype's own direct
+ * buffers would keep it until the next Java garbage collection.
+ */
+public final class Memory {
+  /** Small enough that the checksum reads each window while it is still in the cache. */
+  private static final int WINDOW = 1 << 18;
+
+  private static final Slot ADDRESS = Slot.find(Buffer.class, "address");
+  private static final Slot CAPACITY = Slot.find(Buffer.class, "capacity");
+  private static final ByteBuffer TEMPLATE = ByteBuffer.allocateDirect(0);
+
+  private Memory() {}
+
+  public static long byteSize(Object array) {
+    return (long) Array.getLength(array) * width(array.getClass());
+  }
+
+  /** Copies an array out, and returns the checksum of its bytes. */
+  public static long export(Object array, long address) {
+    return transfer(array, address, true);
+  }
+
+  static Object load(Class<?> type, long address, long size, long checksum) {
+    int width = width(type);
+    if (size % width == 0 && size / width <= Integer.MAX_VALUE) {
+      Object array = Array.newInstance(type.getComponentType(), (int) (size / width));
+      if (transfer(array, address, false) == checksum) {
+        return array;
+      }
+    }
+    throw LoadFailure.damaged("the checksum of Java data (" + type.getTypeName() + ") is wrong");
+  }
+
+  static Object duplicate(Object array) {
+    int length = Array.getLength(array);
+    Object copy = Array.newInstance(array.getClass().getComponentType(), length);
+    System.arraycopy(array, 0, copy, 0, length);
+    return copy;
+  }
+
+  static void put(Object array, int from, int count, ByteBuffer target) {
+    if (array instanceof double[]) {
+      target.asDoubleBuffer().put((double[]) array, from, count);
+    } else if (array instanceof float[]) {
+      target.asFloatBuffer().put((float[]) array, from, count);
+    } else if (array instanceof long[]) {
+      target.asLongBuffer().put((long[]) array, from, count);
+    } else if (array instanceof int[]) {
+      target.asIntBuffer().put((int[]) array, from, count);
+    } else if (array instanceof short[]) {
+      target.asShortBuffer().put((short[]) array, from, count);
+    } else if (array instanceof char[]) {
+      target.asCharBuffer().put((char[]) array, from, count);
+    } else if (array instanceof byte[]) {
+      target.put((byte[]) array, from, count);
+    } else {
+      for (int i = 0; i < count; i++) {
+        target.put((byte) (((boolean[]) array)[from + i] ? 1 : 0));
+      }
+    }
+  }
+
+  static void get(ByteBuffer source, Object array, int from, int count) {
+    if (array instanceof double[]) {
+      source.asDoubleBuffer().get((double[]) array, from, count);
+    } else if (array instanceof float[]) {
+      source.asFloatBuffer().get((float[]) array, from, count);
+    } else if (array instanceof long[]) {
+      source.asLongBuffer().get((long[]) array, from, count);
+    } else if (array instanceof int[]) {
+      source.asIntBuffer().get((int[]) array, from, count);
+    } else if (array instanceof short[]) {
+      source.asShortBuffer().get((short[]) array, from, count);
+    } else if (array instanceof char[]) {
+      source.asCharBuffer().get((char[]) array, from, count);
+    } else if (array instanceof byte[]) {
+      source.get((byte[]) array, from, count);
+    } else {
+      for (int i = 0; i < count; i++) {
+        ((boolean[]) array)[from + i] = source.get() != 0;
+      }
+    }
+  }
+
+  private static long transfer(Object array, long address, boolean outward) {
+    int width = width(array.getClass());
+    int length = Array.getLength(array);
+    ByteBuffer window = TEMPLATE.duplicate().order(ByteOrder.LITTLE_ENDIAN);
+    CRC32C checksum = new CRC32C();
+    for (int done = 0; done < length; ) {
+      int count = Math.min(length - done, WINDOW / width);
+      ADDRESS.setBits(window, address + (long) done * width);
+      CAPACITY.setBits(window, (long) count * width);
+      if (outward) {
+        put(array, done, count, window.clear());
+      } else {
+        get(window.clear(), array, done, count);
+      }
+      checksum.update(window.clear());
+      done += count;
+    }
+    return checksum.getValue();
+  }
+
+  private static int width(Class<?> arrayType) {
+    return Slot.widthOf(arrayType.getComponentType().getName());
+  }
+}

@@ -1,0 +1,91 @@
+package cloudpicklejx;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** A growable run of bytes. Numbers are little-endian. */
+final class Output {
+  /** The most that one object's own data may take. */
+  static final int LIMIT = 2_000_000_000;
+
+  private byte[] bytes = new byte[256];
+  private int size;
+
+  int size() {
+    return size;
+  }
+
+  void clear() {
+    size = 0;
+  }
+
+  byte[] toArray() {
+    return Arrays.copyOf(bytes, size);
+  }
+
+  void writeBits(long bits, int width) {
+    reserve(width);
+    patch(size, bits, width);
+    size += width;
+  }
+
+  void patch(int position, long bits, int width) {
+    for (int i = 0; i < width; i++) {
+      bytes[position + i] = (byte) (bits >> 8 * i);
+    }
+  }
+
+  /** Seven bits to a byte, lowest first. */
+  void writeCount(int count) {
+    reserve(5);
+    int rest = count;
+    while (rest >>> 7 != 0) {
+      bytes[size++] = (byte) (rest | 0x80);
+      rest >>>= 7;
+    }
+    bytes[size++] = (byte) rest;
+  }
+
+  void write(byte[] source, int from, int length) {
+    reserve(length);
+    System.arraycopy(source, from, bytes, size, length);
+    size += length;
+  }
+
+  void write(Output other) {
+    write(other.bytes, 0, other.size);
+  }
+
+  /** Code units, not UTF-8, which would replace an unpaired surrogate. */
+  void writeString(String text) {
+    int length = text.length();
+    int seen = 0;
+    for (int i = 0; i < length; i++) {
+      seen |= text.charAt(i);
+    }
+    int width = seen < 256 ? 1 : 2;
+    writeCount(length);
+    writeCount(width);
+    reserve((long) length * width);
+    for (int i = 0; i < length; i++, size += width) {
+      patch(size, text.charAt(i), width);
+    }
+  }
+
+  /** Appends {@code length} bytes for the caller to fill. */
+  ByteBuffer extend(int length) {
+    reserve(length);
+    size += length;
+    return ByteBuffer.wrap(bytes, size - length, length).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  private void reserve(long more) {
+    if (size + more > bytes.length) {
+      if (size + more > LIMIT) {
+        throw new Refusal("its own data is larger than the limit of 2 GB for one object");
+      }
+      bytes = Arrays.copyOf(bytes, (int) Math.max(size + more, IntList.grown(bytes.length)));
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package cloudpicklejx;
+
+/** A container whose keys may not yet have hashed or compared as they finally will. */
+abstract class Suspect {
+  final Object container;
+  /** Whether the container holds all of its contents. */
+  boolean built;
+  /** Why the last attempt failed, if it threw. */
+  Throwable failure;
+
+  Suspect(Object container) {
+    this.container = container;
+  }
+
+  abstract boolean isSound();
+
+  /** Returns false if some keys turn out to be equal. */
+  abstract boolean rebuild();
+
+  /** Returns whether the container was right as it stood. */
+  final boolean repair() {
+    try {
+      if (built && isSound()) {
+        return true;
+      }
+      failure = null;
+      built = rebuild();
+    } catch (RuntimeException | StackOverflowError e) {
+      // An unfinished key throws from hashCode; a later attempt finds it finished.
+      failure = e;
+    }
+    return false;
+  }
+
+  final LoadFailure giveUp() {
+    String name = container.getClass().getName();
+    if (failure != null) {
+      return LoadFailure.during(name, failure);
+    }
+    return new LoadFailure(
+        "a " + name + " cannot be rebuilt: after loading, its keys are equal to each other or"
+            + " hash differently each time");
+  }
+}

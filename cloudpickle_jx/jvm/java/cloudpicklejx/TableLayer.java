@@ -1,0 +1,174 @@
+package cloudpicklejx;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Writes and rebuilds a {@link Table}.
+ *
+ * <p>A new container is built through the public API and its fields are moved into the shell. So
+ * the shell keeps its identity, and no method that a subclass overrides is called.
+ */
+final class TableLayer extends Layer {
+  /** Cached views point at the container that made them, so they never move. */
+  private static final Set<String> VIEWS = Set.of("keySet", "values", "entrySet", "descendingMap");
+
+  private static final int DEFAULT_CAPACITY = 16;
+
+  private final Table.Kind kind;
+  private final List<Slot> state = new ArrayList<>();
+  /** The map inside a HashSet; null in other containers, as are the fields that they lack. */
+  private final Slot backingMap;
+  private final Slot buckets;
+  private final Slot plannedCapacity;
+  private final Slot loadFactor;
+  private final Slot accessOrder;
+  private final Slot comparator;
+
+  TableLayer(Class<?> owner, Table.Kind kind) {
+    super(owner);
+    this.kind = kind;
+    for (Slot slot : Slot.allOf(owner)) {
+      if (!VIEWS.contains(slot.name)) {
+        state.add(slot);
+      }
+    }
+    backingMap = HashSet.class.isAssignableFrom(owner) ? Slot.find(HashSet.class, "map") : null;
+    Fields fields = new Fields(backingMap == null ? state : Slot.allOf(HashMap.class));
+    buckets = kind == Table.Kind.MAP_OF ? null : named(fields, "table");
+    plannedCapacity = named(fields, kind == Table.Kind.CONCURRENT_HASH_MAP ? "sizeCtl" : "threshold");
+    loadFactor = named(fields, "loadFactor");
+    accessOrder = named(fields, "accessOrder");
+    comparator = named(fields, "comparator");
+  }
+
+  private static Slot named(Fields fields, String name) {
+    int index = fields.indexOf(name);
+    return index < 0 ? null : fields.slots[index];
+  }
+
+  @Override
+  void write(Object object, RecordWriter out) {
+    Object table = backingMap == null ? object : backingMap.get(object);
+    Object[] items = contents(object);
+    out.data.writeCount(items.length);
+    out.data.writeCount(capacity(table));
+    out.data.writeBits(loadFactor == null ? Float.floatToIntBits(0.75f) : loadFactor.bits(table), 4);
+    out.data.writeCount(accessOrder == null ? 0 : (int) accessOrder.bits(table));
+    out.writeReference(comparator == null ? null : comparator.get(table));
+    for (Object item : items) {
+      out.writeReference(item);
+    }
+  }
+
+  private int capacity(Object table) {
+    if (buckets == null) {
+      return 0;
+    }
+    Object[] allocated = (Object[]) buckets.get(table);
+    int capacity = allocated != null ? allocated.length : (int) plannedCapacity.bits(table);
+    return capacity > 0 ? capacity : DEFAULT_CAPACITY;
+  }
+
+  private Object[] contents(Object container) {
+    if (kind != Table.Kind.HASHTABLE) {
+      return Table.itemsOf(withoutOverrides(container));
+    }
+    synchronized (container) {
+      return Table.itemsOf(withoutOverrides(container));
+    }
+  }
+
+  @Override
+  void fill(Object shell, RecordReader in) {
+    in.skipReferences(readHeader(in, new Table()) + 1);
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  void finish(Object shell, RecordReader in) {
+    Table table = new Table();
+    table.items = new Object[readHeader(in, table)];
+    table.comparator = (Comparator<Object>) in.take();
+    int stride = shell instanceof Map ? 2 : 1;
+    boolean plainKeys = table.comparator == null;
+    for (int i = 0; i < table.items.length; i++) {
+      plainKeys &= i % stride != 0 || in.nextIsValue();
+      table.items[i] = in.take();
+    }
+    Rebuild rebuild = new Rebuild(shell, table);
+    if (plainKeys || kind == Table.Kind.LIST_OF) {
+      Suspects.require(rebuild);
+    } else {
+      in.watch(rebuild);
+    }
+  }
+
+  private static int readHeader(RecordReader in, Table table) {
+    int count = in.readCount();
+    table.capacity = in.readCount();
+    table.loadFactor = Float.intBitsToFloat((int) in.readBits(4));
+    table.accessOrder = in.readCount() != 0;
+    return count;
+  }
+
+  private Object withoutOverrides(Object container) {
+    return container.getClass() == owner ? container : move(container, Access.allocate(owner));
+  }
+
+  private Object move(Object from, Object to) {
+    for (Slot slot : state) {
+      slot.copy(from, to);
+    }
+    return to;
+  }
+
+  @Override
+  boolean needsFinish() {
+    return true;
+  }
+
+  @Override
+  void describe(Output out) {}
+
+  @Override
+  Layer adapt(Input stored) {
+    return this;
+  }
+
+  private final class Rebuild extends Suspect {
+    private final Table table;
+
+    Rebuild(Object shell, Table table) {
+      super(shell);
+      this.table = table;
+    }
+
+    @Override
+    boolean isSound() {
+      return table.isSound(withoutOverrides(container));
+    }
+
+    @Override
+    boolean rebuild() {
+      if (built) {
+        // A hook may have changed the container since.
+        table.items = contents(container);
+      }
+      built = false;
+      Object fresh = table.build(kind);
+      if (fresh != null && fresh.getClass() != owner) {
+        throw new LoadFailure("this JDK builds no " + owner.getName() + " of that size");
+      }
+      if (fresh != null) {
+        move(fresh, container);
+      }
+      return fresh != null;
+    }
+  }
+}

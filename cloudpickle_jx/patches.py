@@ -1,0 +1,55 @@
+"""Changes to other libraries that can be taken back."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import MutableMapping
+from typing import Any, Callable
+
+_ABSENT: Any = object()
+
+
+class Patches:
+    def __init__(self) -> None:
+        self._undoing: list[Callable[[], Any]] = []
+        #: Hooks that cannot be removed ask this before they act.
+        self.active = True
+
+    def set(self, owner: Any, name: str, value: Any) -> None:
+        # JPype's metaclass has rules of its own about attributes.
+        kind: Any = type if isinstance(owner, type) else type(owner)
+        previous = vars(owner).get(name, _ABSENT)
+        kind.__setattr__(owner, name, value)
+
+        def undo() -> None:
+            # Someone else's later patch stays.
+            if vars(owner).get(name) is not value:
+                return
+            if previous is _ABSENT:
+                kind.__delattr__(owner, name)
+            else:
+                kind.__setattr__(owner, name, previous)
+
+        self.on_undo(undo)
+
+    def wrap(self, owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
+        """Replaces a function or method by `wrapper`, which gets the original as first argument."""
+        original = getattr(owner, name)
+
+        @functools.wraps(original)
+        def wrapped(*arguments: Any, **options: Any) -> Any:
+            return wrapper(original, *arguments, **options) if self.active else original(*arguments, **options)
+
+        self.set(owner, name, wrapped)
+
+    def set_item(self, mapping: MutableMapping[Any, Any], key: Any, value: Any) -> None:
+        previous = mapping.get(key, _ABSENT)
+        mapping[key] = value
+        self.on_undo(lambda: mapping.pop(key, None) if previous is _ABSENT else mapping.update({key: previous}))
+
+    def on_undo(self, action: Callable[[], Any]) -> None:
+        self._undoing.append(action)
+
+    def undo(self) -> None:
+        while self._undoing:
+            self._undoing.pop()()

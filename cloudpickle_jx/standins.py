@@ -1,0 +1,51 @@
+"""Objects that exist only to be pickled: each stands for something computed at load time."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable
+from typing import Any, Callable
+
+Reduction = Any
+Reducer = Callable[[Any], Reduction]
+
+
+class StandIn:
+    __slots__ = ()
+
+    #: What an error path shows for this step.
+    label = ""
+
+    def __reduce__(self) -> Reduction:
+        raise NotImplementedError
+
+    def __call__(self, *arguments: Any) -> Any:
+        # Pickle accepts only callables as the function of a reduction.
+        raise TypeError("a stand-in is called only once it is loaded")
+
+
+class Reduced(StandIn):
+    """Whatever a given reduction builds."""
+
+    __slots__ = ("_reduction",)
+
+    def __init__(self, reduction: Reduction) -> None:
+        self._reduction = reduction
+
+    def __reduce__(self) -> Reduction:
+        return self._reduction
+
+
+def call(function: Any, *arguments: Any) -> StandIn:
+    return Reduced((function, arguments))
+
+
+def last_of(*values: Any) -> Reduction:
+    """A reduction to the last value. The others are loaded first, for their effects."""
+    return operator.getitem, (values, -1)
+
+
+def build_then(function: Any, arguments: tuple[Any, ...], steps: Iterable[StandIn]) -> Reduction:
+    """A reduction that builds the object and then runs steps which may refer to it."""
+    # Loading the state is all the work, so any harmless function of two arguments sets it.
+    return function, arguments, tuple(steps), None, None, operator.is_

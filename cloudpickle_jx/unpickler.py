@@ -1,0 +1,149 @@
+"""Unpickler, load and loads.
+
+Plain `pickle.loads` reads every stream of ours. These add what only a loader can do: they leave
+live classes alone, check the seal, and read Python 2's and JPickler's files.
+"""
+
+from __future__ import annotations
+
+import io
+import pickle
+from collections.abc import Iterable
+from typing import IO, Any
+
+from . import python2, stream
+from .backends.registry import FOREIGN_MODULES, find_backend
+from .python.ownership import GUARDED_NAMES, guarded
+
+
+class _Unspecified(str):
+    """Equal to pickle's default, but told apart from a caller's own "ASCII"."""
+
+
+_ASCII = _Unspecified("ASCII")
+_SHIP_IT = (
+    ". The stream names it, but this process cannot import it: install it here, put its folder on "
+    "PYTHONPATH, or ship it inside the stream by calling "
+    "cloudpickle_jx.register_pickle_by_value(module) before the dump"
+)
+
+
+class UnpicklerCore:
+    """A mixin, placed before one of pickle's engines."""
+
+    _jx_foreign: Any = None
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module in FOREIGN_MODULES:
+            # A file that another library's pickler wrote by itself. Its unpickler keeps state.
+            if self._jx_foreign is None:
+                self._jx_foreign = find_backend(FOREIGN_MODULES[module]).unpickler(io.BytesIO())
+            return self._jx_foreign.find_class(module, name)
+        found = super().find_class(module, name)  # type: ignore[misc]
+        return guarded(found) if name in GUARDED_NAMES else found
+
+    def load(self) -> Any:
+        try:
+            return super().load()  # type: ignore[misc]
+        except ModuleNotFoundError as error:
+            if isinstance(error.msg, str) and _SHIP_IT not in error.msg:
+                error.msg += _SHIP_IT
+                error.args = (error.msg,)
+            raise
+
+
+class _Engine(UnpicklerCore, pickle.Unpickler):
+    pass
+
+
+class Unpickler(_Engine):
+    """pickle's Unpickler. Non-ASCII Python 2 strings become bytes unless `encoding` is given."""
+
+    _jx_file: Any = None
+
+    def __init__(
+        self,
+        file: IO[bytes],
+        *,
+        fix_imports: bool = True,
+        encoding: str = _ASCII,
+        errors: str = "strict",
+        buffers: Iterable[Any] | None = (),
+    ) -> None:
+        options: Any = {"fix_imports": fix_imports, "encoding": encoding, "errors": errors, "buffers": buffers}
+        super().__init__(file, **options)
+        self._jx_file, self._jx_options = file, options
+        if encoding is _ASCII and not (hasattr(file, "seekable") and file.seekable()):
+            self._jx_file = python2.Recorder(file)
+            super().__init__(self._jx_file, **options)
+
+    def load(self) -> Any:
+        file = self._jx_file
+        if file is None:
+            return super().load()
+        stream.check_seal_ahead(file)
+        if self._jx_options["encoding"] is not _ASCII:
+            return super().load()
+        recording = isinstance(file, python2.Recorder)
+        start = file.restart() if recording else file.tell()
+        try:
+            return super().load()
+        except UnicodeDecodeError as error:
+            if not recording:
+                file.seek(start)
+            source = file.replay() if recording else file
+            rewritten = python2.with_bytes_for_strings(source) if source and error.encoding == "ascii" else None
+            if rewritten is None:
+                raise
+        return self._jx_load_rewritten(rewritten)
+
+    def _jx_load_rewritten(self, data: bytes) -> Any:
+        again = _Engine(_buffered(data), **self._jx_options)
+        again.find_class = self.find_class  # type: ignore[method-assign]
+        persistent_load = getattr(self, "persistent_load", None)
+        if persistent_load is not None:
+            again.persistent_load = persistent_load  # type: ignore[method-assign]
+        again.memo = self.memo  # type: ignore[attr-defined]
+        obj = again.load()
+        # Drops what the engine had read ahead when it failed.
+        super().__init__(self._jx_file, **self._jx_options)
+        self.memo = again.memo  # type: ignore[attr-defined]
+        if persistent_load is not None:
+            self.persistent_load = persistent_load  # type: ignore[method-assign]
+        return obj
+
+
+def _buffered(data: Any) -> Any:
+    """Without frames to go by, the engine reads opcode by opcode from a file that cannot peek."""
+    return io.BufferedReader(io.BytesIO(data))
+
+
+def load(
+    file: IO[bytes],
+    *,
+    fix_imports: bool = True,
+    encoding: str = _ASCII,
+    errors: str = "strict",
+    buffers: Iterable[Any] | None = (),
+) -> Any:
+    """Reads one object from `file`. Loading runs code: load only what you trust."""
+    return Unpickler(file, fix_imports=fix_imports, encoding=encoding, errors=errors, buffers=buffers).load()
+
+
+def loads(
+    data: Any,
+    /,
+    *,
+    fix_imports: bool = True,
+    encoding: str = _ASCII,
+    errors: str = "strict",
+    buffers: Iterable[Any] | None = (),
+) -> Any:
+    """Reads one object from bytes. Loading runs code: load only what you trust."""
+    if type(data) is not bytes:
+        data = memoryview(data).tobytes()
+    options: Any = {"fix_imports": fix_imports, "encoding": encoding, "errors": errors, "buffers": buffers}
+    if data[:2] not in (b"\x80\x05", b"\x80\x04"):
+        return Unpickler(_buffered(data), **options).load()
+    stream.check_seal(data)
+    return _Engine(io.BytesIO(data), **options).load()
