@@ -12,14 +12,16 @@ from typing import Any, Callable
 from . import paths, stream
 from .backends.registry import CARRYING
 from .dispatch import Dump, Session
-from .memo import MemoLedger
-from .standins import Reducer, StandIn
+from .memo import MemoLedger, anchor_of
+from .standins import Reducer, call
 from .stream import Chunks
 from .upstream import CloudPickler
 
 _DEFAULT_TABLE = CloudPickler.dispatch_table
 _COPYREG: dict[type, Any] = copyreg.dispatch_table  # type: ignore[attr-defined]
 _UNSEEN: Any = object()
+_SMALL = 512
+_BINGET, _LONG_BINGET = ord(pickle.BINGET), ord(pickle.LONG_BINGET)
 
 
 def memo_property(engine: Any) -> Any:
@@ -43,6 +45,7 @@ class PicklerCore:
     engine: Any
     dispatch_table: Any = _DEFAULT_TABLE
     proto: int
+    fast: bool
 
     _jx_dump_class = Dump
     _jx_write: Callable[[Any], Any] | None = None
@@ -50,13 +53,14 @@ class PicklerCore:
     _jx_session: Session | None = None
     _jx_dump: Dump | None = None
     _jx_reducers: Mapping[type, Reducer | None] = {}
-    _jx_anchors: Mapping[str, StandIn] = {}
+    _jx_places: Mapping[str, int] = {}
+    #: Holds the object that is being dumped.
+    _jx_root: tuple[Any, ...] = ()
 
     def __init__(self, file: Any, protocol: int | None = None, buffer_callback: Any = None) -> None:
         self._jx_write = self.writer_of(file)
         self._jx_chunks = Chunks()
         self._jx_forget()
-        assert self._jx_ledger is not None
         self._jx_buffers = stream.BufferTally(buffer_callback)
         self._jx_start(self._jx_chunks, protocol, self._jx_buffers if buffer_callback is not None else None)
 
@@ -74,81 +78,67 @@ class PicklerCore:
 
     @classmethod
     def chunks_of(cls, obj: Any, protocol: int | None = None, buffer_callback: Any = None) -> Chunks:
-        """One dump by a pickler that is then thrown away."""
+        """One dump by a pickler that is then thrown away. For compiled engines only."""
         self = cls.__new__(cls)
         chunks = Chunks()
         self._jx_start(chunks, protocol, buffer_callback)
-        places = {}
+        places, entries = {}, {}
         for name, carrier in CARRYING.items():
             if carrier.module in sys.modules:
-                places[name] = len(places)
+                place = places[name] = len(places)
+                entries[place] = place, anchor_of(name)
         if places:
-            anchors = self._jx_anchors = {name: StandIn() for name in places}
-            self.memo = dict(enumerate(zip(places.values(), anchors.values())))
-            if isinstance(self.memo, dict):
-                self.memo = {id(anchor): (place, anchor) for place, anchor in self.memo.values()}
-        return self._jx_run(obj, chunks, places, places, None)
+            self.engine.memo.__set__(self, entries)
+        try:
+            return self._jx_run(obj, chunks, places, places)
+        finally:
+            if self._jx_dump is not None:
+                self._jx_end()
 
     def dump(self, obj: Any) -> None:
         if self._jx_write is None or self._jx_ledger is None:
             raise pickle.PicklingError(f"Pickler.__init__() was not called by {type(self).__name__}.__init__()")
-        if self._jx_dump is not None:
+        if self._jx_root:
             raise RuntimeError("this Pickler is in the middle of a dump")
         if self._jx_ledger.was_emptied(self):
             self._jx_forget()
         ledger, chunks = self._jx_ledger, self._jx_chunks
         fresh = ledger.begin(self)
-        self._jx_anchors = ledger.anchors
         try:
-            whole = self._jx_run(obj, chunks, ledger.places, fresh, self._jx_write)
-            ledger.commit(whole)
+            whole = self._jx_run(obj, chunks, ledger.places, fresh)
+            self._jx_buffers.skip_abandoned(whole)
+            whole.write_to(self._jx_write)
         except BaseException:
             ledger.roll_back(self)
             self._jx_buffers.abandon()
             raise
+        else:
+            ledger.commit(whole)
+            self._jx_buffers.commit()
+            for carrier in self._jx_dump.carriers.values() if self._jx_dump is not None else ():
+                carrier.commit()
         finally:
             chunks.clear()
+            self._jx_end()
 
-    def _jx_run(
-        self,
-        obj: Any,
-        chunks: Chunks,
-        places: Mapping[str, int],
-        fresh: Mapping[str, int],
-        write: Callable[[Any], Any] | None,
-    ) -> Chunks:
+    def _jx_run(self, obj: Any, chunks: Chunks, places: Mapping[str, int], fresh: Mapping[str, int]) -> Chunks:
+        """`places` are the carriers' places in the memo; the reader has not yet filled the `fresh` ones."""
         self._jx_set_table()
+        self._jx_root, self._jx_places = (obj,), places
         try:
-            try:
-                self.engine.dump(self, obj)
-            except Exception as error:
-                paths.explain(error, obj, self)
-                raise
-            dump = self._jx_dump
-            whole = chunks
-            if dump is not None and (places or dump.weak):
-                whole = self._jx_finish(dump, obj, chunks, places, fresh)
-            elif fresh:
-                whole = stream.assemble(chunks, self.proto, {}, fresh.values())
-            if write is not None:
-                self._jx_buffers.skip_abandoned(whole)
-                whole.write_to(write)
-                self._jx_buffers.commit()
-                for carrier in dump.carriers.values() if dump is not None else ():
-                    carrier.commit()
-            return whole
-        finally:
-            if self._jx_dump is not None:
-                self._jx_dump.close()
-                del self._jx_dump, self._jx_reducers
+            self.engine.dump(self, obj)
+        except Exception as error:
+            paths.explain(error, obj, self)
+            raise
+        if self._jx_dump is not None and places and (openers := self._jx_openers(self._jx_dump, chunks)):
+            return stream.assemble(chunks, self.proto, openers, fresh.values())
+        if fresh and not self.fast:
+            self._jx_carried_nothing(chunks, fresh)
+        return chunks
 
-    def _jx_finish(
-        self, dump: Dump, obj: Any, chunks: Chunks, places: Mapping[str, int], fresh: Mapping[str, int]
-    ) -> Chunks:
-        if dump.weak:
-            paths.check_weak_targets(dump, obj, self)
+    def _jx_openers(self, dump: Dump, chunks: Chunks) -> dict[int, Any]:
         openers = {}
-        for name, place in places.items():
+        for name, place in self._jx_places.items():
             carrier = dump.carrier(name)
             closer = carrier.closer()
             if closer is not None:
@@ -157,7 +147,31 @@ class PicklerCore:
             opener = carrier.opener()
             if opener is not None:
                 openers[place] = opener
-        return stream.assemble(chunks, self.proto, openers, fresh.values())
+        return openers
+
+    def _jx_carried_nothing(self, chunks: Chunks, fresh: Mapping[str, int]) -> None:
+        """Small pickles get compared and used as keys, so where it is cheap they stay byte for byte pickle's."""
+        opcodes = chunks[0]
+        if len(chunks) > 1:
+            # The compiled engine follows a short chunk only with the raw data of one large value.
+            is_short = self.engine is pickle.Pickler and all(len(chunk) < _SMALL for chunk in chunks[::2])
+            opcodes = b"".join(chunks[::2]) if is_short else None
+        is_small = opcodes is not None and len(opcodes) < _SMALL and 0 in fresh.values()
+        if is_small and self.proto < 4 and len(chunks) == 1:
+            from .opcodes import lower_memo_indexes
+
+            chunks[0] = lower_memo_indexes(chunks[0], len(fresh))
+        elif not is_small or self.proto < 4 or _BINGET in opcodes or _LONG_BINGET in opcodes:
+            stream.fill_reserved(chunks, self.proto, len(fresh))
+            return
+        if self._jx_ledger is not None:
+            self._jx_ledger.give_up_places(self)
+
+    def _jx_end(self) -> None:
+        self._jx_root = ()
+        if self._jx_dump is not None:
+            self._jx_dump.close()
+            del self._jx_dump, self._jx_reducers
 
     def _jx_set_table(self) -> None:
         table = self.dispatch_table
@@ -182,7 +196,9 @@ class PicklerCore:
             if self._jx_session is None:
                 self._jx_session = Session(getattr(self, "globals_ref", {}))
             session = self._jx_session
-        dump = self._jx_dump_class(session, self.dispatch_table, self.proto, self._jx_anchors, self._jx_can_pickle)
+        anchors = {name: anchor_of(name) for name in self._jx_places}
+        dump = self._jx_dump_class(session, self.dispatch_table, self.proto, anchors)
+        dump.can_pickle, dump.holds = self._jx_can_pickle, self._jx_holds
         dump.reusable = self._jx_write is not None
         self._jx_dump, self._jx_reducers = dump, dump.reducers
         return dump
@@ -193,6 +209,9 @@ class PicklerCore:
         real = self._jx_dump or self._jx_begin()
         trace = self._jx_begin(Session({}))
         trace.tracing = True
+        # No memo holds the real anchors for a trace.
+        trace.anchors = dict.fromkeys(real.anchors, call(tuple))
+        trace.held = real.held
         try:
             yield trace
         finally:
@@ -200,9 +219,17 @@ class PicklerCore:
             self._jx_dump, self._jx_reducers = real, real.reducers
 
     def _jx_can_pickle(self, obj: Any) -> bool:
-        with self._jx_tracing() as trace:
-            trace.probing = True
+        with self._jx_tracing():
             return paths.try_pickle(obj, self) is None
+
+    def _jx_holds(self, target: Any) -> bool:
+        assert self._jx_dump is not None
+        held = self._jx_dump.held
+        if not held:
+            with self._jx_tracing() as trace:
+                trace.follows_weak = False
+                held.update(paths.reachable(self._jx_root, self))
+        return id(target) in held
 
     def clear_memo(self) -> None:
         self.engine.clear_memo(self)

@@ -38,30 +38,28 @@ class Dump:
     for_worker = False
     #: A trace only follows the graph, to explain a failure or to try something out.
     tracing = False
-    #: In a probe, whatever might be refused at the end of the real dump is refused at once.
-    probing = False
+    #: Off in the trace that finds out what the graph holds strongly.
+    follows_weak = True
+    #: Whether an object could be pickled here. The pickler sets this and `holds`.
+    can_pickle: Callable[[Any], bool]
+    #: Whether the graph keeps an object alive.
+    holds: Callable[[Any], bool]
 
     def __init__(
-        self,
-        session: Session,
-        table: Mapping[type, Any],
-        protocol: int,
-        anchors: Mapping[str, StandIn],
-        can_pickle: Callable[[Any], bool],
+        self, session: Session, table: Mapping[type, Any], protocol: int, anchors: Mapping[str, StandIn]
     ) -> None:
         self.session = session
         self.table = table
         self.protocol = protocol
         self.anchors = anchors
-        self.can_pickle = can_pickle
         #: Whether the same pickler may dump again.
         self.reusable = False
         self.reducers: dict[type, Reducer | None] = {}
         self.carriers: dict[str, Carrier] = {}
         #: By name: each module that came up, and whether the loader is to import it.
         self.modules: dict[str, bool] = {}
-        #: By id: (weak holder, its targets), to be checked when the graph is known.
-        self.weak: dict[int, tuple[Any, list[Any]]] = {}
+        #: By id: what the graph holds strongly. Filled at the first weak reference.
+        self.held: dict[int, Any] = {}
         #: Objects, by id, that a reducer has marked for another reducer.
         self.marked: dict[int, Any] = {}
         self._imports: ImportCheck | None = None
@@ -119,4 +117,4 @@ class Dump:
         """Breaks the cycles, so that the graph is freed without waiting for the collector."""
         self.reducers.clear()
         self.carriers.clear()
-        del self.can_pickle
+        del self.can_pickle, self.holds

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from typing import Any
 
 from .backends.registry import CARRYING
 from .standins import StandIn
 from .stream import Chunks
+
+
+@functools.cache
+def anchor_of(backend: str) -> StandIn:
+    """Never pickled: it is put in the memo first, and the reader's memo gets the opener's result there."""
+    return StandIn()
 
 
 class MemoLedger:
@@ -19,8 +26,7 @@ class MemoLedger:
     """
 
     def __init__(self) -> None:
-        #: By backend name: its carrier's anchor, and the anchor's place in the memo.
-        self.anchors: dict[str, StandIn] = {}
+        #: By backend name: the place of its carrier's anchor in the memo.
         self.places: dict[str, int] = {}
         #: A caller has had the memo in hand.
         self.touched = False
@@ -45,12 +51,19 @@ class MemoLedger:
         entries = _entries(pickler)
         self._counted, self._since, self._bytes_since = len(entries), [], 0
         for name in missing:
-            anchor = self.anchors[name] = StandIn()
-            self.places[name] = len(entries)
-            entries[id(anchor)] = len(entries), anchor
+            anchor = anchor_of(name)
+            # A memo that a caller has taken from another pickler may have it already.
+            self.places[name] = entries.setdefault(id(anchor), (len(entries), anchor))[0]
         if missing:
             _replace(pickler, entries)
-        return {name: self.places[name] for name in missing}
+        return {name: self.places[name] for name in missing if self.places[name] >= self._counted}
+
+    def give_up_places(self, pickler: Any) -> None:
+        """Takes back the memo's first places, which were reserved but are not in the stream."""
+        count = len(self.places)
+        entries = _entries(pickler).items()
+        _replace(pickler, {key: (place - count, obj) for key, (place, obj) in entries if place >= count})
+        self.places.clear()
 
     def commit(self, written: Chunks) -> None:
         assert self._counted is not None
@@ -68,7 +81,7 @@ class MemoLedger:
             size = count_memo_entries(written, size)
         _replace(pickler, {key: entry for key, entry in _entries(pickler).items() if entry[0] < size})
         for name in [name for name, place in self.places.items() if place >= size]:
-            del self.anchors[name], self.places[name]
+            del self.places[name]
         self._counted, self._since = None, []
         if hasattr(pickler, "framer"):
             # The pure-Python engine would write the next dump's start into the abandoned frame.

@@ -92,3 +92,14 @@ def count_memo_entries(data: bytes, before: int) -> int:
         elif opcode.name.endswith("PUT"):
             size = max(size, memo_index(opcode, argument) + 1)
     return size
+
+
+def lower_memo_indexes(data: bytes, amount: int) -> bytes:
+    """For a pickle without frames."""
+    rewritten = bytearray()
+    for opcode, prefix, argument in scan(BufferSource(data)):
+        if opcode.name.endswith(("PUT", "GET")):
+            index = memo_index(opcode, argument) - amount
+            argument = b"%d\n" % index if opcode.proto == 0 else index.to_bytes(len(argument), "little")
+        rewritten += opcode.code.encode("latin-1") + prefix + argument
+    return bytes(rewritten)

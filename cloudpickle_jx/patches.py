@@ -16,19 +16,17 @@ class Patches:
         self.active = True
 
     def set(self, owner: Any, name: str, value: Any) -> None:
-        # JPype's metaclass has rules of its own about attributes.
-        kind: Any = type if isinstance(owner, type) else type(owner)
         previous = vars(owner).get(name, _ABSENT)
-        kind.__setattr__(owner, name, value)
+        setattr(owner, name, value)
 
         def undo() -> None:
             # Someone else's later patch stays.
             if vars(owner).get(name) is not value:
                 return
             if previous is _ABSENT:
-                kind.__delattr__(owner, name)
+                delattr(owner, name)
             else:
-                kind.__setattr__(owner, name, previous)
+                setattr(owner, name, previous)
 
         self.on_undo(undo)
 

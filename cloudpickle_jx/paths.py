@@ -73,22 +73,9 @@ def _is_library_refusal(error: Exception) -> bool:
     return in_library and type(error) in (ValueError, RuntimeError, NotImplementedError, AttributeError)
 
 
-def check_weak_targets(dump: Any, root: Any, pickler: Any) -> None:
-    """Refuses a weak reference whose target nothing in the graph would keep alive."""
-    with pickler._jx_tracing() as trace:
-        try:
-            seen = {id(obj): path for obj, path in _walk(root, pickler)}
-        except _Failure as failure:
-            raise failure.error from None
-        for holder, targets in trace.weak.values():
-            for target in targets:
-                if id(target) not in seen:
-                    raise refusal(
-                        type_name(type(holder)),
-                        f"nothing else in the graph holds its target, a {type_name(type(target))}",
-                        "Dump the target with it, or leave the weak reference out",
-                        _spell(seen[id(holder)]),
-                    )
+def reachable(root: Any, pickler: Any) -> dict[int, Any]:
+    """By id, every object that a dump of `root` would meet, as far as it can be pickled."""
+    return {id(obj): obj for obj in _walk(root, pickler, past_failures=True)}
 
 
 def try_pickle(obj: Any, pickler: Any) -> Exception | None:
@@ -112,7 +99,7 @@ def _is_persistent(obj: Any, pickler: Any) -> bool:
     return hasattr(pickler, "persistent_id") and pickler.persistent_id(obj) is not None
 
 
-def _walk(root: Any, pickler: Any) -> Iterator[tuple[Any, Path]]:
+def _walk(root: Any, pickler: Any, past_failures: bool = False) -> Iterator[Any]:
     seen: dict[int, Any] = {}
     stack: list[tuple[Path, Steps]] = [(None, iter([("", root)]))]
     while stack:
@@ -123,15 +110,20 @@ def _walk(root: Any, pickler: Any) -> Iterator[tuple[Any, Path]]:
             seen[id(obj)] = obj
             step += obj.label if issubclass(type(obj), StandIn) else ""
             path = (parent, step) if step else parent
-            yield obj, path
-            if not _is_persistent(obj, pickler):
-                stack.append((path, _steps_from(obj, path, pickler)))
-                break
+            yield obj
+            if _is_persistent(obj, pickler):
+                continue
+            try:
+                stack.append((path, _steps_from(obj, pickler)))
+            except Exception as error:
+                if not past_failures:
+                    raise _Failure(obj, path, error) from None
+            break
         else:
             stack.pop()
 
 
-def _steps_from(obj: Any, path: Path, pickler: Any) -> Steps:
+def _steps_from(obj: Any, pickler: Any) -> Steps:
     cls = type(obj)
     if cls is list or cls is tuple:
         return _items(obj)
@@ -139,11 +131,8 @@ def _steps_from(obj: Any, path: Path, pickler: Any) -> Steps:
         return _entries(obj.items())
     if cls is set or cls is frozenset:
         return ((".<element>", element) for element in obj)
-    try:
-        reduction = _reduce(obj, pickler)
-    except Exception as error:
-        raise _Failure(obj, path, error) from None
-    return iter(()) if reduction is None else _parts(obj, *reduction)
+    reduction = _reduce(obj, pickler)
+    return iter(()) if reduction is None else _parts(obj, reduction)
 
 
 def _reduce(obj: Any, pickler: Any) -> tuple[Any, ...] | None:
@@ -164,9 +153,8 @@ def _reduce(obj: Any, pickler: Any) -> tuple[Any, ...] | None:
     return reduction
 
 
-def _parts(
-    obj: Any, function: Any, arguments: Any, state: Any = None, items: Any = None, entries: Any = None, *_: Any
-) -> Steps:
+def _parts(obj: Any, reduction: tuple[Any, ...]) -> Steps:
+    function, arguments, state, items, entries, *_ = *reduction, None, None, None
     names = _attribute_names(obj)
 
     def flatten(value: Any, is_state: bool) -> Steps:

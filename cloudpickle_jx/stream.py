@@ -11,7 +11,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any, Callable
 
 from .errors import damaged
-from .standins import StandIn
 
 _SEAL = b"Vcloudpickle_jx %016x %08x\n" + pickle.POP
 _SEAL_PATTERN = re.compile(rb"(?:\x80.)?Vcloudpickle_jx ([0-9a-f]{16}) ([0-9a-f]{8})\n0", re.DOTALL)
@@ -55,16 +54,21 @@ def discarding_next(chunks: Chunks) -> Iterator[None]:
     chunks.append(pickle.POP + pickle.STOP)
 
 
-def assemble(body: Chunks, protocol: int, openers: Mapping[int, StandIn], reserved: Iterable[int]) -> Chunks:
-    """Fills the reserved places of the reader's memo, with each opener's result or with None."""
+def fill_reserved(body: Chunks, protocol: int, count: int) -> None:
+    """Keeps the reader's memo in step where places were reserved for carriers that carried nothing."""
+    if protocol < 4:
+        return  # Each entry says where it goes.
+    filler = (pickle.NONE + pickle.MEMOIZE + pickle.POP) * count
+    if count > 1 or body[0][2:3] != pickle.FRAME:
+        # Pickle leaves at most three bytes in a row outside a frame.
+        filler = pickle.MARK + filler + pickle.POP_MARK
+        filler = pickle.FRAME + len(filler).to_bytes(8, "little") + filler
+    body[0] = body[0][:2] + filler + body[0][2:]
+
+
+def assemble(body: Chunks, protocol: int, openers: Mapping[int, Any], reserved: Iterable[int]) -> Chunks:
+    """Puts each opener's result in its place in the reader's memo, and seals the whole."""
     start = pickle.PROTO + bytes([protocol]) if protocol >= 2 else b""
-    if not openers:
-        # These three bytes are all the trace that a carrier leaves when it carries nothing.
-        fillers = [pickle.MEMOIZE if protocol >= 4 else _put(place, protocol) for place in reserved]
-        if fillers:
-            filler = b"".join([pickle.NONE + put + pickle.POP for put in fillers])
-            body[0] = start + filler + body[0][len(start) :]
-        return body
     sealed = Chunks()
     for place in sorted({*openers, *reserved}):
         sealed += unmemoized(openers.get(place), protocol)

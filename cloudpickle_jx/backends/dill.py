@@ -1,24 +1,21 @@
-"""dill's own pair. It refuses Java objects."""
+"""dill's own pair. It is imported only on use, because importing it changes pickle._Pickler."""
 
 from __future__ import annotations
 
+import importlib
 from typing import Any
-
-import dill
 
 from .registry import Backend
 
 
-class DillPickler(dill.Pickler):
-    def __init__(self, file: Any, **options: Any) -> None:
-        # By default dill binds a function to the loader's __main__, where its globals are missing.
-        super().__init__(file, recurse=True, **options)
+def _pickler(file: Any, **options: Any) -> Any:
+    # By default dill binds a function to the loader's __main__, where its globals are missing.
+    return importlib.import_module("dill").Pickler(file, recurse=True, **options)
 
 
-class DillUnpickler(dill.Unpickler):
-    def __init__(self, file: Any, **options: Any) -> None:
-        # By default dill gives the top object, and it alone, the class of that name in __main__.
-        super().__init__(file, ignore=True, **options)
+def _unpickler(file: Any, **options: Any) -> Any:
+    # By default dill gives the top object, and it alone, the class of that name in __main__.
+    return importlib.import_module("dill").Unpickler(file, ignore=True, **options)
 
 
-BACKEND = Backend("dill", DillPickler, DillUnpickler, frozenset({"functions"}))
+BACKEND = Backend("dill", _pickler, _unpickler, frozenset({"functions"}), requires=("dill",))

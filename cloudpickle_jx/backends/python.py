@@ -3,16 +3,28 @@
 from __future__ import annotations
 
 import pickle
+from types import FunctionType
 
 from ..core import PicklerCore
 from ..unpickler import UnpicklerCore
 from .jvm import CARRIES_ALL
 from .registry import Backend
 
+_SAVED_BY_NAME = (bool, float, bytes, bytearray, str, tuple, list, dict, set, frozenset, type)
+_METHODS = {
+    **{cls: f"save_{cls.__name__}" for cls in _SAVED_BY_NAME},
+    type(None): "save_none",
+    int: "save_long",
+    pickle.PickleBuffer: "save_picklebuffer",
+    FunctionType: "save_global",
+}
+
 
 # Not a subclass of cloudpickle's Pickler, whose `dispatch` would hide this engine's own.
 class PythonPickler(PicklerCore, pickle._Pickler):  # type: ignore[misc]
     engine = pickle._Pickler
+    # Importing dill rewrites the table that this class would inherit.
+    dispatch = {cls: getattr(pickle._Pickler, name) for cls, name in _METHODS.items()}
 
 
 class PythonUnpickler(UnpicklerCore, pickle._Unpickler):

@@ -57,8 +57,12 @@ def install() -> Installation:
             return Installation(is_first=False)
         patches = _patches = Patches()
         workers.set_hooked(True)
-        for module, hook in _HOOKS:
-            patches.on_undo(when_imported(module, functools.partial(_run, hook, patches)))
+        try:
+            for module, hook in _HOOKS:
+                patches.on_undo(when_imported(module, functools.partial(_run, hook, patches)))
+        except BaseException:
+            uninstall()
+            raise
         return Installation(is_first=True)
 
 

@@ -96,7 +96,12 @@ def _reduce_proxy(proxy: Any) -> Reduction:
 
 
 def _deepcopy_proxy(proxy: Any, memo: dict[Any, Any]) -> Any:
-    return copy._reconstruct(proxy, memo, *_reduce_proxy(proxy))  # type: ignore[attr-defined]
+    reduction = _reduce_proxy(proxy)
+    # The arguments may lead back here, and then the copy made on the way is the one.
+    copy.deepcopy(reduction[1], memo)
+    if id(proxy) in memo:
+        return memo[id(proxy)]
+    return copy._reconstruct(proxy, memo, *reduction)  # type: ignore[attr-defined]
 
 
 class _LocalTable(table.Table):

@@ -81,7 +81,7 @@ class JavaGraph:
         self.supplies.update((supply.node, supply) for supply in new)
         if self.tracing:
             self._externals.close(self.writer)
-            return tuple, (new,)
+            return len, (tuple(new),)
         # Arrays refer to nothing, so they can be in place before any cycle starts.
         new.sort(key=lambda supply: not supply.is_array)
         self._queue += new

@@ -45,7 +45,7 @@ def _watch_entry_points(jpype: Any) -> None:
     if jpype.isJVMStarted():
         return
     for factory in (jpype.JClass, jpype.JArray, jpype.JObject):
-        type.__setattr__(factory, "__new__", staticmethod(_starting_first(factory.__new__)))
+        factory.__new__ = staticmethod(_starting_first(factory.__new__))
     package = sys.modules["_jpype"]._JPackage
     look_up = package.__getattribute__
 

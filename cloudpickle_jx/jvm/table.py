@@ -147,7 +147,7 @@ _OPERATIONS: dict[int, Any] = {
     SUPPLY_EARLIER: Table._supply_earlier,
     RELEASE: Table._release,
     CLOSE: Table.close,
-    CAST: lambda table, obj, cls: jpype.JObject(obj, cls),
+    CAST: lambda table, obj, cls: obj if type(obj) is cls else jpype.JObject(obj, cls),
     CLASS: lambda table, name: handles.find_class(name),
     MEMBER: lambda table, *arguments: handles.find_member(*arguments),
     PACKAGE: lambda table, *arguments: handles.find_package(*arguments),

@@ -1,8 +1,9 @@
-"""Weak references. Each target is written too, and the dump later checks that the graph holds it."""
+"""Weak references, which are right only if something else in the graph holds their target."""
 
 from __future__ import annotations
 
 import weakref
+from collections.abc import Iterable
 from types import FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -16,61 +17,62 @@ if TYPE_CHECKING:
 _REFERENCE = call(getattr, weakref, "ref")
 
 
-def _follow(dump: Dump, holder: Any, targets: list[Any]) -> bool:
-    """Notes the targets, and returns whether the reduction is to hold them."""
-    mortal = [target for target in targets if not _is_imported(dump, target)]
-    if mortal and dump.probing:
-        raise refusal(type_name(type(holder)), "its target may not be in the graph")
-    if mortal:
-        dump.weak[id(holder)] = holder, mortal
-    return not dump.tracing
+def _lives_on(dump: Dump, target: Any) -> bool:
+    if isinstance(target, ModuleType) and dump.module_travels_by_name(target):
+        return True
+    return (isinstance(target, (type, FunctionType)) and dump.travels_by_name(target)) or dump.holds(target)
 
 
-def _is_imported(dump: Dump, target: Any) -> bool:
-    if isinstance(target, ModuleType):
-        return dump.module_travels_by_name(target)
-    return isinstance(target, (type, FunctionType)) and dump.travels_by_name(target)
+def _require_alive(dump: Dump, holder: Any, targets: Iterable[Any]) -> None:
+    for target in targets:
+        if not _lives_on(dump, target):
+            raise refusal(
+                type_name(type(holder)),
+                f"nothing else in the graph holds its target, a {type_name(type(target))}",
+                "Dump the target with it, or leave the weak reference out",
+            )
 
 
-def _weak_to(dump: Dump, holder: Any, make: Any, target: Any, *rest: Any) -> Reduction:
-    if target is None or not _follow(dump, holder, [target]):
-        # An empty set that nothing holds dies with the load.
-        return make, (set(),)
-    return make, (target, *rest)
+def _dead(make: Any) -> Reduction:
+    # An empty set that nothing holds dies with the load.
+    return make, (set(),)
 
 
 def _reduce_reference(dump: Dump, reference: Any) -> Reduction:
-    return _weak_to(dump, reference, _REFERENCE, reference(), reference.__callback__)
+    target = reference()
+    if target is None or not dump.follows_weak:
+        return _dead(_REFERENCE)
+    _require_alive(dump, reference, [target])
+    return _REFERENCE, (target, reference.__callback__)
 
 
 def _reduce_proxy(dump: Dump, proxy: Any) -> Reduction:
     try:
         # A proxy forwards every lookup, so this method is bound to the target.
-        target = proxy.__reduce_ex__.__self__
+        target = getattr(proxy.__reduce_ex__, "__self__", None)
     except ReferenceError:
-        target = None
-    return _weak_to(dump, proxy, weakref.proxy, target)
+        return _dead(weakref.proxy)
+    if not dump.follows_weak:
+        return _dead(weakref.proxy)
+    # Pickle's own rule for a proxy is a copy of the target, which serves where nothing holds that.
+    return (weakref.proxy, (target,)) if target is not None and _lives_on(dump, target) else NotImplemented
 
 
 def _reduce_method(dump: Dump, reference: Any) -> Reduction:
     method = reference()
-    if method is None or not _follow(dump, reference, [method.__self__]):
-        return _REFERENCE, (set(),)
+    if method is None or not dump.follows_weak:
+        return _dead(_REFERENCE)
+    _require_alive(dump, reference, [method.__self__])
     # Taken from the loaded object, the function is one that its class keeps alive.
     return weakref.WeakMethod, (call(getattr, method.__self__, method.__name__),)
 
 
-def _reduce_key_dictionary(dump: Dump, mapping: Any) -> Reduction:
+def _reduce_dictionary(dump: Dump, mapping: Any) -> Reduction:
     entries = [] if id(mapping) in dump.marked else list(mapping.items())
-    if not _follow(dump, mapping, [key for key, _ in entries]):
-        entries = [(None, value) for _, value in entries]
-    return type(mapping), (), None, None, iter(entries)
-
-
-def _reduce_value_dictionary(dump: Dump, mapping: Any) -> Reduction:
-    entries = list(mapping.items())
-    if not _follow(dump, mapping, [value for _, value in entries]):
-        entries = [(key, None) for key, _ in entries]
+    weak = 0 if isinstance(mapping, weakref.WeakKeyDictionary) else 1
+    if not dump.follows_weak:
+        return list, ([entry[1 - weak] for entry in entries],)
+    _require_alive(dump, mapping, [entry[weak] for entry in entries])
     return type(mapping), (), None, None, iter(entries)
 
 
@@ -79,6 +81,6 @@ BY_EXACT_TYPE: dict[type, Any] = {
     weakref.ProxyType: _reduce_proxy,
     weakref.CallableProxyType: _reduce_proxy,
     weakref.WeakMethod: _reduce_method,
-    weakref.WeakKeyDictionary: _reduce_key_dictionary,
-    weakref.WeakValueDictionary: _reduce_value_dictionary,
+    weakref.WeakKeyDictionary: _reduce_dictionary,
+    weakref.WeakValueDictionary: _reduce_dictionary,
 }

@@ -18,7 +18,7 @@ import java.util.TreeMap;
  * checked again when the walk leaves that cycle.
  */
 final class Assembler {
-  private static final byte WAITING = 0;
+  private static final byte UNSEEN = 0;
   private static final byte VISITING = 1;
   private static final byte RUNNING = 2;
   private static final byte DONE = 3;
@@ -41,10 +41,7 @@ final class Assembler {
   /** Unresolved nodes whose shell went to code that keeps it. */
   private final BitSet givenOut = new BitSet();
 
-  /** Nodes that lead to an external. */
-  private final BitSet blocked = new BitSet();
-  private int released = 1;
-
+  private final Waiting waiting = new Waiting();
   private final Suspects inCycle = new Suspects();
   private final Suspects onPython = new Suspects();
   private final Suspects atEnd = new Suspects();
@@ -58,6 +55,7 @@ final class Assembler {
     objects = GraphReader.grown(objects, to);
     states = states.length == objects.length ? states : Arrays.copyOf(states, objects.length);
     RecordReader cursor = new RecordReader(reader);
+    IntList externals = new IntList();
     boolean runsCode = false;
     int node = from;
     try {
@@ -69,7 +67,7 @@ final class Assembler {
           resolving.set(node);
         }
         if (codec == ExternalCodec.INSTANCE) {
-          blocked.set(node);
+          externals.add(node);
         }
       }
       for (node = from; node < to; node++) {
@@ -78,23 +76,21 @@ final class Assembler {
     } catch (Throwable e) {
       throw LoadFailure.during(reader.codec(node).name, e);
     }
-    if (hasExternals()) {
-      reader.graph.markAncestors(blocked, from, to);
-    } else if (!runsCode) {
+    waiting.add(reader.graph, from, to, externals);
+    if (!runsCode && !hasExternals()) {
       Arrays.fill(states, from, to, DONE);
       return;
     }
     for (node = from; node < to; node++) {
-      if (!blocked.get(node)) {
+      if (!waiting.mustWait(node)) {
         complete(node);
       }
     }
-    onPython.settle(atEnd);
-    validate();
+    endBatch();
   }
 
   boolean hasExternals() {
-    return !blocked.isEmpty();
+    return !waiting.isEmpty();
   }
 
   Object peek(int node) {
@@ -112,14 +108,17 @@ final class Assembler {
   }
 
   void release(int end) {
-    finishWaiting(released, end);
-    released = end;
+    finishAll(waiting.release(end));
   }
 
-  void finishWaiting(int from, int to) {
-    for (int node = from; node < to; node++) {
+  void finishAll(int... nodes) {
+    for (int node : nodes) {
       complete(node);
     }
+    endBatch();
+  }
+
+  private void endBatch() {
     onPython.settle(atEnd);
     validate();
   }
@@ -129,7 +128,7 @@ final class Assembler {
   }
 
   private void complete(int root) {
-    if (states[root] != WAITING) {
+    if (states[root] != UNSEEN) {
       return;
     }
     Graph graph = reader.graph;
@@ -142,7 +141,7 @@ final class Assembler {
       if (edge < graph.endEdge(node)) {
         nextEdges.set(top, edge + 1);
         int child = graph.target(edge);
-        if (states[child] == WAITING) {
+        if (states[child] == UNSEEN) {
           push(child);
         } else {
           noteIfCycle(child);
@@ -279,7 +278,7 @@ final class Assembler {
   /** Builds a container, and remembers to check it if its keys may still change. */
   void watch(int node, Suspect suspect) {
     boolean cyclic = cycleStart != NO_CYCLE;
-    if (!cyclic && !blocked.get(node)) {
+    if (!cyclic && !waiting.leadsToExternal(node)) {
       Suspects.require(suspect);
       return;
     }

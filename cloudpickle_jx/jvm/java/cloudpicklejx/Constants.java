@@ -76,19 +76,24 @@ final class Constants {
   }
 
   private static boolean isFrozen(Class<?> type) {
-    if (!Slot.allFinal(type)) {
-      return false;
-    }
     if (!Anatomy.isSerializable(type)) {
-      return true;
+      // The JDK's older constants, such as ByteOrder's, do not declare their name final.
+      return Slot.allFinal(type) || Classes.isJdk(type) && holdsOnlyValues(type);
     }
     // A Serializable class promises that its state travels, so nothing it holds may change either.
+    return Slot.allFinal(type)
+        && holdsOnlyValues(type)
+        && Access.hook(type, "writeReplace") == null
+        && Access.hook(type, "readResolve") == null;
+  }
+
+  private static boolean holdsOnlyValues(Class<?> type) {
     for (Slot slot : Slot.allOf(type)) {
       if (slot.width == 0 && !slot.type().isEnum() && !ScalarCodec.covers(slot.type())) {
         return false;
       }
     }
-    return Access.hook(type, "writeReplace") == null && Access.hook(type, "readResolve") == null;
+    return true;
   }
 
   private static Object read(MethodHandle getter) {

@@ -117,7 +117,7 @@ public final class GraphReader {
 
   /** The root, once Python has supplied every external that it leads to. */
   public Object finishRoot(int slot) {
-    assembler.finishWaiting(roots.get(slot), roots.get(slot) + 1);
+    assembler.finishAll(roots.get(slot));
     return root(slot);
   }
 

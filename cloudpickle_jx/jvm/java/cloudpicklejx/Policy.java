@@ -41,6 +41,7 @@ final class Policy {
           "java.util.OptionalInt",
           "java.util.OptionalLong",
           "java.util.SplittableRandom",
+          "java.util.SplittableRandom$AbstractSplittableGeneratorProxy",
           "java.util.StringJoiner",
           "java.util.StringTokenizer",
           "java.util.concurrent.CountDownLatch",

@@ -1,0 +1,141 @@
+"""What is measured. Each workload builds its input and returns our side, the peer's, and a check."""
+
+from __future__ import annotations
+
+import importlib
+import io
+import pickle
+from typing import Any, Callable, NamedTuple
+
+import cloudpickle
+
+import cloudpickle_jx
+
+#: Does the work once, and returns (the result to check, the stream's size).
+Side = Callable[[], tuple[Any, int]]
+
+
+class Contest(NamedTuple):
+    ours: Side
+    peer: Side
+    check: Callable[[Any], bool]
+    #: How often to repeat within one timing, for work too quick to time alone.
+    repeats: int = 1
+
+
+class Workload(NamedTuple):
+    title: str
+    peer: str
+    reach: float
+    build: Callable[[int], Contest]
+    scales: bool = True
+
+
+class Point:
+    def __init__(self, number: int) -> None:
+        self.x, self.y = number, -number
+
+
+def _dumping(obj: Any, check: Callable[[Any], bool], repeats: int = 1) -> Contest:
+    def side(dumps: Callable[[Any], bytes]) -> Side:
+        def run() -> tuple[bytes, int]:
+            for _ in range(repeats):
+                data = dumps(obj)
+            return data, len(data)
+
+        return run
+
+    return Contest(side(cloudpickle_jx.dumps), side(cloudpickle.dumps), lambda d: check(pickle.loads(d)), repeats)
+
+
+def instances(scale: int) -> Contest:
+    count = 50_000 * scale
+    return _dumping([Point(n) for n in range(count)], lambda got: got[-1].y == 1 - count)
+
+
+def closures(scale: int) -> Contest:
+    numpy, torch = importlib.import_module("numpy"), importlib.import_module("torch")
+
+    def make(n: int) -> Callable[[], float]:
+        return lambda: float(numpy.linalg.norm([n]) + torch.nn.functional.relu(torch.tensor(1.0)))
+
+    return _dumping([make(n) for n in range(200 * scale)], lambda got: got[7]() == 8)
+
+
+def dicts(scale: int) -> Contest:
+    obj = [{"id": n, "score": n / 2} for n in range(200_000 * scale)]
+    return _dumping(obj, lambda got: got == obj)
+
+
+def tiny(scale: int) -> Contest:
+    return _dumping({"a": 1}, lambda got: got == {"a": 1}, repeats=20_000)
+
+
+def _round_trips(
+    obj: Any, check: Callable[[Any], bool], repeats: int = 1, peers: Any = None, out_of_band: bool = False
+) -> Contest:
+    from jpype.pickle import JPickler, JUnpickler
+
+    def ours() -> tuple[Any, int]:
+        for _ in range(repeats):
+            buffers: list[Any] = []
+            data = cloudpickle_jx.dumps(obj, buffer_callback=buffers.append if out_of_band else None)
+            got = cloudpickle_jx.loads(data, buffers=buffers)
+        return got, len(data) + sum(buffer.raw().nbytes for buffer in buffers)
+
+    def peer() -> tuple[Any, int]:
+        for _ in range(repeats):
+            file = io.BytesIO()
+            JPickler(file, pickle.HIGHEST_PROTOCOL).dump(obj if peers is None else peers)
+            data = file.getvalue()
+            got = JUnpickler(io.BytesIO(data)).load()
+        return got, len(data)
+
+    return Contest(ours, peer, check, repeats)
+
+
+def _things() -> Any:
+    return importlib.import_module("jpype").JClass("bench.Things")
+
+
+def _ends_with_unit(count: int) -> Callable[[Any], bool]:
+    return lambda got: len(got) == count and got[count - 1].name == f"unit_{count - 1}"
+
+
+def python_list_of_java(scale: int) -> Contest:
+    return _round_trips(list(_things().units(20_000 * scale)), _ends_with_unit(20_000 * scale))
+
+
+def java_list(scale: int) -> Contest:
+    return _round_trips(_things().units(200_000 * scale), _ends_with_unit(200_000 * scale))
+
+
+def plain_java_list(scale: int) -> Contest:
+    count = 200_000 * scale
+    return _round_trips(_things().plainUnits(count), _ends_with_unit(count), peers=_things().units(count))
+
+
+def environment(scale: int) -> Contest:
+    world = _things().World()
+    obj = {"world": world, "units": list(world.units), "headings": list(_things().Heading.values())}
+    return _round_trips(obj, lambda got: got["world"].units.indexOf(got["units"][3]) == 3, repeats=500)
+
+
+def _array(scale: int, out_of_band: bool) -> Contest:
+    array = importlib.import_module("jpype").JDouble[:](scale * 2**23)
+    array[-1] = 2.5
+    return _round_trips(array, lambda got: len(got) == len(array) and got[-1] == 2.5, out_of_band=out_of_band)
+
+
+WORKLOADS = {
+    "instances": Workload("dump 50,000 small instances", "cloudpickle", 1.5, instances),
+    "closures": Workload("dump 200 closures that use numpy and torch", "cloudpickle", 8, closures),
+    "dicts": Workload("dump 200,000 small dicts", "cloudpickle", 0.9, dicts),
+    "tiny": Workload('dump {"a": 1}', "cloudpickle", 0.7, tiny, scales=False),
+    "wrappers": Workload("round trip, Python list of 20,000 Java objects", "JPickler", 2, python_list_of_java),
+    "list": Workload("round trip, Java list of 200,000 objects", "JPickler", 2, java_list),
+    "plain": Workload("the same, plain classes against Serializable twins", "JPickler", 1, plain_java_list),
+    "environment": Workload("round trip, a small environment", "JPickler", 1, environment, scales=False),
+    "array": Workload("round trip, 64 MB double[], in band", "JPickler", 1.4, lambda scale: _array(scale, False)),
+    "buffer": Workload("the same, out of band", "JPickler", 4, lambda scale: _array(scale, True)),
+}

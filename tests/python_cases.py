@@ -1,0 +1,429 @@
+"""Python objects that cloudpickle refuses or changes: (source that binds `obj`, checks on `got`)."""
+
+import sys
+
+CASES = {
+    "closures share a cell": (
+        """
+        def counter():
+            count = 0
+            def add():
+                nonlocal count
+                count += 1
+            class Reader:
+                def read(self): return count
+            return add, Reader(), add.__closure__[0]
+        obj = counter()
+        """,
+        "got[0](); assert got[1].read() == 1 == got[2].cell_contents",
+    ),
+    "an empty cell stays shared": (
+        """
+        def pair():
+            def set_(n):
+                nonlocal late
+                late = n
+            return set_, lambda: late
+            late = 0
+        obj = pair()
+        """,
+        "got[0](4); assert got[1]() == 4",
+    ),
+    "globals of nested class bodies": (
+        """
+        import threading
+        RATE, shadowed, guard, twice = 3, 4, threading.Lock(), threading.Lock()
+        def obj(flag):
+            class Outer:
+                guard = 1
+                shadowed = shadowed + guard
+                if flag: twice = 1
+                else: twice = 2
+                class Inner: rate = RATE
+                total = twice + Inner.rate
+            return Outer.shadowed, Outer.total
+        """,
+        "assert got(True) == (5, 4)",
+    ),
+    "a submodule used only in nested code": (
+        "import xml.dom.minidom\nobj = lambda: (lambda: xml.dom.minidom.parseString('<a/>').firstChild.tagName)()",
+        "assert got() == 'a'",
+    ),
+    "aliases and composite flags": (
+        """
+        import enum
+        class Mode(enum.Flag):
+            NONE, READ, WRITE = 0, 1, 2
+            BOTH = 3
+            LOAD = 1
+            RUN = 4
+        obj = Mode, Mode.BOTH, Mode.READ | Mode.RUN
+        """,
+        """
+        Mode, both, mixed = got
+        assert list(Mode.__members__) == ["NONE", "READ", "WRITE", "BOTH", "LOAD", "RUN"] and Mode.LOAD is Mode.READ
+        assert both is Mode.BOTH is Mode.READ | Mode.WRITE and mixed is Mode.READ | Mode.RUN and ~mixed is Mode.WRITE
+        """,
+    ),
+    "members made by __new__ and __init__": (
+        """
+        import enum
+        class Labelled(bytes, enum.Enum):
+            def __new__(cls, number, label):
+                member = bytes.__new__(cls, [number])
+                member._value_ = number
+                return member
+            def __init__(self, number, label): self.label = label
+        class Axis(Labelled):
+            X = 1, "across"
+            Y = 2, "up"
+            SIDEWAYS = 1, "again"
+            def shout(self): return self.label.upper()
+        Axis.X.next = Axis.Y
+        obj = Axis.X
+        """,
+        """
+        Axis = type(got)
+        assert (got, got.value, got.shout()) == (b"\\x01", 1, "ACROSS") and got.next is Axis(2)
+        assert Axis.SIDEWAYS is got and len(Axis) == 2
+        """,
+    ),
+    "enums of dates, tuples and members named like properties": (
+        """
+        import collections, datetime, enum
+        class Day(datetime.date, enum.Enum): START = 2020, 1, 2
+        class Size(collections.namedtuple("Pair", "w h"), enum.Enum): SMALL = 1, 2
+        class Field(enum.Enum):
+            name = "n"
+            value = object()
+        Field.name.width = 3
+        obj = Day.START, Size.SMALL, Field.name, Field.value
+        """,
+        """
+        assert (got[0].year, got[1].h, got[2].value, got[2].width) == (2020, 2, "n", 3)
+        assert type(got[2])["value"] is got[3]
+        """,
+    ),
+    "slots": (
+        """
+        class Base:
+            __slots__ = "x"
+        class Vault(Base):
+            __slots__ = {"__code": "secret", "__weakref__": None}
+            def __init__(self): self.x, self.__code = 1, 2
+            def code(self): return self.__code
+        obj = Vault()
+        """,
+        """
+        import weakref
+        assert (got.x, got.code()) == (1, 2) and not hasattr(got, "__dict__") and weakref.ref(got)() is got
+        assert type(got).__slots__["__code"] == "secret"
+        """,
+    ),
+    "named tuples": (
+        """
+        import typing
+        class Span(typing.NamedTuple):
+            start: int
+            end: int = 9
+            def size(self): return self.end - self.start
+        obj = Span(4)
+        """,
+        "assert got.size() == 5 and got._replace(end=5) == (4, 5) and not hasattr(got, '__dict__')",
+    ),
+    "dataclass markers": (
+        """
+        import dataclasses
+        @dataclasses.dataclass(frozen=True)
+        class Order:
+            qty: int
+            tags: list = dataclasses.field(default_factory=list)
+        obj = Order(1)
+        """,
+        """
+        import dataclasses
+        qty, tags = dataclasses.fields(got)
+        assert qty.default is qty.default_factory is tags.default is dataclasses.MISSING
+        @dataclasses.dataclass(frozen=True)
+        class Rush(type(got)): fee: int = 0
+        assert Rush(2).tags == [] and dataclasses.replace(got, qty=3).qty == 3
+        """,
+    ),
+    "overrides equal to the base's": (
+        """
+        import argparse, collections
+        class Base: retries = 3
+        class Pinned(Base): retries = 3
+        class Parser(argparse.Namespace):
+            def __eq__(self, other): return True
+            __init__ = argparse.Namespace.__init__
+        obj = Pinned, Parser
+        """,
+        """
+        import argparse
+        got[0].__base__.retries = 9
+        assert got[0].retries == 3 and vars(got[1])["__init__"] is argparse.Namespace.__init__
+        """,
+    ),
+    "qualified names": (
+        "def make():\n    class Outer:\n        class Inner: pass\n    return Outer.Inner\nobj = make()",
+        "assert got.__qualname__ == 'make.<locals>.Outer.Inner'",
+    ),
+    "exceptions with their own signatures": (
+        """
+        class Doubled(Exception):
+            def __init__(self, what): super().__init__(f"no {what}")
+        class Keywords(KeyError):
+            __slots__ = ("slot",)
+            def __new__(cls, *, code): return super().__new__(cls)
+            def __init__(self, *, code): self.code = self.slot = code
+        class Missing(FileNotFoundError):
+            def __init__(self, path): super().__init__(2, "gone", path)
+        class Quit(SystemExit):
+            def __init__(self): super().__init__(4)
+        class Frozen(Exception):
+            def __init__(self, a, b): vars(self)["a"] = a
+            def __setattr__(self, name, value): raise AttributeError(name)
+        obj = Doubled("luck"), Keywords(code=7), Missing("f"), Quit(), Frozen(1, 2)
+        """,
+        """
+        assert [str(got[0]), got[1].code, got[1].slot, str(got[2])] == ["no luck", 7, 7, "[Errno 2] gone: 'f'"]
+        assert (got[2].errno, got[3].code, got[4].a, got[4].args) == (2, 4, 1, (1, 2))
+        """,
+    ),
+    "the standard library's exceptions": (
+        """
+        import json, subprocess, urllib.error
+        obj = [
+            subprocess.CalledProcessError(2, "ls", output="out"),
+            urllib.error.URLError("down"),
+            json.JSONDecodeError("bad", "{", 1),
+        ]
+        obj[2].__cause__ = KeyError("k")
+        """,
+        """
+        assert (got[0].returncode, got[0].stdout, got[1].reason, got[2].pos) == (2, "out", "down", 1)
+        assert isinstance(got[2].__cause__, KeyError)
+        """,
+    ),
+    "an exception's own __reduce__ wins": (
+        """
+        class Own(Exception):
+            def __init__(self, a, b): self.a = a
+            def __reduce__(self): return Own, ("reduced", 0)
+        obj = Own(1, 2)
+        obj.__cause__ = KeyError()
+        """,
+        "assert got.a == 'reduced' and isinstance(got.__cause__, KeyError)",
+    ),
+    "context, and a cause that cannot be pickled": (
+        """
+        import threading
+        try:
+            try:
+                try: 1 / 0
+                except Exception: raise KeyError(threading.Lock())
+            except Exception as error: raise ValueError("outer") from error
+        except Exception as error: obj = error
+        """,
+        """
+        assert got.args == ("outer",) and got.__suppress_context__ and got.__cause__ is got.__context__
+        assert "KeyError, which could not be pickled" in str(got.__cause__)
+        assert isinstance(got.__cause__.__context__, ZeroDivisionError) and not got.__cause__.__suppress_context__
+        """,
+    ),
+    "a long chain of causes that ends in a cycle": (
+        """
+        obj = first = ValueError(0)
+        for n in range(3000):
+            obj, previous = ValueError(n + 1), obj
+            obj.__cause__ = previous
+        first.__cause__ = obj
+        """,
+        "link = got\nfor _ in range(3001): link = link.__cause__\nassert link is got",
+    ),
+    "caches": (
+        """
+        import functools
+        class Maths:
+            @functools.cache
+            def fib(self, n): return n if n < 2 else self.fib(n - 1) + self.fib(n - 2)
+        @functools.lru_cache(5)
+        def twice(n):
+            "Doubles."
+            return 2 * n if n < 9 else twice(1)
+        twice(1); twice.note = "mine"
+        obj = Maths(), twice
+        """,
+        """
+        maths, twice = got
+        assert twice.cache_info() == (0, 0, 5, 0) and (twice.__name__, twice.__doc__, twice.note) == ("twice", "Doubles.", "mine")
+        assert maths.fib(60) == 1548008755920 and twice(9) == 2 and twice.cache_info().currsize == 2
+        """,
+    ),
+    "descriptors": (
+        """
+        import abc, functools
+        class tagged(property):
+            def __init__(self, tag, getter):
+                super().__init__(getter)
+                self.tag = tag
+        class eager(functools.cached_property): pass
+        class noted(classmethod): note = "n"
+        class Tank(abc.ABC):
+            size = tagged("t", lambda self: 5)
+            @eager
+            def ml(self): return 7
+            @functools.cached_property
+            def dl(self): return 8
+            @noted
+            def name(cls): return cls.__name__
+        obj = Tank()
+        obj.dl
+        """,
+        """
+        own = vars(type(got))
+        assert (got.size, own["size"].tag, got.ml, got.name(), own["name"].note) == (5, "t", 7, "Tank", "n")
+        assert vars(got) == {"dl": 8, "ml": 7}
+        """,
+    ),
+    "single dispatch": (
+        """
+        import collections.abc, functools
+        @functools.singledispatch
+        def kind(x): return "other"
+        kind.register(collections.abc.Mapping, lambda x: "mapping")
+        class Printer:
+            @functools.singledispatchmethod
+            def show(self, x): return "other"
+            @show.register
+            def _(self, x: int): return "int"
+        class Seen: pass
+        kind(Seen()); Printer().show(Seen())
+        obj = kind, Printer()
+        """,
+        """
+        kind, printer = got
+        assert (kind({}), kind(1), printer.show(1), printer.show("")) == ("mapping", "other", "int", "other")
+        kind.register(int, lambda x: "int")
+        assert kind(1) == "int" and int in kind.registry
+        """,
+    ),
+    "structs": (
+        """
+        import struct
+        class Header(struct.Struct): pass
+        obj = struct.Struct("<I"), Header(">H")
+        obj[1].name = "h"
+        """,
+        "assert got[0].size == 4 and got[1].pack(1) == b'\\0\\1' and got[1].name == 'h'",
+    ),
+    "weak references": (
+        """
+        import weakref
+        class Node:
+            def name(self): return "node"
+        node = Node()
+        node.links = weakref.ref(node), weakref.proxy(node), weakref.WeakMethod(node.name), weakref.ref(Node()), weakref.ref(int)
+        obj = weakref.WeakValueDictionary(a=node), weakref.WeakKeyDictionary({node: 1}), node
+        """,
+        """
+        by_name, by_node, node = got
+        reference, proxy, method, dead, imported = node.links
+        assert reference() is by_name["a"] is node and by_node[node] == 1 and proxy.links is node.links
+        assert method()() == "node" and dead() is None and imported() is int
+        """,
+    ),
+    "a mapping proxy stays a view": (
+        "import types\nsettings = {}\nobj = types.MappingProxyType(settings), settings",
+        "got[1]['a'] = 1; assert got[0]['a'] == 1",
+    ),
+    "a module by value shares its functions' globals": (
+        """
+        import types
+        obj = types.ModuleType("made_up")
+        exec("count = 0\\ndef bump():\\n    global count\\n    count += 1", vars(obj))
+        obj.itself = obj
+        """,
+        "got.bump(); assert got.count == 1 and got.itself is got",
+    ),
+    "new types and type variables": (
+        """
+        import typing
+        Sku = typing.NewType("Sku", int)
+        T = typing.TypeVar("T", bound=int, covariant=True)
+        obj = Sku, T, typing.List[T]
+        """,
+        """
+        assert got[0](1) == 1 and got[0].__supertype__ is int and got[0].__name__ == "Sku"
+        assert got[1].__bound__ is int and got[1].__covariant__ and got[2].__parameters__ == (got[1],)
+        """,
+    ),
+}
+
+if sys.version_info >= (3, 10):
+    CASES["parameter specifications"] = (
+        """
+        import typing
+        P = typing.ParamSpec("P")
+        def obj(f: typing.Callable[P, int], *args: P.args, **kwargs: P.kwargs): pass
+        """,
+        """
+        hints = got.__annotations__
+        assert hints["args"].__origin__ is hints["kwargs"].__origin__ is hints["f"].__parameters__[0]
+        """,
+    )
+
+if sys.version_info >= (3, 11):
+    CASES["exception groups"] = (
+        """
+        class Batch(ExceptionGroup):
+            def __new__(cls, errors, code): return super().__new__(cls, "batch", errors)
+            def __init__(self, errors, code): self.code = code
+        obj = Batch([KeyError(1)], 5)
+        obj.add_note("noted")
+        """,
+        "assert (got.message, got.code, got.exceptions[0].args, got.__notes__) == ('batch', 5, (1,), ['noted'])",
+    )
+    CASES["flag boundaries"] = (
+        """
+        import enum
+        class Bits(enum.IntFlag, boundary=enum.CONFORM):
+            A = 1
+            def __init__(self, value): self.twice = 2 * value
+        class Word(enum.StrEnum): ONE = enum.auto()
+        obj = Bits, Word.ONE
+        """,
+        "assert got[0](3) is got[0].A and got[0].A.twice == 2 and str(got[1]) == 'one'",
+    )
+
+if sys.version_info >= (3, 12):
+    CASES["type parameter syntax"] = (
+        """
+        class Node[T: Node, *Ts, **P]:
+            def first[K: (int, str)](self, key: K) -> T: return key
+        type Tree[V: int] = V | list[Tree[V]]
+        type Plain = int
+        obj = Node, Tree, Plain
+        """,
+        """
+        Node, Tree, Plain = got
+        T, Ts, P = Node.__type_params__
+        assert T.__bound__ is Node and T.__infer_variance__ and Node.first.__annotations__["return"] is T
+        assert Node.first.__type_params__[0].__constraints__ == (int, str) and Node.__parameters__ == (T, Ts, P)
+        (V,) = Tree.__type_params__
+        assert Tree.__value__ == V | list[Tree[V]] and V.__bound__ is int and Plain.__value__ is int
+        """,
+    )
+
+if sys.version_info >= (3, 13):
+    CASES["type parameter defaults"] = (
+        "import typing\nclass Box[T = int]: pass\nobj = Box, typing.TypeVar('U', default=str)",
+        "assert got[0].__type_params__[0].__default__ is int and got[1].__default__ is str",
+    )
+
+if sys.version_info >= (3, 14):
+    CASES["lazy annotations"] = (
+        "class Box:\n    size: int\ndef f(x: Undefined): pass\nobj = Box, f",
+        "assert got[0].__annotations__ == {'size': int} and got[1].__annotations__ == {'x': 'Undefined'}",
+    )

@@ -1,0 +1,175 @@
+import contextlib
+import io
+import json
+import pickle
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import PROTOCOLS, TESTS, J
+
+import cloudpickle_jx as jx
+from cloudpickle_jx.cli import main
+from cloudpickle_jx.inspection import inspect
+
+REPORTING = """
+import atexit, sys, cloudpickle
+atexit.register(lambda: print(sys.modules["__main__"].KEPT))
+KEPT = "kept"
+print(__name__, sys.argv[1:], cloudpickle.dumps.__module__.split(".")[0])
+sys.exit(7)
+"""
+
+
+@pytest.mark.parametrize("target", [["app/main.py"], ["-m", "app.main"], ["app"]])
+def test_run_keeps_arguments_and_exit_status(script, target):
+    script.write("app/main.py", REPORTING)
+    script.write("app/__main__.py", REPORTING)
+    result = script.python("-m", "cloudpickle_jx", "run", *target, "--help", "-m", "a b", "--", status=7)
+    assert result.stdout == "__main__ ['--help', '-m', 'a b', '--'] cloudpickle_jx\nkept\n"
+
+
+def test_run_reports_errors_as_python_does(script):
+    script.write("app/sibling.py", "")
+    script.write("app/main.py", "import sibling\n1 / 0")
+    ours = script.python("-m", "cloudpickle_jx", "run", "app/main.py", status=1).stderr
+    assert ours == script.python(script.folder / "app/main.py", status=1).stderr
+    assert "no such file" in script.python("-m", "cloudpickle_jx", "run", "absent.py", status=2).stderr
+    assert "No module named absent" in script.python("-m", "cloudpickle_jx", "run", "-m", "absent", status=1).stderr
+
+
+@pytest.mark.parametrize("target", [["main.py"], ["-m", "main"]])
+def test_run_with_workers(script, target):
+    script.write(
+        "main.py",
+        """
+        import copy, multiprocessing
+        from support import start_jvm
+        from jobs import *
+        start_jvm()
+        assert is_pair(*copy.deepcopy(pair()))
+        def task(both): return echo(*both)
+        if __name__ == "__main__":
+            with multiprocessing.Pool(1) as pool: print(is_pair(*pool.apply(task, (pair(),))))
+        """,
+    )
+    assert script.python("-m", "cloudpickle_jx", "run", *target).stdout == "True\n"
+
+
+def command(tmp_path, data, *options):
+    (tmp_path / "file").write_bytes(data)
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        status = main(["inspect", *options, str(tmp_path / "file")])
+    return status, out.getvalue(), err.getvalue()
+
+
+@pytest.mark.parametrize("backend", [None, "python", "jpickler"])
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_inspect_says_what_a_stream_needs(jvm, classes, tmp_path, backend, protocol):
+    data = jx.dumps([J("zoo.Hooked").Box("x" * 500), json.dumps, np.dtype("f4")], protocol, backend=backend)
+    report = json.loads(command(tmp_path, data, "--json")[1])
+    assert (report["backend"], report["protocol"], report["format_version"]) == (backend or "jvm", protocol, 1)
+    assert {"json.dumps", "numpy.dtype"} <= set(report["python_names"]) and "zoo.Hooked$Box" in report["java_classes"]
+    assert report["classpath"] == [str(classes)] and 500 < report["sizes"]["java"] < report["sizes"]["total"] == len(data)
+    assert "  zoo.Hooked$Box\n" in command(tmp_path, data)[1]
+
+
+def test_inspect_runs_nothing_and_starts_no_jvm(jvm, script):
+    class Trap:
+        def __reduce__(self):
+            return open, ("sprung", "w")
+
+    (script.folder / "a").write_bytes(jx.dumps([Trap(), J("zoo.Plain").Box(1), lambda: np.zeros]))
+    result = script(
+        """
+        from cloudpickle_jx.cli import main
+        assert main(["inspect", "a"]) == 0 and not {"jpype", "numpy"} & set(sys.modules)
+        """
+    )
+    assert "io.open" in result.stdout and "  numpy\n" in result.stdout and not (script.folder / "sprung").exists()
+
+
+def test_inspect_reads_any_pickle(tmp_path):
+    for path in TESTS.glob("python2/*.pkl"):
+        assert "datetime.datetime" in command(tmp_path, path.read_bytes())[1]
+    loop = ([],)
+    loop[0].append(loop)
+    for protocol in PROTOCOLS:
+        assert command(tmp_path, pickle.dumps([loop, 2**200, -1, 0.5, True, {1}], protocol))[0] == 0
+    report = json.loads(command(tmp_path, pickle.dumps(abs) + pickle.dumps(min) + b"raw data", "--json")[1])
+    assert (report["pickles"], report["sizes"]["trailing"]) == (2, 8)
+    assert "\x1b" not in command(tmp_path, b"c\x1b[2Jos\nsystem\n.")[1]
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (b"", "empty"),
+        (b"PK\x03\x04....", "zip"),
+        (b"hello, world\n", "not a pickle"),
+        (b"I am a text.\n", "not a pickle"),
+        (b"N. B. is a text too", "not a pickle"),
+        (pickle.dumps(list(range(99)))[:-9], "cut short"),
+        (pickle.dumps(1) + pickle.dumps("second")[:-3], "cut short"),
+        (b"\x80\x04\x8e" + b"\xff" * 8, "cut short"),
+        (b"\x80\x04h\x07.", "damaged"),
+    ],
+)
+def test_inspect_answers_a_bad_file_with_one_line(tmp_path, data, words):
+    status, out, err = command(tmp_path, data)
+    assert (status, out, err.count("\n")) == (1, "", 1) and words in err
+
+
+def read_within_bounds(data):
+    tracemalloc.start()
+    try:
+        with contextlib.suppress(pickle.UnpicklingError):
+            inspect(data).as_json()
+        assert tracemalloc.get_traced_memory()[1] < 200_000 + 400 * len(data)
+    finally:
+        tracemalloc.stop()
+
+
+def test_fuzzed_streams(jvm):
+    obj = [J("zoo.Hooked").Box("a"), np.dtype("f4"), {"k": (1, 2.5, b"b")}]
+    seeds = [jx.dumps(obj, protocol, backend=backend) for protocol in (0, 2, 5) for backend in (None, "jpickler")]
+    # Without their seals, so that the damage reaches the parser.
+    seeds = [seed.replace(b"Vcloudpickle_jx ", b"Vcloudpickle_xx ") for seed in seeds]
+    edit = st.tuples(st.integers(0, 9999), st.integers(0, 9), st.binary(max_size=9))
+
+    @given(st.sampled_from(seeds), st.lists(edit, min_size=1, max_size=4))
+    @settings(max_examples=settings().max_examples * 15)
+    def fuzz(seed, edits):
+        data = bytearray(seed)
+        for position, length, replacement in edits:
+            data[position % len(data) : position % len(data) + length] = replacement
+        read_within_bounds(bytes(data))
+
+    fuzz()
+
+
+PIECES = [b"(", b")", b"t", b"\x85", b"\x86", b"2", b"0", b"R", b"\x94", b"h\x00", b"K\x01", b"C\x02N.", b"\x8c\x02{}", b"\x93"]
+PIECES += [b"ccloudpickle_jx.format\n%s\n" % name for name in (b"open_java", b"open_backend", b"start_java")]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=20))
+@settings(max_examples=settings().max_examples * 15)
+def test_fuzzed_opcodes(pieces):
+    read_within_bounds(b"".join(pieces) + b".")
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"\x80\x04Nr\xff\xff\xff\x7f.",
+        b"\x80\x04\x95" + b"\x7f" * 8 + b"N.",
+        b"\x80\x04N" + b"\x85" * 50_000 + b".",
+        b"\x80\x04X\x00\x04\x00\x00" + b"a" * 1024 + b"\x94" + b"".join(b"h\x00\x8c\x04%04d\x93" % n for n in range(5000)) + b".",
+    ],
+    ids=["memo index", "frame size", "nesting", "one long name used often"],
+)
+def test_inputs_that_ask_for_much_memory(data):
+    read_within_bounds(data)
