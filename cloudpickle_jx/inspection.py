@@ -114,7 +114,8 @@ def inspect(data: Any) -> Report:
             stream.check_seal(memoryview(data)[start:])
             machine.run(source)
         except pickle.UnpicklingError as error:
-            if report.pickles and not announced:
+            # A few letters of any text can be a pickle of protocol 0, so one vouches for nothing.
+            if report.pickles and not announced and (report.protocol or not data[start : start + 9].strip()):
                 report.trailing_bytes = len(data) - start
                 break
             if announced:

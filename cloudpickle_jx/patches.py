@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections.abc import MutableMapping
 from typing import Any, Callable
@@ -50,4 +51,6 @@ class Patches:
 
     def undo(self) -> None:
         while self._undoing:
-            self._undoing.pop()()
+            # JPype's classes cannot be changed once its JVM has shut down, nor need they be.
+            with contextlib.suppress(RuntimeError):
+                self._undoing.pop()()

@@ -60,6 +60,7 @@ class Unpickler(_Engine):
     """pickle's Unpickler. Non-ASCII Python 2 strings become bytes unless `encoding` is given."""
 
     _jx_file: Any = None
+    _jx_successor: Any = None
 
     def __init__(
         self,
@@ -87,7 +88,7 @@ class Unpickler(_Engine):
         recording = isinstance(file, python2.Recorder)
         start = file.restart() if recording else file.tell()
         try:
-            return super().load()
+            return (self._jx_successor or super()).load()
         except UnicodeDecodeError as error:
             if not recording:
                 file.seek(start)
@@ -95,22 +96,18 @@ class Unpickler(_Engine):
             rewritten = python2.with_bytes_for_strings(source) if source and error.encoding == "ascii" else None
             if rewritten is None:
                 raise
-        return self._jx_load_rewritten(rewritten)
-
-    def _jx_load_rewritten(self, data: bytes) -> Any:
-        again = _Engine(_buffered(data), **self._jx_options)
-        again.find_class = self.find_class  # type: ignore[method-assign]
-        persistent_load = getattr(self, "persistent_load", None)
-        if persistent_load is not None:
-            again.persistent_load = persistent_load  # type: ignore[method-assign]
-        again.memo = self.memo  # type: ignore[attr-defined]
+        again = self._jx_engine_like(self._jx_successor or self, _buffered(rewritten))
         obj = again.load()
-        # Drops what the engine had read ahead when it failed.
-        super().__init__(self._jx_file, **self._jx_options)
-        self.memo = again.memo  # type: ignore[attr-defined]
-        if persistent_load is not None:
-            self.persistent_load = persistent_load  # type: ignore[method-assign]
+        # The engine that failed has read ahead in the file, and crashes if it is initialized anew.
+        self._jx_successor = self._jx_engine_like(again, file)
         return obj
+
+    def _jx_engine_like(self, predecessor: Any, file: Any) -> Any:
+        engine: Any = _Engine(file, **self._jx_options)
+        engine.memo, engine.find_class = predecessor.memo, self.find_class
+        if hasattr(self, "persistent_load"):
+            engine.persistent_load = self.persistent_load
+        return engine
 
 
 def _buffered(data: Any) -> Any:

@@ -58,7 +58,7 @@ def define(source, **names):
     return vars(module)
 
 
-def run_command(command, *, cwd=None, env=None, timeout=120, status=0, stdin=""):
+def run_command(command, *, cwd=None, env=None, timeout=int(os.environ.get("SCRIPT_TIMEOUT", "120")), status=0, stdin=""):
     """Waits for the command and for everything that holds its output, so a lingering worker fails."""
     process = subprocess.Popen(
         [str(part) for part in command],

@@ -7,6 +7,7 @@ import functools
 from typing import Any
 
 from ..dispatch import Dump
+from ..jvm import fork
 from ..pickler import Pickler
 from ..standins import StandIn
 from ..unpickler import Unpickler
@@ -33,7 +34,7 @@ class _LazyCarrier(Carrier):
     def guard(cls) -> contextlib.AbstractContextManager[Any]:
         from ..jvm.guard import plain_pickle_refuses
 
-        return plain_pickle_refuses()
+        return plain_pickle_refuses() if fork.is_running() else contextlib.nullcontext()
 
 
 BACKEND = Backend("jvm", Pickler, Unpickler, CARRIES_ALL, requires=("jpype",), carrier=_LazyCarrier)

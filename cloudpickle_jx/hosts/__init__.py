@@ -18,7 +18,7 @@ _HOOKS = (
     ("multiprocessing.context", "multiprocessing.hook"),
     ("multiprocessing.spawn", "multiprocessing.hook_spawn"),
     ("multiprocessing.queues", "queues.hook_queues"),
-    ("multiprocessing.pool", "queues.hook_pool"),
+    ("multiprocessing.pool", "pool.hook"),
     ("concurrent.futures.process", "queues.hook_executor"),
     ("loky.backend.reduction", "loky.hook"),
     ("joblib.externals.loky.backend.reduction", "loky.hook"),

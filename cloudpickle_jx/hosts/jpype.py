@@ -3,27 +3,29 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 from typing import Any
 
 from ..import_hooks import when_imported
-from ..jvm.copying import teach_copy
-from ..jvm.guard import plain_pickle_refuses
-from ..jvm.launch import exit_without_waiting_in_workers
 from ..patches import Patches
+from ..workers import exit_without_waiting_for_java
 from . import start_method
 
 
 def hook(jpype: Any, patches: Patches) -> None:
+    exit_without_waiting_for_java()
+    # JPype's classes cannot be changed before the start, and have no instances until then.
+    jpype.onJVMStart(lambda: patches.active and _on_start(patches))
+
+
+def _on_start(patches: Patches) -> None:
+    # Not at the top: it may be one of these that is importing JPype when `hook` runs.
+    from ..jvm.copying import teach_copy
+    from ..jvm.guard import plain_pickle_refuses
+
     guard = contextlib.ExitStack()
     guard.enter_context(plain_pickle_refuses())
     patches.on_undo(guard.close)
     teach_copy(patches)
-    exit_without_waiting_in_workers()
-
-    def avoid_fork() -> None:
-        if patches.active:
-            patches.on_undo(
-                when_imported("multiprocessing.context", lambda module: start_method.avoid_fork(module, patches))
-            )
-
-    jpype.onJVMStart(avoid_fork)
+    avoid_fork = functools.partial(start_method.avoid_fork, patches=patches)
+    patches.on_undo(when_imported("multiprocessing.context", avoid_fork))

@@ -28,7 +28,7 @@ def _put_back(reduction: Any, previous: str) -> None:
 
 def hook_joblib_pool(module: Any, patches: Patches) -> None:
     from .multiprocessing import ProcessPickler
-    from .queues import addressed, open_result, open_task
+    from .pool import addressed, open_result, open_task
 
     def make_methods(original: Any, queue: Any) -> None:
         def send(message: Any) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
 import functools
 import glob
 import importlib
@@ -13,7 +12,7 @@ import threading
 from collections.abc import Iterable
 from typing import Any
 
-from ..workers import is_worker
+from ..workers import exit_without_waiting_for_java
 from . import fork, settings
 
 try:
@@ -92,18 +91,8 @@ def _start(described: dict[str, Any]) -> None:
         thread = jpype.JClass("java.lang.Thread")
         thread.detach()
         thread.attachAsDaemon()
-    exit_without_waiting_in_workers()
+    exit_without_waiting_for_java()
     _absorb_next_start(convert)
-
-
-def exit_without_waiting_in_workers() -> None:
-    """A Java thread that is no daemon would keep a worker alive. Registered last, this runs first."""
-
-    def let_go() -> None:
-        if is_worker():
-            importlib.import_module("jpype.config").destroy_jvm = False  # type: ignore[attr-defined]
-
-    atexit.register(let_go)
 
 
 def _add_class_path(entries: Iterable[Any]) -> None:

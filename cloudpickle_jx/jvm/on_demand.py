@@ -7,6 +7,8 @@ the worker would have had a JVM already.
 from __future__ import annotations
 
 import functools
+import json
+import os
 import sys
 from typing import Any
 
@@ -44,8 +46,10 @@ def _starting_first(function: Any) -> Any:
 def _watch_entry_points(jpype: Any) -> None:
     if jpype.isJVMStarted():
         return
-    for factory in (jpype.JClass, jpype.JArray, jpype.JObject):
-        factory.__new__ = staticmethod(_starting_first(factory.__new__))
+    jpype.JClass.__new__ = staticmethod(_starting_first(jpype.JClass.__new__))
+    # JArray and JObject themselves cannot be changed before the start.
+    jpype._jarray._toJavaClass = _starting_first(jpype._jarray._toJavaClass)
+    jpype._jobject._JObjectFactory = _starting_first(jpype._jobject._JObjectFactory)
     package = sys.modules["_jpype"]._JPackage
     look_up = package.__getattribute__
 
@@ -71,8 +75,6 @@ def _watch_imports(imports: Any) -> None:
 
 
 def _is_on_class_path(package: str) -> bool:
-    import json
-    import os
     import zipfile
 
     if sys.modules["_jpype"].isStarted() or "." in package:
