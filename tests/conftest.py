@@ -35,7 +35,7 @@ def classes(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def jvm(classes):
-    start_jvm(interrupt=False)
+    start_jvm("-Xrs")
 
 
 @pytest.fixture

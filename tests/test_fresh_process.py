@@ -147,6 +147,19 @@ def test_threads_race_to_start_the_jvm_and_the_process_still_ends(script):
     )
 
 
+def test_a_jvm_that_a_load_started_leaves_signals_to_python(script):
+    script(WITH_JVM, "obj = jpype.JString('a')", DUMP)
+    script(
+        "import os, signal, time; signal.signal(signal.SIGINT, signal.default_int_handler)",
+        LOAD,
+        """
+        try: os.kill(os.getpid(), signal.SIGINT); time.sleep(20)
+        except KeyboardInterrupt: os.kill(os.getpid(), signal.SIGTERM); time.sleep(20)
+        """,
+        status=-15,
+    )
+
+
 SERIAL = "implements java.io.Serializable { static final long serialVersionUID = 1;"
 CHANGES = {
     "Reordered": ("{ int a = 1, b = 2;", "{ int b, a;", "1 2"),

@@ -374,7 +374,7 @@ def test_ray(script, ray_environment, jvm_first):
         ray.get(env.reset.remote())
         assert ray.get(env.step.remote({"picker_1": 0}))[-1]["picker_1"]["picker"].name == "picker_1"
         game, picker = pair()
-        assert is_pair(*ray.get(ray.remote(echo).remote(game, picker)))
+        assert is_pair(*ray.get(ray.remote(lambda both: echo(*both)).remote((game, picker))))
         assert is_pair(*ray.get(ray.remote(lambda: echo(game, picker)).remote()))
         assert is_pair(*ray.get(ray.remote(lambda both: echo(*both)).remote(ray.put((game, picker)))))
         assert is_trouble(caught(lambda: ray.get(ray.remote(throw).remote(game))).cause)

@@ -27,6 +27,7 @@ _HOOKS = (
     ("distributed.protocol", "dask.hook_protocol"),
     ("ray.cloudpickle", "ray.hook_pickler"),
     ("ray._private.worker", "ray.hook_signals"),
+    ("gymnasium.vector.async_vector_env", "gymnasium.hook"),
     ("stable_baselines3.common.save_util", "stable_baselines3.hook"),
     ("torch.utils.data._utils.signal_handling", "torch.hook"),
 )

@@ -77,11 +77,13 @@ def _start(described: dict[str, Any]) -> None:
             *options,
             # JDK 24 and later warn of JPype's native library without this; JDK 11 does not know it.
             "--enable-native-access=ALL-UNNAMED",
+            # With interrupt=True, this leaves Ctrl-C and SIGTERM to Python, as they were before the load.
+            "-Xrs",
             jvmpath=wanted.jvm_path,
             classpath=class_path,
             ignoreUnrecognized=True,
             convertStrings=convert,
-            interrupt=False,
+            interrupt=True,
         )
     except (OSError, RuntimeError, ValueError) as error:
         raise pickle.UnpicklingError(f"this stream holds Java objects, and no JVM could be started: {error}") from error

@@ -38,7 +38,8 @@ public final class Classes {
     Class<?> type = found.get(name);
     if (type == null) {
       try {
-        type = Class.forName(name, false, loader);
+        // The helper's loader asks JPype's first. Its own exceptions travel as causes.
+        type = Class.forName(name, false, Classes.class.getClassLoader());
       } catch (ClassNotFoundException e) {
         throw new LoadFailure("Java class " + name + " is not on the class path", e);
       }
