@@ -20,7 +20,10 @@ def find_javac() -> str | None:
     """A javac that can compile for Java 11. macOS has a stub by that name even with no JDK."""
     home = os.environ.get("JAVA_HOME")
     for javac in (home and shutil.which("javac", path=os.path.join(home, "bin")), shutil.which("javac")):
-        if javac and not subprocess.run([javac, "--release", "11", "-version"], capture_output=True).returncode:
+        if (
+            javac
+            and not subprocess.run([javac, "--release", "11", "-version"], capture_output=True).returncode
+        ):
             return javac
     return None
 

@@ -34,16 +34,20 @@ def child(*arguments: Any) -> Any:
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, timeout=TIMEOUT).stdout)
 
 
-def start_jvm(classes: str) -> None:
+def start_jvm(classes: str, warm_heap: bool) -> None:
     import jpype
 
-    jpype.startJVM("-Xmx8g", "--enable-native-access=ALL-UNNAMED", classpath=[classes], ignoreUnrecognized=True)
+    # While a heap grows, the first touch of each page costs more than either side's own work.
+    heap = ["-Xms8g", "-XX:+AlwaysPreTouch"] if warm_heap else []
+    jpype.startJVM(
+        "-Xmx8g", *heap, "--enable-native-access=ALL-UNNAMED", classpath=[classes], ignoreUnrecognized=True
+    )
 
 
 def measure(name: str, what: str, scale: int, rounds: int, classes: str) -> dict[str, Any]:
     """Runs in the workload's own process."""
     if WORKLOADS[name].peer == "JPickler":
-        start_jvm(classes)
+        start_jvm(classes, warm_heap=what not in ("ours", "peer"))
     contest = WORKLOADS[name].build(scale)
     if what in ("ours", "peer"):
         return {"peak": peak_growth(getattr(contest, what))}
@@ -120,15 +124,22 @@ def grow(name: str, run: Any) -> None:
 
 def start_up(rounds: int, classes: str) -> None:
     def timed(code: str) -> float:
-        return child("-c", f"import time; started = time.perf_counter()\n{code}\nprint(time.perf_counter() - started)")
+        return child(
+            "-c", f"import time; started = time.perf_counter()\n{code}\nprint(time.perf_counter() - started)"
+        )
 
     start = f"import jpype; jpype.startJVM(classpath=[{classes!r}])"
     stream = str(Path(classes, "world.pkl"))
-    timed(f"{start}\nimport cloudpickle_jx as c; c.dump(jpype.JClass('bench.Things').World(), open({stream!r}, 'wb'))")
+    world = "jpype.JClass('bench.Things').World()"
+    timed(f"{start}; import cloudpickle_jx; cloudpickle_jx.dump({world}, open({stream!r}, 'wb', 0))")
     load = f"import pickle; assert pickle.load(open({stream!r}, 'rb')).units.size() == 4"
     header("start-up", "ratio", "ours", "peer")
     for title, ours, peer in (
-        ("`import cloudpickle_jx` against `import cloudpickle`", "import cloudpickle_jx", "import cloudpickle"),
+        (
+            "`import cloudpickle_jx` against `import cloudpickle`",
+            "import cloudpickle_jx",
+            "import cloudpickle",
+        ),
         ("a fresh worker's first Java object against a bare `startJVM`", load, start),
     ):
         pairs = [(timed(ours), timed(peer)) for _ in range(rounds + 1)][1:]
@@ -136,7 +147,9 @@ def start_up(rounds: int, classes: str) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("workloads", nargs="*", help=f"any of: {', '.join(WORKLOADS)}, {START_UP}")
     parser.add_argument("--scale", action="store_true", help="also run each at ten times the size")
     parser.add_argument("--rounds", type=int, default=15)
@@ -157,7 +170,16 @@ def main() -> None:
             rounds = options.rounds if scale == 1 else 5
             return child(__file__, "--rounds", rounds, "--measure", name, what, scale, classes)
 
-        header("workload", "peer", "reach", "ratio", "ours", "peer's", "stream, ours / peer's", "peak MB, ours / peer's")
+        header(
+            "workload",
+            "peer",
+            "reach",
+            "ratio",
+            "ours",
+            "peer's",
+            "stream, ours / peer's",
+            "peak MB, ours / peer's",
+        )
         for name in names:
             compare(name, run)
         if START_UP in chosen:

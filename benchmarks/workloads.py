@@ -45,7 +45,9 @@ def _dumping(obj: Any, check: Callable[[Any], bool], repeats: int = 1) -> Contes
 
         return run
 
-    return Contest(side(cloudpickle_jx.dumps), side(cloudpickle.dumps), lambda d: check(pickle.loads(d)), repeats)
+    return Contest(
+        side(cloudpickle_jx.dumps), side(cloudpickle.dumps), lambda d: check(pickle.loads(d)), repeats
+    )
 
 
 def instances(scale: int) -> Contest:
@@ -132,10 +134,14 @@ WORKLOADS = {
     "closures": Workload("dump 200 closures that use numpy and torch", "cloudpickle", 8, closures),
     "dicts": Workload("dump 200,000 small dicts", "cloudpickle", 0.9, dicts),
     "tiny": Workload('dump {"a": 1}', "cloudpickle", 0.7, tiny, scales=False),
-    "wrappers": Workload("round trip, Python list of 20,000 Java objects", "JPickler", 2, python_list_of_java),
+    "wrappers": Workload(
+        "round trip, Python list of 20,000 Java objects", "JPickler", 2, python_list_of_java
+    ),
     "list": Workload("round trip, Java list of 200,000 objects", "JPickler", 2, java_list),
     "plain": Workload("the same, plain classes against Serializable twins", "JPickler", 1, plain_java_list),
     "environment": Workload("round trip, a small environment", "JPickler", 1, environment, scales=False),
-    "array": Workload("round trip, 64 MB double[], in band", "JPickler", 1.4, lambda scale: _array(scale, False)),
+    "array": Workload(
+        "round trip, 64 MB double[], in band", "JPickler", 1.4, lambda scale: _array(scale, False)
+    ),
     "buffer": Workload("the same, out of band", "JPickler", 4, lambda scale: _array(scale, True)),
 }

@@ -19,11 +19,15 @@ _PROGRAM = "cloudpickle-jx"
 
 def main(argv: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if argv is None else argv
-    parser = argparse.ArgumentParser(prog=_PROGRAM, description="A drop-in cloudpickle that carries Java objects.")
+    parser = argparse.ArgumentParser(
+        prog=_PROGRAM, description="A drop-in cloudpickle that carries Java objects."
+    )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True)
     run = commands.add_parser(
-        "run", help="run an unchanged program with install() on", usage="%(prog)s (script.py | -m module) [ARGS ...]"
+        "run",
+        help="run an unchanged program with install() on",
+        usage="%(prog)s (script.py | -m module) [ARGS ...]",
     )
     inspect = commands.add_parser("inspect", help="say what a pickle needs, without loading it")
     inspect.add_argument("file", help="a pickle, or - for standard input")
@@ -65,7 +69,11 @@ def _contents(path: str) -> Any:
         return sys.stdin.buffer.read()
     with open(path, "rb") as file:
         # A pipe and an empty file both have size 0, and neither can be mapped.
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if os.fstat(file.fileno()).st_size else file.read()
+        return (
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            if os.fstat(file.fileno()).st_size
+            else file.read()
+        )
 
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:

@@ -82,7 +82,8 @@ class PicklerCore:
         self = cls.__new__(cls)
         chunks = Chunks()
         self._jx_start(chunks, protocol, buffer_callback)
-        places, entries = {}, {}
+        places: dict[str, int] = {}
+        entries = {}
         for name, carrier in CARRYING.items():
             if carrier.module in sys.modules:
                 place = places[name] = len(places)
@@ -97,7 +98,9 @@ class PicklerCore:
 
     def dump(self, obj: Any) -> None:
         if self._jx_write is None or self._jx_ledger is None:
-            raise pickle.PicklingError(f"Pickler.__init__() was not called by {type(self).__name__}.__init__()")
+            raise pickle.PicklingError(
+                f"Pickler.__init__() was not called by {type(self).__name__}.__init__()"
+            )
         if self._jx_root:
             raise RuntimeError("this Pickler is in the middle of a dump")
         if self._jx_ledger.was_emptied(self):
@@ -121,7 +124,9 @@ class PicklerCore:
             chunks.clear()
             self._jx_end()
 
-    def _jx_run(self, obj: Any, chunks: Chunks, places: Mapping[str, int], fresh: Mapping[str, int]) -> Chunks:
+    def _jx_run(
+        self, obj: Any, chunks: Chunks, places: Mapping[str, int], fresh: Mapping[str, int]
+    ) -> Chunks:
         """`places` are the carriers' places in the memo; the reader has not yet filled the `fresh` ones."""
         self._jx_set_table()
         self._jx_root, self._jx_places = (obj,), places
@@ -150,7 +155,7 @@ class PicklerCore:
         return openers
 
     def _jx_carried_nothing(self, chunks: Chunks, fresh: Mapping[str, int]) -> None:
-        """Small pickles get compared and used as keys, so where it is cheap they stay byte for byte pickle's."""
+        """Small pickles get compared and used as keys, so they stay pickle's own where that is cheap."""
         opcodes = chunks[0]
         if len(chunks) > 1:
             # The compiled engine follows a short chunk only with the raw data of one large value.

@@ -15,7 +15,9 @@ from .standins import Reducer, StandIn
 from .upstream import CLOUDPICKLE, Upstream
 
 # The pure-Python picklers ask reducer_override about these too. The compiled ones never do.
-_BUILT_IN = frozenset({type(None), bool, int, float, str, bytes, bytearray, tuple, list, dict, set, frozenset})
+_BUILT_IN = frozenset(
+    {type(None), bool, int, float, str, bytes, bytearray, tuple, list, dict, set, frozenset}
+)
 
 
 class Session:
@@ -72,8 +74,8 @@ class Dump:
     def _choose(self, cls: type) -> Reducer | None:
         if cls in _BUILT_IN or issubclass(cls, StandIn):
             return None
-        for name in self._active_carriers():
-            reducer = self.carrier(name).reducer_for(cls)
+        for name, carrier in CARRYING.items():
+            reducer = self.carrier(name).reducer_for(cls) if carrier.module in sys.modules else None
             if reducer is None:
                 continue
             if name not in self.anchors:
@@ -84,12 +86,9 @@ class Dump:
             registered = None
         return reducer_for(self, cls, registered) or self.upstream.reducers.get(cls)
 
-    def _active_carriers(self) -> list[str]:
-        return [name for name, carrier in CARRYING.items() if carrier.module in sys.modules]
-
     def carrier(self, name: str) -> Carrier:
         if name not in self.carriers:
-            self.carriers[name] = CARRYING[name].begin(self, self.anchors.get(name, StandIn()))
+            self.carriers[name] = CARRYING[name].begin(self, self.anchors.get(name) or StandIn())
         return self.carriers[name]
 
     def travels_by_name(self, obj: Any, name: str | None = None) -> bool:

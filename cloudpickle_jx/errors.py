@@ -39,7 +39,7 @@ def refusal(
 
 
 @functools.cache
-def also_a(kind: type[Exception]) -> type[RefusedError]:
+def also_a(kind: Any) -> type[RefusedError]:
     """A refusal that code which expects `kind` from cloudpickle still catches."""
     return RefusedError if issubclass(RefusedError, kind) else type("RefusedError", (RefusedError, kind), {})
 

@@ -2,11 +2,13 @@
 
 Stored streams call these for ever: none is renamed or removed. Each takes the version first, so
 that a newer stream is told apart before its arguments are. docs/format.md has the recipe for
-changing one. The imports are local because most streams need only one of them.
+changing one. Their bodies are imported on use, because most streams need only one.
 """
 
 from __future__ import annotations
 
+import functools
+import importlib
 import pickle
 from typing import Any
 
@@ -25,65 +27,51 @@ def check_version(version: object) -> None:
         )
 
 
+@functools.cache
+def _find(module: str, name: str) -> Any:
+    return getattr(importlib.import_module(f"{__package__}.{module}"), name)
+
+
+def _run(version: int, module: str, name: str, arguments: tuple[Any, ...]) -> Any:
+    check_version(version)
+    return _find(module, name)(*arguments)
+
+
 def open_backend(version: int, *arguments: Any) -> Any:
     """Hands a payload to the unpickler of the backend that wrote it."""
-    check_version(version)
-    from .backends.handover import load_payload
-
-    return load_payload(*arguments)
+    return _run(version, "backends.handover", "load_payload", arguments)
 
 
 def open_java(version: int, *arguments: Any) -> Any:
     """Makes sure that a JVM runs, and returns the table of the stream's Java objects."""
-    check_version(version)
-    from .jvm.table import open_table
-
-    return open_table(*arguments)
+    return _run(version, "jvm.table", "open_table", arguments)
 
 
 def start_java(version: int, *arguments: Any) -> None:
     """Makes sure that a JVM runs."""
-    check_version(version)
-    from .jvm.launch import ensure_started
-
-    ensure_started(*arguments)
+    _run(version, "jvm.launch", "ensure_started", arguments)
 
 
 def expect_java(version: int, *arguments: Any) -> None:
     """Arranges for a JVM to start when JPype first needs one."""
-    check_version(version)
-    from .jvm.on_demand import start_on_demand
-
-    start_on_demand(*arguments)
+    _run(version, "jvm.on_demand", "start_on_demand", arguments)
 
 
 def follow_sender(version: int, *arguments: Any) -> None:
     """Calls install() if this process is a worker, so that results find their way back."""
-    check_version(version)
-    from .hosts import install_if_worker
-
-    install_if_worker(*arguments)
+    _run(version, "hosts", "install_if_worker", arguments)
 
 
 def make_enum(version: int, *arguments: Any) -> Any:
     """An enum class and its members, with no __new__ or __init__ of the user's run."""
-    check_version(version)
-    from .python import enums
-
-    return enums.make_enum(*arguments)
+    return _run(version, "python.enums", "make_enum", arguments)
 
 
 def fill_enum(cls: Any, state: tuple[Any, ...]) -> None:
     """The attributes of an enum class and of its members. Pickle calls it as a state setter."""
-    check_version(state[0])
-    from .python import enums
-
-    enums.fill_enum(cls, *state[1:])
+    _run(state[0], "python.enums", "fill_enum", (cls, *state[1:]))
 
 
 def make_lazy_type(version: int, *arguments: Any) -> Any:
     """A type parameter or alias of the 3.12 syntax, whose parts may refer back to it."""
-    check_version(version)
-    from .python import type_hints
-
-    return type_hints.make_lazy_type(*arguments)
+    return _run(version, "python.type_hints", "make_lazy_type", arguments)

@@ -59,7 +59,9 @@ class Report:
             "format_version": self.format_version,
             "pickles": self.pickles,
             "python_modules": sorted(self.python),
-            "python_names": sorted(f"{module}.{name}" for module, names in self.python.items() for name in names),
+            "python_names": sorted(
+                f"{module}.{name}" for module, names in self.python.items() for name in names
+            ),
             "java_classes": sorted(self.java_classes),
             "classpath": list(self.classpath),
             "jvm_options": list(self.jvm_options),
@@ -107,7 +109,12 @@ def inspect(data: Any) -> Report:
     while source.position < len(data):
         start = source.position
         # A later pickle that announces itself must be whole. Anything else may be raw data.
-        announced = data[start : start + 1] == pickle.PROTO and data[start + 1 : start + 2] in (b"\2", b"\3", b"\4", b"\5")
+        announced = data[start : start + 1] == pickle.PROTO and data[start + 1 : start + 2] in (
+            b"\2",
+            b"\3",
+            b"\4",
+            b"\5",
+        )
         try:
             if report.pickles and report.protocol >= 2 and not announced:
                 raise damaged("no pickle starts here")
@@ -184,14 +191,17 @@ class _Machine:
         return fixed[::-1] + marked[::-1]
 
     def _compute(self, opcode: Any, argument: Any, operands: list[Any]) -> None:
-        name, result = opcode.name, None
+        name = opcode.name
+        result: Any = None
         if name in ("GLOBAL", "INST"):
             found = self._name(*[_Text(line) for line in bytes(argument).split(b"\n")[:2]])
             result = found if name == "GLOBAL" else None
         elif name == "STACK_GLOBAL":
             result = self._name(*operands)
         elif name.startswith("EXT"):
-            self._report.python.setdefault("<copyreg extension>", set()).add(str(int.from_bytes(argument, "little")))
+            self._report.python.setdefault("<copyreg extension>", set()).add(
+                str(int.from_bytes(argument, "little"))
+            )
         elif "TUPLE" in name:
             result = tuple(operands)
         elif name in ("REDUCE", "NEWOBJ"):
@@ -247,8 +257,7 @@ class _Machine:
         if name == "open_java":
             report.backend = report.backend if self._nesting else "jvm"
             report.java_classes.update((_once(arguments[1]) or "").split())
-            chunks = arguments[4] if type(arguments[4]) is tuple and self._is_new(arguments[4]) else ()
-            report.java_bytes += sum(len(c[0]) for c in chunks if type(c) is tuple and self._is_new_data(c[0]))
+            report.java_bytes += len(arguments[4]) if self._is_new_data(arguments[4]) else 0
             return _JAVA_TABLE
         if name == "open_backend" and self._is_new_data(arguments[1]):
             if self._nesting == _MAX_NESTING:
@@ -274,11 +283,8 @@ class _Machine:
                 self._report.java_classes.add(name[1].decode())
 
     def _is_new_data(self, value: Any) -> bool:
-        return type(value) is memoryview and self._is_new(value)
-
-    def _is_new(self, value: Any) -> bool:
         """The memo can hand one large value out any number of times. It is looked into once."""
-        is_new = id(value) not in self._examined
+        is_new = type(value) is memoryview and id(value) not in self._examined
         self._examined[id(value)] = value
         return is_new
 

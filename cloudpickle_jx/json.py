@@ -42,12 +42,15 @@ def loads(s: str | bytes | bytearray, **options: Any) -> Any:
         marked = marked or MARKER in mapping
         return mapping
 
-    reader = (options.pop("cls", None) or json.JSONDecoder)(**options)
-    parsers = {name: getattr(reader, name) for name in ("parse_float", "parse_int", "parse_constant", "strict")}
+    reader: Any = (options.pop("cls", None) or json.JSONDecoder)(**options)
+    parsers = {
+        name: getattr(reader, name) for name in ("parse_float", "parse_int", "parse_constant", "strict")
+    }
     document = json.loads(text, object_hook=notice, **parsers)
     if marked:
         return Decoder(document, reader.object_hook, reader.object_pairs_hook).value()
-    if type(reader) is json.JSONDecoder and not (reader.object_hook or reader.object_pairs_hook):
+    has_hooks = reader.object_hook or reader.object_pairs_hook
+    if type(reader) is json.JSONDecoder and not has_hooks:
         return document
     return json.loads(text, cls=lambda: reader)  # type: ignore[arg-type]
 

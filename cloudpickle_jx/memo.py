@@ -44,7 +44,9 @@ class MemoLedger:
     def begin(self, pickler: Any) -> dict[str, int]:
         """Reserves a place for each carrier that has none yet, and returns those places."""
         missing = [
-            name for name, carrier in CARRYING.items() if name not in self.places and carrier.module in sys.modules
+            name
+            for name, carrier in CARRYING.items()
+            if name not in self.places and carrier.module in sys.modules
         ]
         if self._counted is not None and not missing:
             return {}

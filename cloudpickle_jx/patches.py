@@ -37,14 +37,18 @@ class Patches:
 
         @functools.wraps(original)
         def wrapped(*arguments: Any, **options: Any) -> Any:
-            return wrapper(original, *arguments, **options) if self.active else original(*arguments, **options)
+            return (
+                wrapper(original, *arguments, **options) if self.active else original(*arguments, **options)
+            )
 
         self.set(owner, name, wrapped)
 
     def set_item(self, mapping: MutableMapping[Any, Any], key: Any, value: Any) -> None:
         previous = mapping.get(key, _ABSENT)
         mapping[key] = value
-        self.on_undo(lambda: mapping.pop(key, None) if previous is _ABSENT else mapping.update({key: previous}))
+        self.on_undo(
+            lambda: mapping.pop(key, None) if previous is _ABSENT else mapping.update({key: previous})
+        )
 
     def on_undo(self, action: Callable[[], Any]) -> None:
         self._undoing.append(action)

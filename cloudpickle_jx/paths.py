@@ -57,9 +57,12 @@ def explain(error: Exception, root: Any, pickler: Any) -> None:
     path = _spell(found.path)
     if isinstance(error, RefusedError) and error.culprit:
         inner = error.path[3:] if error.path.startswith("obj") else error.path
-        raise refusal(error.culprit, error.reason, error.way_out, path + inner, type(error)) from error.__cause__
+        raise refusal(
+            error.culprit, error.reason, error.way_out, path + inner, type(error)
+        ) from error.__cause__
     if type(error) in (TypeError, pickle.PicklingError) or _is_library_refusal(error):
-        raise refusal(type_name(type(found.obj)), str(error), path=path, kind=also_a(type(error))) from error
+        kind: Any = type(error)
+        raise refusal(type_name(type(found.obj)), str(error), path=path, kind=also_a(kind)) from error
     # The user's own exception stays theirs. From 3.14 on, pickle adds such notes itself.
     if sys.version_info < (3, 14):
         vars(error).setdefault("__notes__", []).append(f"when pickling {path}")
@@ -69,7 +72,9 @@ def _is_library_refusal(error: Exception) -> bool:
     """The standard library also refuses with ValueError (ctypes) or RuntimeError (multiprocessing)."""
     *_, (frame, _) = traceback.walk_tb(error.__traceback__)
     file = frame.f_code.co_filename
-    in_library = file.startswith(_LIBRARIES[1]) or (file.startswith(_LIBRARIES[0]) and "site-packages" not in file)
+    in_library = file.startswith(_LIBRARIES[1]) or (
+        file.startswith(_LIBRARIES[0]) and "site-packages" not in file
+    )
     return in_library and type(error) in (ValueError, RuntimeError, NotImplementedError, AttributeError)
 
 

@@ -31,12 +31,18 @@ def run_script(path: str, arguments: list[str]) -> int:
         return _run(lambda: _run_as_main("__main__", alter_argv=False))
     main = _become([path, *arguments], os.path.dirname(os.path.realpath(file)))
     is_compiled = file.endswith(".pyc")
-    loader: Any = importlib.machinery.SourcelessFileLoader if is_compiled else importlib.machinery.SourceFileLoader
+    loader: Any = (
+        importlib.machinery.SourcelessFileLoader if is_compiled else importlib.machinery.SourceFileLoader
+    )
     main.__file__, main.__loader__ = file, loader("__main__", file)
 
     def execute() -> None:
         source: Any = main.__loader__
-        code = source.get_code("__main__") if is_compiled else compile(source.get_data(file), file, "exec", dont_inherit=True)
+        code = (
+            source.get_code("__main__")
+            if is_compiled
+            else compile(source.get_data(file), file, "exec", dont_inherit=True)
+        )
         exec(code, vars(main))
 
     return _run(execute)

@@ -114,7 +114,9 @@ def check_seal_ahead(file: IO[bytes]) -> None:
 def _compare(seal: re.Match[bytes], size: int, checksum: int) -> None:
     missing = int(seal[1], 16) - size
     if missing:
-        raise pickle.UnpicklingError(f"the stream is cut short (truncated): its last {missing} bytes are missing")
+        raise pickle.UnpicklingError(
+            f"the stream is cut short (truncated): its last {missing} bytes are missing"
+        )
     if checksum != int(seal[2], 16):
         raise damaged("its checksum is wrong")
 

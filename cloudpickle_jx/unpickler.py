@@ -71,7 +71,12 @@ class Unpickler(_Engine):
         errors: str = "strict",
         buffers: Iterable[Any] | None = (),
     ) -> None:
-        options: Any = {"fix_imports": fix_imports, "encoding": encoding, "errors": errors, "buffers": buffers}
+        options: Any = {
+            "fix_imports": fix_imports,
+            "encoding": encoding,
+            "errors": errors,
+            "buffers": buffers,
+        }
         super().__init__(file, **options)
         self._jx_file, self._jx_options = file, options
         if encoding is _ASCII and not (hasattr(file, "seekable") and file.seekable()):
@@ -88,12 +93,14 @@ class Unpickler(_Engine):
         recording = isinstance(file, python2.Recorder)
         start = file.restart() if recording else file.tell()
         try:
-            return (self._jx_successor or super()).load()
+            return super().load() if self._jx_successor is None else self._jx_successor.load()
         except UnicodeDecodeError as error:
             if not recording:
                 file.seek(start)
             source = file.replay() if recording else file
-            rewritten = python2.with_bytes_for_strings(source) if source and error.encoding == "ascii" else None
+            rewritten = (
+                python2.with_bytes_for_strings(source) if source and error.encoding == "ascii" else None
+            )
             if rewritten is None:
                 raise
         again = self._jx_engine_like(self._jx_successor or self, _buffered(rewritten))

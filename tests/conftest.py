@@ -17,6 +17,13 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any("torch" in marker.args for marker in item.iter_markers("engine")):
+            item.add_marker(pytest.mark.torch)
+
+
 def pytest_runtest_setup(item):
     for marker in item.iter_markers("engine"):
         missing = [module for module in marker.args if not is_installed(module)]
@@ -35,7 +42,8 @@ def classes(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def jvm(classes):
-    start_jvm("-Xrs")
+    # Python 3.14 recurses until it is near the end of the stack, and the JVM would move that end.
+    start_jvm("-Xrs", "-Xss8m")
 
 
 @pytest.fixture
@@ -47,3 +55,11 @@ def script(tmp_path, classes):
 def installed():
     with cloudpickle_jx.install():
         yield
+
+
+@pytest.fixture
+def ray_environment(tmp_path_factory):
+    """Keeps Ray from asking for cloud metadata."""
+    home = tmp_path_factory.mktemp("home")
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    return {"HOME": str(home), "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}

@@ -91,7 +91,11 @@ def _attach(node, kind, position, child):
     elif kind.endswith("List") or kind in ("subclass", "record"):
         (node.parts() if kind == "record" else node).add(child)
     else:
-        parts = {"optional": lambda: node.get(), "immutable": lambda: node["0"], "replaced": lambda: node.value}
+        parts = {
+            "optional": lambda: node.get(),
+            "immutable": lambda: node["0"],
+            "replaced": lambda: node.value,
+        }
         setattr(parts.get(kind, lambda: node)(), ("value", "other")[position % 2], child)
 
 
@@ -103,7 +107,11 @@ def _python_children(node):
 
 def _children(obj):
     if not is_java(obj):
-        return [item for pair in obj.items() for item in pair] if isinstance(obj, dict) else _python_children(obj)
+        return (
+            [item for pair in obj.items() for item in pair]
+            if isinstance(obj, dict)
+            else _python_children(obj)
+        )
     if isinstance(obj, (jpype.JInt[:], jpype.JLong[:])):
         return [len(obj), int(obj[0]), int(obj[-1])]
     if isinstance(obj, J("java.util.Map")):
@@ -112,7 +120,9 @@ def _children(obj):
         return [item for knot in obj for item in (knot, obj.contains(knot))]
     if isinstance(obj, (J("java.util.List"), jpype.JArray)):
         return list(obj)
-    accessors = (getattr(obj, name, None) for name in ("value", "other", "neighbours", "name", "parts", "get"))
+    accessors = (
+        getattr(obj, name, None) for name in ("value", "other", "neighbours", "name", "parts", "get")
+    )
     return [each() if isinstance(each, types.FunctionType) else each for each in accessors]
 
 

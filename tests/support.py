@@ -17,6 +17,7 @@ import cloudpickle_jx
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent
 PROTOCOLS = range(pickle.HIGHEST_PROTOCOL + 1)
+TIMEOUT = int(os.environ.get("SCRIPT_TIMEOUT", "120"))
 NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED"
 
 
@@ -34,7 +35,9 @@ def same(left, right):
 def start_jvm(*options, **more):
     import jpype
 
-    jpype.startJVM(NATIVE_ACCESS, *options, classpath=[os.environ["TEST_CLASSES"]], ignoreUnrecognized=True, **more)
+    jpype.startJVM(
+        NATIVE_ACCESS, *options, classpath=[os.environ["TEST_CLASSES"]], ignoreUnrecognized=True, **more
+    )
 
 
 def round_trip(obj, protocol=None, **options):
@@ -58,7 +61,7 @@ def define(source, **names):
     return vars(module)
 
 
-def run_command(command, *, cwd=None, env=None, timeout=int(os.environ.get("SCRIPT_TIMEOUT", "120")), status=0, stdin=""):
+def run_command(command, *, cwd=None, env=None, timeout=TIMEOUT, status=0, stdin=""):
     """Waits for the command and for everything that holds its output, so a lingering worker fails."""
     process = subprocess.Popen(
         [str(part) for part in command],

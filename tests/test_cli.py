@@ -37,7 +37,10 @@ def test_run_reports_errors_as_python_does(script):
     ours = script.python("-m", "cloudpickle_jx", "run", "app/main.py", status=1).stderr
     assert ours == script.python(script.folder / "app/main.py", status=1).stderr
     assert "no such file" in script.python("-m", "cloudpickle_jx", "run", "absent.py", status=2).stderr
-    assert "No module named absent" in script.python("-m", "cloudpickle_jx", "run", "-m", "absent", status=1).stderr
+    assert (
+        "No module named absent"
+        in script.python("-m", "cloudpickle_jx", "run", "-m", "absent", status=1).stderr
+    )
 
 
 @pytest.mark.parametrize("target", [["main.py"], ["-m", "main"]])
@@ -71,9 +74,17 @@ def command(tmp_path, data, *options):
 def test_inspect_says_what_a_stream_needs(jvm, classes, tmp_path, backend, protocol):
     data = jx.dumps([J("zoo.Hooked").Box("x" * 500), json.dumps, np.dtype("f4")], protocol, backend=backend)
     report = json.loads(command(tmp_path, data, "--json")[1])
-    assert (report["backend"], report["protocol"], report["format_version"]) == (backend or "jvm", protocol, 1)
-    assert {"json.dumps", "numpy.dtype"} <= set(report["python_names"]) and "zoo.Hooked$Box" in report["java_classes"]
-    assert report["classpath"] == [str(classes)] and 500 < report["sizes"]["java"] < report["sizes"]["total"] == len(data)
+    assert (report["backend"], report["protocol"], report["format_version"]) == (
+        backend or "jvm",
+        protocol,
+        1,
+    )
+    assert {"json.dumps", "numpy.dtype"} <= set(report["python_names"]) and "zoo.Hooked$Box" in report[
+        "java_classes"
+    ]
+    assert report["classpath"] == [str(classes)] and 500 < report["sizes"]["java"] < report["sizes"][
+        "total"
+    ] == len(data)
     assert "  zoo.Hooked$Box\n" in command(tmp_path, data)[1]
 
 
@@ -89,7 +100,11 @@ def test_inspect_runs_nothing_and_starts_no_jvm(jvm, script):
         assert main(["inspect", "a"]) == 0 and not {"jpype", "numpy"} & set(sys.modules)
         """
     )
-    assert "io.open" in result.stdout and "  numpy\n" in result.stdout and not (script.folder / "sprung").exists()
+    assert (
+        "io.open" in result.stdout
+        and "  numpy\n" in result.stdout
+        and not (script.folder / "sprung").exists()
+    )
 
 
 def test_inspect_reads_any_pickle(tmp_path):
@@ -135,7 +150,9 @@ def read_within_bounds(data):
 
 def test_fuzzed_streams(jvm):
     obj = [J("zoo.Hooked").Box("a"), np.dtype("f4"), {"k": (1, 2.5, b"b")}]
-    seeds = [jx.dumps(obj, protocol, backend=backend) for protocol in (0, 2, 5) for backend in (None, "jpickler")]
+    seeds = [
+        jx.dumps(obj, protocol, backend=backend) for protocol in (0, 2, 5) for backend in (None, "jpickler")
+    ]
     # Without their seals, so that the damage reaches the parser.
     seeds = [seed.replace(b"Vcloudpickle_jx ", b"Vcloudpickle_xx ") for seed in seeds]
     edit = st.tuples(st.integers(0, 9999), st.integers(0, 9), st.binary(max_size=9))
@@ -151,7 +168,22 @@ def test_fuzzed_streams(jvm):
     fuzz()
 
 
-PIECES = [b"(", b")", b"t", b"\x85", b"\x86", b"2", b"0", b"R", b"\x94", b"h\x00", b"K\x01", b"C\x02N.", b"\x8c\x02{}", b"\x93"]
+PIECES = [
+    b"(",
+    b")",
+    b"t",
+    b"\x85",
+    b"\x86",
+    b"2",
+    b"0",
+    b"R",
+    b"\x94",
+    b"h\x00",
+    b"K\x01",
+    b"C\x02N.",
+    b"\x8c\x02{}",
+    b"\x93",
+]
 PIECES += [b"ccloudpickle_jx.format\n%s\n" % name for name in (b"open_java", b"open_backend", b"start_java")]
 
 
@@ -167,7 +199,11 @@ def test_fuzzed_opcodes(pieces):
         b"\x80\x04Nr\xff\xff\xff\x7f.",
         b"\x80\x04\x95" + b"\x7f" * 8 + b"N.",
         b"\x80\x04N" + b"\x85" * 50_000 + b".",
-        b"\x80\x04X\x00\x04\x00\x00" + b"a" * 1024 + b"\x94" + b"".join(b"h\x00\x8c\x04%04d\x93" % n for n in range(5000)) + b".",
+        b"\x80\x04X\x00\x04\x00\x00"
+        + b"a" * 1024
+        + b"\x94"
+        + b"".join(b"h\x00\x8c\x04%04d\x93" % n for n in range(5000))
+        + b".",
     ],
     ids=["memo index", "frame size", "nesting", "one long name used often"],
 )

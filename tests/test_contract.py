@@ -11,7 +11,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 from support import PROTOCOLS, WITH_JVM, J, define, round_trip, same
 
 import cloudpickle_jx as jx
@@ -24,7 +30,9 @@ every_backend = pytest.mark.parametrize("backend", BACKENDS)
 
 
 def claiming(claim):
-    return pytest.mark.parametrize("backend", [name for name, each in BACKENDS.items() if claim in each.carries])
+    return pytest.mark.parametrize(
+        "backend", [name for name, each in BACKENDS.items() if claim in each.carries]
+    )
 
 
 @every_backend
@@ -106,7 +114,9 @@ class OnePickler(RuleBasedStateMachine):
         self.nodes += nodes
         size = self.file.tell()
         with pytest.raises(jx.RefusedError):
-            self.pickler.dump([nodes, "x" * padding, J("java.lang.Thread")() if in_java else threading.Lock()])
+            self.pickler.dump(
+                [nodes, "x" * padding, J("java.lang.Thread")() if in_java else threading.Lock()]
+            )
         assert self.file.tell() == size
 
     @rule()
@@ -184,7 +194,9 @@ def test_functions_and_classes_of_a_script(backend):
     assert (fee.of(2), rate()) == (6, 3)
 
 
-@pytest.mark.parametrize("backend", [name for name, each in BACKENDS.items() if "java-serializable" not in each.carries])
+@pytest.mark.parametrize(
+    "backend", [name for name, each in BACKENDS.items() if "java-serializable" not in each.carries]
+)
 def test_java_objects_are_refused_where_they_are_not_claimed(backend):
     with pytest.raises(jx.RefusedError):
         jx.dumps([J("java.util.ArrayList")([1])], backend=backend)
@@ -192,6 +204,9 @@ def test_java_objects_are_refused_where_they_are_not_claimed(backend):
 
 def test_each_java_backend_starts_a_jvm_in_a_fresh_process(script):
     names = [name for name, each in BACKENDS.items() if "java-serializable" in each.carries]
-    script(WITH_JVM, f"for name in {names}: Path(name).write_bytes(jx.dumps([J('zoo.Hooked').Box('a')], backend=name))")
+    script(
+        WITH_JVM,
+        f"for name in {names}: Path(name).write_bytes(jx.dumps([J('zoo.Hooked').Box('a')], backend=name))",
+    )
     for name in names:
         script(f"assert pickle.loads(Path({name!r}).read_bytes())[0].value == 'a'")

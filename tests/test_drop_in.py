@@ -139,7 +139,9 @@ def test_reducers_that_are_registered_after_the_pickler_was_made(monkeypatch):
     pickler.dump(Point(1))
     monkeypatch.setitem(copyreg.dispatch_table, Point, lambda point: (str, ("copyreg",)))
     pickler.dump(Point(2))
-    monkeypatch.setitem(cloudpickle.CloudPickler.dispatch_table.maps[0], Point, lambda point: (str, ("cloudpickle",)))
+    monkeypatch.setitem(
+        cloudpickle.CloudPickler.dispatch_table.maps[0], Point, lambda point: (str, ("cloudpickle",))
+    )
     pickler.dump(Point(3))
     file.seek(0)
     unpickler = jx.Unpickler(file)
@@ -190,7 +192,13 @@ def test_torch_save_and_load(jvm, zipped):
     import torch
 
     game, weights, file = J("orchard.Orchard")(1), torch.arange(6.0), io.BytesIO()
-    state = {"weights": weights, "view": weights[2:], "game": game, "picker": game.pickers[0], "rate": lambda: 3}
+    state = {
+        "weights": weights,
+        "view": weights[2:],
+        "game": game,
+        "picker": game.pickers[0],
+        "rate": lambda: 3,
+    }
     torch.save(state, file, pickle_module=jx, _use_new_zipfile_serialization=zipped)
     for module in (jx, pickle):
         file.seek(0)
@@ -228,11 +236,15 @@ def pickletester_failures(module, unpickler):
 
     class Persistent(Pair):
         def dumps(test, obj, protocol=None):
-            test.pickler = type("P", (module.Pickler,), {"persistent_id": lambda _, obj: test.persistent_id(obj)})
+            test.pickler = type(
+                "P", (module.Pickler,), {"persistent_id": lambda _, obj: test.persistent_id(obj)}
+            )
             return super().dumps(obj, protocol)
 
         def loads(test, data):
-            test.unpickler = type("U", (unpickler,), {"persistent_load": lambda _, pid: test.persistent_load(pid)})
+            test.unpickler = type(
+                "U", (unpickler,), {"persistent_load": lambda _, pid: test.persistent_load(pid)}
+            )
             return super().loads(data)
 
     Pair.pickler_class = module.Pickler
@@ -256,7 +268,8 @@ def pickletester_failures(module, unpickler):
 
 
 @pytest.mark.skipif(
-    not (is_installed("test") and is_installed("test.pickletester")), reason="this Python ships without its tests"
+    not (is_installed("test") and is_installed("test.pickletester")),
+    reason="this Python ships without its tests",
 )
 @pytest.mark.parametrize("with_jvm", [False, True])
 def test_cpythons_pickletester_fails_nothing_that_cloudpickle_passes(script, with_jvm):

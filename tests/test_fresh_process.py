@@ -17,7 +17,9 @@ LOAD = "got = pickle.loads(Path('a.pkl').read_bytes())"
 
 def failure(script, *sources, **options):
     """The message of the UnpicklingError that the load raises."""
-    attempt = f"try:\n    {LOAD}\nexcept pickle.UnpicklingError as error:\n    print(error)\nelse:\n    sys.exit(1)"
+    attempt = (
+        f"try:\n    {LOAD}\nexcept pickle.UnpicklingError as error:\n    print(error)\nelse:\n    sys.exit(1)"
+    )
     return script(*sources, attempt, **options).stdout
 
 
@@ -92,7 +94,11 @@ def test_a_jar_added_after_the_start_with_a_relative_and_non_ascii_path(script, 
         DUMP,
     )
     for before in ("", "pickle.loads(Path('first.pkl').read_bytes())"):
-        script(before, "data = Path('a.pkl').read_bytes(); import os; os.chdir('/')", "assert pickle.loads(data).value.value == 'x'")
+        script(
+            before,
+            "data = Path('a.pkl').read_bytes(); import os; os.chdir('/')",
+            "assert pickle.loads(data).value.value == 'x'",
+        )
 
 
 @pytest.fixture
@@ -132,7 +138,9 @@ def test_the_start_can_be_forbidden_or_impossible(script):
     assert "forbidden" in failure(script, "import cloudpickle_jx as jx; jx.configure_jvm(start=False)")
     assert "forbidden" in failure(script, env={"CLOUDPICKLE_JX_START_JVM": "0"})
     assert "pip install JPype1" in failure(script, "sys.modules['jpype'] = None")
-    assert "could be started" in failure(script, "import cloudpickle_jx as jx; jx.configure_jvm(jvm_path='nowhere')")
+    assert "could be started" in failure(
+        script, "import cloudpickle_jx as jx; jx.configure_jvm(jvm_path='nowhere')"
+    )
 
 
 def test_threads_race_to_start_the_jvm_and_the_process_still_ends(script):
@@ -169,9 +177,17 @@ CHANGES = {
     "NowSerial": ("{ int a = 1, b = 2;", f"{SERIAL} int a, b;", "Serializable on one side only"),
     "Compatible": (f"{SERIAL} int a = 1;", f"{SERIAL} int a, b;", "1 0"),
     "Shrunk": (f"{SERIAL} int a = 1, b = 2;", f"{SERIAL} int a;", "its field b is gone"),
-    "Versioned": (f"{SERIAL} int a = 1, b = 2;", f"{SERIAL.replace('= 1', '= 2')} int a, b;", "serialVersionUID was 1"),
+    "Versioned": (
+        f"{SERIAL} int a = 1, b = 2;",
+        f"{SERIAL.replace('= 1', '= 2')} int a, b;",
+        "serialVersionUID was 1",
+    ),
     "Shifted": ("{ enum E { X, Y } int a = 1; E b = E.Y;", "{ enum E { Y, W, X } int a; E b;", "1 Y"),
-    "Pruned": ("{ enum E { X, Y } int a = 1; E b = E.Y;", "{ enum E { X } int a; E b;", "enum constant Y is gone"),
+    "Pruned": (
+        "{ enum E { X, Y } int a = 1; E b = E.Y;",
+        "{ enum E { X } int a; E b;",
+        "enum constant Y is gone",
+    ),
 }
 
 

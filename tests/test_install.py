@@ -21,7 +21,11 @@ STEPS = {
 
 def test_install_is_idempotent_and_can_be_undone(jvm):
     def state():
-        return dict(vars(cloudpickle)), dict(vars(cloudpickle.cloudpickle)), dict(vars(jpype.JObject.__base__))
+        return (
+            dict(vars(cloudpickle)),
+            dict(vars(cloudpickle.cloudpickle)),
+            dict(vars(jpype.JObject.__base__)),
+        )
 
     before = state(), dict(copyreg.dispatch_table)
     with jx.install():
@@ -89,8 +93,8 @@ def test_the_main_job_trains_and_the_model_keeps_java_attributes(script):
 
 @pytest.mark.engine("supersuit")
 def test_the_example_with_workers(script):
-    output = script.python(ROOT / "examples" / "run.py", "--workers", "2").stdout
-    alone = script.python(ROOT / "examples" / "run.py").stdout
+    output = script.python(ROOT / "examples" / "copies.py", "--workers", "2").stdout
+    alone = script.python(ROOT / "examples" / "copies.py").stdout
     assert "in 2 process(es)" in output and output.splitlines()[-1] == alone.splitlines()[-1]
 
 
@@ -103,7 +107,9 @@ class TestCopy:
         got["add"](None)
         assert (got["game"].pickers.size(), game.pickers.size()) == (3, 2)
 
-    @pytest.mark.parametrize("name", ["ArrayList", "HashSet", "ArrayDeque", "concurrent.ConcurrentLinkedQueue"])
+    @pytest.mark.parametrize(
+        "name", ["ArrayList", "HashSet", "ArrayDeque", "concurrent.ConcurrentLinkedQueue"]
+    )
     def test_copy_makes_a_new_container_of_the_same_elements(self, name):
         box = J("zoo.Plain").Box(1)
         original = J(f"java.util.{name}")([box])
@@ -123,9 +129,19 @@ class TestCopy:
 
     @pytest.mark.parametrize("clone", [copy.copy, copy.deepcopy])
     def test_values_and_handles(self, clone):
-        for value in (jpype.JInt(3), jpype.JString("a"), J("java.lang.Double")(0.5), J("java.time.LocalDate").EPOCH):
+        for value in (
+            jpype.JInt(3),
+            jpype.JString("a"),
+            J("java.lang.Double")(0.5),
+            J("java.time.LocalDate").EPOCH,
+        ):
             assert type(clone(value)) is type(value) and clone(value) == value
-        for handle in (J("zoo.Plain"), J("zoo.Plain").chain, jpype.JPackage("zoo"), vars(J("zoo.Plain").Box)["value"]):
+        for handle in (
+            J("zoo.Plain"),
+            J("zoo.Plain").chain,
+            jpype.JPackage("zoo"),
+            vars(J("zoo.Plain").Box)["value"],
+        ):
             assert clone(handle) is handle
         assert same(clone(J("zoo.Plain").Suit.SPADES), J("zoo.Plain").Suit.SPADES)
         assert clone(J("java.io.IOException")("disk")).getMessage() == "disk"
@@ -142,7 +158,12 @@ class TestCopy:
             clone(J("java.lang.Thread")())
 
     def test_plain_pickle_refuses(self):
-        for obj in (J("java.util.ArrayList")([1]), J("java.util.ArrayList"), J("java.io.IOException")(), jpype.JInt[:](1)):
+        for obj in (
+            J("java.util.ArrayList")([1]),
+            J("java.util.ArrayList"),
+            J("java.io.IOException")(),
+            jpype.JInt[:](1),
+        ):
             with pytest.raises(jx.RefusedError, match="cloudpickle_jx.dumps"):
                 pickle.dumps(obj)
 

@@ -134,7 +134,9 @@ def test_java_that_needs_its_callback_to_be_built(clone, holder, from_python):
     named = define(source, jpype=jpype)["Named"]()
     named.name = "a"
     if holder in ("List.of", "Proxied"):
-        named.holder = J("java.util.List").of(named) if holder == "List.of" else J("zoo.Hooked").Proxied(named)
+        named.holder = (
+            J("java.util.List").of(named) if holder == "List.of" else J("zoo.Hooked").Proxied(named)
+        )
     else:
         named.holder = J(f"java.util.{holder}")([named])
     got = clone(named).holder if from_python else clone(named.holder)
@@ -210,7 +212,9 @@ def test_a_reducer_whose_arguments_are_java_objects_of_the_same_graph(monkeypatc
 
 def test_a_picklers_own_table_and_a_jdk_interface():
     class Restarting(jx.Pickler):
-        dispatch_table = {J("java.util.concurrent.ExecutorService"): lambda _: (executors.newCachedThreadPool, ())}
+        dispatch_table = {
+            J("java.util.concurrent.ExecutorService"): lambda _: (executors.newCachedThreadPool, ())
+        }
 
     executors, file = J("java.util.concurrent.Executors"), io.BytesIO()
     Restarting(file).dump(J("zoo.Plain").Box(executors.newSingleThreadExecutor()))

@@ -85,7 +85,9 @@ def test_bound_methods_stay_bound_to_the_copy():
     assert text() == "[a, b]" and tally.total == 2
 
 
-@pytest.mark.parametrize("part", [slice(1, 3), slice(None, None, 2), slice(None, None, -1), slice(4, 1, -2), slice(2, 2)])
+@pytest.mark.parametrize(
+    "part", [slice(1, 3), slice(None, None, 2), slice(None, None, -1), slice(4, 1, -2), slice(2, 2)]
+)
 @pytest.mark.parametrize("kind", [jpype.JInt, jpype.JString])
 def test_a_slice_stays_a_view_of_its_array(part, kind):
     values = [1, 2, 3, 4, 5] if kind is jpype.JInt else list("abcde")
@@ -165,7 +167,13 @@ def test_no_java_no_trace_while_a_jvm_runs():
 def test_one_pickler_keeps_java_identity_from_dump_to_dump():
     game, file = J("orchard.Orchard")(2), io.BytesIO()
     pickler = jx.Pickler(file)
-    for obj in (game, "nothing from Java", [J("java.lang.Object")()], J("zoo.Plain").Box(game.pickers[1]), game.pickers):
+    for obj in (
+        game,
+        "nothing from Java",
+        [J("java.lang.Object")()],
+        J("zoo.Plain").Box(game.pickers[1]),
+        game.pickers,
+    ):
         pickler.dump(obj)
     file.seek(0)
     unpickler = pickle.Unpickler(file)

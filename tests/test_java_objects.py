@@ -139,8 +139,26 @@ def _filled(name, keys):
 
 
 KEYED = [
-    *("HashMap", "LinkedHashMap", "HashSet", "LinkedHashSet", "Hashtable", "WeakHashMap", "TreeMap", "TreeSet"),
-    *("IdentityHashMap", "PriorityQueue", "ArrayDeque", "LinkedList", "Vector", "Set.of", "Map.of", "List.of"),
+    *(
+        "HashMap",
+        "LinkedHashMap",
+        "HashSet",
+        "LinkedHashSet",
+        "Hashtable",
+        "WeakHashMap",
+        "TreeMap",
+        "TreeSet",
+    ),
+    *(
+        "IdentityHashMap",
+        "PriorityQueue",
+        "ArrayDeque",
+        "LinkedList",
+        "Vector",
+        "Set.of",
+        "Map.of",
+        "List.of",
+    ),
     *("concurrent.ConcurrentHashMap", "concurrent.ConcurrentSkipListMap", "concurrent.ConcurrentSkipListSet"),
     *("concurrent.PriorityBlockingQueue", "concurrent.CopyOnWriteArraySet", "concurrent.LinkedBlockingQueue"),
     "Buckets",
@@ -179,7 +197,9 @@ def test_an_applications_own_table_of_identity_hashed_keys():
     assert got.size() == 20 and all(got.contains(key) for key in got)
 
 
-@pytest.mark.parametrize("name", ["HashMap", "HashSet", "Hashtable", "concurrent.ConcurrentHashMap", "PriorityQueue"])
+@pytest.mark.parametrize(
+    "name", ["HashMap", "HashSet", "Hashtable", "concurrent.ConcurrentHashMap", "PriorityQueue"]
+)
 @pytest.mark.parametrize("removed", [0, 90])
 def test_iteration_order_is_kept_so_that_a_copy_replays(name, removed):
     container = _filled(name, [f"key{n * 7919}" for n in range(12 + removed)])
@@ -214,7 +234,9 @@ J("java.awt.Point")(1, 2); J("java.awt.geom.Rectangle2D$Double")(1, 2, 3, 4); J(
 """
 
 
-@pytest.mark.parametrize("source", [each.strip() for each in EQUAL_VALUES.strip().replace("\n", ";").split(";")])
+@pytest.mark.parametrize(
+    "source", [each.strip() for each in EQUAL_VALUES.strip().replace("\n", ";").split(";")]
+)
 def test_everyday_jdk_values_are_equal(source):
     box = plain("Box")(eval(source))
     got = round_trip(box).value
@@ -248,7 +270,10 @@ def test_everyday_jdk_values_are_equal(source):
         ('J("java.io.ByteArrayOutputStream")()', "(it.write(65), str(it))"),
         ('J("java.io.ByteArrayInputStream")(b"abc")', "it.read()"),
         ('J("java.beans.PropertyChangeSupport")("source")', 'it.hasListeners("a")'),
-        ('J("java.time.format.DateTimeFormatter").ofPattern("yyyy MMM")', 'it.format(J("java.time.LocalDate").EPOCH)'),
+        (
+            'J("java.time.format.DateTimeFormatter").ofPattern("yyyy MMM")',
+            'it.format(J("java.time.LocalDate").EPOCH)',
+        ),
         ('plain("Echo").link("here")', "it.address()"),
     ],
 )
@@ -289,7 +314,9 @@ def test_a_hook_that_throws_on_load_names_its_class():
         round_trip(hooked("Unreadable")())
 
 
-@pytest.mark.parametrize("kind", [jpype.JBoolean, jpype.JByte, jpype.JChar, jpype.JShort, jpype.JInt, jpype.JLong])
+@pytest.mark.parametrize(
+    "kind", [jpype.JBoolean, jpype.JByte, jpype.JChar, jpype.JShort, jpype.JInt, jpype.JLong]
+)
 @pytest.mark.parametrize("length", [0, 5, 300_000])
 def test_primitive_arrays_small_and_large(kind, length):
     array = kind[:](length)

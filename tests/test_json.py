@@ -27,12 +27,20 @@ def again(obj, **options):
     return jxjson.loads(text)
 
 
-scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.binary(max_size=3) | st.complex_numbers()
-texts = st.text(st.characters() | st.sampled_from("\ud83d\ude00"), max_size=3) | st.sampled_from([MARKER, "tuple", "items"])
+scalars = (
+    st.none() | st.booleans() | st.integers() | st.floats() | st.binary(max_size=3) | st.complex_numbers()
+)
+texts = st.text(st.characters() | st.sampled_from("\ud83d\ude00"), max_size=3) | st.sampled_from(
+    [MARKER, "tuple", "items"]
+)
 keys = texts | st.integers() | st.none() | st.tuples(st.integers(), texts)
 values = st.recursive(
     scalars | texts,
-    lambda inner: st.lists(inner, max_size=3) | st.lists(inner, max_size=3).map(tuple) | st.dictionaries(keys, inner, max_size=3),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.lists(inner, max_size=3).map(tuple)
+        | st.dictionaries(keys, inner, max_size=3)
+    ),
 )
 
 
@@ -52,7 +60,14 @@ def test_plain_values_stay_readable_and_the_rest_shows_its_type():
 
 
 def test_types_that_json_would_flatten(jvm):
-    originals = [np.float32(0.1), np.float64(2), np.int64(3), np.bool_(True), collections.OrderedDict(a=1), 10**5000]
+    originals = [
+        np.float32(0.1),
+        np.float64(2),
+        np.int64(3),
+        np.bool_(True),
+        collections.OrderedDict(a=1),
+        10**5000,
+    ]
     originals += [J("java.lang.Long")(4), -0.0, -math.inf, {1: "a", "1": "b"}, {frozenset([1])}]
     for original, got in zip(originals, again(originals)):
         assert type(got) is type(original) and got == original
@@ -92,8 +107,12 @@ def test_a_saved_document_as_user_data():
     assert again(document) == document
 
 
-@pytest.mark.parametrize("text", ['{"a": [1, 2.5, NaN, -Infinity], "a": {"b": 1e999}}', "[]", '"\\ud83d"', " 5 "])
-@pytest.mark.parametrize("options", [{}, {"object_pairs_hook": list}, {"parse_float": decimal.Decimal}, {"object_hook": len}])
+@pytest.mark.parametrize(
+    "text", ['{"a": [1, 2.5, NaN, -Infinity], "a": {"b": 1e999}}', "[]", '"\\ud83d"', " 5 "]
+)
+@pytest.mark.parametrize(
+    "options", [{}, {"object_pairs_hook": list}, {"parse_float": decimal.Decimal}, {"object_hook": len}]
+)
 def test_ordinary_json_loads_as_json_loads_it(text, options):
     assert repr(jxjson.loads(text, **options)) == repr(json.loads(text, **options))
 

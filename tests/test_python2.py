@@ -5,7 +5,6 @@ import io
 import json
 import pickle
 
-import numpy as np
 import pytest
 from support import TESTS
 from test_drop_in import Pipe
@@ -43,7 +42,12 @@ class Unseekable(io.RawIOBase):
 
 @pytest.mark.parametrize(
     "opened",
-    [io.BytesIO, Pipe, lambda data: io.BufferedReader(Unseekable(data)), lambda data: gzip.open(io.BytesIO(gzip.compress(data)))],
+    [
+        io.BytesIO,
+        Pipe,
+        lambda data: io.BufferedReader(Unseekable(data)),
+        lambda data: gzip.GzipFile(fileobj=io.BytesIO(gzip.compress(data))),
+    ],
 )
 def test_files_with_several_pickles(data, opened):
     file = opened(data + pickle.dumps("between") + data + data + pickle.dumps("end", 2))

@@ -180,17 +180,32 @@ def test_a_module_that_cannot_be_imported_by_name_goes_by_value(script, importin
 @pytest.mark.parametrize("obj", ["base.Env()", "base"])
 def test_a_module_that_only_the_loader_lacks(script, obj):
     script.write("lib/base.py", MODULE)
-    script(f"sys.path.append('lib'); import base, cloudpickle_jx as jx; Path('a').write_bytes(jx.dumps({obj}))")
-    error = script("import cloudpickle_jx as jx; jx.loads(Path('a').read_bytes())", status=1).stderr.splitlines()[-1]
-    assert error.startswith("ModuleNotFoundError: No module named 'base'") and "register_pickle_by_value" in error
+    script(
+        f"sys.path.append('lib'); import base, cloudpickle_jx as jx; Path('a').write_bytes(jx.dumps({obj}))"
+    )
+    error = script(
+        "import cloudpickle_jx as jx; jx.loads(Path('a').read_bytes())", status=1
+    ).stderr.splitlines()[-1]
+    assert (
+        error.startswith("ModuleNotFoundError: No module named 'base'")
+        and "register_pickle_by_value" in error
+    )
 
 
 def test_everything_that_is_imported_here_still_goes_by_name():
     """The standard library, NumPy, pytest and their made-up submodules are all importable."""
-    modules = [module for name, module in sys.modules.items() if type(module) is type(sys) and module.__name__ == name]
-    installed = [module for module in modules if "-packages" in (getattr(module, "__file__", None) or "-packages")]
+    modules = [
+        module
+        for name, module in sys.modules.items()
+        if type(module) is type(sys) and module.__name__ == name
+    ]
+    installed = [
+        module for module in modules if "-packages" in (getattr(module, "__file__", None) or "-packages")
+    ]
     assert len(installed) > 100
-    assert [module.__name__ for module in installed if "dynamic_subimport" in names_in(jx.dumps(module))] == []
+    assert [
+        module.__name__ for module in installed if "dynamic_subimport" in names_in(jx.dumps(module))
+    ] == []
 
 
 BODIES = [
@@ -210,7 +225,16 @@ BODIES = [
     "def __getstate__(self): return {'own': 'from getstate'}",
     "log = logging.getLogger('a'); keys = {1: 2}.keys()",
 ]
-BASES = ["", "Base", "abc.ABC", "typing.Generic[T]", "Base, typing.Generic[T]", "dict", "metaclass=Meta", "Exception"]
+BASES = [
+    "",
+    "Base",
+    "abc.ABC",
+    "typing.Generic[T]",
+    "Base, typing.Generic[T]",
+    "dict",
+    "metaclass=Meta",
+    "Exception",
+]
 VALUES = [
     "lambda n=[1]: n + [RATE]",
     "recursive",
@@ -272,6 +296,9 @@ def observe(obj, depth=0):
             try: seen.append(observe(obj(), depth + 1))
             except Exception as error: seen.append(type(error).__name__)
     return seen
+def view(data):
+    try: return observe(pickle.loads(data))
+    except Exception: return "cannot be loaded"
 """
 
 
@@ -281,9 +308,13 @@ def test_whatever_cloudpickle_gets_right_stays_right(tmp_path):
     @given(st.lists(st.sampled_from(BODIES), max_size=4), st.sampled_from(BASES), st.permutations(VALUES))
     def collect(bodies, bases, values):
         body = "".join(f"    {each}\n" for each in [*bodies, "pass"])
-        scope = define(f"{PREAMBLE}class Subject({bases}):\n{body}obj = [Subject, Subject(), *({values[0]},)]")
+        scope = define(
+            f"{PREAMBLE}class Subject({bases}):\n{body}obj = [Subject, Subject(), *({values[0]},)]"
+        )
         expected = define(OBSERVE)["observe"](scope["obj"])
-        streams.append((f"{bases}\n{body}{values[0]}", expected, cloudpickle.dumps(scope["obj"]), jx.dumps(scope["obj"])))
+        streams.append(
+            (f"{bases}\n{body}{values[0]}", expected, cloudpickle.dumps(scope["obj"]), jx.dumps(scope["obj"]))
+        )
 
     collect()
     for value in VALUES:
@@ -291,12 +322,19 @@ def test_whatever_cloudpickle_gets_right_stays_right(tmp_path):
         streams.append((value, define(OBSERVE)["observe"](obj), cloudpickle.dumps(obj), jx.dumps(obj)))
     script = Scripts(tmp_path)
     (tmp_path / "streams").write_bytes(pickle.dumps(streams))
-    loading = "print(json.dumps([observe(pickle.loads(each[{}])) for each in pickle.loads(Path('streams').read_bytes())]))"
+    loading = "print(json.dumps([view(each[{}]) for each in pickle.loads(Path('streams').read_bytes())]))"
     theirs = json.loads(script(OBSERVE, loading.format(2)).stdout)
     ours = json.loads(script("sys.modules['cloudpickle_jx'] = None", OBSERVE, loading.format(3)).stdout)
     assert sum(seen == stream[1] for seen, stream in zip(theirs, streams)) > len(streams) // 2
     for (source, expected, *_), their_view, our_view in zip(streams, theirs, ours):
-        assert our_view in (expected, their_view) and (their_view != expected or our_view == expected), source
+        assert not lost(expected, their_view, our_view), source
+
+
+def lost(expected, theirs, ours):
+    """What their copy shows as the original does, and ours does not."""
+    if all(isinstance(view, list) and len(view) == len(expected) for view in (expected, theirs, ours)):
+        return [part for views in zip(expected, theirs, ours) for part in lost(*views)]
+    return [(expected, ours)] if theirs == expected != ours or ours == "cannot be loaded" else []
 
 
 def test_a_readable_text_file_becomes_its_contents_as_in_cloudpickle(tmp_path):

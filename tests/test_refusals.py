@@ -56,7 +56,7 @@ class Slotted:
 def test_java_objects(jvm, source, culprit):
     parts = J("java.util.HashMap")({"password": "hunter2"})
     parts.put("poller", eval(source))
-    error = refusal_of({"env": [Holder(J("zoo.Hooked").Box(J("java.util.List").of("a", parts)))]})
+    error = refusal_of({"env": [Holder(J("zoo.Hooked").Box(J("java.util.ArrayList")(["a", parts])))]})
     assert error.path == "obj['env'][0].held.value[1]['poller']"
     assert f"{error.path}: " in str(error) and culprit in str(error) and "copyreg.pickle" in str(error)
     assert "hunter2" not in str(error)
@@ -68,7 +68,9 @@ def test_a_transient_thread_is_no_obstacle(jvm):
 
 def test_a_path_from_python_through_java_and_back(jvm):
     bus = J("zoo.Plain").Bus()
-    bus.listeners.add(jpype.JProxy("zoo.Plain$Listener", inst=Holder([J("zoo.Plain").Box(J("java.lang.Thread")())])))
+    bus.listeners.add(
+        jpype.JProxy("zoo.Plain$Listener", inst=Holder([J("zoo.Plain").Box(J("java.lang.Thread")())]))
+    )
     assert refusal_of([bus]).path == "obj[0].listeners[0].held[0].value"
     bus.listeners[0] = jpype.JProxy("zoo.Plain$Listener", inst=Holder(threading.Lock()))
     assert refusal_of([bus]).path == "obj[0].listeners[0].held"

@@ -46,6 +46,7 @@ def test_the_backends_that_ship():
     assert set(jx.backends()) == expected
 
 
+@pytest.mark.optional_backends
 @pytest.mark.engine("dill", *(["pickle5"] if sys.version_info < (3, 11) else []))
 def test_ci_has_the_optional_backends():
     assert "dill" in jx.backends() and ("pickle5" in jx.backends()) == (sys.version_info < (3, 11))
@@ -160,10 +161,16 @@ def test_files_that_jpickler_wrote_without_us(jvm, protocol):
 
 
 def test_such_a_file_in_a_fresh_process(script, classes):
-    script(WITH_JVM, "import jpype.pickle; jpype.pickle.JPickler(open('a', 'wb', 0)).dump(J('zoo.Hooked').Box('x'))")
+    script(
+        WITH_JVM,
+        "import jpype.pickle; jpype.pickle.JPickler(open('a', 'wb', 0)).dump(J('zoo.Hooked').Box('x'))",
+    )
     load = "import cloudpickle_jx as jx; assert jx.load(open('a', 'rb')).value == 'x'"
     script(load, env={"CLOUDPICKLE_JX_CLASSPATH": str(classes)})
-    assert "UnpicklingError: JUnpickler failed with java.lang.ClassNotFoundException" in script(load, status=1).stderr
+    assert (
+        "UnpicklingError: JUnpickler failed with java.lang.ClassNotFoundException"
+        in script(load, status=1).stderr
+    )
 
 
 def test_jpickler_refuses_what_it_would_get_wrong(jvm):

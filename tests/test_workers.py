@@ -346,13 +346,6 @@ def test_dask(script):
     )
 
 
-@pytest.fixture
-def ray_environment(tmp_path_factory):
-    home = tmp_path_factory.mktemp("home")
-    (home / "ray_bootstrap_config.yaml").write_text("{}")
-    return {"HOME": str(home), "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
-
-
 RAY_INIT = 'ray.init(address="local", include_dashboard=False, _node_ip_address="127.0.0.1", num_cpus=2)'
 
 

@@ -21,7 +21,9 @@ _USE_DEFAULT = "Dump it with the default backend"
 class CheckedJPickler(JPickler):
     def reducer_override(self, obj: Any) -> Any:
         if isinstance(obj, jpype.JArray) and slice_of(obj) is not None:
-            raise refusal(type(obj).__name__, "JPickler would write the whole array for a slice", _USE_DEFAULT)
+            raise refusal(
+                type(obj).__name__, "JPickler would write the whole array for a slice", _USE_DEFAULT
+            )
         return NotImplemented
 
     def dump(self, obj: Any) -> None:

@@ -11,7 +11,7 @@ from .jvm import CARRIES_ALL
 from .registry import Backend
 
 _SAVED_BY_NAME = (bool, float, bytes, bytearray, str, tuple, list, dict, set, frozenset, type)
-_METHODS = {
+_METHODS: dict[type, str] = {
     **{cls: f"save_{cls.__name__}" for cls in _SAVED_BY_NAME},
     type(None): "save_none",
     int: "save_long",

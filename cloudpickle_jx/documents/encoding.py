@@ -37,14 +37,21 @@ class Encoder:
         try:
             document = self._encode(root, None)
         except RecursionError:
-            raise refusal(type_name(type(root)), "it is nested too deeply for JSON", "Use a pickle", "obj") from None
+            raise refusal(
+                type_name(type(root)), "it is nested too deeply for JSON", "Use a pickle", "obj"
+            ) from None
         if self._embedded:
             self._embed(root)
         return document
 
     def _encode(self, value: Any, way: Any) -> Any:
         cls = type(value)
-        if value is None or cls is bool or _is_text(value) or (cls is int and value.bit_length() < _MAX_INT_BITS):
+        if (
+            value is None
+            or cls is bool
+            or _is_text(value)
+            or (cls is int and value.bit_length() < _MAX_INT_BITS)
+        ):
             return value
         if cls is float:
             return value if math.isfinite(value) else {MARKER: markers.FLOAT, "value": repr(value)}
@@ -62,7 +69,9 @@ class Encoder:
             for key, item in value.items():
                 encoded[key] = self._encode(item, (way, key))
             return encoded
-        pairs = [self._encode_items(pair, ((way, "items"), index)) for index, pair in enumerate(value.items())]
+        pairs = [
+            self._encode_items(pair, ((way, "items"), index)) for index, pair in enumerate(value.items())
+        ]
         return {MARKER: markers.DICT, "items": pairs}
 
     def _encode_items(self, items: Any, way: Any) -> list[Any]:

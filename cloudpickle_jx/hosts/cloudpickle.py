@@ -10,7 +10,14 @@ from ..python.ownership import GUARDED_NAMES, guarded
 from ..unpickler import load, loads
 from ..upstream import CLOUDPICKLE
 
-_PUBLIC = {"dump": dump, "dumps": dumps, "load": load, "loads": loads, "Pickler": Pickler, "CloudPickler": Pickler}
+_PUBLIC = {
+    "dump": dump,
+    "dumps": dumps,
+    "load": load,
+    "loads": loads,
+    "Pickler": Pickler,
+    "CloudPickler": Pickler,
+}
 
 
 def hook(package: Any, patches: Patches) -> None:

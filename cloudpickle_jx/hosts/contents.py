@@ -22,4 +22,6 @@ def leaves(value: Any) -> Iterator[Any]:
 
 
 def holds_java(value: Any) -> bool:
-    return fork.is_running() and any(issubclass(type(leaf), sys.modules["_jpype"]._JObject) for leaf in leaves(value))
+    return fork.is_running() and any(
+        issubclass(type(leaf), sys.modules["_jpype"]._JObject) for leaf in leaves(value)
+    )

@@ -27,7 +27,9 @@ def hook_local_scheduler(module: Any, patches: Patches) -> None:
 def hook_protocol(package: Any, patches: Patches) -> None:
     # Dask's dumps is imported by name all over, so what it calls is replaced instead.
     pickling = sys.modules[f"{package.__name__}.pickle"]
-    patches.set(pickling, "pickle", SimpleNamespace(**{**vars(pickle), "dumps": messages.dumps, "loads": loads}))
+    patches.set(
+        pickling, "pickle", SimpleNamespace(**{**vars(pickle), "dumps": messages.dumps, "loads": loads})
+    )
     patches.set(pickling, "cloudpickle", SimpleNamespace(**{**vars(cloudpickle), "dumps": messages.dumps}))
     serializing = sys.modules[f"{package.__name__}.serialize"]
 

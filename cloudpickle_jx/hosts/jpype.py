@@ -15,7 +15,7 @@ from . import start_method
 def hook(jpype: Any, patches: Patches) -> None:
     exit_without_waiting_for_java()
     # JPype's classes cannot be changed before the start, and have no instances until then.
-    jpype.onJVMStart(lambda: patches.active and _on_start(patches))
+    jpype.onJVMStart(functools.partial(_on_start, patches))
 
 
 def _on_start(patches: Patches) -> None:
@@ -23,6 +23,8 @@ def _on_start(patches: Patches) -> None:
     from ..jvm.copying import teach_copy
     from ..jvm.guard import plain_pickle_refuses
 
+    if not patches.active:
+        return
     guard = contextlib.ExitStack()
     guard.enter_context(plain_pickle_refuses())
     patches.on_undo(guard.close)

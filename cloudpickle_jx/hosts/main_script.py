@@ -81,8 +81,15 @@ def main_namespace() -> dict[str, Any]:
 
 def _functions_of(value: Any) -> list[FunctionType]:
     values = vars(value).values() if isinstance(value, type) and value.__module__ in MAIN_NAMES else [value]
-    unwrapped = (getattr(each, "__func__", each) if type(each) in (classmethod, staticmethod) else each for each in values)
-    return [each for each in unwrapped if type(each) is FunctionType and each.__globals__.get("__name__") in MAIN_NAMES]
+    unwrapped = (
+        getattr(each, "__func__", each) if type(each) in (classmethod, staticmethod) else each
+        for each in values
+    )
+    return [
+        each
+        for each in unwrapped
+        if type(each) is FunctionType and each.__globals__.get("__name__") in MAIN_NAMES
+    ]
 
 
 class ProcessDump(MessageDump):
@@ -134,7 +141,9 @@ class ProcessDump(MessageDump):
         sent, defaults = {}, {}
         for name, value in slots["__globals__"].items():
             # An empty container is there to be filled by the worker.
-            is_workers_own = name in self._set_by_functions or (type(value) in (dict, list, set) and not value)
+            is_workers_own = name in self._set_by_functions or (
+                type(value) in (dict, list, set) and not value
+            )
             if guarded is not None and name not in guarded:
                 continue  # The worker's import of the script has made it.
             if not is_workers_own:

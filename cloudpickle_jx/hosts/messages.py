@@ -29,7 +29,9 @@ def dumps(obj: Any, protocol: int | None = None, buffer_callback: Any = None, **
 def sendable(error: Exception) -> Exception:
     """A load error, in a form that is sure to arrive: its cause may be what could not be loaded."""
     text = "".join(traceback.format_exception(type(error), error, error.__traceback__))
-    plain = type(error).__module__ in ("builtins", "_pickle") and all(type(each) is str for each in error.args)
+    plain = type(error).__module__ in ("builtins", "_pickle") and all(
+        type(each) is str for each in error.args
+    )
     sent = type(error)(*error.args) if plain else pickle.UnpicklingError(f"{type(error).__name__}: {error}")
     sent.__cause__ = RuntimeError(f"while loading a message:\n{text}")
     return sent

@@ -63,7 +63,9 @@ def hook_spawn(spawn: Any, patches: Patches) -> None:
             data.pop("init_main_from_name", None)
         # This is loaded before the script is imported again, and even before sys.path is set.
         home = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
-        data[_CONFIG_KEY] = call(call(getattr, call(getattr, call(__import__, "sys"), "path"), "append"), home)
+        data[_CONFIG_KEY] = call(
+            call(getattr, call(getattr, call(__import__, "sys"), "path"), "append"), home
+        )
         data[f"{_CONFIG_KEY} bootstrap"] = Bootstrap()
         return data
 

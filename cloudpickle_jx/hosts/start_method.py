@@ -60,6 +60,8 @@ def avoid_fork(context: Any, patches: Patches) -> None:
     def keep_main_out(forkserver: Any) -> None:
         # The server would import a script that starts a JVM at top level, and then fork it.
         server = forkserver._forkserver
-        patches.set(server, "_preload_modules", [name for name in server._preload_modules if name != "__main__"])
+        patches.set(
+            server, "_preload_modules", [name for name in server._preload_modules if name != "__main__"]
+        )
 
     patches.on_undo(when_imported("multiprocessing.forkserver", keep_main_out))

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import ctypes
-from typing import Any
+from typing import Any, Callable
 
-from .helper import helper
+_BYTES_HEADER = bytes.__basicsize__ - 1
 
 
 class _Buffer(ctypes.Structure):
@@ -33,20 +33,22 @@ class pinned:
     """Gives a contiguous buffer's address and size, which hold until the block ends."""
 
     def __init__(self, data: Any) -> None:
-        self._buffer = _Buffer()
-        _acquire(data, self._buffer, 0)
+        self._data = data
+        self._buffer = None if type(data) is bytes else _Buffer()
 
     def __enter__(self) -> tuple[int, int]:
+        if self._buffer is None:
+            return id(self._data) + _BYTES_HEADER, len(self._data)
+        _acquire(self._data, self._buffer, 0)
         return self._buffer.address or 0, self._buffer.size
 
     def __exit__(self, *error: object) -> None:
-        _release(self._buffer)
+        if self._buffer is not None:
+            _release(self._buffer)
 
 
-def export(array: Any) -> tuple[bytes, int]:
-    """A Java array's bytes, little-endian, and their checksum."""
-    memory = helper().Memory
+def filled(size: int, fill: Callable[[int], int]) -> tuple[bytes, int]:
+    """New bytes that `fill` has written, given their address, and the checksum that it returns."""
     # As in the C API, the bytes are made blank and filled before anyone else can see them.
-    data = _new_bytes(None, memory.byteSize(array))
-    with pinned(data) as (address, _):
-        return data, int(memory.export(array, address))
+    data = _new_bytes(None, size)
+    return data, int(fill(id(data) + _BYTES_HEADER))

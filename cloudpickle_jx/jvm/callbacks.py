@@ -25,7 +25,9 @@ def parts_of(proxy: Any) -> tuple[Any, ...]:
     methods = object.__getattribute__(dispatch, "dict") if type(dispatch) is _FROM_DICT else None
     target = dispatch if methods is None else _target_beside(proxy, dispatch)
     face = jpype.JObject[:]([proxy])
-    interfaces = tuple(jpype.JClass(each) for each in jpype.JObject(proxy, jpype.JObject).getClass().getInterfaces())
+    interfaces = tuple(
+        jpype.JClass(each) for each in jpype.JObject(proxy, jpype.JObject).getClass().getInterfaces()
+    )
     return type(proxy), interfaces, methods, target, face[0] is not proxy
 
 

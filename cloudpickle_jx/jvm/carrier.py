@@ -27,7 +27,14 @@ _PRIMITIVES: dict[type, Any] = {
     **dict.fromkeys((jpype.JByte, jpype.JShort, jpype.JInt, jpype.JLong), int),
     **dict.fromkeys((jpype.JFloat, jpype.JDouble), float),
 }
-_JPYPE_TYPES = (_jpype._JObject, _jpype._JClass, _jpype._JProxy, _jpype._JMethod, _jpype._JField, _jpype._JPackage)
+_JPYPE_TYPES = (
+    _jpype._JObject,
+    _jpype._JClass,
+    _jpype._JProxy,
+    _jpype._JMethod,
+    _jpype._JField,
+    _jpype._JPackage,
+)
 _KEPT = "jvm"
 
 
@@ -36,13 +43,14 @@ def java_reducers(*tables: Mapping[Any, Any]) -> dict[Any, Reducer]:
     found = {}
     for each in reversed(tables):
         for mapping in reversed(getattr(each, "maps", [each])):
-            if _jpype._JClass in map(type, mapping):
+            if _jpype._JClass in map(type, list(mapping)):
                 found.update({cls: mapping[cls] for cls in list(mapping) if type(cls) is _jpype._JClass})
     # tblib, which Dask uses, registers itself for every exception class that it meets.
     return {
         cls: reducer
         for cls, reducer in found.items()
-        if not str(getattr(reducer, "__module__", "")).startswith("tblib") and not handles.is_part_of_jpype(cls)
+        if not str(getattr(reducer, "__module__", "")).startswith("tblib")
+        and not handles.is_part_of_jpype(cls)
     }
 
 
@@ -60,17 +68,15 @@ class JavaCarrier(Carrier):
             return None
         if fork.is_forked():
             raise refusal(type_name(cls), fork.MESSAGE, "Or dump it before the fork")
+        if issubclass(cls, _jpype._JObject):
+            return self._reduce_primitive if cls in _PRIMITIVES else self._java().reducer_for(cls)
         if issubclass(cls, _jpype._JClass):
             return self._reduce_class
-        if cls in _PRIMITIVES:
-            return self._reduce_primitive
         if issubclass(cls, _jpype._JProxy):
             return self._reduce_proxy
         if issubclass(cls, _jpype._JPackage):
             return self._reduce_package
-        if issubclass(cls, (_jpype._JMethod, _jpype._JField)):
-            return self._reduce_member
-        return self._java().reducer_for(cls)
+        return self._reduce_member
 
     def _java(self) -> JavaGraph:
         if self._graph is None:
@@ -131,9 +137,10 @@ class JavaCarrier(Carrier):
             opener = call(format.expect_java, format.VERSION, description.current())
         else:
             writer = self._graph.writer
-            texts = description.current(), str(writer.classNames()), " ".join(self._imported())
-            chunks = tuple(map(buffers.export, writer.takeChunks()))
-            opener = call(format.open_java, format.VERSION, *texts, table.text_checksum(*texts), chunks)
+            size, class_path_version, classes = str(writer.end()).split(",", 2)
+            texts = description.current(int(class_path_version)), classes, " ".join(self._imported())
+            records = buffers.filled(int(size), writer.export)
+            opener = call(format.open_java, format.VERSION, *texts, table.text_checksum(*texts), *records)
         if workers.are_hooked():
             return Reduced(last_of(call(format.follow_sender, format.VERSION), opener))
         return opener

@@ -21,13 +21,15 @@ _RECORDED_FLAG = re.compile(
 )
 
 
-def current() -> str:
+def current(class_path_version: int | None = None) -> str:
     """The description, as JSON."""
-    properties = ()
+    properties: tuple[str, ...] = ()
     if names := settings.configured().record_properties:
         values = ((name, jpype.JClass("java.lang.System").getProperty(name)) for name in names)
         properties = tuple(f"-D{name}={value}" for name, value in values if value is not None)
-    return _describe(helper().classes.classPathVersion(), properties, "jpype.imports" in sys.modules)
+    if class_path_version is None:
+        class_path_version = int(helper().classes.classPathVersion())
+    return _describe(class_path_version, properties, "jpype.imports" in sys.modules)
 
 
 @functools.lru_cache(maxsize=1)

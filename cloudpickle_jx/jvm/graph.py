@@ -7,6 +7,7 @@ Python code never meets an unfinished Java object outside a cycle.
 
 from __future__ import annotations
 
+import functools
 import itertools
 import pickle
 from typing import Any
@@ -36,8 +37,7 @@ class JavaGraph:
         self.tracing = False
         self.protocol = protocol
         self._reducers = list(reducers.values())
-        self._externals = java.Externals(history, [cls.class_ for cls in reducers] or None)
-        self.writer = java.GraphWriter(java.classes, self._externals)
+        self.writer = java.GraphWriter(java.classes, history, [cls.class_ for cls in reducers] or None)
         self._slots = itertools.count()
         self.supplies: dict[int, _Supply] = {}
         self._queue: list[_Supply] = []
@@ -46,7 +46,7 @@ class JavaGraph:
         self._proxies = ProxyFinder()
 
     def reducer_for(self, cls: Any) -> Reducer:
-        port = self.writer.port(cls.class_)
+        port = self.writer.port(cls)
         add, anchor, slots = port.add, self.anchor, self._slots
         is_array = issubclass(cls, _jpype._JArray)
 
@@ -77,10 +77,10 @@ class JavaGraph:
         return explained
 
     def _reduce_root(self, port: Any, cls: Any, slot: int) -> Reduction:
-        new = [_Supply(self, external) for external in self._externals.takeNew()]
+        new = [_Supply(self, external) for external in self.writer.externals.takeNew()]
         self.supplies.update((supply.node, supply) for supply in new)
         if self.tracing:
-            self._externals.close(self.writer)
+            self.writer.externals.close(self.writer)
             return len, (tuple(new),)
         # Arrays refer to nothing, so they can be in place before any cycle starts.
         new.sort(key=lambda supply: not supply.is_array)
@@ -91,7 +91,7 @@ class JavaGraph:
                 self._depth, first = 1, [_Round(self, 1)]
         elif port.isLate():
             first = [self.supplies[node] for node in self.writer.externalsOfLastRoot()]
-        elif new and self._depth < _NESTING and not self._externals.isEntangled():
+        elif new and self._depth < _NESTING and not self.writer.externals.isEntangled():
             self._depth += 1
             first = [*new, _Leave(self)]
         reduction = self.anchor, (slot,) if first is None else (table.FINISH, slot, *first)
@@ -120,7 +120,8 @@ class JavaGraph:
     def reduce_array(self, node: int, array: Any) -> Reduction:
         if self.tracing:
             return tuple, ()
-        data, checksum = buffers.export(array)
+        memory = helper().Memory
+        data, checksum = buffers.filled(memory.byteSize(array), functools.partial(memory.export, array))
         name = str(self.writer.mention(array.getClass()))
         payload = pickle.PickleBuffer(data) if self.protocol >= 5 else data
         return self.anchor, (table.SUPPLY_ARRAY, node, name, payload, checksum)
@@ -134,7 +135,7 @@ class JavaGraph:
 
     def release(self) -> Reduction:
         self._depth = 0
-        return self.anchor, (table.RELEASE, int(self._externals.close(self.writer)))
+        return self.anchor, (table.RELEASE, int(self.writer.externals.close(self.writer)))
 
 
 _WAY_OUT = (
@@ -146,7 +147,9 @@ _WAY_OUT = (
 def _rebuilt(obj: Any, reducer: Reducer) -> StandIn:
     reduction = reducer(obj)
     if not isinstance(reduction, tuple):
-        raise refusal(type(obj).__name__, "its reducer did not return a tuple", "Return (function, arguments)")
+        raise refusal(
+            type(obj).__name__, "its reducer did not return a tuple", "Return (function, arguments)"
+        )
     return Reduced(reduction)
 
 

@@ -22,7 +22,10 @@ _DESCRIBED = re.compile(r"<java (?:field|method|bound method) '(.*)' of '(.*)'>"
 def is_part_of_jpype(cls: Any) -> bool:
     """JInt, JString and their like, which are Python classes that pickle can import."""
     module = cls.__module__ or ""
-    return module.partition(".")[0] in ("jpype", "_jpype") and getattr(sys.modules.get(module), cls.__name__, 0) is cls
+    return (
+        module.partition(".")[0] in ("jpype", "_jpype")
+        and getattr(sys.modules.get(module), cls.__name__, 0) is cls
+    )
 
 
 def find_class(name: str) -> Any:
@@ -39,7 +42,9 @@ def locate_member(member: Any) -> tuple[Any, str]:
         for key, value in vars(cls).items():
             # A bound method is a new object, and a customizer may have renamed the entry.
             if value is member or (
-                receiver is not None and type(value) is _jpype._JMethod and value.__qualname__ == member.__qualname__
+                receiver is not None
+                and type(value) is _jpype._JMethod
+                and value.__qualname__ == member.__qualname__
             ):
                 return cls, key
     raise refusal(f"{owner}.{name}", "no class that can be found by name has this member")

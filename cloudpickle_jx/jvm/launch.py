@@ -53,7 +53,9 @@ def class_path_advice(description: str) -> str:
     if absent:
         cause = f"These class path entries do not exist here: {', '.join(absent)}"
     else:
-        cause = f"The stream was written with the class path {os.pathsep.join(_parse(description)['classpath'])}"
+        cause = (
+            f"The stream was written with the class path {os.pathsep.join(_parse(description)['classpath'])}"
+        )
     return (
         f"{cause}. Say where the classes are with cloudpickle_jx.configure_jvm(classpath=...) or "
         "CLOUDPICKLE_JX_CLASSPATH, or with jpype.addClassPath once a JVM runs"
@@ -71,9 +73,13 @@ def _start(described: dict[str, Any]) -> None:
     class_path = wanted.classpath if wanted.classpath is not None else described.get("classpath", ())
     class_path = [*class_path, *filter(None, jpype.getClassPath().split(os.pathsep))]
     options = wanted.options if wanted.options is not None else described.get("options", ())
-    convert = described.get("convert_strings", False) if wanted.convert_strings is None else wanted.convert_strings
+    convert = (
+        described.get("convert_strings", False) if wanted.convert_strings is None else wanted.convert_strings
+    )
     try:
         jpype.startJVM(
+            # The JVM also caps the main thread's stack at this size, 1 MB by default, unknown to Python.
+            "-Xss8m",
             *options,
             # JDK 24 and later warn of JPype's native library without this; JDK 11 does not know it.
             "--enable-native-access=ALL-UNNAMED",
@@ -86,7 +92,9 @@ def _start(described: dict[str, Any]) -> None:
             interrupt=True,
         )
     except (OSError, RuntimeError, ValueError) as error:
-        raise pickle.UnpicklingError(f"this stream holds Java objects, and no JVM could be started: {error}") from error
+        raise pickle.UnpicklingError(
+            f"this stream holds Java objects, and no JVM could be started: {error}"
+        ) from error
     _our_class_path = set(filter(os.path.exists, class_path))
     if threading.current_thread() is not threading.main_thread():
         # Shutting the JVM down would wait for ever for the thread that started it.

@@ -48,7 +48,8 @@ def configure_jvm(
 
 
 def _several(values: Any) -> tuple[str, ...]:
-    return tuple(map(os.fspath, [values] if isinstance(values, (str, os.PathLike)) else values))
+    is_one = isinstance(values, (str, os.PathLike))
+    return tuple(os.fspath(each) for each in ([values] if is_one else values))
 
 
 def restore(settings: Settings) -> None:

@@ -35,7 +35,9 @@ def _offset() -> int:
     for offset in _OFFSETS:
         if _read(_record(sample), offset) == (13, 7, len(sample), True):
             return offset
-    raise refusal("a Java array", f"JPype {jpype.__version__} hides whether it is a slice", "Upgrade cloudpickle_jx")
+    raise refusal(
+        "a Java array", f"JPype {jpype.__version__} hides whether it is a slice", "Upgrade cloudpickle_jx"
+    )
 
 
 def slice_of(array: Any) -> slice | None:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import importlib
 import pickle
 import zlib
-from collections.abc import Iterator
 from typing import Any
 
 from ..errors import damaged
+
 from . import launch  # isort: skip (explains a missing JPype, so it goes first)
 
 import jpype
@@ -38,15 +39,18 @@ def text_checksum(*texts: str) -> int:
     return zlib.crc32("\n".join(texts).encode("utf-8", "surrogatepass"))
 
 
-def open_table(description: str, classes: str, modules: str, checksum: int, chunks: Any) -> Table:
+def open_table(description: str, classes: str, modules: str, checksum: int, *records: Any) -> Table:
     if text_checksum(description, classes, modules) != checksum:
         raise damaged("the checksum of its JVM description is wrong")
     launch.ensure_started(description)
-    with _explained():
+    try:
         _require(classes, modules, description)
-    return Table(chunks)
+    except jpype.JException as error:
+        raise _explained(error) from error
+    return Table(records)
 
 
+@functools.lru_cache(maxsize=64)
 def _require(classes: str, modules: str, description: str) -> None:
     """Fails here, with the cause, and not later inside the import of some module of the user's."""
     finder = helper().classes
@@ -57,21 +61,19 @@ def _require(classes: str, modules: str, description: str) -> None:
         with contextlib.suppress(Exception):
             importlib.import_module(module)
     if missing := str(finder.missing(classes)):
-        raise pickle.UnpicklingError(f"Java class not found: {missing}. {launch.class_path_advice(description)}")
+        raise pickle.UnpicklingError(
+            f"Java class not found: {missing}. {launch.class_path_advice(description)}"
+        )
 
 
-@contextlib.contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except jpype.JException as error:
-        ours = isinstance(error, helper().LoadFailure)
-        raise pickle.UnpicklingError(f"cannot load Java objects: {error.getMessage() if ours else error}") from error
+def _explained(error: Any) -> pickle.UnpicklingError:
+    ours = isinstance(error, helper().LoadFailure)
+    return pickle.UnpicklingError(f"cannot load Java objects: {error.getMessage() if ours else error}")
 
 
 class Table:
-    def __init__(self, chunks: Any) -> None:
-        self._chunks = chunks
+    def __init__(self, records: Any) -> None:
+        self._records = records
         self._reader: Any = None
         #: A Java array of every root, once they are known to be finished.
         self._roots: Any = None
@@ -81,27 +83,25 @@ class Table:
     def __call__(self, code: int, *arguments: Any) -> Any:
         if code >= 0 and self._roots is not None:
             return self._roots[code]
-        with _explained():
-            if code >= 0:
-                return self._root(code)
-            return _OPERATIONS[code](self, *arguments)
+        try:
+            return self._root(code) if code >= 0 else _OPERATIONS[code](self, *arguments)
+        except jpype.JException as error:
+            raise _explained(error) from error
 
     def reader(self) -> Any:
         """Reads the records at the first need, by which time the user's modules have had their say."""
         if self._reader is None:
             java = helper()
-            reader = self._reader = java.GraphReader(java.classes)
-            for data, checksum in self._chunks:
-                with pinned(data) as (address, size):
-                    reader.addChunk(address, size, checksum)
-            self._chunks = None
-            reader.assemble()
-            if not java.converts_strings:
-                self._roots = reader.finishedRoots()
+            self._reader = java.GraphReader(java.classes)
+            (data, checksum), self._records = self._records, None
+            with pinned(data) as (address, size):
+                roots = self._reader.read(address, size, checksum)
+            self._roots = None if java.converts_strings else roots
         return self._reader
 
     def _root(self, slot: int) -> Any:
-        return _as_java(self.reader().root(slot))
+        reader = self.reader()
+        return _as_java(reader.root(slot)) if self._roots is None else self._roots[slot]
 
     def _finish(self, slot: int, *loaded_first: Any) -> Any:
         return _as_java(self.reader().finishRoot(slot))

@@ -29,7 +29,10 @@ def reach_of(code: CodeType) -> Reach:
     """Covers nested code too. The order is the code's own, which keeps streams reproducible."""
     reach = _cache.get(code)
     if reach is None:
-        parts = [_own_reach(code), *(reach_of(inner) for inner in code.co_consts if isinstance(inner, CodeType))]
+        parts = [
+            _own_reach(code),
+            *(reach_of(inner) for inner in code.co_consts if isinstance(inner, CodeType)),
+        ]
         merged = (tuple(dict.fromkeys(name for names in field for name in names)) for field in zip(*parts))
         reach = _cache[code] = Reach(*merged)
     return reach

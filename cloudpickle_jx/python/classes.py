@@ -38,15 +38,26 @@ def reduce_class(dump: Dump, cls: type) -> Reduction:
         body["__slots__"] = tuple(name for name, value in own.items() if _is_own_slot(cls, name, value))
         if issubclass(cls, tuple) and "_fields" in own:
             # NamedTuple refuses a body with __slots__, and would generate the class anew.
-            bases = tuple(base if isinstance(base, type) or hasattr(base, "__origin__") else tuple for base in bases)
+            bases = tuple(
+                base if isinstance(base, type) or hasattr(base, "__origin__") else tuple for base in bases
+            )
     arguments = type(cls), cls.__name__, bases, body, tracking_id(dump.upstream, cls), None
-    return dump.upstream.make_class, arguments, (attributes_of(dump, cls), {}), None, None, dump.upstream.fill_class
+    return (
+        dump.upstream.make_class,
+        arguments,
+        (attributes_of(dump, cls), {}),
+        None,
+        None,
+        dump.upstream.fill_class,
+    )
 
 
 def attributes_of(dump: Dump, cls: type) -> dict[str, Any]:
     attributes = {}
     for name, value in vars(cls).items():
-        if name not in ("__dict__", "__weakref__", ABC_REGISTRY_KEY, *_LAZY_ANNOTATIONS) and not _is_own_slot(cls, name, value):
+        if name not in ("__dict__", "__weakref__", ABC_REGISTRY_KEY, *_LAZY_ANNOTATIONS) and not _is_own_slot(
+            cls, name, value
+        ):
             attributes[name] = _from_base(dump, cls, name, value)
     if cls.__qualname__ != cls.__name__:
         attributes["__qualname__"] = cls.__qualname__

@@ -47,7 +47,16 @@ def reduce_enum(dump: Dump, cls: Any) -> Reduction:
         return upstream.make_enum, arguments, (attributes, {}), None, None, upstream.fill_class
     recipes = [(name, member._value_, _data_of(member)) for name, member in members.items()]
     boundary = vars(cls).get("_boundary_")
-    making = format.VERSION, upstream.track, identity, type(cls), cls.__name__, cls.__bases__, boundary, recipes
+    making = (
+        format.VERSION,
+        upstream.track,
+        identity,
+        type(cls),
+        cls.__name__,
+        cls.__bases__,
+        boundary,
+        recipes,
+    )
     state = format.VERSION, upstream.fill_class, attributes, extras
     return format.make_enum, making, state, None, None, format.fill_enum
 
@@ -58,8 +67,8 @@ def rule_for_members(dump: Dump, cls: type) -> Any:
 
 def _reduce_member(dump: Dump, member: Any) -> Reduction:
     # A copy of the value need not equal the value, so a name is the surer key.
-    cls = type(member)
-    return (getattr, (cls, member._name_)) if getattr(cls, str(member._name_), None) is member else NotImplemented
+    cls, name = type(member), member._name_
+    return (getattr, (cls, name)) if getattr(cls, str(name), None) is member else NotImplemented
 
 
 def _extras(member: Any) -> dict[str, Any]:
@@ -122,7 +131,9 @@ def make_enum(
     return cls
 
 
-def fill_enum(cls: Any, fill_class: Any, attributes: dict[str, Any], extras: dict[str, dict[str, Any]]) -> None:
+def fill_enum(
+    cls: Any, fill_class: Any, attributes: dict[str, Any], extras: dict[str, dict[str, Any]]
+) -> None:
     if is_defined_here(cls):
         return
     fill_class(cls, (attributes, {}))

@@ -94,7 +94,9 @@ def reduce_module(dump: Dump, module: ModuleType) -> Reduction:
     if dump.module_travels_by_name(module):
         return dump.upstream.import_module, (module.__name__,)
     # The loader describes a file of this machine, and may hold anything.
-    state = {name: value for name, value in vars(module).items() if name not in ("__builtins__", "__loader__")}
+    state = {
+        name: value for name, value in vars(module).items() if name not in ("__builtins__", "__loader__")
+    }
     if module.__name__ in sys.modules:
         state.pop("__spec__", None)
     return (*last_of(_empty_module(dump, vars(module))), state)

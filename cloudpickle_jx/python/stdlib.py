@@ -34,7 +34,11 @@ def _reduce_cached_function(dump: Dump, cached: Any) -> Reduction:
         return NotImplemented
     parameters = cached.cache_parameters()
     decorator = call(functools.lru_cache, parameters["maxsize"], parameters["typed"])
-    state = {name: value for name, value in vars(cached).items() if name not in ("cache_parameters", "__annotate__")}
+    state = {
+        name: value
+        for name, value in vars(cached).items()
+        if name not in ("cache_parameters", "__annotate__")
+    }
     return decorator, (cached.__wrapped__,), state
 
 
@@ -49,6 +53,11 @@ def _reduce_cached_property(dump: Dump, descriptor: Any) -> Reduction:
     if isinstance(state, dict) and "lock" in state:
         state = {**state, "lock": call(threading.RLock)}
     return copyreg.__newobj__, (type(descriptor),), state  # type: ignore[attr-defined]
+
+
+def _reduce_partial_method(dump: Dump, descriptor: Any) -> Reduction:
+    # From 3.14 on its own __new__ wants the function, which pickle does not pass.
+    return object.__new__, (type(descriptor),), own_state(descriptor)
 
 
 def _initialized_as(base: Any, obj: Any, *arguments: Any) -> Reduction:
@@ -84,6 +93,7 @@ _BY_BASE: dict[type, Any] = {
     classmethod: _reduce_method_wrapper,
     staticmethod: _reduce_method_wrapper,
     functools.cached_property: _reduce_cached_property,
+    functools.partialmethod: _reduce_partial_method,
     struct.Struct: _reduce_struct,
 }
 _BASES = tuple(_BY_BASE)

@@ -28,7 +28,7 @@ def annotations_of(obj: Any) -> dict[str, Any]:
         return annotationlib.get_annotations(obj, format=annotationlib.Format.STRING)
 
 
-def _tracked(dump: Dump, obj: Any, made: Any) -> Reduction:
+def _tracked(dump: Dump, obj: Any, made: Any) -> tuple[Any, tuple[Any, ...]]:
     """Loads as the object that this process already has for it, if it has one."""
     return dump.upstream.track, (dump.upstream.tracking_id(obj), made)
 
@@ -56,7 +56,8 @@ def _reduce_parameter(dump: Dump, parameter: Any) -> Reduction:
     for flag in ("covariant", "contravariant", "infer_variance"):
         if getattr(parameter, f"__{flag}__", False):
             parts[flag] = True
-    made = call(functools.partial(type(parameter), **parts), name, *constraints)
+    kind: Any = type(parameter)
+    made = call(functools.partial(kind, **parts), name, *constraints)
     attributes = getattr(parameter, "__dict__", {})
     steps = [call(setattr, parameter, key, value) for key, value in attributes.items()]
     return build_then(*_tracked(dump, parameter, made), steps)
@@ -67,12 +68,19 @@ def _reduce_alias(dump: Dump, alias: Any) -> Reduction:
         return NotImplemented
     parameters = alias.__type_params__
     if not all(map(_is_from_syntax, parameters)):
-        return functools.partial(type(alias), type_params=parameters), (alias.__name__, alias.__value__)
+        kind: Any = type(alias)
+        return functools.partial(kind, type_params=parameters), (alias.__name__, alias.__value__)
     # The syntax makes an alias's parameters with it, so the value has to be told of them.
     for position, parameter in enumerate(parameters):
         dump.marked[id(parameter)] = parameter, alias, position
     box: dict[str, Any] = {}
-    arguments = format.VERSION, alias.__name__, alias.__module__, [_shape_of(each) for each in parameters], box
+    arguments = (
+        format.VERSION,
+        alias.__name__,
+        alias.__module__,
+        [_shape_of(each) for each in parameters],
+        box,
+    )
     contents = {**_boxed(parameters), "value": alias.__value__}
     return build_then(format.make_lazy_type, arguments, [call(dict.update, box, contents)])
 

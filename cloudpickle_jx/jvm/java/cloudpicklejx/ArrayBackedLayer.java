@@ -30,9 +30,7 @@ final class ArrayBackedLayer extends Layer {
     } else {
       out.data.writeCount(setting == null ? 0 : (int) setting.bits(object));
     }
-    for (int i = 0; i < count; i++) {
-      out.writeReference(elements[i]);
-    }
+    out.writeReferences(elements, count);
   }
 
   @Override

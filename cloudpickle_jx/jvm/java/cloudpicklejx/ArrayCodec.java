@@ -15,9 +15,8 @@ final class ArrayCodec extends Codec {
 
   @Override
   void write(Object object, RecordWriter out) {
-    for (Object element : (Object[]) object) {
-      out.writeReference(element);
-    }
+    Object[] array = (Object[]) object;
+    out.writeReferences(array, array.length);
   }
 
   @Override

@@ -25,7 +25,7 @@ final class Assembler {
   private static final int NO_CYCLE = Integer.MAX_VALUE;
 
   private final GraphReader reader;
-  private Object[] objects = new Object[1];
+  private final ObjectList objects = new ObjectList();
   private byte[] states = {DONE};
 
   private final IntList stack = new IntList();
@@ -51,17 +51,26 @@ final class Assembler {
     this.reader = reader;
   }
 
+  void setString(int node, String text) {
+    objects.set(node, text);
+  }
+
   void assemble(int from, int to) {
-    objects = GraphReader.grown(objects, to);
-    states = states.length == objects.length ? states : Arrays.copyOf(states, objects.length);
+    if (states.length < to) {
+      states = Arrays.copyOf(states, Math.max(to, IntList.grown(states.length)));
+    }
     RecordReader cursor = new RecordReader(reader);
     IntList externals = new IntList();
     boolean runsCode = false;
     int node = from;
     try {
       for (; node < to; node++) {
+        if (reader.isString(node)) {
+          states[node] = DONE;
+          continue;
+        }
         Codec codec = reader.codec(node);
-        objects[node] = codec.create(reader.seek(cursor, node));
+        objects.set(node, codec.create(reader.seek(cursor, node)));
         runsCode |= codec.needsFinish();
         if (codec.resolves()) {
           resolving.set(node);
@@ -71,7 +80,9 @@ final class Assembler {
         }
       }
       for (node = from; node < to; node++) {
-        reader.codec(node).fill(objects[node], reader.seek(cursor, node));
+        if (states[node] != DONE) {
+          reader.codec(node).fill(objects.get(node), reader.seek(cursor, node));
+        }
       }
     } catch (Throwable e) {
       throw LoadFailure.during(reader.codec(node).name, e);
@@ -97,7 +108,7 @@ final class Assembler {
     if (isUnresolved(node)) {
       givenOut.set(node);
     }
-    return objects[node];
+    return objects.get(node);
   }
 
   void supply(int node, Object object) {
@@ -190,7 +201,7 @@ final class Assembler {
     states[node] = RUNNING;
     hookDepth++;
     try {
-      resolve(node, codec.finish(objects[node], reader.seek(new RecordReader(reader), node)));
+      resolve(node, codec.finish(objects.get(node), reader.seek(new RecordReader(reader), node)));
     } catch (Throwable e) {
       throw LoadFailure.during(codec.name, e);
     } finally {
@@ -199,10 +210,10 @@ final class Assembler {
   }
 
   private void resolve(int node, Object object) {
-    if (object != objects[node] && givenOut.get(node)) {
+    if (object != objects.get(node) && givenOut.get(node)) {
       throw unresolvable(node);
     }
-    objects[node] = object;
+    objects.set(node, object);
     states[node] = DONE;
     if (resolving.get(node)) {
       for (Link link : links.getOrDefault(node, List.of())) {
@@ -221,13 +232,13 @@ final class Assembler {
   /** Points a field, or an array element if the slot is null, at a node's object. */
   void link(int node, Object holder, Slot slot, int index) {
     if (!isUnresolved(node)) {
-      Link.set(holder, slot, index, objects[node]);
+      Link.set(holder, slot, index, objects.get(node));
       return;
     }
     Link link = new Link(holder, slot, index);
     links.computeIfAbsent(node, key -> new ArrayList<>(2)).add(link);
-    if (hasShell(node) && link.accepts(objects[node])) {
-      link.set(objects[node]);
+    if (hasShell(node) && link.accepts(objects.get(node))) {
+      link.set(objects.get(node));
     }
   }
 

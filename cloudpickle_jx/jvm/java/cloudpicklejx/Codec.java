@@ -1,6 +1,7 @@
 package cloudpicklejx;
 
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * How objects of one class are written and rebuilt.
@@ -10,10 +11,16 @@ import java.util.Arrays;
  * those that need code run, in dependency order.
  */
 abstract class Codec {
+  private static final AtomicInteger COUNT = new AtomicInteger();
+  private static final Slot[] NO_SLOTS = {};
+
   /** A class name, or a name starting with '#' where the class is the JDK's own choice. */
   final String name;
   /** The class that the loading JVM must have, or null. */
   final Class<?> type;
+
+  /** Unique among the codecs that write, and small, so that it can index an array. */
+  final int number = COUNT.getAndIncrement();
 
   private volatile byte[] layout;
 
@@ -66,6 +73,11 @@ abstract class Codec {
   /** Immutable or by name: writing it again in a later dump loses nothing. */
   boolean isValue() {
     return false;
+  }
+
+  /** The fields that {@link #write} is likely to follow. Only a hint, for speed. */
+  Slot[] referenceSlots() {
+    return NO_SLOTS;
   }
 
   /** The codec for this one object, where that depends on more than its class. */

@@ -19,11 +19,7 @@ public final class Externals {
   private int rootStart;
   private boolean entangled;
 
-  /**
-   * @param history null for a Pickler's first dump
-   * @param reduced the classes that have a Python reducer; null for none
-   */
-  public Externals(History history, Class<?>[] reduced) {
+  Externals(History history, Class<?>[] reduced) {
     this.history = history;
     this.reduced = reduced;
   }
@@ -37,6 +33,10 @@ public final class Externals {
 
   boolean claims(Object object, int parent) {
     return shallow && parent != 0 || placeInHistory(object) != null || reducerOf(object) >= 0;
+  }
+
+  boolean leavesStrings() {
+    return !shallow && (reduced == null || reducerOf("") < 0);
   }
 
   void startRoot(int firstNode) {

@@ -2,30 +2,38 @@ package cloudpicklejx;
 
 /** Which node refers to which. Nodes are numbered from 1; 0 stands for null. */
 final class Graph {
-  private final IntList targets = new IntList();
+  /** Each node's number of edges, followed by their targets. */
+  private final IntList edges = new IntList();
+  /** By node: where its count is. Nodes without edges share the zero at position 0. */
   private final IntList starts = new IntList();
-  private final IntList ends = new IntList();
 
-  void open(int node) {
-    starts.set(node, targets.size());
-    ends.set(node, targets.size());
+  Graph() {
+    edges.add(0);
+    starts.add(0);
   }
 
-  /** Adds an edge to the node that was opened last. */
-  void addEdge(int node, int target) {
-    targets.add(target);
-    ends.set(node, targets.size());
+  /** The next {@code count} calls of {@link #addEdge} belong to this node. */
+  void open(int node, int count) {
+    starts.set(node, count == 0 ? 0 : edges.size());
+    if (count != 0) {
+      edges.add(count);
+    }
+  }
+
+  void addEdge(int target) {
+    edges.add(target);
   }
 
   int firstEdge(int node) {
-    return starts.get(node);
+    return starts.get(node) + 1;
   }
 
   int endEdge(int node) {
-    return ends.get(node);
+    int start = starts.get(node);
+    return start + 1 + edges.get(start);
   }
 
   int target(int edge) {
-    return targets.get(edge);
+    return edges.get(edge);
   }
 }

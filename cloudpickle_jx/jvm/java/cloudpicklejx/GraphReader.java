@@ -1,7 +1,6 @@
 package cloudpicklejx;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /** Parses records and hands the objects to Python. {@link Assembler} decides the order. */
@@ -16,24 +15,31 @@ public final class GraphReader {
   private final IntList typeOf = new IntList();
   private final IntList chunkOf = new IntList();
   private final IntList positionOf = new IntList();
-  private int assembled = 1;
 
   public GraphReader(Classes classes) {
     this.classes = classes;
+    types.add(Records.STRINGS);
     typeOf.add(0);
   }
 
-  /** Reads one chunk out of memory that Python owns. */
-  public void addChunk(long address, long size, long checksum) {
-    parse((byte[]) Memory.load(byte[].class, address, size, checksum));
+  /** Reads the records out of memory that Python owns. Returns {@link #finishedRoots}. */
+  public Object[] read(long address, long size, long checksum) {
+    add(Memory.loadChunks(address, size, checksum));
+    return finishedRoots();
   }
 
   /** Takes what a writer in this process has written since the last call. */
   public void addFrom(GraphWriter writer) {
-    for (byte[] chunk : writer.takeChunks()) {
+    add(writer.takeChunks());
+  }
+
+  /** Makes every object, and finishes those that wait for nothing from Python. */
+  private void add(List<byte[]> more) {
+    int from = typeOf.size();
+    for (byte[] chunk : more) {
       parse(chunk);
     }
-    assemble();
+    assembler.assemble(from, typeOf.size());
   }
 
   private void parse(byte[] chunk) {
@@ -47,8 +53,10 @@ public final class GraphReader {
         for (int left = in.readCount(); left > 0; left--) {
           roots.add(in.readCount());
         }
+      } else if (tag == Records.STRING) {
+        parseString(in.readCount(), in);
       } else {
-        parseRecord(tag - Records.ROOTS, in);
+        parseRecord(tag - Records.RECORD, in.readCount(), in);
       }
     }
   }
@@ -63,25 +71,30 @@ public final class GraphReader {
     }
   }
 
-  private void parseRecord(int node, Input in) {
-    typeOf.set(node, in.readCount());
-    graph.open(node);
-    for (int left = in.readCount(); left > 0; left--) {
-      graph.addEdge(node, in.readCount());
+  private void parseString(int node, Input in) {
+    typeOf.set(node, 0);
+    graph.open(node, 0);
+    assembler.setString(node, in.readString());
+  }
+
+  private void parseRecord(int type, int node, Input in) {
+    typeOf.set(node, type);
+    int count = in.readCount();
+    graph.open(node, count);
+    for (int i = 0; i < count; i++) {
+      graph.addEdge(in.readCount());
     }
     chunkOf.set(node, chunks.size() - 1);
     positionOf.set(node, in.skip(in.readCount()));
   }
 
-  /** Makes every object read so far, and finishes those that wait for nothing from Python. */
-  public void assemble() {
-    int from = assembled;
-    assembled = typeOf.size();
-    assembler.assemble(from, assembled);
-  }
-
   Codec codec(int node) {
     return types.get(typeOf.get(node) / 2);
+  }
+
+  /** Strings are made as they are parsed, and have no record to seek. */
+  boolean isString(int node) {
+    return typeOf.get(node) == 0;
   }
 
   /** Whether the record is of a writeReplace stand-in, which readResolve turns back. */
@@ -98,7 +111,7 @@ public final class GraphReader {
   }
 
   /** Every root, if none waits for Python; otherwise null. */
-  public Object[] finishedRoots() {
+  private Object[] finishedRoots() {
     if (assembler.hasExternals()) {
       return null;
     }
@@ -145,9 +158,5 @@ public final class GraphReader {
   /** Every Python object is complete now, so those that are keys hash as they finally will. */
   public void settle() {
     assembler.settle();
-  }
-
-  static <T> T[] grown(T[] array, int size) {
-    return size <= array.length ? array : Arrays.copyOf(array, Math.max(size, IntList.grown(array.length)));
   }
 }

@@ -3,6 +3,8 @@ package cloudpicklejx;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
@@ -15,40 +17,50 @@ public final class GraphWriter {
   /** How many application hooks may be on the stack at once. */
   static final int HOOK_DEPTH = 100;
 
-  /** In the index, for an object that writeReplace turned into null. */
-  private static final int NULL = -1;
+  static final int WARM_BATCH = 32;
+  /** A smaller index stays in the processor's cache by itself. */
+  private static final int WARM_FROM = 1 << 15;
 
-  final IdentityIndex index = new IdentityIndex();
+  public final Externals externals;
 
+  private final Classes classes;
   private final Records records = new Records();
   private final IntList roots = new IntList();
-  private final Classes classes;
-  private final Externals externals;
   private final Graph graph = new Graph();
-  private final List<Object> objects = new ArrayList<>();
-  private final List<Codec> codecs = new ArrayList<>();
-  /** For error paths: the node that first led to each node. */
+
+  /** By node: the object that is written, its type's number, and the node that first led to it. */
+  private final ObjectList objects = new ObjectList();
+  private final IntList types = new IntList();
   private final IntList parents = new IntList();
 
-  private final Map<Integer, Object> originals = new java.util.HashMap<>();
+  final IdentityIndex index = new IdentityIndex(objects);
+  /** The objects that writeReplace has replaced, with their replacement's node. */
+  final Map<Object, Integer> replaced = new IdentityHashMap<>(2);
+
   private final BitSet standIns = new BitSet();
   private final IntList pending = new IntList();
   private final List<RecordWriter> scratch = new ArrayList<>();
   private final Set<String> classNames = new LinkedHashSet<>();
-  private final Map<Class<?>, Codec> known = new IdentityHashMap<>();
+  private final Map<Class<?>, Codec> known = new IdentityHashMap<>(4);
+  private final Object[] upcoming = new Object[4 * WARM_BATCH];
+  private List<byte[]> ended;
   private int depth;
   private int current;
-  private Codec lastCodec;
-  private int lastType;
   /** Set once: a hook that swallows a refusal must not leave a hole in the stream. */
   private Refusal refusal;
 
-  public GraphWriter(Classes classes, Externals externals) {
+  /**
+   * @param history null for a Pickler's first dump
+   * @param reduced the classes that have a Python reducer; null for none
+   */
+  public GraphWriter(Classes classes, History history, Class<?>[] reduced) {
+    this(classes, new Externals(history, reduced));
+  }
+
+  GraphWriter(Classes classes, Externals externals) {
     this.classes = classes;
     this.externals = externals;
-    objects.add(null);
-    codecs.add(null);
-    parents.add(0);
+    enlist(null, 0);
   }
 
   /** Roots that Python holds as one wrapper class enter through one port. */
@@ -70,7 +82,7 @@ public final class GraphWriter {
   }
 
   Codec codec(int node) {
-    return codecs.get(node);
+    return records.codec(types.get(node));
   }
 
   Object object(int node) {
@@ -88,10 +100,25 @@ public final class GraphWriter {
     }
     int node = index.get(object);
     if (node == 0) {
-      return discover(object, true);
+      if (object instanceof String && externals.leavesStrings()) {
+        return writeString((String) object);
+      }
+      Integer replacement = replaced.isEmpty() ? null : replaced.get(object);
+      if (replacement == null) {
+        return discover(object, true);
+      }
+      node = replacement;
     }
     externals.noteShared(node, this);
-    return node == NULL ? 0 : node;
+    return node;
+  }
+
+  private int writeString(String text) {
+    int node = enlist(text, 0);
+    index.add(node);
+    graph.open(node, 0);
+    records.addString(node, text);
+    return node;
   }
 
   int unsharedNode(Object object) {
@@ -105,34 +132,33 @@ public final class GraphWriter {
 
   private int discover(Object original, boolean shared) {
     Object object = original;
-    Codec codec = null;
+    Codec codec;
+    int type;
     try {
       // As in the JDK, a replacement is itself replaced until its class stays the same.
-      for (Class<?> previous = null; object != null; ) {
-        Class<?> type = object.getClass();
-        codec = externals.claims(object, current) ? ExternalCodec.INSTANCE : codecOf(type).choose(object, this);
-        Object replacement = type == previous ? object : codec.replace(object);
+      for (Class<?> previous = null; ; ) {
+        codec = externals.claims(object, current) ? ExternalCodec.INSTANCE : codecOf(object).choose(object, this);
+        Object replacement = object.getClass() == previous ? object : codec.replace(object);
         if (replacement == object) {
           break;
         }
-        int seen = replacement == null ? NULL : index.get(replacement);
-        if (seen != 0) {
-          index.add(original, seen);
+        if (replacement == null || index.get(replacement) != 0) {
+          replaced.put(original, node(replacement));
           return node(replacement);
         }
-        previous = type;
+        previous = object.getClass();
         object = replacement;
       }
+      type = typeOf(codec);
     } catch (Throwable e) {
-      throw refuse(e, enlist(original, null), object);
+      throw refuse(e, enlist(original, 0), object);
     }
-    int node = enlist(object, codec);
+    int node = enlist(object, type);
     if (shared) {
-      index.add(original, node);
+      index.add(node);
     }
     if (object != original) {
-      index.add(object, node);
-      originals.put(node, original);
+      replaced.put(original, node);
       if (codec.resolves()) {
         standIns.set(node);
       }
@@ -144,7 +170,8 @@ public final class GraphWriter {
     return node;
   }
 
-  private Codec codecOf(Class<?> type) {
+  private Codec codecOf(Object object) {
+    Class<?> type = object.getClass();
     Codec codec = known.get(type);
     if (codec == null) {
       codec = Codecs.of(type);
@@ -153,9 +180,9 @@ public final class GraphWriter {
     return codec;
   }
 
-  private int enlist(Object object, Codec codec) {
+  private int enlist(Object object, int type) {
     objects.add(object);
-    codecs.add(codec);
+    types.add(type);
     parents.add(current);
     return objects.size() - 1;
   }
@@ -178,7 +205,10 @@ public final class GraphWriter {
     RecordWriter record = scratch.get(depth++);
     int outer = current;
     try {
-      while (pending.size() > floor) {
+      for (int written = 0; pending.size() > floor; written++) {
+        if (written % WARM_BATCH == 0 && objects.size() > WARM_FROM) {
+          warmPending(floor);
+        }
         write(pending.pop(), record);
       }
     } finally {
@@ -187,37 +217,49 @@ public final class GraphWriter {
     }
   }
 
+  /** Asks for the index cells of what the next few objects refer to, all at once. */
+  private void warmPending(int floor) {
+    int count = 0;
+    for (int i = pending.size() - 1; i >= Math.max(floor, pending.size() - WARM_BATCH); i--) {
+      int node = pending.get(i);
+      for (Slot slot : codec(node).referenceSlots()) {
+        if (count < upcoming.length) {
+          upcoming[count++] = slot.get(object(node));
+        }
+      }
+    }
+    index.warm(upcoming, 0, count);
+  }
+
   private void write(int node, RecordWriter record) {
     current = node;
-    Codec codec = codec(node);
     record.references.clear();
     record.data.clear();
     try {
-      int type = typeOf(codec);
-      codec.write(object(node), record);
-      records.add(node, type, standIns.get(node), record);
+      if (types.get(node) == 0) {
+        records.addString(node, (String) object(node));
+      } else {
+        codec(node).write(object(node), record);
+        records.add(node, types.get(node), standIns.get(node), record);
+      }
     } catch (Throwable e) {
       throw refuse(e, node, object(node));
     }
     if (refusal != null) {
       throw refusal;
     }
-    graph.open(node);
+    graph.open(node, record.references.size());
     for (int i = 0; i < record.references.size(); i++) {
-      graph.addEdge(node, record.references.get(i));
+      graph.addEdge(record.references.get(i));
     }
   }
 
   private int typeOf(Codec codec) {
-    if (codec != lastCodec) {
-      int type = records.typeOf(codec);
-      if (type < 0 && codec.type != null) {
-        mention(codec.type);
-      }
-      lastType = type < 0 ? records.addType(codec) : type;
-      lastCodec = codec;
+    int type = records.typeOf(codec);
+    if (type < 0 && codec.type != null) {
+      mention(codec.type);
     }
-    return lastType;
+    return type < 0 ? records.addType(codec) : type;
   }
 
   private Refusal refuse(Throwable error, int node, Object culprit) {
@@ -277,20 +319,36 @@ public final class GraphWriter {
 
   /** The path to a node from the root that first reached it. */
   public String pathTo(int node) {
+    Map<Integer, Object> originals = new HashMap<>();
+    replaced.forEach((original, replacement) -> originals.put(replacement, original));
     List<Object> chain = new ArrayList<>();
     for (int each = node; each != 0; each = parents.get(each)) {
       chain.add(originals.getOrDefault(each, object(each)));
     }
-    java.util.Collections.reverse(chain);
+    Collections.reverse(chain);
     return PathText.of(chain);
   }
 
-  public String classNames() {
-    return String.join(" ", classNames);
+  /** The chunks written since the last call. The last of them lists the roots. */
+  List<byte[]> takeChunks() {
+    return records.take(roots);
   }
 
-  /** The chunks written since the last call. The last of them lists the roots. */
-  public byte[][] takeChunks() {
-    return records.take(roots);
+  /** Ends the dump. Returns the records' size, the class path's version and the classes' names. */
+  public String end() {
+    ended = takeChunks();
+    long size = 0;
+    for (byte[] chunk : ended) {
+      size += 4L + chunk.length;
+    }
+    // One string, because each value fetched from Python costs as much as a small object does.
+    return size + "," + classes.classPathVersion() + "," + String.join(" ", classNames);
+  }
+
+  /** Moves the records into memory that Python owns, and returns their checksum. */
+  public long export(long address) {
+    long checksum = Memory.exportChunks(ended, address);
+    ended = null;
+    return checksum;
   }
 }

@@ -9,13 +9,17 @@ public final class History {
   private int dumps;
 
   public void add(GraphWriter finished) {
-    for (int i = 0; i < finished.index.size(); i++) {
-      int node = finished.index.valueAt(i);
-      if (node > 0 && !finished.codec(node).isValue()) {
-        places.putIfAbsent(finished.index.keyAt(i), new int[] {dumps, node});
-      }
+    for (int node = 1; node < finished.size(); node++) {
+      remember(finished, finished.object(node), node);
     }
+    finished.replaced.forEach((original, node) -> remember(finished, original, node));
     dumps++;
+  }
+
+  private void remember(GraphWriter finished, Object object, int node) {
+    if (node != 0 && !finished.codec(node).isValue()) {
+      places.putIfAbsent(object, new int[] {dumps, node});
+    }
   }
 
   /** The dump and the node within it, or null. */

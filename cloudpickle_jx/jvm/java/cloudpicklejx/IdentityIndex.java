@@ -1,71 +1,78 @@
 package cloudpicklejx;
 
-/** Maps objects, by identity, to positive ints. The hottest structure of a dump. */
-final class IdentityIndex {
-  // A cell is (identity hash << 32 | position + 1). Holding no references, the table costs the
-  // garbage collector nothing and is regrown without touching the objects.
-  private long[] cells = new long[64];
-  private Object[] keys = new Object[32];
-  private int[] values = new int[32];
-  private int size;
+import java.util.BitSet;
 
-  /** The value for this object, or 0. */
+/**
+ * Finds an object's position in a list, by identity.
+ *
+ * <p>A large dump spends most of its time waiting for this table's memory, so a cell is one int: the
+ * position in its low bits, and as much of the hash as fits above them.
+ */
+final class IdentityIndex {
+  private final ObjectList objects;
+  private final BitSet indexed = new BitSet();
+  private int[] cells = new int[64];
+  /** Keeps the loads of {@link #warm} from being optimized away. */
+  int warmth;
+
+  /** Position 0 of the list is never indexed. */
+  IdentityIndex(ObjectList objects) {
+    this.objects = objects;
+  }
+
+  /** The object's position, or 0. */
   int get(Object key) {
-    int hash = System.identityHashCode(key);
+    int hash = hash(key);
     int mask = cells.length - 1;
-    for (int i = spread(hash) & mask; cells[i] != 0; i = (i + 1) & mask) {
-      long cell = cells[i];
-      if ((int) (cell >>> 32) == hash && keys[(int) cell - 1] == key) {
-        return values[(int) cell - 1];
+    for (int i = hash & mask; cells[i] != 0; i = i + 1 & mask) {
+      int cell = cells[i];
+      if (((cell ^ hash) & ~mask) == 0 && objects.get(cell & mask) == key) {
+        return cell & mask;
       }
     }
     return 0;
   }
 
-  /** The key must be new. */
-  void add(Object key, int value) {
-    if (size == keys.length) {
-      grow();
+  /** Loads the cells of several objects at once, which takes little longer than one. */
+  void warm(Object[] keys, int from, int to) {
+    int sum = 0;
+    for (int i = from; i < to; i++) {
+      sum += cells[hash(keys[i]) & cells.length - 1];
     }
-    keys[size] = key;
-    values[size++] = value;
-    place((long) System.identityHashCode(key) << 32 | size);
+    warmth = sum;
   }
 
-  int size() {
-    return size;
-  }
-
-  Object keyAt(int position) {
-    return keys[position];
-  }
-
-  int valueAt(int position) {
-    return values[position];
-  }
-
-  private void grow() {
-    keys = java.util.Arrays.copyOf(keys, size * 2);
-    values = java.util.Arrays.copyOf(values, size * 2);
-    long[] old = cells;
-    cells = new long[old.length * 2];
-    for (long cell : old) {
-      if (cell != 0) {
-        place(cell);
-      }
+  /** Makes room for the list to reach this size. */
+  void reserve(long size) {
+    if (size <= cells.length / 2) {
+      return;
+    }
+    if (size > 1 << 29) {
+      throw new Refusal("one dump holds at most 2^29 Java objects");
+    }
+    cells = new int[Integer.highestOneBit((int) size - 1) << 2];
+    for (int position = indexed.nextSetBit(0); position >= 0; position = indexed.nextSetBit(position + 1)) {
+      place(position);
     }
   }
 
-  private void place(long cell) {
+  void add(int position) {
+    reserve(position + 1L);
+    indexed.set(position);
+    place(position);
+  }
+
+  private void place(int position) {
+    int hash = hash(objects.get(position));
     int mask = cells.length - 1;
-    int i = spread((int) (cell >>> 32)) & mask;
+    int i = hash & mask;
     while (cells[i] != 0) {
-      i = (i + 1) & mask;
+      i = i + 1 & mask;
     }
-    cells[i] = cell;
+    cells[i] = hash & ~mask | position;
   }
 
-  private static int spread(int hash) {
-    return hash ^ hash >>> 16;
+  private static int hash(Object key) {
+    return System.identityHashCode(key);
   }
 }

@@ -14,6 +14,12 @@ class Input {
   }
 
   final long readBits(int width) {
+    if (width == 4) {
+      int at = position;
+      position += 4;
+      return (bytes[at] & 0xFF | (bytes[at + 1] & 0xFF) << 8 | (bytes[at + 2] & 0xFF) << 16 | bytes[at + 3] << 24)
+          & 0xFFFFFFFFL;
+    }
     long bits = 0;
     for (int i = 0; i < width; i++) {
       bits |= (bytes[position++] & 0xFFL) << 8 * i;
@@ -33,9 +39,9 @@ class Input {
   }
 
   final String readString() {
-    int length = readCount();
-    int width = readCount();
-    if (width == 1) {
+    int header = readCount();
+    int length = header >>> 1;
+    if ((header & 1) == 0) {
       return new String(bytes, skip(length), length, StandardCharsets.ISO_8859_1);
     }
     return view(2L * length).asCharBuffer().toString();

@@ -2,9 +2,13 @@ package cloudpicklejx;
 
 import java.util.Arrays;
 
-/** A growable list of ints; a graph has too many edges to box them. */
+/** A list of ints in pages, so that growing copies nothing. A graph has too many to box them. */
 final class IntList {
-  private int[] items = new int[16];
+  private static final int SHIFT = 12;
+  private static final int PAGE = 1 << SHIFT;
+
+  private int[][] pages = {new int[16]};
+  private int capacity = 16;
   private int size;
 
   int size() {
@@ -12,27 +16,26 @@ final class IntList {
   }
 
   int get(int index) {
-    return items[index];
+    return pages[index >>> SHIFT][index & PAGE - 1];
   }
 
   void add(int value) {
-    if (size == items.length) {
-      items = Arrays.copyOf(items, grown(size));
-    }
-    items[size++] = value;
+    set(size, value);
   }
 
-  /** Grows the list with zeros where the index is past its end. */
+  /** Grows the list where the index is past its end. */
   void set(int index, int value) {
-    if (index >= items.length) {
-      items = Arrays.copyOf(items, grown(index));
+    while (index >= capacity) {
+      grow();
     }
-    items[index] = value;
-    size = Math.max(size, index + 1);
+    pages[index >>> SHIFT][index & PAGE - 1] = value;
+    if (index >= size) {
+      size = index + 1;
+    }
   }
 
   int pop() {
-    return items[--size];
+    return get(--size);
   }
 
   void clear() {
@@ -40,9 +43,28 @@ final class IntList {
   }
 
   int[] toArray() {
-    return Arrays.copyOf(items, size);
+    int[] array = new int[size];
+    for (int i = 0; i < size; i++) {
+      array[i] = get(i);
+    }
+    return array;
   }
 
+  private void grow() {
+    if (capacity < PAGE) {
+      capacity *= 2;
+      pages[0] = Arrays.copyOf(pages[0], capacity);
+      return;
+    }
+    int page = capacity >>> SHIFT;
+    if (page == pages.length) {
+      pages = Arrays.copyOf(pages, page * 2);
+    }
+    pages[page] = new int[PAGE];
+    capacity = Math.addExact(capacity, PAGE);
+  }
+
+  /** The next size for an array that has to grow. */
   static int grown(int size) {
     return (int) Math.min(Integer.MAX_VALUE - 8, 2L * size);
   }

@@ -4,6 +4,8 @@ import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.zip.CRC32C;
 
 /**
@@ -28,18 +30,54 @@ public final class Memory {
 
   /** Copies an array out, and returns the checksum of its bytes. */
   public static long export(Object array, long address) {
-    return transfer(array, address, true);
+    CRC32C checksum = new CRC32C();
+    transfer(array, address, true, checksum);
+    return checksum.getValue();
   }
 
-  static Object load(Class<?> type, long address, long size, long checksum) {
+  static Object load(Class<?> type, long address, long size, long expected) {
     int width = width(type);
     if (size % width == 0 && size / width <= Integer.MAX_VALUE) {
       Object array = Array.newInstance(type.getComponentType(), (int) (size / width));
-      if (transfer(array, address, false) == checksum) {
+      CRC32C checksum = new CRC32C();
+      transfer(array, address, false, checksum);
+      if (checksum.getValue() == expected) {
         return array;
       }
     }
-    throw LoadFailure.damaged("the checksum of Java data (" + type.getTypeName() + ") is wrong");
+    throw LoadFailure.damaged("the checksum of a " + type.getTypeName() + " is wrong");
+  }
+
+  /** Writes each chunk after its length, and returns the checksum of it all. */
+  static long exportChunks(List<byte[]> chunks, long address) {
+    CRC32C checksum = new CRC32C();
+    long next = address;
+    for (byte[] chunk : chunks) {
+      transfer(new int[] {chunk.length}, next, true, checksum);
+      transfer(chunk, next + 4, true, checksum);
+      next += 4L + chunk.length;
+    }
+    return checksum.getValue();
+  }
+
+  static List<byte[]> loadChunks(long address, long size, long expected) {
+    CRC32C checksum = new CRC32C();
+    List<byte[]> chunks = new ArrayList<>();
+    int[] length = new int[1];
+    long left = size;
+    while (left >= 4) {
+      transfer(length, address + size - left, false, checksum);
+      if (length[0] < 0 || length[0] > left - 4) {
+        break;
+      }
+      chunks.add(new byte[length[0]]);
+      transfer(chunks.get(chunks.size() - 1), address + size - left + 4, false, checksum);
+      left -= 4L + length[0];
+    }
+    if (left != 0 || checksum.getValue() != expected) {
+      throw LoadFailure.damaged("the checksum of its Java records is wrong");
+    }
+    return chunks;
   }
 
   static Object duplicate(Object array) {
@@ -93,11 +131,10 @@ public final class Memory {
     }
   }
 
-  private static long transfer(Object array, long address, boolean outward) {
+  private static void transfer(Object array, long address, boolean outward, CRC32C checksum) {
     int width = width(array.getClass());
     int length = Array.getLength(array);
     ByteBuffer window = TEMPLATE.duplicate().order(ByteOrder.LITTLE_ENDIAN);
-    CRC32C checksum = new CRC32C();
     for (int done = 0; done < length; ) {
       int count = Math.min(length - done, WINDOW / width);
       ADDRESS.setBits(window, address + (long) done * width);
@@ -110,7 +147,6 @@ public final class Memory {
       checksum.update(window.clear());
       done += count;
     }
-    return checksum.getValue();
   }
 
   private static int width(Class<?> arrayType) {

@@ -1,5 +1,7 @@
 package cloudpicklejx;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -7,6 +9,7 @@ import java.util.Set;
 final class ObjectCodec extends Codec {
   private final Anatomy anatomy;
   private final Layer[] layers;
+  private final Slot[] referenceSlots;
   private final Constants constants;
   private final boolean needsFinish;
   private final boolean leadsChildren;
@@ -33,6 +36,18 @@ final class ObjectCodec extends Codec {
     ownHashTable = keyed && !jdkTable && !Classes.isJdk(type);
     needsFinish = finishing || resolves() || ownHashTable;
     leadsChildren = leading;
+    List<Slot> references = new ArrayList<>();
+    for (Slot slot : finishing ? List.<Slot>of() : Slot.allOf(type)) {
+      if (slot.width == 0) {
+        references.add(slot);
+      }
+    }
+    referenceSlots = references.toArray(new Slot[0]);
+  }
+
+  @Override
+  Slot[] referenceSlots() {
+    return referenceSlots;
   }
 
   @Override

@@ -31,6 +31,13 @@ final class Output {
   }
 
   void patch(int position, long bits, int width) {
+    if (width == 4) {
+      bytes[position] = (byte) bits;
+      bytes[position + 1] = (byte) (bits >> 8);
+      bytes[position + 2] = (byte) (bits >> 16);
+      bytes[position + 3] = (byte) (bits >> 24);
+      return;
+    }
     for (int i = 0; i < width; i++) {
       bytes[position + i] = (byte) (bits >> 8 * i);
     }
@@ -65,12 +72,16 @@ final class Output {
       seen |= text.charAt(i);
     }
     int width = seen < 256 ? 1 : 2;
-    writeCount(length);
-    writeCount(width);
+    writeCount(length << 1 | width - 1);
     reserve((long) length * width);
-    for (int i = 0; i < length; i++, size += width) {
-      patch(size, text.charAt(i), width);
+    for (int i = 0; i < length; i++) {
+      char unit = text.charAt(i);
+      bytes[size + i * width] = (byte) unit;
+      if (width == 2) {
+        bytes[size + i * 2 + 1] = (byte) (unit >> 8);
+      }
     }
+    size += length * width;
   }
 
   /** Appends {@code length} bytes for the caller to fill. */

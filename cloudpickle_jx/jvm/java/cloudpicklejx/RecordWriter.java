@@ -14,6 +14,17 @@ final class RecordWriter {
     references.add(writer.node(target));
   }
 
+  void writeReferences(Object[] targets, int count) {
+    writer.index.reserve((long) writer.size() + Math.min(count, 1 << 20));
+    for (int from = 0; from < count; from += GraphWriter.WARM_BATCH) {
+      int to = Math.min(count, from + GraphWriter.WARM_BATCH);
+      writer.index.warm(targets, from, to);
+      for (int i = from; i < to; i++) {
+        writeReference(targets[i]);
+      }
+    }
+  }
+
   void writeClass(Class<?> type) {
     data.writeString(writer.mention(type));
   }

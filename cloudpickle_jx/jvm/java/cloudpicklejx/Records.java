@@ -1,26 +1,36 @@
 package cloudpicklejx;
 
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 
 /** Frames records into chunks of bytes, so that no array's limit bounds a graph. */
 final class Records {
-  /** An entry starts with one of these tags, or with ROOTS plus its node number. */
+  /** An entry starts with one of these tags, or with RECORD plus its type number and stand-in bit. */
   static final int TYPE = 0;
   static final int ROOTS = 1;
+  static final int STRING = 2;
+  static final int RECORD = 3;
+  /** Type 0 is String, and needs no entry. */
+  static final Codec STRINGS = Codecs.of(String.class);
 
-  private static final int CHUNK = 1 << 22;
+  private static final int CHUNK = 1 << 18;
 
-  private final Map<Codec, Integer> types = new IdentityHashMap<>();
+  /** By a codec's own number: one more than the number of its type entry. */
+  private int[] numbers = new int[64];
+
+  private final List<Codec> codecs = new ArrayList<>();
   private final List<byte[]> chunks = new ArrayList<>();
   private final Output out = new Output();
   private int rootsTaken;
 
+  Records() {
+    number(STRINGS);
+  }
+
   /** The number of a codec's type entry, or -1 before {@link #addType}. */
   int typeOf(Codec codec) {
-    return types.getOrDefault(codec, -1);
+    return codec.number < numbers.length ? numbers[codec.number] - 1 : -1;
   }
 
   int addType(Codec codec) {
@@ -29,16 +39,28 @@ final class Records {
     out.writeString(codec.name);
     out.writeCount(layout.length);
     out.write(layout, 0, layout.length);
-    types.put(codec, types.size());
-    return types.size() - 1;
+    return number(codec);
+  }
+
+  private int number(Codec codec) {
+    codecs.add(codec);
+    if (codec.number >= numbers.length) {
+      numbers = Arrays.copyOf(numbers, 2 * codec.number);
+    }
+    numbers[codec.number] = codecs.size();
+    return codecs.size() - 1;
+  }
+
+  Codec codec(int type) {
+    return codecs.get(type);
   }
 
   void add(int node, int type, boolean standsIn, RecordWriter record) {
     if (out.size() + (long) record.data.size() > CHUNK) {
       cut();
     }
-    out.writeCount(ROOTS + node);
-    out.writeCount(type * 2 + (standsIn ? 1 : 0));
+    out.writeCount(RECORD + type * 2 + (standsIn ? 1 : 0));
+    out.writeCount(node);
     out.writeCount(record.references.size());
     for (int i = 0; i < record.references.size(); i++) {
       out.writeCount(record.references.get(i));
@@ -47,15 +69,25 @@ final class Records {
     out.write(record.data);
   }
 
+  /** Half of most graphs is strings, so they have a shorter entry of their own. */
+  void addString(int node, String text) {
+    if (out.size() + (long) text.length() > CHUNK) {
+      cut();
+    }
+    out.writeCount(STRING);
+    out.writeCount(node);
+    out.writeString(text);
+  }
+
   /** Hands over the records and the roots that are new since the last call. */
-  byte[][] take(IntList roots) {
+  List<byte[]> take(IntList roots) {
     out.writeCount(ROOTS);
     out.writeCount(roots.size() - rootsTaken);
     while (rootsTaken < roots.size()) {
       out.writeCount(roots.get(rootsTaken++));
     }
     cut();
-    byte[][] taken = chunks.toArray(new byte[0][]);
+    List<byte[]> taken = new ArrayList<>(chunks);
     chunks.clear();
     return taken;
   }

@@ -61,9 +61,7 @@ final class TableLayer extends Layer {
     out.data.writeBits(loadFactor == null ? Float.floatToIntBits(0.75f) : loadFactor.bits(table), 4);
     out.data.writeCount(accessOrder == null ? 0 : (int) accessOrder.bits(table));
     out.writeReference(comparator == null ? null : comparator.get(table));
-    for (Object item : items) {
-      out.writeReference(item);
-    }
+    out.writeReferences(items, items.length);
   }
 
   private int capacity(Object table) {

@@ -56,7 +56,9 @@ def main() -> None:
         env = ss.concat_vec_envs_v1(env, COPIES, num_cpus=options.workers, base_class=base_class)
         print(f"{COPIES} copies of the Java simulator, in {min(max(options.workers, 1), COPIES)} process(es)")
         random = np.random.default_rng(0)
-        print(f"at random: {play(env, lambda _: random.integers(4, size=env.num_envs)):.2f} apples per picker")
+        print(
+            f"at random: {play(env, lambda _: random.integers(4, size=env.num_envs)):.2f} apples per picker"
+        )
         if options.train:
             train(env, options.steps)
         env.close()

@@ -1,0 +1,66 @@
+"""Writes the golden streams of the current format version. Those of a released version never change.
+
+Run it with a JDK on PATH, on Python 3.12 or later. The streams hold no bytecode, so that later
+Pythons can load them.
+"""
+
+import enum
+import gzip
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import jpype
+
+import cloudpickle_jx as jx
+from cloudpickle_jx import format
+
+HERE = Path(__file__).parent
+folder = HERE / f"version{format.VERSION}"
+folder.mkdir()
+
+
+def store(name, data):
+    (folder / f"{name}.gz").write_bytes(gzip.compress(data, mtime=0))
+
+
+with tempfile.TemporaryDirectory() as classes:
+    subprocess.run(["javac", "--release", "11", "-d", classes, HERE / "Relic.java"], check=True, timeout=60)
+    jpype.startJVM(classpath=[classes])
+    Relic = jpype.JClass("Relic")
+    # The streams must not record where they were written.
+    jpype.JClass("java.lang.System").setProperty("java.class.path", "/relics")
+    relic, calls = Relic.make(), [1]
+    relic.callback = jpype.JClass("java.lang.Runnable") @ calls.clear
+    graph = {
+        "relic": relic,
+        "calls": calls,
+        "cast": jpype.JClass("java.util.Map") @ relic.parts,
+        "slice": relic.large[-2:],
+        "handles": [Relic.Age, Relic.make, relic.parts.size, jpype.JPackage("java.util"), jpype.JInt(3)],
+        "proxy": jpype.JProxy("java.util.function.IntSupplier", dict={"getAsInt": calls.__len__}),
+    }
+    for name, options in {
+        "protocol2": {"protocol": 2},
+        "protocol5": {},
+        "python": {"backend": "python"},
+    }.items():
+        store(f"java_{name}.pkl", jx.dumps(graph, **options))
+    with jx.install():
+        store("java_installed.pkl", jx.dumps(graph))
+    store("java.json", jx.json.dumps({**graph, "calls": calls, "plain": {1: (float("inf"),)}}).encode())
+    store("jpickler.pkl", jx.dumps(Relic.Scroll(), backend="jpickler"))
+    with tempfile.TemporaryFile() as file:
+        pickler = jx.Pickler(file)
+        pickler.dump(relic)
+        pickler.dump(relic.parts)
+        file.seek(0)
+        store("two_dumps.pkl", file.read())
+
+Coin = enum.Enum("Coin", {"DIME": 10, "TEN": 10})
+Coin.DIME.colour = "silver"
+store("enum.pkl", jx.dumps(Coin.DIME))
+assert sys.version_info >= (3, 12)
+exec("type Tree[V: int] = V | list[Tree[V]]")
+store("alias.pkl", jx.dumps(globals()["Tree"]))

@@ -1,0 +1,41 @@
+"""The docs' Python blocks run as they stand."""
+
+import re
+
+import pytest
+from support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+#: A block runs if a comment before it says so. The words in it name the libraries that it needs.
+BLOCK = re.compile(r"<!-- runs(.*?)-->\n```python\n(.*?)```", re.DOTALL)
+
+
+def blocks():
+    for page in PAGES:
+        for number, (needs, source) in enumerate(BLOCK.findall(page.read_text(encoding="utf-8")), 1):
+            marks = [pytest.mark.engine(*needs.split())] if needs.strip() else []
+            yield pytest.param(source, marks=marks, id=f"{page.stem}-{number}")
+
+
+@pytest.mark.parametrize("source", blocks())
+def test_block(script, classes, ray_environment, source):
+    script(source, env={"CLASSPATH": str(classes), **ray_environment})
+
+
+def test_every_python_block_is_run():
+    for page in PAGES:
+        text = page.read_text(encoding="utf-8")
+        assert text.count("```python") == len(BLOCK.findall(text)), page.name
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for target in re.findall(r"\]\(([^)#:]+)(?:#.*?)?\)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+@pytest.mark.parametrize(
+    "message", ["cannot pickle '_jpype._JField' object", "Memo value not found at index 3"]
+)
+def test_the_errors_that_bring_people_here_can_be_searched_for(message):
+    assert message in (ROOT / "docs" / "errors.md").read_text(encoding="utf-8")

@@ -1,0 +1,73 @@
+"""What any released version has stored still loads."""
+
+import sys
+
+import pytest
+from support import TESTS, Scripts, run_command
+
+from cloudpickle_jx import format
+
+GOLDEN = TESTS / "golden"
+VERSIONS = range(1, format.VERSION + 1)
+
+CHECKS = """
+import gzip, io, jpype, cloudpickle_jx as jx
+def read(name): return gzip.decompress(Path(folder, name + ".gz").read_bytes())
+graphs = [pickle.loads(read(f"java_{name}.pkl")) for name in ("protocol2", "protocol5", "python", "installed")]
+graphs.append(jx.json.loads(read("java.json")))
+assert graphs[-1]["plain"] == {1: (float("inf"),)}
+J = jpype.JClass
+same = lambda a, b: J("java.lang.System").identityHashCode(a) == J("java.lang.System").identityHashCode(b)
+for graph in graphs:
+    relic = graph["relic"]
+    parts = relic.parts
+    assert same(relic.self, relic) and relic.weight == 2.5 and same(graph["cast"], parts)
+    assert all(parts[key].equals(value) for key, value in J("Relic").contents().items())
+    assert (parts["scroll"].title, parts["scroll"].lines) == ("Zo\\u00eb \\u20ac", 7)
+    assert parts["queue"].poll() == 1 and parts["random"].nextInt() == J("java.util.Random")(1).nextInt()
+    assert parts["error"].getCause().getMessage() == "why" and type(graph["cast"]) is J("java.util.Map")
+    relic.large[8998] = 1
+    assert list(graph["slice"]) == [1, 42]
+    age, make, size, package, number = graph["handles"]
+    assert age is J("Relic").Age and make().weight == 2.5 and size() == parts.size()
+    assert package.Map is J("java.util.Map") and type(number) is jpype.JInt
+    assert J("java.util.OptionalInt").empty().orElseGet(graph["proxy"]) == 1
+    relic.callback()
+    assert graph["calls"] == []
+assert pickle.loads(read("jpickler.pkl")).lines == 7
+unpickler = pickle.Unpickler(io.BytesIO(read("two_dumps.pkl")))
+assert same(unpickler.load().parts, unpickler.load())
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    run_command(["javac", "-d", tmp_path / "classes", GOLDEN / "Relic.java"])
+    environment = {"CLOUDPICKLE_JX_CLASSPATH": str(tmp_path / "classes")}
+    return lambda version, *sources: Scripts(tmp_path)(
+        f"folder = {str(GOLDEN / f'version{version}')!r}", *sources, env=environment
+    )
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_java_streams(run, version):
+    again = (
+        "assert jx.loads(jx.dumps(J('Relic').make())).parts['lists'].equals(J('Relic').contents()['lists'])"
+    )
+    assert run(version, CHECKS, again).stderr == ""
+
+
+@pytest.mark.skipif(
+    sys.version_info < (3, 12), reason="classes by value need the Python that wrote them, or later"
+)
+@pytest.mark.parametrize("version", VERSIONS)
+def test_python_streams(run, version):
+    run(
+        version,
+        """
+        import gzip
+        coin, tree = (pickle.load(gzip.open(Path(folder, f"{name}.pkl.gz"))) for name in ("enum", "alias"))
+        assert coin.colour == "silver" and type(coin).TEN is coin
+        assert tree.__value__.__args__[1].__args__[0].__origin__ is tree
+        """,
+    )
