@@ -143,6 +143,8 @@ class _Machine:
     def run(self, source: BufferSource) -> None:
         self._stack = []
         try:
+            if self._memo and not _uses_earlier_memo(BufferSource(source.data, source.position)):
+                self._memo = {}
             for opcode, _, argument in scan(source):
                 self._step(opcode, argument)
         except (IndexError, KeyError, ValueError) as error:
@@ -287,6 +289,19 @@ class _Machine:
         is_new = type(value) is memoryview and id(value) not in self._examined
         self._examined[id(value)] = value
         return is_new
+
+
+def _uses_earlier_memo(source: BufferSource) -> bool:
+    """Whether a pickle continues its predecessor's Pickler. Only its own opcodes can tell."""
+    own: set[int] = set()
+    for opcode, _, argument in scan(source):
+        if opcode.name == "MEMOIZE":
+            own.add(len(own))
+        elif opcode.name.endswith("PUT"):
+            own.add(_small(opcode, argument))
+        elif opcode.name.endswith("GET") and _small(opcode, argument) not in own:
+            return True
+    return False
 
 
 def _small(opcode: Any, argument: Any) -> int:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import io
 import pickle
+import sys
 from collections.abc import Iterable
 from typing import IO, Any
 
@@ -117,6 +118,23 @@ class Unpickler(_Engine):
         return engine
 
 
+class _View(io.RawIOBase):
+    def __init__(self, view: memoryview) -> None:
+        self._rest = view
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = sys.maxsize) -> bytes:
+        data, self._rest = self._rest[:size], self._rest[size:]
+        return bytes(data)
+
+    def readinto(self, target: Any) -> int:
+        size = min(len(target), len(self._rest))
+        target[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size
+
+
 def _buffered(data: Any) -> Any:
     """Without frames to go by, the engine reads opcode by opcode from a file that cannot peek."""
     return io.BufferedReader(io.BytesIO(data))
@@ -145,9 +163,10 @@ def loads(
 ) -> Any:
     """Reads one object from bytes. Loading runs code: load only what you trust."""
     if type(data) is not bytes:
-        data = memoryview(data).tobytes()
+        data = memoryview(data).cast("B")
     options: Any = {"fix_imports": fix_imports, "encoding": encoding, "errors": errors, "buffers": buffers}
     if data[:2] not in (b"\x80\x05", b"\x80\x04"):
         return Unpickler(_buffered(data), **options).load()
     stream.check_seal(data)
-    return _Engine(io.BytesIO(data), **options).load()
+    # BytesIO shares bytes, but would copy any other buffer.
+    return _Engine(io.BytesIO(data) if type(data) is bytes else _View(data), **options).load()

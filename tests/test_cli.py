@@ -116,6 +116,8 @@ def test_inspect_reads_any_pickle(tmp_path):
         assert command(tmp_path, pickle.dumps([loop, 2**200, -1, 0.5, True, {1}], protocol))[0] == 0
     report = json.loads(command(tmp_path, pickle.dumps(abs) + pickle.dumps(min) + b"raw data", "--json")[1])
     assert (report["pickles"], report["sizes"]["trailing"]) == (2, 8)
+    apart = pickle.dumps(json.dumps) + pickle.dumps([np.load, np.save, io.open, io.BytesIO])
+    assert {"numpy.save", "json.dumps"} <= set(inspect(apart).as_json()["python_names"])
     assert "\x1b" not in command(tmp_path, b"c\x1b[2Jos\nsystem\n.")[1]
 
 

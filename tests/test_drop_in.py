@@ -108,6 +108,13 @@ def test_unseekable_files_with_several_dumps(jvm, protocol):
         jx.load(source)
 
 
+@pytest.mark.parametrize("kind", [bytearray, memoryview, pickle.PickleBuffer])
+@pytest.mark.parametrize("protocol", [2, 5])
+def test_loads_takes_any_buffer(jvm, kind, protocol):
+    large, box = jx.loads(kind(jx.dumps([bytes(100_000), J("zoo.Plain").Box(2)], protocol)))
+    assert large == bytes(100_000) and box.value == 2
+
+
 def test_a_subclass_with_its_own_reducer_override(jvm):
     class Doubling(jx.Pickler):
         def reducer_override(self, obj):

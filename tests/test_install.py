@@ -166,6 +166,7 @@ class TestCopy:
         ):
             with pytest.raises(jx.RefusedError, match="cloudpickle_jx.dumps"):
                 pickle.dumps(obj)
+        assert type(pickle.loads(pickle.dumps(jpype.JInt(3)))) is jpype.JInt
 
     def test_jpickler_goes_on_working(self):
         from jpype.pickle import JPickler, JUnpickler

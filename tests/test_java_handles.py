@@ -101,7 +101,8 @@ def test_a_slice_stays_a_view_of_its_array(part, kind):
 
 def test_exceptions_keep_their_cause_and_can_be_raised():
     error = J("java.io.IOException")("disk", J("java.lang.IllegalStateException")("why"))
-    error.__notes__ = ["from Python"]
+    error.__notes__, error.__cause__ = ["from Python"], KeyError("k")
+    assert round_trip(error).__cause__.args == ("k",)
     with pytest.raises(J("java.io.IOException")) as caught:
         raise round_trip(error)
     assert caught.value.getCause().getMessage() == "why" and caught.value.__notes__ == ["from Python"]

@@ -183,6 +183,10 @@ def test_the_start_method(script, steps, expected):
     assert method == (expected if expected == "fork" or (expected and default == "fork") else default)
 
 
+def test_faulthandler_leaves_the_jvm_its_signals(script):
+    run(script, "import faulthandler; faulthandler.enable(); exercise(); faulthandler.disable(); exercise()")
+
+
 def test_a_program_without_java_works_as_before(script):
     script(
         """

@@ -14,6 +14,7 @@ from ..patches import Patches
 #: A module, and the function in this package that hooks it.
 _HOOKS = (
     ("cloudpickle", "cloudpickle.hook"),
+    ("faulthandler", "faulthandler.hook"),
     ("jpype", "jpype.hook"),
     ("multiprocessing.context", "multiprocessing.hook"),
     ("multiprocessing.spawn", "multiprocessing.hook_spawn"),

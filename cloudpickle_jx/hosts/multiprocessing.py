@@ -78,10 +78,9 @@ class Bootstrap(StandIn):
     def __reduce__(self) -> Reduction:
         described = None
         if fork.is_usable():
-            from ..jvm import description, helper
+            from ..jvm import description
 
-            with contextlib.suppress(helper.HelperMissingError):
-                described = description.current()
+            described = description.for_workers()
         return enter_worker, (tuple(settings.configured()), described)
 
 

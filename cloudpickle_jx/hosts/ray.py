@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
-import faulthandler
 import importlib
-import io
 import sys
 from typing import Any
 
 from ..jvm import fork
-from ..jvm.signals import handlers_kept
+from ..jvm.signals import keeping_handlers
 from ..patches import Patches
 from ..unpickler import load, loads
 from ..upstream import CLOUDPICKLE, Upstream, is_compatible
@@ -45,26 +42,12 @@ def hook_pickler(package: Any, patches: Patches) -> None:
 def hook_signals(worker: Any, patches: Patches) -> None:
     def connect(original: Any, *arguments: Any, **options: Any) -> Any:
         if fork.is_running():
-            # Java threads may be running, so the handlers are better not replaced at all.
+            # Java threads may be running, so the handlers are better not replaced even for a moment.
             patches.set(worker.ray_constants, "RAY_DISABLE_FAILURE_SIGNAL_HANDLER", True)
-            with handlers_kept():
-                _enable_faulthandler()
-        with handlers_kept():
-            return original(*arguments, **options)
-
-    def shutdown(original: Any, *arguments: Any, **options: Any) -> Any:
-        with handlers_kept():
-            return original(*arguments, **options)
+        return keeping_handlers(original, *arguments, **options)
 
     patches.wrap(worker, "connect", connect)
-    patches.wrap(worker, "shutdown", shutdown)
+    patches.wrap(worker, "shutdown", keeping_handlers)
+    # If Ray was imported before install(), the package has taken its own reference.
     if hasattr(sys.modules["ray"], "shutdown"):
         patches.set(sys.modules["ray"], "shutdown", worker.shutdown)
-
-
-def _enable_faulthandler() -> None:
-    """Ray leaves it alone once it is on."""
-    # A notebook's stderr has no file descriptor, and then Ray cannot enable it either.
-    with contextlib.suppress(io.UnsupportedOperation):
-        if not faulthandler.is_enabled():
-            faulthandler.enable(all_threads=False)

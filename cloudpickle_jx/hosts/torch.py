@@ -4,13 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..jvm.signals import handlers_kept
+from ..jvm.signals import keeping_handlers
 from ..patches import Patches
 
 
 def hook(signal_handling: Any, patches: Patches) -> None:
-    def set_handlers(original: Any) -> None:
-        with handlers_kept():
-            original()
-
-    patches.wrap(signal_handling, "_set_worker_signal_handlers", set_handlers)
+    patches.wrap(signal_handling, "_set_worker_signal_handlers", keeping_handlers)

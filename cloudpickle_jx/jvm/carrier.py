@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copyreg
+import functools
 import sys
 from collections.abc import Mapping
 from typing import Any
@@ -14,6 +15,7 @@ from .. import format, workers
 from ..backends.registry import Carrier
 from ..errors import refusal, type_name
 from ..python.attributes import has_own_reduce, own_state
+from ..python.exceptions import carried_link
 from ..python.modules import MAIN_NAMES, is_standard
 from ..standins import Reduced, Reducer, Reduction, call, last_of
 from . import buffers, callbacks, description, fork, handles, table
@@ -21,12 +23,6 @@ from .graph import JavaGraph
 from .helper import helper
 from .usage import any_uses_java
 
-_PRIMITIVES: dict[type, Any] = {
-    jpype.JBoolean: bool,
-    jpype.JChar: str,
-    **dict.fromkeys((jpype.JByte, jpype.JShort, jpype.JInt, jpype.JLong), int),
-    **dict.fromkeys((jpype.JFloat, jpype.JDouble), float),
-}
 _JPYPE_TYPES = (
     _jpype._JObject,
     _jpype._JClass,
@@ -68,8 +64,12 @@ class JavaCarrier(Carrier):
             return None
         if fork.is_forked():
             raise refusal(type_name(cls), fork.MESSAGE, "Or dump it before the fork")
+        if cls in handles.PRIMITIVES:
+            return handles.reduce_primitive
+        if issubclass(cls, BaseException) and issubclass(cls, _jpype._JObject):
+            return functools.partial(self._reduce_exception, self._java().reducer_for(cls))
         if issubclass(cls, _jpype._JObject):
-            return self._reduce_primitive if cls in _PRIMITIVES else self._java().reducer_for(cls)
+            return self._java().reducer_for(cls)
         if issubclass(cls, _jpype._JClass):
             return self._reduce_class
         if issubclass(cls, _jpype._JProxy):
@@ -100,8 +100,14 @@ class JavaCarrier(Carrier):
         except jpype.JException as error:
             raise self._java().explain(error) from None
 
-    def _reduce_primitive(self, value: Any) -> Reduction:
-        return type(value), (_PRIMITIVES[type(value)](value),)
+    def _reduce_exception(self, reduce: Reducer, error: BaseException) -> Reduction:
+        """Java carries its own causes, of which JPype's chain is a mirror. `raise ... from` adds another."""
+        function, arguments, state, *_ = *reduce(error), None
+        cause = error.__cause__
+        is_mirror = isinstance(cause, jpype.JException) or (cause and cause.args == ("Java Exception",))
+        if cause is not None and not is_mirror and not self.dump.tracing:
+            state = {**(state or {}), "__cause__": carried_link(self.dump, cause)}
+        return function, arguments, state
 
     def _reduce_member(self, member: Any) -> Reduction:
         return self.anchor, (table.MEMBER, *handles.locate_member(member), getattr(member, "__self__", None))
@@ -132,9 +138,11 @@ class JavaCarrier(Carrier):
     def opener(self) -> Any:
         dump = self.dump
         if self._graph is None:
-            if not (dump.for_worker and fork.is_usable() and any_uses_java(self._imported())):
+            is_needed = dump.for_worker and fork.is_usable() and any_uses_java(self._imported())
+            described = description.for_workers() if is_needed else None
+            if described is None:
                 return None
-            opener = call(format.expect_java, format.VERSION, description.current())
+            opener = call(format.expect_java, format.VERSION, described)
         else:
             writer = self._graph.writer
             size, class_path_version, classes = str(writer.end()).split(",", 2)

@@ -11,7 +11,7 @@ import sys
 import jpype
 
 from . import settings
-from .helper import helper
+from .helper import JAR, helper
 
 _RECORDED_FLAG = re.compile(
     r"-X(mx|ms|mn|ss)\d+[kKmMgGtT]?"
@@ -30,6 +30,11 @@ def current(class_path_version: int | None = None) -> str:
     if class_path_version is None:
         class_path_version = int(helper().classes.classPathVersion())
     return _describe(class_path_version, properties, "jpype.imports" in sys.modules)
+
+
+def for_workers() -> str | None:
+    """The same, or None without the helper: pure Python must still reach its workers then."""
+    return current() if JAR.exists() else None
 
 
 @functools.lru_cache(maxsize=1)

@@ -12,16 +12,20 @@ import _jpype
 
 from ..errors import refusal
 from ..patches import Patches
-from .handles import is_part_of_jpype
+from .handles import PRIMITIVES, is_part_of_jpype, reduce_primitive
 
 _lock = threading.Lock()
 _holders = 0
 _patches = Patches()
 
 
-def _refuse(obj: Any, protocol: Any = None) -> Any:
+def _refuse(obj: Any) -> Any:
     name = obj.__name__ if isinstance(obj, type) else type(obj).__name__
     raise refusal(name, "this pickler cannot write what JPype hands out", "Use cloudpickle_jx.dumps")
+
+
+def _refuse_object(obj: Any, protocol: int) -> Any:
+    return reduce_primitive(obj) if type(obj) in PRIMITIVES else _refuse(obj)
 
 
 def _refuse_class(cls: Any) -> Any:
@@ -35,7 +39,7 @@ def plain_pickle_refuses() -> Iterator[None]:
     with _lock:
         _holders += 1
         if _holders == 1:
-            _patches.set(_jpype._JObject, "__reduce_ex__", _refuse)
+            _patches.set(_jpype._JObject, "__reduce_ex__", _refuse_object)
             _patches.set_item(copyreg.dispatch_table, _jpype._JClass, _refuse_class)  # type: ignore[attr-defined]
     try:
         yield

@@ -1,4 +1,4 @@
-"""Classes, fields, methods and packages: what names them, and how the name is looked up."""
+"""Primitives, classes, fields, methods and packages: what names them, and how the name is looked up."""
 
 from __future__ import annotations
 
@@ -16,7 +16,17 @@ import jpype
 from ..errors import refusal
 from .helper import helper
 
+PRIMITIVES: dict[type, Any] = {
+    jpype.JBoolean: bool,
+    jpype.JChar: str,
+    **dict.fromkeys((jpype.JByte, jpype.JShort, jpype.JInt, jpype.JLong), int),
+    **dict.fromkeys((jpype.JFloat, jpype.JDouble), float),
+}
 _DESCRIBED = re.compile(r"<java (?:field|method|bound method) '(.*)' of '(.*)'>")
+
+
+def reduce_primitive(value: Any) -> tuple[Any, ...]:
+    return type(value), (PRIMITIVES[type(value)](value),)
 
 
 def is_part_of_jpype(cls: Any) -> bool:

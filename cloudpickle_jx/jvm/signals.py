@@ -6,11 +6,10 @@ ordinary NullPointerException kills the process.
 
 from __future__ import annotations
 
-import contextlib
 import ctypes
 import os
 import signal
-from collections.abc import Iterator
+from typing import Any, Callable
 
 from . import fork
 
@@ -19,17 +18,16 @@ _NAMES = ("SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL")
 _ACTION_SIZE = 512
 
 
-@contextlib.contextmanager
-def handlers_kept() -> Iterator[None]:
+def keeping_handlers(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    """Calls a function that may replace them, and puts them back."""
     if os.name != "posix" or not fork.is_running():
-        yield
-        return
+        return function(*arguments, **options)
     sigaction = ctypes.CDLL(None).sigaction
     saved = {int(getattr(signal, name)): ctypes.create_string_buffer(_ACTION_SIZE) for name in _NAMES}
     for number, action in saved.items():
         sigaction(number, None, action)
     try:
-        yield
+        return function(*arguments, **options)
     finally:
         for number, action in saved.items():
             sigaction(number, action, None)

@@ -90,7 +90,7 @@ def _chaining(dump: Dump, error: BaseException) -> Iterator[StandIn]:
             if link is None:
                 continue
             if id(link) not in dump.marked:
-                dump.marked[id(link)] = link if dump.can_pickle(link) else _placeholder(link)
+                dump.marked[id(link)] = carried_link(dump, link)
                 # A foreign exception, such as Java's, carries its own causes.
                 if not any(carrier.reducer_for(type(link)) for carrier in dump.carriers.values()):
                     pending.append((link, dump.marked[id(link)]))
@@ -100,7 +100,10 @@ def _chaining(dump: Dump, error: BaseException) -> Iterator[StandIn]:
             yield _setting(_FIELDS["__suppress_context__"], carried, original.__suppress_context__)
 
 
-def _placeholder(error: BaseException) -> Exception:
+def carried_link(dump: Dump, error: BaseException) -> BaseException:
+    """A cause or context itself, or a note in its place if it cannot be pickled."""
+    if dump.can_pickle(error):
+        return error
     try:
         text = str(error)
     except Exception:

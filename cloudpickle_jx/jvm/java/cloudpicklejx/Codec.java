@@ -19,9 +19,7 @@ abstract class Codec {
   /** The class that the loading JVM must have, or null. */
   final Class<?> type;
 
-  /** Unique among the codecs that write, and small, so that it can index an array. */
-  final int number = COUNT.getAndIncrement();
-
+  private final AtomicInteger number = new AtomicInteger();
   private volatile byte[] layout;
 
   Codec(Class<?> type) {
@@ -96,6 +94,14 @@ abstract class Codec {
   /** A codec that reads records written under another layout. */
   Codec adapt(Input stored) {
     throw LoadFailure.changed(type, "it is now another kind of class");
+  }
+
+  /** Unique among the codecs that write, and small, so that it can index an array. */
+  final int number() {
+    if (number.get() == 0) {
+      number.compareAndSet(0, COUNT.incrementAndGet());
+    }
+    return number.get();
   }
 
   final byte[] layout() {

@@ -30,7 +30,7 @@ final class Records {
 
   /** The number of a codec's type entry, or -1 before {@link #addType}. */
   int typeOf(Codec codec) {
-    return codec.number < numbers.length ? numbers[codec.number] - 1 : -1;
+    return codec.number() < numbers.length ? numbers[codec.number()] - 1 : -1;
   }
 
   int addType(Codec codec) {
@@ -44,10 +44,10 @@ final class Records {
 
   private int number(Codec codec) {
     codecs.add(codec);
-    if (codec.number >= numbers.length) {
-      numbers = Arrays.copyOf(numbers, 2 * codec.number);
+    if (codec.number() >= numbers.length) {
+      numbers = Arrays.copyOf(numbers, 2 * codec.number());
     }
-    numbers[codec.number] = codecs.size();
+    numbers[codec.number()] = codecs.size();
     return codecs.size() - 1;
   }
 
