@@ -206,6 +206,21 @@ CASES = {
         assert isinstance(got[2].__cause__, KeyError)
         """,
     ),
+    "fields that a built-in exception got later": (
+        """
+        obj = OSError("x"), BlockingIOError(11, "again", 5)
+        obj[0].errno, obj[0].filename = 5, "f"
+        """,
+        "assert (got[0].errno, got[0].filename, got[1].characters_written) == (5, 'f', 5)",
+    ),
+    "typed dicts that inherit": (
+        """
+        import typing
+        class Base(typing.TypedDict): x: int
+        class obj(Base, total=False): y: int
+        """,
+        "assert (got.__required_keys__, got.__optional_keys__, got(x=1)) == ({'x'}, {'y'}, {'x': 1})",
+    ),
     "an exception's own __reduce__ wins": (
         """
         class Own(Exception):

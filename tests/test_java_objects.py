@@ -192,6 +192,14 @@ def test_a_hook_finds_keys_that_lead_back_to_it():
     assert round_trip(index).found == 5
 
 
+def test_a_hook_builds_its_own_table_of_keys_that_lead_back_to_it():
+    registry, knots = hooked("Registry")(), [plain("Knot")(str(n)) for n in range(3)]
+    for knot in knots:
+        knot.neighbours = registry
+        registry.keys.add(knot)
+    assert all(round_trip(knots[0]).neighbours.keys.contains(knot) for knot in knots)
+
+
 def test_an_applications_own_table_of_identity_hashed_keys():
     got = round_trip(_filled("Buckets", [plain("Box")(n) for n in range(20)]))
     assert got.size() == 20 and all(got.contains(key) for key in got)
@@ -268,6 +276,9 @@ def test_everyday_jdk_values_are_equal(source):
         ('J("java.lang.System").getLogger("zoo")', "it.getName()"),
         ('J("java.io.StringWriter")()', 'str(it.append("bc"))'),
         ('J("java.io.ByteArrayOutputStream")()', "(it.write(65), str(it))"),
+        ('J("java.io.StringReader")("abc")', "it.read()"),
+        ('util("zip.CRC32")()', "(it.update(1), it.getValue())"),
+        ('util("concurrent.CyclicBarrier")(1)', "it.await_()"),
         ('J("java.io.ByteArrayInputStream")(b"abc")', "it.read()"),
         ('J("java.beans.PropertyChangeSupport")("source")', 'it.hasListeners("a")'),
         (

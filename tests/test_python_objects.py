@@ -337,6 +337,13 @@ def lost(expected, theirs, ours):
     return [(expected, ours)] if theirs == expected != ours or ours == "cannot be loaded" else []
 
 
+@pytest.mark.engine("torch")
+def test_modules_of_a_class_of_their_own():
+    import torch
+
+    assert round_trip(lambda: (torch.ops, torch.backends.cudnn))() == (torch.ops, torch.backends.cudnn)
+
+
 def test_a_readable_text_file_becomes_its_contents_as_in_cloudpickle(tmp_path):
     (tmp_path / "a").write_text("text")
     with open(tmp_path / "a") as file:

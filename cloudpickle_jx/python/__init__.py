@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..standins import Reducer
 from . import classes, enums, exceptions, functions, modules, stdlib, type_hints, weak
+from .attributes import has_own_reduce
 
 if TYPE_CHECKING:
     from ..dispatch import Dump
@@ -36,6 +37,8 @@ def reducer_for(dump: Dump, cls: type, registered: Reducer | None) -> Reducer | 
         return registered
     elif cls in _BY_EXACT_TYPE:
         rule = _BY_EXACT_TYPE[cls]
+    elif issubclass(cls, types.ModuleType) and not has_own_reduce(cls):
+        rule = modules.reduce_special_module
     elif issubclass(cls, BaseException):
         rule = exceptions.reduce_exception
     elif issubclass(cls, enum.Enum):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import abc
 import operator
 import sys
+import typing
 from types import GetSetDescriptorType, MemberDescriptorType
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +29,10 @@ def reduce_class(dump: Dump, cls: type) -> Reduction:
         return NotImplemented
     own = vars(cls)
     bases = own.get("__orig_bases__", cls.__bases__)
+    if type(cls).__name__ == "_TypedDictMeta" and cls.__bases__[-1] is dict:
+        # Its metaclass has replaced its bases with dict, and accepts only TypedDict.
+        generics = [base for base in bases if getattr(base, "__origin__", None) is typing.Generic]
+        bases = sys.modules[type(cls).__module__].TypedDict, *generics
     body: dict[str, Any] = {}
     if "__module__" in own:
         body["__module__"] = cls.__module__

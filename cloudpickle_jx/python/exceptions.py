@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from types import FunctionType, WrapperDescriptorType
+from types import BuiltinFunctionType, WrapperDescriptorType
 from typing import TYPE_CHECKING, Any
 
 from ..errors import type_name
@@ -27,7 +27,10 @@ def reduce_exception(dump: Dump, error: BaseException) -> Reduction:
         arguments = _FIELDS["args"].__get__(error)
         is_group = hasattr(base, "exceptions")
         first = (error.message, error.exceptions) if is_group else ()  # type: ignore[attr-defined]
-        steps = [Labelled(".args", _setting(_FIELDS["args"], error, arguments)), *_compiled_fields(error)]
+        fields = {_FIELDS["args"]: arguments, **_compiled_fields(error)}
+        steps: list[StandIn] = [
+            Labelled(f".{field.__name__}", _setting(field, error, value)) for field, value in fields.items()
+        ]
         slots = declared_slots(error)
         steps += restoring(error, vars(error) or None)
         steps += (call(object.__setattr__, error, name, value) for name, value in slots.items())
@@ -42,15 +45,27 @@ def reduce_exception(dump: Dump, error: BaseException) -> Reduction:
 
 
 def _needs_no_call(error: BaseException) -> bool:
-    """Whether cls(*args), which is how pickle rebuilds it, may run the user's code or lose slots."""
+    """Whether cls(*args), which is how pickle rebuilds it, may run the user's code or lose state."""
     custom = bool(declared_slots(error))
     for base in type(error).__mro__:
         if base.__module__ != "builtins":
             initializer, allocator = vars(base).get("__init__"), vars(base).get("__new__")
-            if isinstance(initializer, WrapperDescriptorType) or isinstance(allocator, type(object.__new__)):
+            if isinstance(initializer, WrapperDescriptorType) or isinstance(allocator, BuiltinFunctionType):
                 return False  # A compiled class has state that only its own constructor can set.
-            custom = custom or isinstance(initializer, FunctionType) or (initializer or allocator) is not None
-    return custom
+            custom = custom or initializer is not None or allocator is not None
+    return custom or _has_fields_beyond_its_arguments(error)
+
+
+def _has_fields_beyond_its_arguments(error: BaseException) -> bool:
+    fields = _compiled_fields(error)
+    if not fields:
+        return False
+    try:
+        rebuilt = _compiled_fields(type(error)(*error.__reduce__()[1]))
+    except TypeError:
+        return True
+    # Identity is too strict for numbers, which only costs the longer way.
+    return any(rebuilt.get(descriptor) is not value for descriptor, value in fields.items())
 
 
 def _allocator(cls: Any) -> Any:
@@ -60,13 +75,15 @@ def _allocator(cls: Any) -> Any:
     return cls.__new__
 
 
-def _compiled_fields(error: BaseException) -> Iterator[StandIn]:
+def _compiled_fields(error: BaseException) -> dict[Any, Any]:
     """errno, SystemExit.code and their like, which a built-in __init__ would have set."""
     built_in = [base for base in type(error).__mro__ if base.__module__ == "builtins"]
-    for descriptor, value in slot_values(error, built_in):
-        # An unset field reads as None, but OSError prints a filename that is set to None.
-        if value is not None and descriptor.__name__ not in _NOT_COPIED:
-            yield Labelled(f".{descriptor.__name__}", _setting(descriptor, error, value))
+    # An unset field reads as None, but OSError prints a filename that is set to None.
+    return {
+        descriptor: value
+        for descriptor, value in slot_values(error, built_in)
+        if value is not None and descriptor.__name__ not in _NOT_COPIED
+    }
 
 
 def _builds_own_class(cls: type, function: Any, arguments: tuple[Any, ...]) -> bool:

@@ -76,7 +76,7 @@ def _contents(function: FunctionType) -> Iterator[tuple[str, Any]]:
             yield name, cell.cell_contents
 
 
-def _submodules(values: Iterable[Any], names: tuple[str, ...]) -> Iterator[ModuleType]:
+def _submodules(values: Iterable[Any], names: tuple[str, ...]) -> Iterator[Any]:
     """The imported submodules that the code spells out, such as xml.etree after `import xml.etree`.
 
     Asking sys.modules for each name in the code, instead of scanning it, needs no cache.
@@ -86,6 +86,6 @@ def _submodules(values: Iterable[Any], names: tuple[str, ...]) -> Iterator[Modul
         package = packages.pop()
         for name in names:
             module = sys.modules.get(f"{package}.{name}")
-            if module is not None:
+            if issubclass(type(module), ModuleType):
                 packages.append(f"{package}.{name}")
                 yield module

@@ -102,6 +102,12 @@ def reduce_module(dump: Dump, module: ModuleType) -> Reduction:
     return (*last_of(_empty_module(dump, vars(module))), state)
 
 
+def reduce_special_module(dump: Dump, module: ModuleType) -> Reduction:
+    """An instance of a subclass, such as torch.ops, can only be imported."""
+    is_importable = sys.modules.get(module.__name__) is module and dump.module_travels_by_name(module)
+    return reduce_module(dump, module) if is_importable else NotImplemented
+
+
 def namespace_for(dump: Dump, namespace: dict[str, Any]) -> Any:
     """What loads as the globals of every by-value function that shares `namespace`."""
     session = dump.session

@@ -144,6 +144,21 @@ public final class Hooked {
     }
   }
 
+  /** Builds a hash table of its own from what it reads. */
+  public static final class Registry implements Serializable {
+    public transient Set<Object> keys = new HashSet<>();
+
+    private void writeObject(ObjectOutputStream out) throws IOException {
+      for (Object key : keys) out.writeObject(key);
+      out.writeObject(null);
+    }
+
+    private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+      keys = new HashSet<>();
+      for (Object key = in.readObject(); key != null; key = in.readObject()) keys.add(key);
+    }
+  }
+
   /** Reuses one array and one list for what it writes. */
   public static final class Reusing implements Serializable {
     public transient List<Object> read = new ArrayList<>();

@@ -98,13 +98,14 @@ public final class Plain {
   /** Hashes and compares on a list that is itself hashed, and sits in cycles through containers. */
   public static final class Knot implements Comparable<Knot> {
     public Object neighbours;
-    private final Set<String> names = new HashSet<>();
+    // Fields are read in alphabetical order, so this one comes after the cycle.
+    private final Set<String> words = new HashSet<>();
 
-    public Knot(String name) { names.add(name); }
+    public Knot(String name) { words.add(name); }
 
-    public String name() { return names.iterator().next(); }
-    @Override public int hashCode() { return names.hashCode(); }
-    @Override public boolean equals(Object o) { return o instanceof Knot k && k.names.equals(names); }
+    public String name() { return words.iterator().next(); }
+    @Override public int hashCode() { return words.hashCode(); }
+    @Override public boolean equals(Object o) { return o instanceof Knot k && k.words.equals(words); }
     @Override public int compareTo(Knot other) { return name().compareTo(other.name()); }
   }
 

@@ -51,6 +51,14 @@ final class Anatomy {
     return anatomy;
   }
 
+  boolean comparesByValue() {
+    try {
+      return Comparable.class.isAssignableFrom(type) || type.getMethod("hashCode").getDeclaringClass() != Object.class;
+    } catch (NoSuchMethodException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
   private void addLayers(Class<?> jdkBase, Layer container) {
     boolean external = Externalizable.class.isAssignableFrom(type);
     if (Classes.isJdk(type) && !isSerializable(type) && container == null && !Policy.isPlainJdkClass(type)) {

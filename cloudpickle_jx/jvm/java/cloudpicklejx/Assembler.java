@@ -278,6 +278,18 @@ final class Assembler {
     }
   }
 
+  /**
+   * An application's hook may put what it reads into a table of its own, which cannot be checked
+   * later. So a key that the walk is still inside has its other parts finished first.
+   */
+  void ripen(int node) {
+    if (states[node] == VISITING && hookDepth < GraphWriter.HOOK_DEPTH) {
+      for (int at = stackPositions.get(node); at < stack.size() && reader.codec(stack.get(at)).isKeyByValue(); at++) {
+        completeChildren(stack.get(at));
+      }
+    }
+  }
+
   Object take(int node) {
     prepare(node);
     if (isUnresolved(node) && !hasShell(node)) {

@@ -63,6 +63,11 @@ abstract class Codec {
     return false;
   }
 
+  /** Whether application code may hash or compare it by what its fields refer to. */
+  boolean isKeyByValue() {
+    return false;
+  }
+
   /** Whether a hook that is handed this object is likely to copy the elements out. */
   boolean isSequence() {
     return false;

@@ -19,6 +19,10 @@ final class Constants {
           for (Class<?> owner = type; owner != Object.class && owner != null; owner = owner.getSuperclass()) {
             constants.collect(owner, type);
           }
+          if (type.isAnonymousClass() && holdsOnlyValues(type)) {
+            // Its constant can only stand in the class or interface around it.
+            constants.collect(type.getEnclosingClass(), type);
+          }
           return constants.fields.isEmpty() || isFrozen(type) ? constants : new Constants();
         }
       };

@@ -14,6 +14,7 @@ final class ObjectCodec extends Codec {
   private final boolean needsFinish;
   private final boolean leadsChildren;
   private final boolean ownHashTable;
+  private final boolean isKeyByValue;
 
   ObjectCodec(Anatomy anatomy) {
     this(anatomy, anatomy.layers.toArray(new Layer[0]));
@@ -36,6 +37,7 @@ final class ObjectCodec extends Codec {
     ownHashTable = keyed && !jdkTable && !Classes.isJdk(type);
     needsFinish = finishing || resolves() || ownHashTable;
     leadsChildren = leading;
+    isKeyByValue = !Classes.isJdk(type) && !finishing && anatomy.comparesByValue();
     List<Slot> references = new ArrayList<>();
     for (Slot slot : finishing ? List.<Slot>of() : Slot.allOf(type)) {
       if (slot.width == 0) {
@@ -63,6 +65,11 @@ final class ObjectCodec extends Codec {
   @Override
   boolean leadsChildren() {
     return leadsChildren;
+  }
+
+  @Override
+  boolean isKeyByValue() {
+    return isKeyByValue;
   }
 
   @Override

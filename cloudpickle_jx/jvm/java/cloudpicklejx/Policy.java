@@ -21,10 +21,12 @@ final class Policy {
           "java.io.CharArrayReader",
           "java.io.CharArrayWriter",
           "java.io.Reader",
+          "java.io.StringReader",
           "java.io.StringWriter",
           "java.io.Writer",
           "java.lang.Object",
           "java.lang.Runtime$Version",
+          "java.nio.file.attribute.FileTime",
           "java.util.AbstractList",
           "java.util.ArrayList$Itr",
           "java.util.ArrayList$ListItr",
@@ -32,6 +34,7 @@ final class Policy {
           "java.util.DoubleSummaryStatistics",
           "java.util.EventListenerProxy",
           "java.util.HexFormat",
+          "java.util.ImmutableCollections$SubList",
           "java.util.IntSummaryStatistics",
           "java.util.KeyValueHolder",
           "java.util.LongSummaryStatistics",
@@ -44,11 +47,18 @@ final class Policy {
           "java.util.SplittableRandom$AbstractSplittableGeneratorProxy",
           "java.util.StringJoiner",
           "java.util.StringTokenizer",
+          "java.util.TimerTask",
           "java.util.concurrent.CountDownLatch",
+          "java.util.concurrent.CyclicBarrier",
+          "java.util.concurrent.CyclicBarrier$Generation",
+          "java.util.concurrent.DelayQueue",
           "java.util.concurrent.atomic.AtomicMarkableReference",
           "java.util.concurrent.atomic.AtomicMarkableReference$Pair",
           "java.util.concurrent.atomic.AtomicStampedReference",
-          "java.util.concurrent.atomic.AtomicStampedReference$Pair");
+          "java.util.concurrent.atomic.AtomicStampedReference$Pair",
+          "java.util.zip.Adler32",
+          "java.util.zip.CRC32",
+          "java.util.zip.CRC32C");
   private static final Set<String> PLAIN_JDK_PACKAGES =
       Set.of("java.time.format", "jdk.random", "jdk.internal.random", "jdk.internal.util.random");
 
@@ -94,6 +104,8 @@ final class Policy {
   static boolean isPlainJdkClass(Class<?> owner) {
     return PLAIN_JDK_CLASSES.contains(owner.getName())
         || PLAIN_JDK_PACKAGES.contains(owner.getPackageName())
+        // Newer JDKs keep a StringReader's state in an anonymous Reader.
+        || owner.getEnclosingClass() == java.io.Reader.class
         || isCollectionView(owner);
   }
 

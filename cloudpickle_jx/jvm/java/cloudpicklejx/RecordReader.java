@@ -81,6 +81,11 @@ final class RecordReader extends Input {
     return reader.assembler.take(next());
   }
 
+  Object takeAsKey() {
+    reader.assembler.ripen(reader.graph.target(edge));
+    return take();
+  }
+
   /** A hook is about to use the containers between this cursor and {@code end}. */
   void repairUpTo(RecordReader end) {
     for (int each = edge; each < end.edge; each++) {
