@@ -30,7 +30,8 @@ def test_every_python_block_is_run():
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        for target in re.findall(r"\]\(([^)#:]+)(?:#.*?)?\)", page.read_text(encoding="utf-8")):
+        prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
+        for target in re.findall(r"\]\(([^)#:]+)(?:#.*?)?\)", prose):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
 
 

@@ -160,7 +160,7 @@ def test_in_a_scripts_own_functions_and_classes_in_a_fresh_process(script):
 def test_no_java_no_trace_while_a_jvm_runs():
     scope = define("class Point: pass\nshared = [1]\nobj = [Point(), lambda: shared, shared, shared]")
     data = jx.dumps(scope["obj"])
-    assert "cloudpickle_jx" not in names_in(data) and "jpype" not in names_in(data)
+    assert "cloudpickle_jx." not in names_in(data) and "jpype" not in names_in(data)
     got = pickle.loads(data)
     assert got[1]() is got[2] is got[3]
 

@@ -60,7 +60,7 @@ def test_case(outcomes, name):
 @pytest.mark.parametrize("name", CASES)
 def test_only_enums_and_type_syntax_name_this_package(name):
     needs_us = any(word in name for word in ("members", "boundaries", "type parameter"))
-    assert ("cloudpickle_jx" in names_in(jx.dumps(define(CASES[name][0])["obj"]))) == needs_us
+    assert ("cloudpickle_jx." in names_in(jx.dumps(define(CASES[name][0])["obj"]))) == needs_us
 
 
 LIVE = """
