@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
-import importlib
 import sys
 
 _hooked = False
@@ -29,14 +27,3 @@ def is_worker() -> bool:
         return True
     dask = sys.modules.get("distributed")
     return bool(getattr(getattr(dask, "Worker", None), "_instances", ()))
-
-
-def exit_without_waiting_for_java() -> None:
-    """A Java thread that is no daemon would keep a worker alive. Call this after importing JPype."""
-
-    def let_go() -> None:
-        if is_worker():
-            importlib.import_module("jpype.config").destroy_jvm = False  # type: ignore[attr-defined]
-
-    # Exit handlers run last first, so this comes before JPype's.
-    atexit.register(let_go)

@@ -7,8 +7,8 @@ import functools
 from typing import Any
 
 from ..import_hooks import when_imported
+from ..jvm.exiting import exit_without_waiting_for_java
 from ..patches import Patches
-from ..workers import exit_without_waiting_for_java
 from . import start_method
 
 

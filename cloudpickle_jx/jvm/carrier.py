@@ -102,7 +102,8 @@ class JavaCarrier(Carrier):
 
     def _reduce_exception(self, reduce: Reducer, error: BaseException) -> Reduction:
         """Java carries its own causes, of which JPype's chain is a mirror. `raise ... from` adds another."""
-        function, arguments, state, *_ = *reduce(error), None
+        function, arguments, *rest = reduce(error)
+        state = rest[0] if rest else None
         cause = error.__cause__
         is_mirror = isinstance(cause, jpype.JException) or (cause and cause.args == ("Java Exception",))
         if cause is not None and not is_mirror and not self.dump.tracing:

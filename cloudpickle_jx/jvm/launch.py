@@ -12,8 +12,8 @@ import threading
 from collections.abc import Iterable
 from typing import Any
 
-from ..workers import exit_without_waiting_for_java
 from . import fork, settings
+from .exiting import exit_without_waiting_for_java
 
 try:
     import jpype

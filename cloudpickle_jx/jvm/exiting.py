@@ -1,0 +1,34 @@
+"""Lets a worker end although Java threads are still running."""
+
+from __future__ import annotations
+
+import atexit
+import importlib
+import sys
+from typing import Any
+
+from ..workers import is_worker
+from . import fork
+
+
+def exit_without_waiting_for_java() -> None:
+    """Call this after importing JPype: exit handlers run last first, so ours comes before its own."""
+    atexit.unregister(_let_go)
+    atexit.register(_let_go)
+
+
+def _let_go() -> None:
+    config: Any = importlib.import_module("jpype.config")
+    if fork.is_forked():
+        config.onexit = False  # Shutting down needs the JVM's threads, and a fork has none of them.
+    if not (is_worker() and fork.is_usable()):
+        return
+    find = sys.modules["jpype"].JClass
+    threads = find("java.lang.Thread")
+    if all(
+        each.isDaemon() or each == threads.currentThread() for each in threads.getAllStackTraces().keySet()
+    ):
+        return
+    # JPype's own thread calls into Python after a collection, which aborts a Python that is ending.
+    find("org.jpype.ref.JPypeReferenceQueue").getInstance().stop()
+    config.destroy_jvm = False
