@@ -1,5 +1,7 @@
 """What the worker tests have their workers do. Every job collects garbage and catches a null pointer."""
 
+import os
+
 import jpype
 from support import J, same
 
@@ -52,3 +54,15 @@ def is_load_error(error):
 def linger():
     J("zoo.Tools").linger()
     return jpype.JString("lingering")
+
+
+class HomeBound:
+    """Loads in the process that made it, as a Dask scheduler's does, and in no other."""
+
+    def __init__(self):
+        self.pid = os.getpid()
+
+    def __setstate__(self, state):
+        if state["pid"] != os.getpid():
+            raise ValueError("loads only in the parent")
+        vars(self).update(state)

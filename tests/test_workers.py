@@ -344,6 +344,7 @@ def test_dask(script):
             for _ in range(2):
                 assert is_trouble(caught(client.submit(throw, game, pure=False).result))
             assert is_load_error(caught(client.submit(str, unloadable()).result))
+            assert "only in the parent" in str(caught(client.submit(str, HomeBound()).result))
             assert client.submit(linger).result() == "lingering"
         assert is_pair(*dask.delayed(lambda: echo(game, picker))().compute(scheduler="processes", num_workers=1))
         """,

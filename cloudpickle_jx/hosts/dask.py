@@ -31,6 +31,27 @@ def hook_protocol(package: Any, patches: Patches) -> None:
         pickling, "pickle", SimpleNamespace(**{**vars(pickle), "dumps": messages.dumps, "loads": loads})
     )
     patches.set(pickling, "cloudpickle", SimpleNamespace(**{**vars(cloudpickle), "dumps": messages.dumps}))
+    _fail_unloadable_tasks(sys.modules[f"{package.__name__}.core"], pickling, patches)
+    _keep_containers_whole(package, patches)
+
+
+def _fail_unloadable_tasks(core: Any, pickling: Any, patches: Patches) -> None:
+    """A worker that cannot load a task would die, and leave the client waiting."""
+
+    def load_task(data: Any, **options: Any) -> Any:
+        try:
+            return pickling.loads(data, **options)
+        except Exception as error:
+            distributed = sys.modules["distributed"]
+            if distributed.Scheduler._instances or not distributed.Worker._instances:
+                raise
+            task = sys.modules["dask._task_spec"].Task
+            return task("unloadable", functools.partial(messages.fail, messages.sendable(error)))
+
+    patches.set(core, "pickle", SimpleNamespace(**{**vars(pickling), "loads": load_task}))
+
+
+def _keep_containers_whole(package: Any, patches: Patches) -> None:
     serializing = sys.modules[f"{package.__name__}.serialize"]
 
     def must_stay_whole(value: Any) -> bool:
