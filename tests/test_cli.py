@@ -2,12 +2,9 @@ import contextlib
 import io
 import json
 import pickle
-import tracemalloc
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from support import PROTOCOLS, TESTS, J
 
 import cloudpickle_jx as jx
@@ -140,74 +137,7 @@ def test_inspect_answers_a_bad_file_with_one_line(tmp_path, data, words):
     assert (status, out, err.count("\n")) == (1, "", 1) and words in err
 
 
-def read_within_bounds(data):
-    tracemalloc.start()
-    try:
-        with contextlib.suppress(pickle.UnpicklingError):
-            inspect(data).as_json()
-        assert tracemalloc.get_traced_memory()[1] < 200_000 + 400 * len(data)
-    finally:
-        tracemalloc.stop()
-
-
-def test_fuzzed_streams(jvm):
-    obj = [J("zoo.Hooked").Box("a"), np.dtype("f4"), {"k": (1, 2.5, b"b")}]
-    seeds = [
-        jx.dumps(obj, protocol, backend=backend) for protocol in (0, 2, 5) for backend in (None, "jpickler")
-    ]
-    # Without their seals, so that the damage reaches the parser.
-    seeds = [seed.replace(b"Vcloudpickle_jx ", b"Vcloudpickle_xx ") for seed in seeds]
-    edit = st.tuples(st.integers(0, 9999), st.integers(0, 9), st.binary(max_size=9))
-
-    @given(st.sampled_from(seeds), st.lists(edit, min_size=1, max_size=4))
-    @settings(max_examples=settings().max_examples * 15)
-    def fuzz(seed, edits):
-        data = bytearray(seed)
-        for position, length, replacement in edits:
-            data[position % len(data) : position % len(data) + length] = replacement
-        read_within_bounds(bytes(data))
-
-    fuzz()
-
-
-PIECES = [
-    b"(",
-    b")",
-    b"t",
-    b"\x85",
-    b"\x86",
-    b"2",
-    b"0",
-    b"R",
-    b"\x94",
-    b"h\x00",
-    b"K\x01",
-    b"C\x02N.",
-    b"\x8c\x02{}",
-    b"\x93",
-]
-PIECES += [b"ccloudpickle_jx.format\n%s\n" % name for name in (b"open_java", b"open_backend", b"start_java")]
-
-
-@given(st.lists(st.sampled_from(PIECES), max_size=20))
-@settings(max_examples=settings().max_examples * 15)
-def test_fuzzed_opcodes(pieces):
-    read_within_bounds(b"".join(pieces) + b".")
-
-
-@pytest.mark.parametrize(
-    "data",
-    [
-        b"\x80\x04Nr\xff\xff\xff\x7f.",
-        b"\x80\x04\x95" + b"\x7f" * 8 + b"N.",
-        b"\x80\x04N" + b"\x85" * 50_000 + b".",
-        b"\x80\x04X\x00\x04\x00\x00"
-        + b"a" * 1024
-        + b"\x94"
-        + b"".join(b"h\x00\x8c\x04%04d\x93" % n for n in range(5000))
-        + b".",
-    ],
-    ids=["memo index", "frame size", "nesting", "one long name used often"],
-)
-def test_inputs_that_ask_for_much_memory(data):
-    read_within_bounds(data)
+@pytest.mark.parametrize("fuzzer", ["edited_streams", "random_opcodes", "greedy_inputs"])
+def test_inspect_neither_hangs_nor_overallocates(script, fuzzer):
+    # In a process of its own: stopping tracemalloc can crash one that has JPype's threads.
+    script(f"import conftest, fuzzing; fuzzing.{fuzzer}()")
