@@ -183,6 +183,24 @@ def test_the_start_method(script, steps, expected):
     assert method == (expected if expected == "fork" or (expected and default == "fork") else default)
 
 
+def test_a_terminated_worker_just_ends(script):
+    run(
+        script,
+        """
+        import multiprocessing
+        mine, theirs = multiprocessing.Pipe()
+        worker = multiprocessing.Process(target=busy, args=(theirs,))
+        worker.start()
+        mine.recv()
+        worker.terminate()
+        worker.join(30)
+        assert worker.exitcode == -15
+        """,
+        "top level",
+        "def busy(pipe):\n    pipe.send(pair())\n    while True: pair()",
+    )
+
+
 def test_faulthandler_leaves_the_jvm_its_signals(script):
     run(script, "import faulthandler; faulthandler.enable(); exercise(); faulthandler.disable(); exercise()")
 

@@ -7,7 +7,7 @@ import functools
 from typing import Any
 
 from ..import_hooks import when_imported
-from ..jvm.exiting import exit_without_waiting_for_java
+from ..jvm.exiting import end_at_once_when_terminated, exit_without_waiting_for_java
 from ..patches import Patches
 from . import start_method
 
@@ -29,5 +29,6 @@ def _on_start(patches: Patches) -> None:
     guard.enter_context(plain_pickle_refuses())
     patches.on_undo(guard.close)
     teach_copy(patches)
+    end_at_once_when_terminated()
     avoid_fork = functools.partial(start_method.avoid_fork, patches=patches)
     patches.on_undo(when_imported("multiprocessing.context", avoid_fork))

@@ -1,10 +1,12 @@
-"""Lets a worker end although Java threads are still running."""
+"""Lets a worker with a JVM end as one without would."""
 
 from __future__ import annotations
 
 import atexit
 import importlib
+import signal
 import sys
+import threading
 from typing import Any
 
 from ..workers import is_worker
@@ -15,6 +17,13 @@ def exit_without_waiting_for_java() -> None:
     """Call this after importing JPype: exit handlers run last first, so ours comes before its own."""
     atexit.unregister(_let_go)
     atexit.register(_let_go)
+
+
+def end_at_once_when_terminated() -> None:
+    """A JVM answers SIGTERM by shutting JPype down under the running code, which can crash a worker."""
+    handler = signal.getsignal(signal.SIGTERM)
+    if is_worker() and handler is not None and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, handler)
 
 
 def _let_go() -> None:

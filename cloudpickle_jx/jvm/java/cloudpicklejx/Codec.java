@@ -83,6 +83,11 @@ abstract class Codec {
     return NO_SLOTS;
   }
 
+  /** Whether {@link #choose} and {@link #replace} never change anything. Only a hint, for speed. */
+  boolean isUniform() {
+    return false;
+  }
+
   /** The codec for this one object, where that depends on more than its class. */
   Codec choose(Object object, GraphWriter writer) {
     return this;

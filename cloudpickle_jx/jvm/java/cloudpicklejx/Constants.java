@@ -54,8 +54,12 @@ final class Constants {
     return SENTINELS.get(type);
   }
 
+  boolean isEmpty() {
+    return fields.isEmpty();
+  }
+
   boolean holds(Object object) {
-    return !fields.isEmpty() && fieldHolding(object) != null;
+    return fieldHolding(object) != null;
   }
 
   Field fieldHolding(Object object) {

@@ -35,6 +35,10 @@ public final class Externals {
     return shallow && parent != 0 || placeInHistory(object) != null || reducerOf(object) >= 0;
   }
 
+  boolean claimsByClassAlone() {
+    return !shallow && history == null;
+  }
+
   boolean leavesStrings() {
     return !shallow && (reduced == null || reducerOf("") < 0);
   }

@@ -44,6 +44,10 @@ public final class GraphWriter {
   private final Map<Class<?>, Codec> known = new IdentityHashMap<>(4);
   private final Object[] upcoming = new Object[4 * WARM_BATCH];
   private List<byte[]> ended;
+  /** The last class whose objects all take the same way through {@link #discover}, and its type. */
+  private Class<?> uniformClass;
+
+  private int uniformType;
   private int depth;
   private int current;
   /** Set once: a hook that swallows a refusal must not leave a hole in the stream. */
@@ -103,6 +107,12 @@ public final class GraphWriter {
       if (object instanceof String && externals.leavesStrings()) {
         return writeString((String) object);
       }
+      if (object.getClass() == uniformClass) {
+        node = enlist(object, uniformType);
+        index.add(node);
+        pending.add(node);
+        return node;
+      }
       Integer replacement = replaced.isEmpty() ? null : replaced.get(object);
       if (replacement == null) {
         return discover(object, true);
@@ -156,6 +166,10 @@ public final class GraphWriter {
     int node = enlist(object, type);
     if (shared) {
       index.add(node);
+    }
+    if (object == original && codec.isUniform() && externals.claimsByClassAlone()) {
+      uniformClass = object.getClass();
+      uniformType = type;
     }
     if (object != original) {
       replaced.put(original, node);

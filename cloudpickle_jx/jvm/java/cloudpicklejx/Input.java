@@ -29,10 +29,11 @@ class Input {
 
   final int readCount() {
     int count = 0;
-    for (int shift = 0; ; shift += 7) {
-      byte next = bytes[position++];
+    for (int at = position, shift = 0; ; shift += 7) {
+      byte next = bytes[at++];
       count |= (next & 0x7F) << shift;
       if (next >= 0) {
+        position = at;
         return count;
       }
     }

@@ -78,6 +78,14 @@ final class ObjectCodec extends Codec {
   }
 
   @Override
+  boolean isUniform() {
+    return constants.isEmpty()
+        && anatomy.writeReplace == null
+        && type != Object.class
+        && type != NullPointerException.class;
+  }
+
+  @Override
   Codec choose(Object object, GraphWriter writer) {
     boolean constant = type == Object.class ? writer.sentinelField(object) != null : constants.holds(object);
     return constant ? Constants.CODEC : this;

@@ -46,12 +46,15 @@ final class Output {
   /** Seven bits to a byte, lowest first. */
   void writeCount(int count) {
     reserve(5);
+    byte[] target = bytes;
+    int at = size;
     int rest = count;
     while (rest >>> 7 != 0) {
-      bytes[size++] = (byte) (rest | 0x80);
+      target[at++] = (byte) (rest | 0x80);
       rest >>>= 7;
     }
-    bytes[size++] = (byte) rest;
+    target[at] = (byte) rest;
+    size = at + 1;
   }
 
   void write(byte[] source, int from, int length) {

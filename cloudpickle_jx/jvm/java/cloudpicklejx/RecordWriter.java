@@ -15,7 +15,8 @@ final class RecordWriter {
   }
 
   void writeReferences(Object[] targets, int count) {
-    writer.index.reserve((long) writer.size() + Math.min(count, 1 << 20));
+    // Elements tend to bring objects of their own, and regrowing the index is dear.
+    writer.index.reserve(writer.size() + 2L * Math.min(count, 1 << 19));
     for (int from = 0; from < count; from += GraphWriter.WARM_BATCH) {
       int to = Math.min(count, from + GraphWriter.WARM_BATCH);
       writer.index.warm(targets, from, to);
