@@ -20,8 +20,6 @@ from .upstream import CloudPickler
 _DEFAULT_TABLE = CloudPickler.dispatch_table
 _COPYREG: dict[type, Any] = copyreg.dispatch_table  # type: ignore[attr-defined]
 _UNSEEN: Any = object()
-_SMALL = 512
-_BINGET, _LONG_BINGET = ord(pickle.BINGET), ord(pickle.LONG_BINGET)
 
 
 def memo_property(engine: Any) -> Any:
@@ -42,7 +40,7 @@ def memo_property(engine: Any) -> Any:
 class PicklerCore:
     """A mixin, placed before the engine. Its attributes have a prefix to stay clear of subclasses'."""
 
-    engine: Any
+    _jx_engine: Any
     dispatch_table: Any = _DEFAULT_TABLE
     proto: int
     fast: bool
@@ -67,7 +65,7 @@ class PicklerCore:
     def _jx_start(self, sink: Chunks, protocol: int | None, buffer_callback: Any) -> None:
         if protocol is None or protocol < 0:
             protocol = pickle.HIGHEST_PROTOCOL
-        self.engine.__init__(self, sink, protocol, buffer_callback=buffer_callback)
+        self._jx_engine.__init__(self, sink, protocol, buffer_callback=buffer_callback)
         self.proto = protocol
 
     @staticmethod
@@ -89,7 +87,7 @@ class PicklerCore:
                 place = places[name] = len(places)
                 entries[place] = place, anchor_of(name)
         if places:
-            self.engine.memo.__set__(self, entries)
+            self._jx_engine.memo.__set__(self, entries)
         try:
             return self._jx_run(obj, chunks, places, places)
         finally:
@@ -131,14 +129,18 @@ class PicklerCore:
         self._jx_set_table()
         self._jx_root, self._jx_places = (obj,), places
         try:
-            self.engine.dump(self, obj)
+            self._jx_engine.dump(self, obj)
         except Exception as error:
             paths.explain(error, obj, self)
             raise
         if self._jx_dump is not None and places and (openers := self._jx_openers(self._jx_dump, chunks)):
             return stream.assemble(chunks, self.proto, openers, fresh.values())
-        if fresh and not self.fast:
-            self._jx_carried_nothing(chunks, fresh)
+        is_first, engine = 0 in fresh.values(), self._jx_engine
+        if is_first and (self.fast or stream.unreserve(chunks, self.proto, len(fresh), engine)):
+            if self._jx_ledger is not None:
+                self._jx_ledger.give_up_places(self)
+        elif fresh:
+            stream.fill_reserved(chunks, self.proto, len(fresh))
         return chunks
 
     def _jx_openers(self, dump: Dump, chunks: Chunks) -> dict[int, Any]:
@@ -148,29 +150,11 @@ class PicklerCore:
             closer = carrier.closer()
             if closer is not None:
                 with stream.discarding_next(chunks):
-                    self.engine.dump(self, closer)
+                    self._jx_engine.dump(self, closer)
             opener = carrier.opener()
             if opener is not None:
                 openers[place] = opener
         return openers
-
-    def _jx_carried_nothing(self, chunks: Chunks, fresh: Mapping[str, int]) -> None:
-        """Small pickles get compared and used as keys, so they stay pickle's own where that is cheap."""
-        opcodes = chunks[0]
-        if len(chunks) > 1:
-            # The compiled engine follows a short chunk only with the raw data of one large value.
-            is_short = self.engine is pickle.Pickler and all(len(chunk) < _SMALL for chunk in chunks[::2])
-            opcodes = b"".join(chunks[::2]) if is_short else None
-        is_small = opcodes is not None and len(opcodes) < _SMALL and 0 in fresh.values()
-        if is_small and self.proto < 4 and len(chunks) == 1:
-            from .opcodes import lower_memo_indexes
-
-            chunks[0] = lower_memo_indexes(chunks[0], len(fresh))
-        elif not is_small or self.proto < 4 or _BINGET in opcodes or _LONG_BINGET in opcodes:
-            stream.fill_reserved(chunks, self.proto, len(fresh))
-            return
-        if self._jx_ledger is not None:
-            self._jx_ledger.give_up_places(self)
 
     def _jx_end(self) -> None:
         self._jx_root = ()
@@ -184,7 +168,7 @@ class PicklerCore:
         # reducer_override already covers its first map, which leaves a plain dict.
         if table is _DEFAULT_TABLE and type(self).reducer_override is PicklerCore.reducer_override:
             table = _COPYREG
-        slot = getattr(self.engine, "dispatch_table", None)
+        slot = getattr(self._jx_engine, "dispatch_table", None)
         if slot is not None:
             slot.__set__(self, table)
 
@@ -237,7 +221,7 @@ class PicklerCore:
         return id(target) in held
 
     def clear_memo(self) -> None:
-        self.engine.clear_memo(self)
+        self._jx_engine.clear_memo(self)
         self._jx_forget()
 
     def _jx_forget(self) -> None:

@@ -91,12 +91,12 @@ class MemoLedger:
 
 
 def _entries(pickler: Any) -> dict[int, tuple[int, Any]]:
-    slot = getattr(pickler.engine, "memo", None)
+    slot = getattr(pickler._jx_engine, "memo", None)
     return (pickler.memo if slot is None else slot.__get__(pickler)).copy()
 
 
 def _replace(pickler: Any, entries: dict[int, tuple[int, Any]]) -> None:
-    slot = getattr(pickler.engine, "memo", None)
+    slot = getattr(pickler._jx_engine, "memo", None)
     if slot is None:
         pickler.memo = entries
     else:

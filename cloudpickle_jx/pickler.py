@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copyreg
 import pickle
 from typing import IO, Any, Callable
 
@@ -21,7 +20,7 @@ class Pickler(PicklerCore, CloudPickler):
     `persistent_id` still applies.
     """
 
-    engine = pickle.Pickler
+    _jx_engine = pickle.Pickler
     memo = memo_property(pickle.Pickler)
 
     _jx_backend: Backend | None = None
@@ -59,9 +58,8 @@ _TABLE = Pickler.dispatch_table
 class _Once(PicklerCore, pickle.Pickler):
     """The pickler of `dump` and `dumps`, which need nothing kept for a next time."""
 
-    engine = pickle.Pickler
+    _jx_engine = pickle.Pickler
     dispatch_table = _TABLE
-    _jx_engine_table = copyreg.dispatch_table  # type: ignore[attr-defined]
 
 
 def _other_backend(name: str | None) -> Backend | None:

@@ -15,6 +15,8 @@ from .errors import damaged
 _SEAL = b"Vcloudpickle_jx %016x %08x\n" + pickle.POP
 _SEAL_PATTERN = re.compile(rb"(?:\x80.)?Vcloudpickle_jx ([0-9a-f]{16}) ([0-9a-f]{8})\n0", re.DOTALL)
 _SEAL_SIZE = 2 + len(_SEAL % (0, 0))
+_SMALL = 512
+_BINGET, _LONG_BINGET = ord(pickle.BINGET), ord(pickle.LONG_BINGET)
 
 
 class Chunks(list):  # type: ignore[type-arg]
@@ -52,6 +54,28 @@ def discarding_next(chunks: Chunks) -> Iterator[None]:
     yield
     chunks.replace_stop(pickle.POP)
     chunks.append(pickle.POP + pickle.STOP)
+
+
+def unreserve(body: Chunks, protocol: int, count: int, engine: Any) -> bool:
+    """Rids a pickle of the memo's first places, if that is cheap, and returns whether it did.
+
+    Small pickles get compared and used as keys, so they should be pickle's own byte for byte.
+    """
+    opcodes = body[0]
+    if len(body) > 1:
+        # The compiled engine follows a short chunk only with the raw data of one large value.
+        if protocol < 4 or engine is not pickle.Pickler or any(len(chunk) >= _SMALL for chunk in body[::2]):
+            return False
+        opcodes = b"".join(body[::2])
+    if len(opcodes) >= _SMALL:
+        return False
+    if protocol >= 4:
+        # Places are implicit here, and matter only to a GET.
+        return _BINGET not in opcodes and _LONG_BINGET not in opcodes
+    from .opcodes import lower_memo_indexes
+
+    body[0] = lower_memo_indexes(opcodes, count)
+    return True
 
 
 def fill_reserved(body: Chunks, protocol: int, count: int) -> None:

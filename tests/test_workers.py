@@ -183,6 +183,24 @@ def test_the_start_method(script, steps, expected):
     assert method == (expected if expected == "fork" or (expected and default == "fork") else default)
 
 
+def test_a_queue_that_is_made_before_the_jvm_starts(script):
+    script(
+        HEAD,
+        """
+        import multiprocessing
+        def answer(queue): queue.put(echo(*queue.get()))
+        if __name__ == "__main__":
+            queue = multiprocessing.Queue()
+            start_jvm()
+            queue.put(pair())
+            worker = multiprocessing.Process(target=answer, args=(queue,))
+            worker.start()
+            worker.join(30)
+            assert is_pair(*queue.get(timeout=30))
+        """,
+    )
+
+
 def test_a_terminated_worker_just_ends(script):
     run(
         script,

@@ -12,7 +12,7 @@ from .registry import Backend
 
 
 class CompiledPickler(PicklerCore, pickle5.Pickler):
-    engine = pickle5.Pickler
+    _jx_engine = pickle5.Pickler
     memo = memo_property(pickle5.Pickler)
 
 
@@ -21,7 +21,7 @@ class CompiledUnpickler(UnpicklerCore, pickle5.Unpickler):
 
 
 class PurePickler(PicklerCore, pickle5.pickle._Pickler):
-    engine = pickle5.pickle._Pickler
+    _jx_engine = pickle5.pickle._Pickler
 
 
 class PureUnpickler(UnpicklerCore, pickle5.pickle._Unpickler):

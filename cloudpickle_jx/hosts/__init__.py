@@ -18,6 +18,7 @@ _HOOKS = (
     ("jpype", "jpype.hook"),
     ("multiprocessing.context", "multiprocessing.hook"),
     ("multiprocessing.spawn", "multiprocessing.hook_spawn"),
+    ("multiprocessing.synchronize", "start_method.hook_locks"),
     ("multiprocessing.queues", "queues.hook_queues"),
     ("multiprocessing.pool", "pool.hook"),
     ("concurrent.futures.process", "queues.hook_executor"),

@@ -42,6 +42,17 @@ def _callers_may_have_chosen() -> bool:
     return any("set_start_method" in cell for cell in cells)
 
 
+def hook_locks(synchronize: Any, patches: Patches) -> None:
+    """A lock made for fork has no name, so a worker that is spawned after all could not open it."""
+
+    def make_lock(original: Any, lock: Any, *arguments: Any, ctx: Any) -> None:
+        if "jpype" in sys.modules and not _chosen and ctx is not None and ctx.get_start_method() == "fork":
+            ctx = ctx.get_context("spawn")
+        original(lock, *arguments, ctx=ctx)
+
+    patches.wrap(synchronize.SemLock, "__init__", make_lock)
+
+
 def avoid_fork(context: Any, patches: Patches) -> None:
     """Called once a JVM runs. The program can still choose a method afterwards."""
     default, contexts = context._default_context, context._concrete_contexts

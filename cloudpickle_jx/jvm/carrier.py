@@ -146,6 +146,8 @@ class JavaCarrier(Carrier):
             opener = call(format.expect_java, format.VERSION, described)
         else:
             writer = self._graph.writer
+            # They refer back to the graph, and would keep large arrays until a collection.
+            self._graph.supplies.clear()
             size, class_path_version, classes = str(writer.end()).split(",", 2)
             texts = description.current(int(class_path_version)), classes, " ".join(self._imported())
             records = buffers.filled(int(size), writer.export)
@@ -170,4 +172,5 @@ class JavaCarrier(Carrier):
             kept = self.dump.session.kept
             history, _, earlier = kept.get(_KEPT) or (helper().History(), [], [])
             # Merging takes as long as the dump did, so it waits until there is a next one.
-            kept[_KEPT] = history, [self._graph.writer], [*earlier, self._closer]
+            kept[_KEPT] = history, [self._graph.writer], earlier
+            earlier.append(self._closer)

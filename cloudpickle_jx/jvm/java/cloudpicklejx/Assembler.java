@@ -1,14 +1,11 @@
 package cloudpicklejx;
 
-import java.io.InvalidObjectException;
-import java.io.ObjectInputValidation;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
 /**
  * Puts objects together in an order that their code can rely on.
@@ -45,7 +42,7 @@ final class Assembler {
   private final Suspects inCycle = new Suspects();
   private final Suspects onPython = new Suspects();
   private final Suspects atEnd = new Suspects();
-  private final TreeMap<Integer, List<ObjectInputValidation>> validations = new TreeMap<>();
+  final Validations validations = new Validations();
 
   Assembler(GraphReader reader) {
     this.reader = reader;
@@ -131,7 +128,7 @@ final class Assembler {
 
   private void endBatch() {
     onPython.settle(atEnd);
-    validate();
+    validations.run();
   }
 
   void settle() {
@@ -316,22 +313,6 @@ final class Assembler {
     Suspect suspect = inCycle.get(node);
     if (suspect != null && (!suspect.built || stackPositions.get(user) == cycleStart)) {
       suspect.repair();
-    }
-  }
-
-  void validateLater(ObjectInputValidation validation, int priority) {
-    validations.computeIfAbsent(priority, key -> new ArrayList<>()).add(validation);
-  }
-
-  private void validate() {
-    while (!validations.isEmpty()) {
-      for (ObjectInputValidation validation : validations.pollLastEntry().getValue()) {
-        try {
-          validation.validateObject();
-        } catch (InvalidObjectException e) {
-          throw LoadFailure.during(validation.getClass().getName(), e);
-        }
-      }
     }
   }
 }

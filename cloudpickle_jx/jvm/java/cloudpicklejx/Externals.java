@@ -53,8 +53,8 @@ public final class Externals {
     fresh.add(new External(node, object, placeInHistory(object), reducerOf(object)));
   }
 
-  void noteShared(int node, GraphWriter writer) {
-    if (node >= firstOpenNode && node < rootStart && !writer.codec(node).isValue()) {
+  void noteShared(int node, Nodes nodes) {
+    if (node >= firstOpenNode && node < rootStart && !nodes.codec(node).isValue()) {
       entangled = true;
     }
   }
@@ -85,7 +85,7 @@ public final class Externals {
   /** Python has written every external. Returns the number of the first node yet to be found. */
   public int close(GraphWriter writer) {
     firstOpenNode = Integer.MAX_VALUE;
-    return writer.size();
+    return writer.nodes.size();
   }
 
   private int[] placeInHistory(Object object) {

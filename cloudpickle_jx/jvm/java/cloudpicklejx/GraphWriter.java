@@ -3,9 +3,6 @@ package cloudpicklejx;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -17,32 +14,18 @@ public final class GraphWriter {
   /** How many application hooks may be on the stack at once. */
   static final int HOOK_DEPTH = 100;
 
-  static final int WARM_BATCH = 32;
-  /** A smaller index stays in the processor's cache by itself. */
-  private static final int WARM_FROM = 1 << 15;
-
   public final Externals externals;
 
   private final Classes classes;
   private final Records records = new Records();
   private final IntList roots = new IntList();
-  private final Graph graph = new Graph();
-
-  /** By node: the object that is written, its type's number, and the node that first led to it. */
-  private final ObjectList objects = new ObjectList();
-  private final IntList types = new IntList();
-  private final IntList parents = new IntList();
-
-  final IdentityIndex index = new IdentityIndex(objects);
-  /** The objects that writeReplace has replaced, with their replacement's node. */
-  final Map<Object, Integer> replaced = new IdentityHashMap<>(2);
+  final Nodes nodes = new Nodes(records);
 
   private final BitSet standIns = new BitSet();
   private final IntList pending = new IntList();
   private final List<RecordWriter> scratch = new ArrayList<>();
   private final Set<String> classNames = new LinkedHashSet<>();
   private final Map<Class<?>, Codec> known = new IdentityHashMap<>(4);
-  private final Object[] upcoming = new Object[4 * WARM_BATCH];
   private List<byte[]> ended;
   /** The last class whose objects all take the same way through {@link #discover}, and its type. */
   private Class<?> uniformClass;
@@ -64,7 +47,6 @@ public final class GraphWriter {
   GraphWriter(Classes classes, Externals externals) {
     this.classes = classes;
     this.externals = externals;
-    enlist(null, 0);
   }
 
   /** Roots that Python holds as one wrapper class enter through one port. */
@@ -81,52 +63,40 @@ public final class GraphWriter {
     return node;
   }
 
-  int size() {
-    return objects.size();
-  }
-
-  Codec codec(int node) {
-    return records.codec(types.get(node));
-  }
-
-  Object object(int node) {
-    return objects.get(node);
-  }
-
   /** Whether the loader cannot give out this node's object before it is finished. */
   boolean isLate(int node) {
-    return node != 0 && codec(node).resolves();
+    return node != 0 && nodes.codec(node).resolves();
   }
 
   int node(Object object) {
     if (object == null) {
       return 0;
     }
-    int node = index.get(object);
+    int node = nodes.index.get(object);
     if (node == 0) {
       if (object instanceof String && externals.leavesStrings()) {
         return writeString((String) object);
       }
       if (object.getClass() == uniformClass) {
-        node = enlist(object, uniformType);
-        index.add(node);
+        node = nodes.add(object, uniformType, current);
+        nodes.index.add(node);
         pending.add(node);
         return node;
       }
-      Integer replacement = replaced.isEmpty() ? null : replaced.get(object);
+      Integer replacement = nodes.replaced.isEmpty() ? null : nodes.replaced.get(object);
       if (replacement == null) {
         return discover(object, true);
       }
       node = replacement;
     }
-    externals.noteShared(node, this);
+    externals.noteShared(node, nodes);
     return node;
   }
 
   private int writeString(String text) {
-    int node = enlist(text, 0);
-    index.add(node);
-    graph.open(node, 0);
+    int node = nodes.add(text, 0, current);
+    nodes.index.add(node);
+    nodes.graph.open(node, 0);
     records.addString(node, text);
     return node;
   }
@@ -152,8 +122,8 @@ public final class GraphWriter {
         if (replacement == object) {
           break;
         }
-        if (replacement == null || index.get(replacement) != 0) {
-          replaced.put(original, node(replacement));
+        if (replacement == null || nodes.index.get(replacement) != 0) {
+          nodes.replaced.put(original, node(replacement));
           return node(replacement);
         }
         previous = object.getClass();
@@ -161,18 +131,18 @@ public final class GraphWriter {
       }
       type = typeOf(codec);
     } catch (Throwable e) {
-      throw refuse(e, enlist(original, 0), object);
+      throw refuse(e, nodes.add(original, 0, current), object);
     }
-    int node = enlist(object, type);
+    int node = nodes.add(object, type, current);
     if (shared) {
-      index.add(node);
+      nodes.index.add(node);
     }
     if (object == original && codec.isUniform() && externals.claimsByClassAlone()) {
       uniformClass = object.getClass();
       uniformType = type;
     }
     if (object != original) {
-      replaced.put(original, node);
+      nodes.replaced.put(original, node);
       if (codec.resolves()) {
         standIns.set(node);
       }
@@ -194,13 +164,6 @@ public final class GraphWriter {
     return codec;
   }
 
-  private int enlist(Object object, int type) {
-    objects.add(object);
-    types.add(type);
-    parents.add(current);
-    return objects.size() - 1;
-  }
-
   int pendingCount() {
     return pending.size();
   }
@@ -220,8 +183,8 @@ public final class GraphWriter {
     int outer = current;
     try {
       for (int written = 0; pending.size() > floor; written++) {
-        if (written % WARM_BATCH == 0 && objects.size() > WARM_FROM) {
-          warmPending(floor);
+        if (written % Nodes.WARM_BATCH == 0) {
+          nodes.warm(pending, floor);
         }
         write(pending.pop(), record);
       }
@@ -231,40 +194,26 @@ public final class GraphWriter {
     }
   }
 
-  /** Asks for the index cells of what the next few objects refer to, all at once. */
-  private void warmPending(int floor) {
-    int count = 0;
-    for (int i = pending.size() - 1; i >= Math.max(floor, pending.size() - WARM_BATCH); i--) {
-      int node = pending.get(i);
-      for (Slot slot : codec(node).referenceSlots()) {
-        if (count < upcoming.length) {
-          upcoming[count++] = slot.get(object(node));
-        }
-      }
-    }
-    index.warm(upcoming, 0, count);
-  }
-
   private void write(int node, RecordWriter record) {
     current = node;
     record.references.clear();
     record.data.clear();
     try {
-      if (types.get(node) == 0) {
-        records.addString(node, (String) object(node));
+      if (nodes.type(node) == 0) {
+        records.addString(node, (String) nodes.object(node));
       } else {
-        codec(node).write(object(node), record);
-        records.add(node, types.get(node), standIns.get(node), record);
+        nodes.codec(node).write(nodes.object(node), record);
+        records.add(node, nodes.type(node), standIns.get(node), record);
       }
     } catch (Throwable e) {
-      throw refuse(e, node, object(node));
+      throw refuse(e, node, nodes.object(node));
     }
     if (refusal != null) {
       throw refusal;
     }
-    graph.open(node, record.references.size());
+    nodes.graph.open(node, record.references.size());
     for (int i = 0; i < record.references.size(); i++) {
-      graph.addEdge(record.references.get(i));
+      nodes.graph.addEdge(record.references.get(i));
     }
   }
 
@@ -313,34 +262,12 @@ public final class GraphWriter {
 
   /** The external nodes that the last root leads to. */
   public int[] externalsOfLastRoot() {
-    IntList found = new IntList();
-    IntList work = new IntList();
-    Set<Integer> seen = new HashSet<>();
-    work.add(roots.get(roots.size() - 1));
-    while (work.size() > 0) {
-      int node = work.pop();
-      if (node >= externals.firstOpenNode() && seen.add(node)) {
-        if (codec(node) == ExternalCodec.INSTANCE) {
-          found.add(node);
-        }
-        for (int edge = graph.firstEdge(node); edge < graph.endEdge(node); edge++) {
-          work.add(graph.target(edge));
-        }
-      }
-    }
-    return found.toArray();
+    return nodes.externalsBelow(roots.get(roots.size() - 1), externals.firstOpenNode());
   }
 
   /** The path to a node from the root that first reached it. */
   public String pathTo(int node) {
-    Map<Integer, Object> originals = new HashMap<>();
-    replaced.forEach((original, replacement) -> originals.put(replacement, original));
-    List<Object> chain = new ArrayList<>();
-    for (int each = node; each != 0; each = parents.get(each)) {
-      chain.add(originals.getOrDefault(each, object(each)));
-    }
-    Collections.reverse(chain);
-    return PathText.of(chain);
+    return PathText.of(nodes.chainTo(node));
   }
 
   /** The chunks written since the last call. The last of them lists the roots. */

@@ -8,7 +8,8 @@ public final class History {
   private final Map<Object, int[]> places = new IdentityHashMap<>();
   private int dumps;
 
-  public void add(GraphWriter finished) {
+  public void add(GraphWriter writer) {
+    Nodes finished = writer.nodes;
     for (int node = 1; node < finished.size(); node++) {
       remember(finished, finished.object(node), node);
     }
@@ -16,7 +17,7 @@ public final class History {
     dumps++;
   }
 
-  private void remember(GraphWriter finished, Object object, int node) {
+  private void remember(Nodes finished, Object object, int node) {
     if (node != 0 && !finished.codec(node).isValue()) {
       places.putIfAbsent(object, new int[] {dumps, node});
     }

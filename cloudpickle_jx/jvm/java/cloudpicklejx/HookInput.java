@@ -109,7 +109,7 @@ final class HookInput extends ObjectInputStream {
 
   @Override
   public void registerValidation(ObjectInputValidation validation, int priority) {
-    in.reader.assembler.validateLater(validation, priority);
+    in.reader.assembler.validations.add(validation, priority);
   }
 
   @Override

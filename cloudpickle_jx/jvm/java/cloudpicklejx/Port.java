@@ -16,7 +16,7 @@ public final class Port {
 
   /** Returns whether the root's slot number is all that the pickle needs. */
   public boolean add(Object object) {
-    externals.startRoot(writer.size());
+    externals.startRoot(writer.nodes.size());
     root = object;
     node = writer.addRoot(object);
     return !isCast() && !externals.hasNew() && !(externals.isOpen() && isLate());
@@ -33,6 +33,6 @@ public final class Port {
 
   /** The last root's node if it is external, else 0. */
   public int externalNode() {
-    return node != 0 && writer.codec(node) == ExternalCodec.INSTANCE ? node : 0;
+    return node != 0 && writer.nodes.codec(node) == ExternalCodec.INSTANCE ? node : 0;
   }
 }

@@ -16,10 +16,10 @@ final class RecordWriter {
 
   void writeReferences(Object[] targets, int count) {
     // Elements tend to bring objects of their own, and regrowing the index is dear.
-    writer.index.reserve(writer.size() + 2L * Math.min(count, 1 << 19));
-    for (int from = 0; from < count; from += GraphWriter.WARM_BATCH) {
-      int to = Math.min(count, from + GraphWriter.WARM_BATCH);
-      writer.index.warm(targets, from, to);
+    writer.nodes.index.reserve(writer.nodes.size() + 2L * Math.min(count, 1 << 19));
+    for (int from = 0; from < count; from += Nodes.WARM_BATCH) {
+      int to = Math.min(count, from + Nodes.WARM_BATCH);
+      writer.nodes.index.warm(targets, from, to);
       for (int i = from; i < to; i++) {
         writeReference(targets[i]);
       }

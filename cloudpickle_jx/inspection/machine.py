@@ -1,4 +1,4 @@
-"""Says what a pickle needs, by following its opcodes on a stack of descriptions. Nothing is run."""
+"""Follows a pickle's opcodes on a stack of descriptions, in place of objects."""
 
 from __future__ import annotations
 
@@ -10,70 +10,19 @@ import re
 import zlib
 from typing import Any, NamedTuple
 
-from . import format, stream
-from .errors import damaged
-from .opcodes import BufferSource, memo_index, scan
+from .. import format
+from ..errors import damaged
+from ..opcodes import BufferSource, memo_index, scan
+from .report import Report
 
 _MAX_NESTING = 8
 #: Longer than any name; the texts of a Java table are kept whatever their length.
 _MAX_NAME = 1024
-_FOREIGN = {
-    b"PK\x03\x04": "a zip archive (as torch and SB3 save); unzip it and inspect the pickle inside",
-    b"\x1f\x8b": "gzip data; decompress it first",
-    b"BZh": "bzip2 data; decompress it first",
-    b"\xfd7zXZ": "xz data; decompress it first",
-    b"\x93NUMPY": "a NumPy .npy file",
-    b"\xac\xed": "a Java serialization stream",
-    b"{": "JSON or other text",
-    b"[": "JSON or other text",
-}
 # In Java's own serialization: a class descriptor's tag, and the length of its name.
 _JAVA_CLASS = re.compile(rb"r\x00([\x01-\xff])(?=\[*[A-Za-z_$])")
 _JAVA_NAME = re.compile(rb"(?:\[+L)?([\w$]+(?:\.[\w$]+)+);?")
 _TEXT = {"SHORT_BINUNICODE", "BINUNICODE", "BINUNICODE8", "SHORT_BINSTRING", "BINSTRING"}
 _BYTES = {"SHORT_BINBYTES", "BINBYTES", "BINBYTES8", "BYTEARRAY8"}
-
-
-@dataclasses.dataclass
-class Report:
-    backend: str = "cloudpickle"
-    protocol: int = 0
-    format_version: int | None = None
-    pickles: int = 0
-    #: Module to the names that are taken from it.
-    python: dict[str, set[str]] = dataclasses.field(default_factory=dict)
-    java_classes: set[str] = dataclasses.field(default_factory=set)
-    classpath: dict[str, None] = dataclasses.field(default_factory=dict)
-    jvm_options: dict[str, None] = dataclasses.field(default_factory=dict)
-    total_bytes: int = 0
-    java_bytes: int = 0
-    #: What follows the last pickle, as raw arrays do in some of joblib's and torch's files.
-    trailing_bytes: int = 0
-    out_of_band_buffers: int = 0
-    persistent_ids: int = 0
-
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "backend": self.backend,
-            "protocol": self.protocol,
-            "format_version": self.format_version,
-            "pickles": self.pickles,
-            "python_modules": sorted(self.python),
-            "python_names": sorted(
-                f"{module}.{name}" for module, names in self.python.items() for name in names
-            ),
-            "java_classes": sorted(self.java_classes),
-            "classpath": list(self.classpath),
-            "jvm_options": list(self.jvm_options),
-            "out_of_band_buffers": self.out_of_band_buffers,
-            "persistent_ids": self.persistent_ids,
-            "sizes": {
-                "total": self.total_bytes,
-                "python": self.total_bytes - self.java_bytes - self.trailing_bytes,
-                "java": self.java_bytes,
-                "trailing": self.trailing_bytes,
-            },
-        }
 
 
 class _Name(NamedTuple):
@@ -96,43 +45,7 @@ class _Text:
 _MARK, _JAVA_TABLE, _JPICKLER = object(), object(), object()
 
 
-def inspect(data: Any) -> Report:
-    """Takes bytes or a memory map. Raises UnpicklingError for what is no whole pickle."""
-    if not len(data):
-        raise pickle.UnpicklingError("the file is empty")
-    for magic, kind in _FOREIGN.items():
-        if data[: len(magic)] == magic:
-            raise pickle.UnpicklingError(f"this is not a pickle but {kind}")
-    report = Report(total_bytes=len(data))
-    source = BufferSource(data)
-    machine = _Machine(report, 0)
-    while source.position < len(data):
-        start = source.position
-        # A later pickle that announces itself must be whole. Anything else may be raw data.
-        announced = data[start : start + 1] == pickle.PROTO and data[start + 1 : start + 2] in (
-            b"\2",
-            b"\3",
-            b"\4",
-            b"\5",
-        )
-        try:
-            if report.pickles and report.protocol >= 2 and not announced:
-                raise damaged("no pickle starts here")
-            stream.check_seal(memoryview(data)[start:])
-            machine.run(source)
-        except pickle.UnpicklingError as error:
-            # A few letters of any text can be a pickle of protocol 0, so one vouches for nothing.
-            if report.pickles and not announced and (report.protocol or not data[start : start + 9].strip()):
-                report.trailing_bytes = len(data) - start
-                break
-            if announced:
-                raise
-            raise pickle.UnpicklingError(f"this is not a pickle, or {error}") from None
-        report.pickles += 1
-    return report
-
-
-class _Machine:
+class Machine:
     def __init__(self, report: Report, nesting: int) -> None:
         self._report = report
         self._nesting = nesting
@@ -267,7 +180,7 @@ class _Machine:
             if type(arguments[2]) is int and zlib.crc32(arguments[1]) != arguments[2]:
                 raise damaged("the checksum of its payload is wrong")
             report.backend = _short(arguments[0]) or "<computed>"
-            _Machine(report, self._nesting + 1).run(BufferSource(bytes(arguments[1])))
+            Machine(report, self._nesting + 1).run(BufferSource(bytes(arguments[1])))
         return None
 
     def _note_jvm(self, description: str | None) -> None:

@@ -1,0 +1,48 @@
+"""What a pickle needs."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import Any
+
+
+@dataclasses.dataclass
+class Report:
+    backend: str = "cloudpickle"
+    protocol: int = 0
+    format_version: int | None = None
+    pickles: int = 0
+    #: Module to the names that are taken from it.
+    python: dict[str, set[str]] = dataclasses.field(default_factory=dict)
+    java_classes: set[str] = dataclasses.field(default_factory=set)
+    classpath: dict[str, None] = dataclasses.field(default_factory=dict)
+    jvm_options: dict[str, None] = dataclasses.field(default_factory=dict)
+    total_bytes: int = 0
+    java_bytes: int = 0
+    #: What follows the last pickle, as raw arrays do in some of joblib's and torch's files.
+    trailing_bytes: int = 0
+    out_of_band_buffers: int = 0
+    persistent_ids: int = 0
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "backend": self.backend,
+            "protocol": self.protocol,
+            "format_version": self.format_version,
+            "pickles": self.pickles,
+            "python_modules": sorted(self.python),
+            "python_names": sorted(
+                f"{module}.{name}" for module, names in self.python.items() for name in names
+            ),
+            "java_classes": sorted(self.java_classes),
+            "classpath": list(self.classpath),
+            "jvm_options": list(self.jvm_options),
+            "out_of_band_buffers": self.out_of_band_buffers,
+            "persistent_ids": self.persistent_ids,
+            "sizes": {
+                "total": self.total_bytes,
+                "python": self.total_bytes - self.java_bytes - self.trailing_bytes,
+                "java": self.java_bytes,
+                "trailing": self.trailing_bytes,
+            },
+        }
