@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+# First, because in a forked child any work may set off a collection that hangs.
+from .jvm import fork as _fork  # noqa: F401
+
+# isort: split
+
 import importlib
 from typing import Any
 

@@ -138,7 +138,7 @@ def test_forking_anyway_fails_at_once(script):
         multiprocessing.set_start_method("fork")
         with multiprocessing.Pool(1) as pool:
             assert "does not survive fork" in str(caught(lambda: pool.apply(echo, pair())))
-            assert pool.apply(abs, (-1,)) == 1
+            assert pool.apply(eval, ("len([[] for _ in range(3_000_000)])",)) == 3_000_000
             pool.close()
             pool.join()
         """,

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
-from pathlib import Path
 
 MESSAGE = (
     "this process was forked from one whose JVM was running, and a JVM does not survive fork. "
     "Start workers with the 'spawn' or 'forkserver' method"
 )
+_THREADS = "/proc/self/task"
+
+_forked = False
 
 
 def is_running() -> bool:
@@ -28,20 +31,27 @@ def is_usable() -> bool:
 
 def _lacks_its_threads() -> bool:
     """For a fork that happened before this module was imported. Only Linux can tell."""
-    names = []
-    for task in Path("/proc/self/task").glob("*/comm"):
+    if not os.path.isdir(_THREADS):
+        return False
+    for thread in os.listdir(_THREADS):
         try:
-            names.append(task.read_bytes())
+            with open(f"{_THREADS}/{thread}/comm", "rb") as name:
+                if name.read().startswith((b"VM Thread", b"Signal Dispatch")):
+                    return False
         except OSError:
             continue  # The thread has just ended.
-    return bool(names) and not any(name.startswith((b"VM Thread", b"Signal Dispatch")) for name in names)
+    return True
 
 
-def _after_fork() -> None:
+def _note_fork() -> None:
     global _forked
     _forked = is_running()
+    if _forked:
+        # JPype follows some of Python's collections with one of Java's, which would hang even pure Python.
+        gc.callbacks[:] = [each for each in gc.callbacks if getattr(each, "__module__", "") != "_jpype"]
 
 
-_forked = is_running() and _lacks_its_threads()
+if is_running() and _lacks_its_threads():
+    _note_fork()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_after_fork)
+    os.register_at_fork(after_in_child=_note_fork)

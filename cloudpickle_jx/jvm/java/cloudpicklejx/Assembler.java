@@ -276,7 +276,7 @@ final class Assembler {
   }
 
   /**
-   * An application's hook may put what it reads into a table of its own, which cannot be checked
+   * A hook may compare what it reads, or put it into a table of its own that cannot be checked
    * later. So a key that the walk is still inside has its other parts finished first.
    */
   void ripen(int node) {

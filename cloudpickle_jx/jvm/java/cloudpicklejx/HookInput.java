@@ -76,7 +76,7 @@ final class HookInput extends ObjectInputStream {
       none.length = bytesLeft;
       throw none;
     }
-    Object value = Classes.isJdk(layer.owner) ? in.take() : in.takeAsKey();
+    Object value = in.takeAsKey();
     advance();
     return value;
   }
