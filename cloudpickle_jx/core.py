@@ -12,7 +12,7 @@ from typing import Any, Callable
 from . import paths, stream
 from .backends.registry import CARRYING
 from .dispatch import Dump, Session
-from .memo import MemoLedger, anchor_of
+from .memo import MemoLedger, anchor_of, first_places
 from .standins import Reducer, call
 from .stream import Chunks
 from .upstream import CloudPickler
@@ -80,13 +80,12 @@ class PicklerCore:
         self = cls.__new__(cls)
         chunks = Chunks()
         self._jx_start(chunks, protocol, buffer_callback)
-        places: dict[str, int] = {}
-        entries = {}
+        active: tuple[str, ...] = ()
         for name, carrier in CARRYING.items():
             if carrier.module in sys.modules:
-                place = places[name] = len(places)
-                entries[place] = place, anchor_of(name)
-        if places:
+                active += (name,)
+        places, entries = first_places(active)
+        if active:
             self._jx_engine.memo.__set__(self, entries)
         try:
             return self._jx_run(obj, chunks, places, places)
@@ -126,7 +125,8 @@ class PicklerCore:
         self, obj: Any, chunks: Chunks, places: Mapping[str, int], fresh: Mapping[str, int]
     ) -> Chunks:
         """`places` are the carriers' places in the memo; the reader has not yet filled the `fresh` ones."""
-        self._jx_set_table()
+        if self.dispatch_table is not _COPYREG:
+            self._jx_set_table()
         self._jx_root, self._jx_places = (obj,), places
         try:
             self._jx_engine.dump(self, obj)
@@ -135,11 +135,13 @@ class PicklerCore:
             raise
         if self._jx_dump is not None and places and (openers := self._jx_openers(self._jx_dump, chunks)):
             return stream.assemble(chunks, self.proto, openers, fresh.values())
+        if not fresh:
+            return chunks
         is_first, engine = 0 in fresh.values(), self._jx_engine
         if is_first and (self.fast or stream.unreserve(chunks, self.proto, len(fresh), engine)):
             if self._jx_ledger is not None:
                 self._jx_ledger.give_up_places(self)
-        elif fresh:
+        else:
             stream.fill_reserved(chunks, self.proto, len(fresh))
         return chunks
 
@@ -186,7 +188,8 @@ class PicklerCore:
                 self._jx_session = Session(getattr(self, "globals_ref", {}))
             session = self._jx_session
         anchors = {name: anchor_of(name) for name in self._jx_places}
-        dump = self._jx_dump_class(session, self.dispatch_table, self.proto, anchors)
+        table = _DEFAULT_TABLE if self.dispatch_table is _COPYREG else self.dispatch_table
+        dump = self._jx_dump_class(session, table, self.proto, anchors)
         dump.can_pickle, dump.holds = self._jx_can_pickle, self._jx_holds
         dump.reusable = self._jx_write is not None
         self._jx_dump, self._jx_reducers = dump, dump.reducers

@@ -17,6 +17,13 @@ def anchor_of(backend: str) -> StandIn:
     return StandIn()
 
 
+@functools.cache
+def first_places(backends: tuple[str, ...]) -> tuple[dict[str, int], dict[int, Any]]:
+    """These carriers' places in a new memo, and that memo's entries. Neither may be changed."""
+    places = {name: place for place, name in enumerate(backends)}
+    return places, {place: (place, anchor_of(name)) for name, place in places.items()}
+
+
 class MemoLedger:
     """Knows the memo's size before each dump, so that a failed one can be taken back.
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copyreg
 import pickle
 from typing import IO, Any, Callable
 
@@ -59,7 +60,8 @@ class _Once(PicklerCore, pickle.Pickler):
     """The pickler of `dump` and `dumps`, which need nothing kept for a next time."""
 
     _jx_engine = pickle.Pickler
-    dispatch_table = _TABLE
+    # The engine takes this as it starts, which saves setting it for the dump.
+    dispatch_table = copyreg.dispatch_table  # type: ignore[attr-defined]
 
 
 def _other_backend(name: str | None) -> Backend | None:
