@@ -150,8 +150,9 @@ def test_a_fork_is_noticed_even_if_the_child_is_the_first_to_import_us(script):
     script(WITH_JVM, "Path('a.pkl').write_bytes(jx.dumps(jpype.JString('a')))")
     result = script(
         """
-        import os, jpype
+        import gc, os, jpype
         jpype.startJVM()
+        gc.disable()  # Until we are imported, JPype may follow a collection with one of Java's.
         if not os.fork():
             try: pickle.loads(Path("a.pkl").read_bytes())
             except pickle.UnpicklingError as error: print(error, flush=True)
