@@ -1,5 +1,6 @@
 """Java objects of every kind come back with their values and their identity."""
 
+import copy
 import pickle
 
 import jpype
@@ -37,9 +38,9 @@ def test_every_field_is_copied_and_no_constructor_runs(protocol):
 @pytest.mark.parametrize("make", ["inner()", "anonymous(1)", "local(1)", "serializableLambda()"])
 def test_nested_classes_keep_their_outer_object(make):
     tally = plain("Tally")()
-    action, copy = round_trip((eval(f"tally.{make}"), tally))
+    action, twin = round_trip((eval(f"tally.{make}"), tally))
     action.run()
-    assert (copy.total, tally.total) == (1, 0)
+    assert (twin.total, tally.total) == (1, 0)
 
 
 def test_a_record_is_not_constructed_again_and_may_sit_in_a_cycle():
@@ -54,6 +55,14 @@ def test_constants_keep_their_identity_only_if_they_cannot_change():
     red, other, shared, lazy = round_trip([colour.RED, colour("red"), gauge.SHARED, plain("Lazy")()])
     assert same(red, colour.RED) and not same(other, colour.RED) and not same(shared, gauge.SHARED)
     assert lazy.isUnset()
+
+
+def test_a_marker_that_is_met_before_its_class(installed):
+    graph = [plain("Lazy").marker(), plain("Lazy")()]
+    marker, lazy = round_trip(graph)
+    assert same(marker, plain("Lazy").marker()) and lazy.isUnset()
+    with pytest.raises(jx.RefusedError, match="static marker"):
+        copy.deepcopy(graph)
 
 
 def test_an_enum_constant_with_a_body():
@@ -106,6 +115,7 @@ def test_a_parents_hook_starts_before_its_childrens():
 
 def test_what_a_hook_writes_is_read_at_once():
     assert str(round_trip(hooked("Reusing")()).read) == "[1, 2, [kept]]"
+    assert round_trip(hooked("Reusing")()).last == 2
 
 
 @pytest.mark.parametrize("name", ["Heir", "CarefulHeir"])
@@ -291,8 +301,8 @@ def test_everyday_jdk_values_are_equal(source):
 def test_everyday_jdk_objects_carry_on_where_they_were(make, use):
     original = eval(make)
     eval(use, globals(), {"it": original})
-    copy = round_trip(plain("Box")(original)).value
-    assert eval(use, globals(), {"it": copy}) == eval(use, globals(), {"it": original})
+    twin = round_trip(plain("Box")(original)).value
+    assert eval(use, globals(), {"it": twin}) == eval(use, globals(), {"it": original})
 
 
 def test_a_byte_buffer_keeps_its_window_order_and_array():

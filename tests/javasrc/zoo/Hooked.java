@@ -162,6 +162,7 @@ public final class Hooked {
   /** Reuses one array and one list for what it writes. */
   public static final class Reusing implements Serializable {
     public transient List<Object> read = new ArrayList<>();
+    public transient int last;
 
     private void writeObject(ObjectOutputStream out) throws IOException {
       int[] buffer = new int[20_000];
@@ -172,10 +173,13 @@ public final class Hooked {
       List<String> scratch = new ArrayList<>(List.of("kept"));
       out.writeObject(scratch);
       scratch.clear();
+      out.writeObject(buffer);
+      buffer[0] = 0;
     }
 
     private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
       read = List.of(((int[]) in.readUnshared())[0], ((int[]) in.readUnshared())[0], in.readObject());
+      last = ((int[]) in.readObject())[0];
     }
   }
 

@@ -87,6 +87,7 @@ public final class Plain {
     private static final Object UNSET = new Object();
     private Object value = UNSET;
 
+    public static Object marker() { return UNSET; }
     public boolean isUnset() { return value == UNSET; }
   }
 

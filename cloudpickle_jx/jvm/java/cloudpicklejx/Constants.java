@@ -62,6 +62,14 @@ final class Constants {
     return fieldHolding(object) != null;
   }
 
+  List<Object> values() {
+    List<Object> values = new ArrayList<>();
+    for (MethodHandle getter : getters) {
+      values.add(read(getter));
+    }
+    return values;
+  }
+
   Field fieldHolding(Object object) {
     for (int i = 0; i < fields.size(); i++) {
       if (read(getters.get(i)) == object) {

@@ -3,11 +3,13 @@ package cloudpicklejx;
 /** One object that the Python side has to write, as Python sees it. */
 public final class External {
   public final int node;
-  public final Object object;
+  public Object object;
   /** The earlier dump that has it and its node there, or null. */
   public final int[] earlier;
   /** The position of its reducer, or -1. */
   public final int reducer;
+
+  private boolean frozen;
 
   External(int node, Object object, int[] earlier, int reducer) {
     this.node = node;
@@ -18,6 +20,14 @@ public final class External {
 
   public boolean isLargeArray() {
     return reducer < 0 && object.getClass().isArray();
+  }
+
+  /** A large array is read only once the hook that wrote it has returned, so it is copied now. */
+  void freeze() {
+    if (!frozen && earlier == null && isLargeArray() && !(object instanceof Object[])) {
+      object = Memory.duplicate(object);
+      frozen = true;
+    }
   }
 
   /** Empty unless the object is a Python one. */

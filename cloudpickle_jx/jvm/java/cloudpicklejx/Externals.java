@@ -59,6 +59,17 @@ public final class Externals {
     }
   }
 
+  int newCount() {
+    return fresh.size();
+  }
+
+  /** Fixes the contents of the arrays found since there were this many new externals. */
+  void freezeFrom(int count) {
+    for (int i = count; i < fresh.size() && !shallow; i++) {
+      fresh.get(i).freeze();
+    }
+  }
+
   boolean hasNew() {
     return !fresh.isEmpty();
   }

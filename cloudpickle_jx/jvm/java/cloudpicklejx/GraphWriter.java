@@ -31,6 +31,9 @@ public final class GraphWriter {
   private Class<?> uniformClass;
 
   private int uniformType;
+  /** A reader in this process has already built the nodes below this. */
+  private int nodesTaken;
+
   private int depth;
   private int current;
   /** Set once: a hook that swallows a refusal must not leave a hole in the stream. */
@@ -160,8 +163,28 @@ public final class GraphWriter {
     if (codec == null) {
       codec = Codecs.of(type);
       known.put(type, codec);
+      reclaimSentinels(type);
     }
     return codec;
+  }
+
+  /** A class's marker may have been met before the class, and taken for any bare Object. */
+  private void reclaimSentinels(Class<?> type) {
+    if (Classes.isJdk(type) || !known.containsKey(Object.class)) {
+      return;
+    }
+    for (Object marker : Constants.sentinelsOf(type).values()) {
+      int node = marker == null ? 0 : nodes.index.get(marker);
+      if (node == 0 || nodes.codec(node) != known.get(Object.class)) {
+        continue;
+      }
+      if (node < nodesTaken) {
+        throw new Refusal("a static marker object of its class has already been copied by itself");
+      }
+      // A node's later record replaces its earlier one.
+      nodes.retype(node, typeOf(Constants.CODEC));
+      pending.add(node);
+    }
   }
 
   int pendingCount() {
@@ -272,6 +295,7 @@ public final class GraphWriter {
 
   /** The chunks written since the last call. The last of them lists the roots. */
   List<byte[]> takeChunks() {
+    nodesTaken = nodes.size();
     return records.take(roots);
   }
 

@@ -75,9 +75,13 @@ final class HookOutput extends ObjectOutputStream {
   @Override
   protected void writeObjectOverride(Object value) {
     int pending = out.writer.pendingCount();
+    int externals = out.writer.externals.newCount();
     token(OBJECT);
     out.writeReference(value);
     snapshot(pending);
+    if (!Classes.isJdk(layer.owner)) {
+      out.writer.externals.freezeFrom(externals);
+    }
   }
 
   @Override

@@ -50,6 +50,10 @@ final class Nodes {
     return types.get(node);
   }
 
+  void retype(int node, int type) {
+    types.set(node, type);
+  }
+
   Codec codec(int node) {
     return records.codec(type(node));
   }
