@@ -16,9 +16,7 @@ def _load(module: str, attribute: str) -> Any:
     return getattr(importlib.import_module(f"{__package__}.{module}"), attribute)
 
 
-register_backend(
-    Backend("cloudpickle", Pickler, Unpickler, frozenset({"functions", "java", "java-serializable"}))
-)
+register_backend(Backend("cloudpickle", Pickler, Unpickler, jvm.CARRIES_ALL))
 register_backend(jvm.BACKEND)
 offer_backend("python", functools.partial(_load, "python", "BACKEND"))
 offer_backend("pickle5", functools.partial(_load, "pickle5", "COMPILED"))
