@@ -6,6 +6,9 @@ from support import ROOT, Scripts, is_installed, run_command, start_jvm
 
 import cloudpickle_jx
 
+# Tests run side by side, and torch's spinning threads would starve one another.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 hypothesis.settings.register_profile(
     "seeded",
     derandomize=True,
