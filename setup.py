@@ -12,8 +12,8 @@ from pathlib import Path
 from setuptools import setup
 from setuptools.command.build_py import build_py
 
-SOURCES = Path("cloudpickle_jx", "jvm", "java")
-JAR = Path("cloudpickle_jx", "jvm", "helper.jar")
+SOURCES = Path("cloudpickle_jx", "_jvm", "java")
+JAR = Path("cloudpickle_jx", "_jvm", "helper.jar")
 
 
 def find_javac() -> str | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 # First, because in a forked child any work may set off a collection that hangs.
-from .jvm import fork as _fork  # noqa: F401
+from cloudpickle_jx._jvm.process import fork as _fork  # noqa: F401
 
 # isort: split
 
@@ -18,13 +18,13 @@ from cloudpickle import (
     unregister_pickle_by_value,
 )
 
-from .backends import builtin as _builtin  # noqa: F401 (registers the backends that ship)
-from .backends.registry import Backend, Carrier, backends, register_backend
-from .errors import BackendError, RefusedError
-from .hosts import install, uninstall
-from .jvm.settings import configure_jvm
-from .pickler import Pickler, dump, dumps
-from .unpickler import Unpickler, load, loads
+from cloudpickle_jx._backends import builtin as _builtin  # noqa: F401 (registers the backends that ship)
+from cloudpickle_jx._backends.registry import Backend, Carrier, backends, register_backend
+from cloudpickle_jx._core.pickler import Pickler, dump, dumps
+from cloudpickle_jx._core.unpickler import Unpickler, load, loads
+from cloudpickle_jx._install.hosts import install, uninstall
+from cloudpickle_jx._jvm.process.settings import configure_jvm
+from cloudpickle_jx.errors import BackendError, RefusedError
 
 __version__ = "0.1.0"
 

@@ -12,7 +12,7 @@ import importlib
 import pickle
 from typing import Any
 
-from .errors import damaged
+from cloudpickle_jx.errors import damaged
 
 VERSION = 1
 
@@ -39,39 +39,39 @@ def _run(version: int, module: str, name: str, arguments: tuple[Any, ...]) -> An
 
 def open_backend(version: int, *arguments: Any) -> Any:
     """Hands a payload to the unpickler of the backend that wrote it."""
-    return _run(version, "backends.handover", "load_payload", arguments)
+    return _run(version, "_backends.handover", "load_payload", arguments)
 
 
 def open_java(version: int, *arguments: Any) -> Any:
     """Makes sure that a JVM runs, and returns the table of the stream's Java objects."""
-    return _run(version, "jvm.table", "open_table", arguments)
+    return _run(version, "_jvm.objects.table", "open_table", arguments)
 
 
 def start_java(version: int, *arguments: Any) -> None:
     """Makes sure that a JVM runs."""
-    _run(version, "jvm.launch", "ensure_started", arguments)
+    _run(version, "_jvm.process.launch", "ensure_started", arguments)
 
 
 def expect_java(version: int, *arguments: Any) -> None:
     """Arranges for a JVM to start when JPype first needs one."""
-    _run(version, "jvm.on_demand", "start_on_demand", arguments)
+    _run(version, "_jvm.process.on_demand", "start_on_demand", arguments)
 
 
 def follow_sender(version: int, *arguments: Any) -> None:
     """Calls install() if this process is a worker, so that results find their way back."""
-    _run(version, "hosts", "install_if_worker", arguments)
+    _run(version, "_install.hosts", "install_if_worker", arguments)
 
 
 def make_enum(version: int, *arguments: Any) -> Any:
     """An enum class and its members, with no __new__ or __init__ of the user's run."""
-    return _run(version, "python.enums", "make_enum", arguments)
+    return _run(version, "_reducers.enums", "make_enum", arguments)
 
 
 def fill_enum(cls: Any, state: tuple[Any, ...]) -> None:
     """The attributes of an enum class and of its members. Pickle calls it as a state setter."""
-    _run(state[0], "python.enums", "fill_enum", (cls, *state[1:]))
+    _run(state[0], "_reducers.enums", "fill_enum", (cls, *state[1:]))
 
 
 def make_lazy_type(version: int, *arguments: Any) -> Any:
     """A type parameter or alias of the 3.12 syntax, whose parts may refer back to it."""
-    return _run(version, "python.type_hints", "make_lazy_type", arguments)
+    return _run(version, "_reducers.type_hints", "make_lazy_type", arguments)

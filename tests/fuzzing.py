@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import TESTS
 
-from cloudpickle_jx.inspection import inspect
+from cloudpickle_jx._cli.inspection import inspect
 
 many = settings(max_examples=settings().max_examples * 15)
 

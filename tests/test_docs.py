@@ -17,7 +17,7 @@ def blocks():
             yield pytest.param(source, marks=marks, id=f"{page.stem}-{number}")
 
 
-@pytest.mark.parametrize("source", blocks())
+@pytest.mark.parametrize("source", list(blocks()))
 def test_block(script, classes, ray_environment, source):
     script(source, env={"CLASSPATH": str(classes), **ray_environment})
 

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 from support import ROOT, WITH_JVM, run_command
 
-JAR = "cloudpickle_jx/jvm/helper.jar"
+JAR = "cloudpickle_jx/_jvm/helper.jar"
 
 
 @pytest.fixture

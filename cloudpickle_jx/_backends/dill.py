@@ -1,0 +1,21 @@
+"""dill's own pair. It is imported only on use, because importing it changes pickle._Pickler."""
+
+from __future__ import annotations
+
+import importlib
+from typing import Any
+
+from cloudpickle_jx._backends.registry import Backend
+
+
+def _pickler(file: Any, **options: Any) -> Any:
+    # By default dill binds a function to the loader's __main__, where its globals are missing.
+    return importlib.import_module("dill").Pickler(file, recurse=True, **options)
+
+
+def _unpickler(file: Any, **options: Any) -> Any:
+    # By default dill gives the top object, and it alone, the class of that name in __main__.
+    return importlib.import_module("dill").Unpickler(file, ignore=True, **options)
+
+
+BACKEND = Backend("dill", _pickler, _unpickler, frozenset({"functions"}), requires=("dill",))

@@ -1,0 +1,128 @@
+"""Wraps another backend's pickle in one that names it and hands over to its unpickler."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import os
+import pickle
+import sys
+import zlib
+from typing import Any, Callable
+
+from cloudpickle_jx import format
+from cloudpickle_jx._backends.registry import CARRYING, Backend, find_backend
+from cloudpickle_jx._core import stream
+from cloudpickle_jx._core.standins import call
+from cloudpickle_jx._core.stream import Chunks
+from cloudpickle_jx.errors import RefusedError, damaged, refusal, type_name
+
+
+class _UserId:
+    """A persistent id of the user's. It goes into the outer pickle, where their loader sees it."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+class _Envelope(pickle.Pickler):
+    def persistent_id(self, obj: Any) -> Any:
+        return obj.value if type(obj) is _UserId else None
+
+
+def dump_payload(
+    backend: Backend,
+    obj: Any,
+    protocol: int | None,
+    buffer_callback: Any,
+    persistent_id: Callable[[Any], Any] | None,
+) -> Chunks:
+    if protocol is None or protocol < 0:
+        protocol = pickle.HIGHEST_PROTOCOL
+    preparation = backend.prepare() if backend.prepare is not None else None
+    # The buffers leave the payload in any case. The envelope then asks the user about each.
+    buffers: list[Any] = []
+    options = {} if buffer_callback is None else {"buffer_callback": buffers.append}
+    file = io.BytesIO()
+    user_ids: list[_UserId] = []
+    tag = ""
+    if persistent_id is None:
+        pickler = backend.pickler(file, protocol=protocol, **options)
+    else:
+        tag = f"cloudpickle_jx-{os.urandom(8).hex()}-"
+
+        def take_user_id(obj: Any) -> str | None:
+            value = persistent_id(obj)
+            if value is None:
+                return None
+            user_ids.append(_UserId(value))
+            return f"{tag}{len(user_ids) - 1}"
+
+        pickler = _hookable(backend.pickler)(file, protocol=protocol, **options)
+        own = getattr(pickler, "persistent_id", lambda obj: None)
+        _set_hook(pickler, "persistent_id", lambda obj: take_user_id(obj) or own(obj))
+    _run(backend, pickler, obj)
+    payload = file.getvalue()
+    handover = call(
+        format.open_backend,
+        format.VERSION,
+        backend.name,
+        payload,
+        zlib.crc32(payload),
+        [pickle.PickleBuffer(buffer) for buffer in buffers],
+        tag,
+        user_ids,
+        preparation,
+    )
+    return stream.unmemoized(handover, protocol, _Envelope, buffer_callback=buffer_callback)
+
+
+def _run(backend: Backend, pickler: Any, obj: Any) -> None:
+    with contextlib.ExitStack() as guards:
+        for carrier in list(CARRYING.values()):
+            if carrier.module in sys.modules:
+                guards.enter_context(carrier.guard())
+        try:
+            pickler.dump(obj)
+        except RefusedError:
+            raise
+        except (TypeError, AttributeError, pickle.PicklingError) as error:
+            way_out = "The default backend carries more, and shows the path to what it cannot"
+            reason = f"backend {backend.name!r} failed with: {error}"
+            raise refusal(type_name(type(obj)), reason, way_out, "obj") from error
+
+
+def load_payload(
+    name: str, payload: bytes, checksum: int, buffers: list[Any], tag: str, user_objects: list[Any], _: Any
+) -> Any:
+    if zlib.crc32(payload) != checksum:
+        raise damaged("the checksum of its payload is wrong")
+    backend = find_backend(name)
+    options = {"buffers": buffers} if buffers else {}
+    file = io.BufferedReader(io.BytesIO(payload))  # type: ignore[type-var]
+    if not user_objects:
+        return backend.unpickler(file, **options).load()
+    unpickler = _hookable(backend.unpickler)(file, **options)
+    own: Any = getattr(unpickler, "persistent_load", None)
+
+    def persistent_load(value: Any) -> Any:
+        if isinstance(value, str) and value.startswith(tag):
+            return user_objects[int(value[len(tag) :])]
+        return own(value)
+
+    _set_hook(unpickler, "persistent_load", persistent_load)
+    return unpickler.load()
+
+
+def _hookable(factory: Any) -> Any:
+    """Instances of the compiled classes themselves have no __dict__ to hold a hook."""
+    return type(factory.__name__, (factory,), {}) if isinstance(factory, type) else factory
+
+
+def _set_hook(engine: Any, name: str, hook: Callable[[Any], Any]) -> None:
+    setattr(engine, name, hook)
+    # Before 3.13 a compiled engine reads a slot, which a subclass's method hides from setattr.
+    for cls in type(engine).__mro__:
+        slot = vars(cls).get(name)
+        if hasattr(slot, "__set__"):
+            slot.__set__(engine, hook)  # type: ignore[union-attr]

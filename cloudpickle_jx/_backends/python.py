@@ -1,0 +1,34 @@
+"""The standard library's pure-Python pair."""
+
+from __future__ import annotations
+
+import pickle
+from types import FunctionType
+
+from cloudpickle_jx._backends.registry import Backend
+from cloudpickle_jx._core.pickling import PicklerCore
+from cloudpickle_jx._core.unpickler import UnpicklerCore
+from cloudpickle_jx._jvm.backend import CARRIES_ALL
+
+_SAVED_BY_NAME = (bool, float, bytes, bytearray, str, tuple, list, dict, set, frozenset, type)
+_METHODS: dict[type, str] = {
+    **{cls: f"save_{cls.__name__}" for cls in _SAVED_BY_NAME},
+    type(None): "save_none",
+    int: "save_long",
+    pickle.PickleBuffer: "save_picklebuffer",
+    FunctionType: "save_global",
+}
+
+
+# Not a subclass of cloudpickle's Pickler, whose `dispatch` would hide this engine's own.
+class PythonPickler(PicklerCore, pickle._Pickler):  # type: ignore[misc]
+    _jx_engine = pickle._Pickler
+    # Importing dill rewrites the table that this class would inherit.
+    dispatch = {cls: getattr(pickle._Pickler, name) for cls, name in _METHODS.items()}
+
+
+class PythonUnpickler(UnpicklerCore, pickle._Unpickler):
+    pass
+
+
+BACKEND = Backend("python", PythonPickler, PythonUnpickler, CARRIES_ALL)

@@ -1,0 +1,59 @@
+"""Says what the pickles in a file need. Nothing from the file is run."""
+
+from __future__ import annotations
+
+import pickle
+from typing import Any
+
+from cloudpickle_jx._cli.inspection.machine import Machine
+from cloudpickle_jx._cli.inspection.report import Report
+from cloudpickle_jx._core import stream
+from cloudpickle_jx._core.opcodes import BufferSource
+from cloudpickle_jx.errors import damaged
+
+_FOREIGN = {
+    b"PK\x03\x04": "a zip archive (as torch and SB3 save); unzip it and inspect the pickle inside",
+    b"\x1f\x8b": "gzip data; decompress it first",
+    b"BZh": "bzip2 data; decompress it first",
+    b"\xfd7zXZ": "xz data; decompress it first",
+    b"\x93NUMPY": "a NumPy .npy file",
+    b"\xac\xed": "a Java serialization stream",
+    b"{": "JSON or other text",
+    b"[": "JSON or other text",
+}
+
+
+def inspect(data: Any) -> Report:
+    """Takes bytes or a memory map. Raises UnpicklingError for what is no whole pickle."""
+    if not len(data):
+        raise pickle.UnpicklingError("the file is empty")
+    for magic, kind in _FOREIGN.items():
+        if data[: len(magic)] == magic:
+            raise pickle.UnpicklingError(f"this is not a pickle but {kind}")
+    report = Report(total_bytes=len(data))
+    source = BufferSource(data)
+    machine = Machine(report, 0)
+    while source.position < len(data):
+        start = source.position
+        # A later pickle that announces itself must be whole. Anything else may be raw data.
+        announced = data[start : start + 1] == pickle.PROTO and data[start + 1 : start + 2] in (
+            b"\2",
+            b"\3",
+            b"\4",
+            b"\5",
+        )
+        try:
+            if report.pickles and report.protocol >= 2 and not announced:
+                raise damaged("no pickle starts here")
+            stream.check_seal(memoryview(data)[start:])
+            machine.run(source)
+        except pickle.UnpicklingError as error:
+            # A few letters of any text can be a pickle of protocol 0, so one vouches for nothing.
+            if report.pickles and not announced and (report.protocol or not data[start : start + 9].strip()):
+                report.trailing_bytes = len(data) - start
+                break
+            if announced:
+                raise
+            raise pickle.UnpicklingError(f"this is not a pickle, or {error}") from None
+        report.pickles += 1
+    return report

@@ -1,0 +1,234 @@
+"""Follows a pickle's opcodes on a stack of descriptions, in place of objects."""
+
+from __future__ import annotations
+
+import codecs
+import dataclasses
+import json
+import pickle
+import re
+import zlib
+from typing import Any, NamedTuple
+
+from cloudpickle_jx import format
+from cloudpickle_jx._cli.inspection.report import Report
+from cloudpickle_jx._core.opcodes import BufferSource, memo_index, scan
+from cloudpickle_jx.errors import damaged
+
+_MAX_NESTING = 8
+#: Longer than any name; the texts of a Java table are kept whatever their length.
+_MAX_NAME = 1024
+# In Java's own serialization: a class descriptor's tag, and the length of its name.
+_JAVA_CLASS = re.compile(rb"r\x00([\x01-\xff])(?=\[*[A-Za-z_$])")
+_JAVA_NAME = re.compile(rb"(?:\[+L)?([\w$]+(?:\.[\w$]+)+);?")
+_TEXT = {"SHORT_BINUNICODE", "BINUNICODE", "BINUNICODE8", "SHORT_BINSTRING", "BINSTRING"}
+_BYTES = {"SHORT_BINBYTES", "BINBYTES", "BINBYTES8", "BYTEARRAY8"}
+
+
+class _Name(NamedTuple):
+    module: str
+    name: str
+
+
+@dataclasses.dataclass
+class _Text:
+    """A string, decoded only if it turns out to matter."""
+
+    raw: Any
+    encoding: str = "utf-8"
+    used: bool = False
+
+    def decoded(self) -> str:
+        return codecs.decode(bytes(self.raw), self.encoding, "backslashreplace")
+
+
+_MARK, _JAVA_TABLE, _JPICKLER = object(), object(), object()
+
+
+class Machine:
+    def __init__(self, report: Report, nesting: int) -> None:
+        self._report = report
+        self._nesting = nesting
+        self._stack: list[Any] = []
+        self._memo: dict[int, Any] = {}
+        self._examined: dict[int, Any] = {}
+
+    def run(self, source: BufferSource) -> None:
+        self._stack = []
+        try:
+            if self._memo and not _uses_earlier_memo(BufferSource(source.data, source.position)):
+                self._memo = {}
+            for opcode, _, argument in scan(source):
+                self._step(opcode, argument)
+        except (IndexError, KeyError, ValueError) as error:
+            raise damaged(f"its opcodes do not fit together near byte {source.position}") from error
+
+    def _step(self, opcode: Any, argument: Any) -> None:
+        name, stack, report = opcode.name, self._stack, self._report
+        if name == "PROTO" and argument[0] > pickle.HIGHEST_PROTOCOL:
+            raise damaged(f"protocol {argument[0]} is unknown")
+        report.protocol = max(report.protocol, argument[0] if name == "PROTO" else min(opcode.proto, 1))
+        if name in _TEXT:
+            stack.append(_Text(argument))
+        elif name in _BYTES:
+            stack.append(argument)
+        elif name == "UNICODE":
+            stack.append(_Text(argument[:-1], "raw-unicode-escape"))
+        elif name in ("BININT", "BININT1", "BININT2"):
+            stack.append(int.from_bytes(argument, "little", signed=name == "BININT"))
+        elif name in ("INT", "LONG") and len(argument) < 24:
+            stack.append(int(bytes(argument).rstrip(b"L\r\n")))
+        elif name == "MARK":
+            stack.append(_MARK)
+        elif name == "MEMOIZE":
+            self._memo[len(self._memo)] = stack[-1]
+        elif name.endswith("PUT"):
+            self._memo[_small(opcode, argument)] = stack[-1]
+        elif name.endswith("GET"):
+            stack.append(self._memo[_small(opcode, argument)])
+        elif name == "DUP":
+            stack.append(stack[-1])
+        elif name == "POP":
+            stack.pop()
+        else:
+            self._compute(opcode, argument, self._operands(opcode))
+
+    def _operands(self, opcode: Any) -> list[Any]:
+        stack, before = self._stack, [each.name for each in opcode.stack_before]
+        marked = []
+        if "mark" in before:
+            while (top := stack.pop()) is not _MARK:
+                marked.append(top)
+            before = before[: before.index("mark")]
+        fixed = [stack.pop() for _ in before]
+        if any(each is _MARK for each in fixed):
+            raise IndexError
+        return fixed[::-1] + marked[::-1]
+
+    def _compute(self, opcode: Any, argument: Any, operands: list[Any]) -> None:
+        name = opcode.name
+        result: Any = None
+        if name in ("GLOBAL", "INST"):
+            found = self._name(*[_Text(line) for line in bytes(argument).split(b"\n")[:2]])
+            result = found if name == "GLOBAL" else None
+        elif name == "STACK_GLOBAL":
+            result = self._name(*operands)
+        elif name.startswith("EXT"):
+            self._report.python.setdefault("<copyreg extension>", set()).add(
+                str(int.from_bytes(argument, "little"))
+            )
+        elif "TUPLE" in name:
+            result = tuple(operands)
+        elif name in ("REDUCE", "NEWOBJ"):
+            result = self._call(*operands)
+        elif name == "NEXT_BUFFER":
+            self._report.out_of_band_buffers += not self._nesting
+        elif name.endswith("PERSID"):
+            self._report.persistent_ids += not self._nesting
+        elif name in ("BUILD", "READONLY_BUFFER"):
+            result = operands[0]
+        self._stack += [result] * len(opcode.stack_after)
+
+    def _name(self, module: Any, name: Any) -> _Name:
+        # Names that are computed while loading cannot be known without running the stream.
+        found = _Name(*(_short(each) or "<computed>" for each in (module, name)))
+        self._report.python.setdefault(found.module, set()).add(found.name)
+        if found.module == "jpype.pickle" and not self._nesting:
+            self._report.backend = "jpickler"
+        return found
+
+    def _call(self, function: Any, arguments: Any) -> Any:
+        if type(arguments) is not tuple or not arguments:
+            return _JPICKLER if type(function) is _Name and function.module == "jpype.pickle" else None
+        if function is _JAVA_TABLE:
+            self._report.java_bytes += sum(len(each) for each in arguments[:8] if self._is_new_data(each))
+        elif function is _JPICKLER and self._is_new_data(arguments[0]):
+            self._note_serialized_java(arguments[0])
+        elif type(function) is _Name:
+            return self._call_named(function, arguments)
+        return None
+
+    def _call_named(self, function: _Name, arguments: tuple[Any, ...]) -> Any:
+        first = arguments[0]
+        if function.module == format.__name__ and type(first) is int:
+            format.check_version(first)
+            self._report.format_version = first
+            return self._call_ours(function.name, arguments[1:8])
+        if function.name == "subimport" and (module := _short(first)):
+            self._report.python.setdefault(module, set())
+        elif function == ("_codecs", "encode") and (text := _once(first)) is not None:
+            # This is how protocols before 3 spell bytes.
+            return memoryview(text.encode("latin-1", "replace"))
+        elif function.name == "getitem" and type(first) is tuple and first:
+            return first[-1]
+        elif function.name == "_reconstructor" and type(first) is _Name and first.module == "jpype.pickle":
+            return _JPICKLER
+        return None
+
+    def _call_ours(self, name: str, arguments: tuple[Any, ...]) -> Any:
+        report = self._report
+        if name in ("open_java", "start_java", "expect_java"):
+            self._note_jvm(_once(arguments[0]))
+        if name == "open_java":
+            report.backend = report.backend if self._nesting else "jvm"
+            report.java_classes.update((_once(arguments[1]) or "").split())
+            report.java_bytes += len(arguments[4]) if self._is_new_data(arguments[4]) else 0
+            return _JAVA_TABLE
+        if name == "open_backend" and self._is_new_data(arguments[1]):
+            if self._nesting == _MAX_NESTING:
+                raise damaged("its backends are nested too deeply")
+            if type(arguments[2]) is int and zlib.crc32(arguments[1]) != arguments[2]:
+                raise damaged("the checksum of its payload is wrong")
+            report.backend = _short(arguments[0]) or "<computed>"
+            Machine(report, self._nesting + 1).run(BufferSource(bytes(arguments[1])))
+        return None
+
+    def _note_jvm(self, description: str | None) -> None:
+        try:
+            described = json.loads(description or "{}")
+            for field, key in ((self._report.classpath, "classpath"), (self._report.jvm_options, "options")):
+                field.update((entry, None) for entry in described.get(key, ()) if isinstance(entry, str))
+        except (ValueError, AttributeError, TypeError, RecursionError):
+            raise damaged("its JVM description is not what it should be") from None
+
+    def _note_serialized_java(self, data: memoryview) -> None:
+        self._report.java_bytes += len(data)
+        for match in _JAVA_CLASS.finditer(data):  # type: ignore[call-overload]
+            if name := _JAVA_NAME.fullmatch(bytes(data[match.end() : match.end() + match[1][0]])):
+                self._report.java_classes.add(name[1].decode())
+
+    def _is_new_data(self, value: Any) -> bool:
+        """The memo can hand one large value out any number of times. It is looked into once."""
+        is_new = type(value) is memoryview and id(value) not in self._examined
+        self._examined[id(value)] = value
+        return is_new
+
+
+def _uses_earlier_memo(source: BufferSource) -> bool:
+    """Whether a pickle continues its predecessor's Pickler. Only its own opcodes can tell."""
+    own: set[int] = set()
+    for opcode, _, argument in scan(source):
+        if opcode.name == "MEMOIZE":
+            own.add(len(own))
+        elif opcode.name.endswith("PUT"):
+            own.add(_small(opcode, argument))
+        elif opcode.name.endswith("GET") and _small(opcode, argument) not in own:
+            return True
+    return False
+
+
+def _small(opcode: Any, argument: Any) -> int:
+    if len(argument) > 24:
+        raise ValueError
+    return memo_index(opcode, argument)
+
+
+def _short(value: Any) -> str | None:
+    return value.decoded() if type(value) is _Text and len(value.raw) <= _MAX_NAME else None
+
+
+def _once(value: Any) -> str | None:
+    if type(value) is not _Text or value.used:
+        return None
+    value.used = True
+    return value.decoded()

@@ -1,0 +1,106 @@
+"""The command line: `run` and `inspect`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import mmap
+import os
+import pickle
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from cloudpickle_jx import __version__
+from cloudpickle_jx.errors import printable
+
+_PROGRAM = "cloudpickle-jx"
+
+
+def main(argv: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(
+        prog=_PROGRAM, description="A drop-in cloudpickle that carries Java objects."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    run = commands.add_parser(
+        "run",
+        help="run an unchanged program with install() on",
+        usage="%(prog)s (script.py | -m module) [ARGS ...]",
+    )
+    inspect = commands.add_parser("inspect", help="say what a pickle needs, without loading it")
+    inspect.add_argument("file", help="a pickle, or - for standard input")
+    inspect.add_argument("--json", action="store_true", help="print the report as JSON")
+
+    # All that follows the program's name is the program's, so argparse must not see it.
+    if arguments[:1] == ["run"] and arguments[1:2] not in (["-h"], ["--help"]):
+        from cloudpickle_jx._cli.runner import run_module, run_script
+
+        target = arguments[2:] if arguments[1:2] in (["-m"], ["--"]) else arguments[1:]
+        if not target:
+            run.error("name a script, or a module after -m")
+        if arguments[1] == "-m":
+            return run_module(target[0], target[1:])
+        if not os.path.exists(target[0]):
+            return _fail(f"cannot open {target[0]}: no such file", status=2)
+        return run_script(target[0], target[1:])
+    options = parser.parse_args(arguments)
+    return _inspect(options.file, options.json)
+
+
+def _inspect(path: str, as_json: bool) -> int:
+    from cloudpickle_jx._cli.inspection import inspect
+
+    try:
+        report = inspect(_contents(path)).as_json()
+    except OSError as error:
+        return _fail(f"{path}: {error.strerror}")
+    except pickle.UnpicklingError as error:
+        return _fail(f"{path}: {error}")
+    text = json.dumps(report, indent=2) if as_json else "\n".join(map(printable, _lines(report)))
+    encoding = sys.stdout.encoding or "ascii"
+    print(text.encode(encoding, "backslashreplace").decode(encoding))
+    return 0
+
+
+def _contents(path: str) -> Any:
+    if path == "-":
+        return sys.stdin.buffer.read()
+    with open(path, "rb") as file:
+        # A pipe and an empty file both have size 0, and neither can be mapped.
+        return (
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            if os.fstat(file.fileno()).st_size
+            else file.read()
+        )
+
+
+def _lines(report: dict[str, Any]) -> Iterator[str]:
+    sizes = ", ".join(f"{part} {size:,}" for part, size in report["sizes"].items() if size)
+    yield f"backend: {report['backend']}"
+    yield f"protocol: {report['protocol']}"
+    yield f"bytes: {sizes}"
+    for title, key in (
+        ("format version", "format_version"),
+        ("pickles", "pickles"),
+        ("out-of-band buffers", "out_of_band_buffers"),
+        ("persistent ids", "persistent_ids"),
+    ):
+        if report[key]:
+            yield f"{title}: {report[key]}"
+    for title, key in (
+        ("Python modules", "python_modules"),
+        ("Python names", "python_names"),
+        ("Java classes", "java_classes"),
+        ("class path", "classpath"),
+        ("JVM options", "jvm_options"),
+    ):
+        if report[key]:
+            yield f"{title}:"
+            yield from (f"  {entry}" for entry in report[key])
+
+
+def _fail(message: str, status: int = 1) -> int:
+    print(printable(f"{_PROGRAM}: {message}"), file=sys.stderr)
+    return status

@@ -1,0 +1,1 @@
+"""One dump and one load: pickler, unpickler, memo, framing and error paths."""

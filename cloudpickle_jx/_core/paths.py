@@ -1,0 +1,221 @@
+"""Walks a graph as pickle does, to say where an object is. A dump that succeeds never comes here,
+unless it holds weak references or an exception with a cause.
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+import sys
+import traceback
+from collections.abc import Iterable, Iterator
+from types import FunctionType
+from typing import Any, Optional
+
+from cloudpickle_jx._core.standins import StandIn
+from cloudpickle_jx._core.stream import Chunks
+from cloudpickle_jx.errors import RefusedError, also_a, refusal, type_name
+
+#: (the path so far, one more step)
+Path = Optional[tuple[Any, str]]
+Steps = Iterator[tuple[str, Any]]
+
+_ATOMS = frozenset({type(None), bool, int, float, str, bytes, bytearray, pickle.PickleBuffer})
+_STEPS_SHOWN = 20
+_LIBRARIES = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(__file__)))
+
+
+class _Failure(Exception):
+    def __init__(self, obj: Any, path: Path, error: Exception) -> None:
+        self.obj, self.path, self.error = obj, path, error
+
+
+def explain(error: Exception, root: Any, pickler: Any) -> None:
+    """Raises a refusal that shows the path to what caused `error`, if that can be found."""
+    if isinstance(error, RecursionError):
+        raise refusal(
+            type_name(type(root)),
+            "excessively deep recursion is required",
+            "Raise sys.setrecursionlimit, or look for a reducer whose arguments hold its own object",
+            "obj",
+        ) from error
+    if isinstance(error, MemoryError):
+        return
+    try:
+        with pickler._jx_tracing():
+            for _ in _walk(root, pickler):
+                pass
+    except _Failure as failure:
+        found = failure
+    except Exception:
+        # A malformed reduction, of which pickle's own message says all there is.
+        return
+    else:
+        return
+    if type(found.error) is not type(error):
+        return
+    path = _spell(found.path)
+    if isinstance(error, RefusedError) and error.culprit:
+        inner = error.path[3:] if error.path.startswith("obj") else error.path
+        raise refusal(
+            error.culprit, error.reason, error.way_out, path + inner, type(error)
+        ) from error.__cause__
+    if type(error) in (TypeError, pickle.PicklingError) or _is_library_refusal(error):
+        kind: Any = type(error)
+        raise refusal(type_name(type(found.obj)), str(error), path=path, kind=also_a(kind)) from error
+    # The user's own exception stays theirs. From 3.14 on, pickle adds such notes itself.
+    if sys.version_info < (3, 14):
+        vars(error).setdefault("__notes__", []).append(f"when pickling {path}")
+
+
+def _is_library_refusal(error: Exception) -> bool:
+    """The standard library also refuses with ValueError (ctypes) or RuntimeError (multiprocessing)."""
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    file = frame.f_code.co_filename
+    in_library = file.startswith(_LIBRARIES[1]) or (
+        file.startswith(_LIBRARIES[0]) and "site-packages" not in file
+    )
+    return in_library and type(error) in (ValueError, RuntimeError, NotImplementedError, AttributeError)
+
+
+def reachable(root: Any, pickler: Any) -> dict[int, Any]:
+    """By id, every object that a dump of `root` would meet, as far as it can be pickled."""
+    return {id(obj): obj for obj in _walk(root, pickler, past_failures=True)}
+
+
+def try_pickle(obj: Any, pickler: Any) -> Exception | None:
+    """Pickles as `pickler` would, into nothing, and returns the error if there is one."""
+
+    class Trial(pickle.Pickler):
+        dispatch_table = pickler.dispatch_table
+        reducer_override = staticmethod(pickler.reducer_override)  # type: ignore[assignment]
+
+        def persistent_id(self, obj: Any) -> Any:
+            return "" if _is_persistent(obj, pickler) else None
+
+    try:
+        Trial(Chunks(), pickler.proto).dump(obj)
+    except Exception as error:
+        return error
+    return None
+
+
+def _is_persistent(obj: Any, pickler: Any) -> bool:
+    return hasattr(pickler, "persistent_id") and pickler.persistent_id(obj) is not None
+
+
+def _walk(root: Any, pickler: Any, past_failures: bool = False) -> Iterator[Any]:
+    seen: dict[int, Any] = {}
+    stack: list[tuple[Path, Steps]] = [(None, iter([("", root)]))]
+    while stack:
+        parent, steps = stack[-1]
+        for step, obj in steps:
+            if type(obj) in _ATOMS or id(obj) in seen:
+                continue
+            seen[id(obj)] = obj
+            step += obj.label if issubclass(type(obj), StandIn) else ""
+            path = (parent, step) if step else parent
+            yield obj
+            if _is_persistent(obj, pickler):
+                continue
+            try:
+                stack.append((path, _steps_from(obj, pickler)))
+            except Exception as error:
+                if not past_failures:
+                    raise _Failure(obj, path, error) from None
+            break
+        else:
+            stack.pop()
+
+
+def _steps_from(obj: Any, pickler: Any) -> Steps:
+    cls = type(obj)
+    if cls is list or cls is tuple:
+        return _items(obj)
+    if cls is dict:
+        return _entries(obj.items())
+    if cls is set or cls is frozenset:
+        return ((".<element>", element) for element in obj)
+    reduction = _reduce(obj, pickler)
+    return iter(()) if reduction is None else _parts(obj, reduction)
+
+
+def _reduce(obj: Any, pickler: Any) -> tuple[Any, ...] | None:
+    reduction = pickler.reducer_override(obj)
+    if reduction is NotImplemented:
+        reducer = pickler.dispatch_table.get(type(obj))
+        if reducer is not None:
+            reduction = reducer(obj)
+        elif issubclass(type(obj), type) or type(obj) is FunctionType:
+            return None
+        else:
+            reduction = obj.__reduce_ex__(pickler.proto)
+    if isinstance(reduction, str):
+        error = try_pickle(obj, pickler)
+        if error is not None:
+            raise error
+        return None
+    return reduction
+
+
+def _parts(obj: Any, reduction: tuple[Any, ...]) -> Steps:
+    function, arguments, state, items, entries, *_ = *reduction, None, None, None
+    names = _attribute_names(obj)
+
+    def flatten(value: Any, is_state: bool) -> Steps:
+        # What a reducer made up to hold the parts is no step of its own.
+        if id(value) in names:
+            yield names[id(value)], value
+        elif type(value) is tuple or (type(value) is list and issubclass(type(obj), StandIn)):
+            for part in value:
+                yield from flatten(part, is_state)
+        elif type(value) is dict and is_state:
+            for name, part in value.items():
+                if name == "__closure__" and part and type(obj) is FunctionType:
+                    yield from zip([f".__closure__[{free!r}]" for free in obj.__code__.co_freevars], part)
+                elif isinstance(name, str):
+                    yield f".{name}", part
+                else:
+                    yield from _entries([(name, part)])
+        else:
+            yield "", value
+
+    yield ".__class__" if function is type(obj) else "", function
+    yield from flatten(arguments, False)
+    yield from _items(items or ())
+    yield from _entries(entries or ())
+    yield from flatten(state, True)
+
+
+def _attribute_names(obj: Any) -> dict[int, str]:
+    names = {id(type(obj)): ".__class__"}
+    if not issubclass(type(obj), StandIn):
+        for name in ("__self__", "__func__", "func", "args", "keywords", "fget", "fset", "__wrapped__"):
+            descriptor = getattr(type(obj), name, None)
+            if type(descriptor).__name__ in ("member_descriptor", "getset_descriptor"):
+                names[id(getattr(obj, name, None))] = f".{name}"
+    return names
+
+
+def _items(items: Iterable[Any]) -> Steps:
+    return ((f"[{index}]", item) for index, item in enumerate(items))
+
+
+def _entries(entries: Iterable[tuple[Any, Any]]) -> Steps:
+    for key, value in entries:
+        yield ".<key>", key
+        if type(value) not in _ATOMS:
+            # Another key's repr could print the values of its fields.
+            plain = type(key) in (str, int, float, bool, type(None))
+            yield f"[{repr(key)[:80] if plain else f'<{type_name(type(key))}>'}]", value
+
+
+def _spell(path: Path) -> str:
+    steps = []
+    while path is not None:
+        path, step = path
+        steps.append(step)
+    steps.reverse()
+    if len(steps) > 2 * _STEPS_SHOWN:
+        steps[_STEPS_SHOWN:-_STEPS_SHOWN] = [f"<{len(steps) - 2 * _STEPS_SHOWN} more steps>"]
+    return "obj" + "".join(steps)

@@ -1,0 +1,104 @@
+"""Pickler, dump and dumps."""
+
+from __future__ import annotations
+
+import copyreg
+import pickle
+from typing import IO, Any, Callable
+
+from cloudpickle_jx._backends.registry import Backend, find_backend
+from cloudpickle_jx._core.pickling import PicklerCore, memo_property
+from cloudpickle_jx._core.stream import Chunks
+from cloudpickle_jx._core.upstream import CloudPickler
+
+BufferCallback = Callable[[pickle.PickleBuffer], Any]
+
+
+class Pickler(PicklerCore, CloudPickler):
+    """cloudpickle's Pickler, with Java objects, paths in its errors, and all-or-nothing dumps.
+
+    With `backend`, each dump is handed to that backend's pickler and stands alone. This pickler's
+    `persistent_id` still applies.
+    """
+
+    _jx_engine = pickle.Pickler
+    memo = memo_property(pickle.Pickler)
+
+    _jx_backend: Backend | None = None
+
+    def __init__(
+        self,
+        file: IO[bytes],
+        protocol: int | None = None,
+        buffer_callback: BufferCallback | None = None,
+        *,
+        backend: str | None = None,
+    ) -> None:
+        super().__init__(file, protocol, buffer_callback)
+        self._jx_backend = _other_backend(backend)
+        if self._jx_backend is not None:
+            cls = type(self)
+            if cls.reducer_override is not Pickler.reducer_override or cls.dispatch_table is not _TABLE:
+                raise TypeError(f"backend {backend!r} would ignore this class's reducers")
+            self._jx_target = file, buffer_callback
+
+    def dump(self, obj: Any) -> None:
+        if self._jx_backend is None:
+            super().dump(obj)
+            return
+        from cloudpickle_jx._backends.handover import dump_payload
+
+        file, buffer_callback = self._jx_target
+        persistent_id = getattr(self, "persistent_id", None)
+        dump_payload(self._jx_backend, obj, self.proto, buffer_callback, persistent_id).write_to(file.write)
+
+
+_TABLE = Pickler.dispatch_table
+
+
+class _Once(PicklerCore, pickle.Pickler):
+    """The pickler of `dump` and `dumps`, which need nothing kept for a next time."""
+
+    _jx_engine = pickle.Pickler
+    # The engine takes this as it starts, which saves setting it for the dump.
+    dispatch_table = copyreg.dispatch_table  # type: ignore[attr-defined]
+
+
+def _other_backend(name: str | None) -> Backend | None:
+    backend = None if name is None else find_backend(name)
+    return None if backend is None or backend.pickler is Pickler else backend
+
+
+def _chunks(obj: Any, protocol: int | None, callback: BufferCallback | None, name: str | None) -> Chunks:
+    backend = _other_backend(name)
+    if backend is None:
+        return _Once.chunks_of(obj, protocol, callback)
+    from cloudpickle_jx._backends.handover import dump_payload
+
+    return dump_payload(backend, obj, protocol, callback, None)
+
+
+def dump(
+    obj: Any,
+    file: IO[bytes],
+    protocol: int | None = None,
+    buffer_callback: BufferCallback | None = None,
+    *,
+    backend: str | None = None,
+) -> None:
+    """Writes `obj` to `file`. A dump that fails writes nothing."""
+    write = PicklerCore.writer_of(file)
+    _chunks(obj, protocol, buffer_callback, backend).write_to(write)
+
+
+def dumps(
+    obj: Any,
+    protocol: int | None = None,
+    buffer_callback: BufferCallback | None = None,
+    *,
+    backend: str | None = None,
+) -> bytes:
+    """Returns `obj` as a pickle that plain `pickle.loads` can read."""
+    if backend is None:
+        return b"".join(_Once.chunks_of(obj, protocol, buffer_callback))
+    return b"".join(_chunks(obj, protocol, buffer_callback, backend))

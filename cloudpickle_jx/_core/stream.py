@@ -1,0 +1,171 @@
+"""Joins a pickle's body with what has to be loaded before and after it. See docs/format.md."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import pickle
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from typing import IO, Any, Callable
+
+from cloudpickle_jx.errors import damaged
+
+_SEAL = b"Vcloudpickle_jx %016x %08x\n" + pickle.POP
+_SEAL_PATTERN = re.compile(rb"(?:\x80.)?Vcloudpickle_jx ([0-9a-f]{16}) ([0-9a-f]{8})\n0", re.DOTALL)
+_SEAL_SIZE = 2 + len(_SEAL % (0, 0))
+_SMALL = 512
+_BINGET, _LONG_BINGET = ord(pickle.BINGET), ord(pickle.LONG_BINGET)
+
+
+class Chunks(list):  # type: ignore[type-arg]
+    """A file that keeps what it is given. Large buffers are held, not copied."""
+
+    __slots__ = ()
+
+    write = list.append
+
+    def size(self) -> int:
+        return sum(memoryview(chunk).nbytes for chunk in self)
+
+    def write_to(self, write: Callable[[Any], Any]) -> None:
+        for chunk in self:
+            write(chunk)
+
+    def replace_stop(self, opcode: bytes) -> None:
+        """The replacement has STOP's length, so the frame around it stays whole."""
+        self[-1] = bytes(self[-1])[:-1] + opcode
+
+
+def unmemoized(obj: Any, protocol: int, kind: Any = pickle.Pickler, **options: Any) -> Chunks:
+    """A pickle that leaves the reader's memo alone. It can hold no sharing and no cycle."""
+    chunks = Chunks()
+    pickler = kind(chunks, protocol, **options)
+    pickler.fast = True
+    pickler.dump(obj)
+    return chunks
+
+
+@contextlib.contextmanager
+def discarding_next(chunks: Chunks) -> Iterator[None]:
+    """Makes the next pickle in `chunks` part of the previous one, loaded for its effects alone."""
+    chunks.replace_stop(pickle.NONE)
+    yield
+    chunks.replace_stop(pickle.POP)
+    chunks.append(pickle.POP + pickle.STOP)
+
+
+def unreserve(body: Chunks, protocol: int, count: int, engine: Any) -> bool:
+    """Rids a pickle of the memo's first places, if that is cheap, and returns whether it did.
+
+    Small pickles get compared and used as keys, so they should be pickle's own byte for byte.
+    """
+    opcodes = body[0]
+    if len(body) > 1:
+        # The compiled engine follows a short chunk only with the raw data of one large value.
+        if protocol < 4 or engine is not pickle.Pickler or any(len(chunk) >= _SMALL for chunk in body[::2]):
+            return False
+        opcodes = b"".join(body[::2])
+    if len(opcodes) >= _SMALL:
+        return False
+    if protocol >= 4:
+        # Places are implicit here, and matter only to a GET.
+        return _BINGET not in opcodes and _LONG_BINGET not in opcodes
+    from cloudpickle_jx._core.opcodes import lower_memo_indexes
+
+    body[0] = lower_memo_indexes(opcodes, count)
+    return True
+
+
+def fill_reserved(body: Chunks, protocol: int, count: int) -> None:
+    """Keeps the reader's memo in step where places were reserved for carriers that carried nothing."""
+    if protocol < 4:
+        return  # Each entry says where it goes.
+    filler = (pickle.NONE + pickle.MEMOIZE + pickle.POP) * count
+    if count > 1 or body[0][2:3] != pickle.FRAME:
+        # Pickle leaves at most three bytes in a row outside a frame.
+        filler = pickle.MARK + filler + pickle.POP_MARK
+        filler = pickle.FRAME + len(filler).to_bytes(8, "little") + filler
+    body[0] = body[0][:2] + filler + body[0][2:]
+
+
+def assemble(body: Chunks, protocol: int, openers: Mapping[int, Any], reserved: Iterable[int]) -> Chunks:
+    """Puts each opener's result in its place in the reader's memo, and seals the whole."""
+    start = pickle.PROTO + bytes([protocol]) if protocol >= 2 else b""
+    sealed = Chunks()
+    for place in sorted({*openers, *reserved}):
+        sealed += unmemoized(openers.get(place), protocol)
+        sealed.replace_stop(pickle.NONE)
+        sealed.append(pickle.POP + _put(place, protocol) + pickle.POP)
+    sealed += body
+    checksum = 0
+    for chunk in sealed:
+        checksum = zlib.crc32(chunk, checksum)
+    sealed.insert(0, start + _SEAL % (sealed.size(), checksum))
+    return sealed
+
+
+def _put(place: int, protocol: int) -> bytes:
+    return b"p%d\n" % place if protocol == 0 else pickle.LONG_BINPUT + place.to_bytes(4, "little")
+
+
+def check_seal(data: Any) -> None:
+    """Raises if the pickle at the start of these bytes has a seal and does not match it."""
+    seal = _SEAL_PATTERN.match(data)
+    if seal:
+        sealed = memoryview(data)[seal.end() : seal.end() + int(seal[1], 16)]
+        _compare(seal, sealed.nbytes, zlib.crc32(sealed))
+
+
+def check_seal_ahead(file: IO[bytes]) -> None:
+    """The same for a file that can be read twice at no great cost. Its position stays."""
+    if type(file) not in (io.BytesIO, io.BufferedReader, io.BufferedRandom, io.FileIO) or not file.seekable():
+        return
+    start = file.tell()
+    try:
+        seal = _SEAL_PATTERN.match(file.read(_SEAL_SIZE))
+        if seal:
+            file.seek(start + seal.end())
+            size = checksum = 0
+            while piece := file.read(min(int(seal[1], 16) - size, 1 << 20)):
+                size, checksum = size + len(piece), zlib.crc32(piece, checksum)
+            _compare(seal, size, checksum)
+    finally:
+        file.seek(start)
+
+
+def _compare(seal: re.Match[bytes], size: int, checksum: int) -> None:
+    missing = int(seal[1], 16) - size
+    if missing:
+        raise pickle.UnpicklingError(
+            f"the stream is cut short (truncated): its last {missing} bytes are missing"
+        )
+    if checksum != int(seal[2], 16):
+        raise damaged("its checksum is wrong")
+
+
+class BufferTally:
+    """Wraps a buffer_callback. Buffers that a failed dump gave out cannot be taken back."""
+
+    def __init__(self, callback: Any) -> None:
+        self._callback = callback
+        self._given = 0
+        self._abandoned = 0
+
+    def __call__(self, buffer: Any) -> Any:
+        in_band = self._callback(buffer)
+        self._given += not in_band
+        return in_band
+
+    def abandon(self) -> None:
+        self._abandoned += self._given
+        self._given = 0
+
+    def skip_abandoned(self, chunks: Chunks) -> None:
+        """Has the reader pass over them, or it would take them for this dump's."""
+        if self._abandoned:
+            chunks.insert(0, pickle.PROTO + b"\x05" + (pickle.NEXT_BUFFER + pickle.POP) * self._abandoned)
+
+    def commit(self) -> None:
+        self._given = self._abandoned = 0

@@ -1,0 +1,172 @@
+"""Unpickler, load and loads.
+
+Plain `pickle.loads` reads every stream of ours. These add what only a loader can do: they leave
+live classes alone, check the seal, and read Python 2's and JPickler's files.
+"""
+
+from __future__ import annotations
+
+import io
+import pickle
+import sys
+from collections.abc import Iterable
+from typing import IO, Any
+
+from cloudpickle_jx._backends.registry import FOREIGN_MODULES, find_backend
+from cloudpickle_jx._core import python2, stream
+from cloudpickle_jx._reducers.ownership import GUARDED_NAMES, guarded
+
+
+class _Unspecified(str):
+    """Equal to pickle's default, but told apart from a caller's own "ASCII"."""
+
+
+_ASCII = _Unspecified("ASCII")
+_SHIP_IT = (
+    ". The stream names it, but this process cannot import it: install it here, put its folder on "
+    "PYTHONPATH, or ship it inside the stream by calling "
+    "cloudpickle_jx.register_pickle_by_value(module) before the dump"
+)
+
+
+class UnpicklerCore:
+    """A mixin, placed before one of pickle's engines."""
+
+    _jx_foreign: Any = None
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module in FOREIGN_MODULES:
+            # A file that another library's pickler wrote by itself. Its unpickler keeps state.
+            if self._jx_foreign is None:
+                self._jx_foreign = find_backend(FOREIGN_MODULES[module]).unpickler(io.BytesIO())
+            return self._jx_foreign.find_class(module, name)
+        found = super().find_class(module, name)  # type: ignore[misc]
+        return guarded(found) if name in GUARDED_NAMES else found
+
+    def load(self) -> Any:
+        try:
+            return super().load()  # type: ignore[misc]
+        except ModuleNotFoundError as error:
+            if isinstance(error.msg, str) and _SHIP_IT not in error.msg:
+                error.msg += _SHIP_IT
+                error.args = (error.msg,)
+            raise
+
+
+class _Engine(UnpicklerCore, pickle.Unpickler):
+    pass
+
+
+class Unpickler(_Engine):
+    """pickle's Unpickler. Non-ASCII Python 2 strings become bytes unless `encoding` is given."""
+
+    _jx_file: Any = None
+    _jx_successor: Any = None
+
+    def __init__(
+        self,
+        file: IO[bytes],
+        *,
+        fix_imports: bool = True,
+        encoding: str = _ASCII,
+        errors: str = "strict",
+        buffers: Iterable[Any] | None = (),
+    ) -> None:
+        options: Any = {
+            "fix_imports": fix_imports,
+            "encoding": encoding,
+            "errors": errors,
+            "buffers": buffers,
+        }
+        super().__init__(file, **options)
+        self._jx_file, self._jx_options = file, options
+        if encoding is _ASCII and not (hasattr(file, "seekable") and file.seekable()):
+            self._jx_file = python2.Recorder(file)
+            super().__init__(self._jx_file, **options)
+
+    def load(self) -> Any:
+        file = self._jx_file
+        if file is None:
+            return super().load()
+        stream.check_seal_ahead(file)
+        if self._jx_options["encoding"] is not _ASCII:
+            return super().load()
+        recording = isinstance(file, python2.Recorder)
+        start = file.restart() if recording else file.tell()
+        try:
+            return super().load() if self._jx_successor is None else self._jx_successor.load()
+        except UnicodeDecodeError as error:
+            if not recording:
+                file.seek(start)
+            source = file.replay() if recording else file
+            rewritten = (
+                python2.with_bytes_for_strings(source) if source and error.encoding == "ascii" else None
+            )
+            if rewritten is None:
+                raise
+        again = self._jx_engine_like(self._jx_successor or self, _buffered(rewritten))
+        obj = again.load()
+        # The engine that failed has read ahead in the file, and crashes if it is initialized anew.
+        self._jx_successor = self._jx_engine_like(again, file)
+        return obj
+
+    def _jx_engine_like(self, predecessor: Any, file: Any) -> Any:
+        engine: Any = _Engine(file, **self._jx_options)
+        engine.memo, engine.find_class = predecessor.memo, self.find_class
+        if hasattr(self, "persistent_load"):
+            engine.persistent_load = self.persistent_load
+        return engine
+
+
+class _View(io.RawIOBase):
+    def __init__(self, view: memoryview) -> None:
+        self._rest = view
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = sys.maxsize) -> bytes:
+        data, self._rest = self._rest[:size], self._rest[size:]
+        return bytes(data)
+
+    def readinto(self, target: Any) -> int:
+        size = min(len(target), len(self._rest))
+        target[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size
+
+
+def _buffered(data: Any) -> Any:
+    """Without frames to go by, the engine reads opcode by opcode from a file that cannot peek."""
+    return io.BufferedReader(io.BytesIO(data))
+
+
+def load(
+    file: IO[bytes],
+    *,
+    fix_imports: bool = True,
+    encoding: str = _ASCII,
+    errors: str = "strict",
+    buffers: Iterable[Any] | None = (),
+) -> Any:
+    """Reads one object from `file`. Loading runs code: load only what you trust."""
+    return Unpickler(file, fix_imports=fix_imports, encoding=encoding, errors=errors, buffers=buffers).load()
+
+
+def loads(
+    data: Any,
+    /,
+    *,
+    fix_imports: bool = True,
+    encoding: str = _ASCII,
+    errors: str = "strict",
+    buffers: Iterable[Any] | None = (),
+) -> Any:
+    """Reads one object from bytes. Loading runs code: load only what you trust."""
+    if type(data) is not bytes:
+        data = memoryview(data).cast("B")
+    options: Any = {"fix_imports": fix_imports, "encoding": encoding, "errors": errors, "buffers": buffers}
+    if data[:2] not in (b"\x80\x05", b"\x80\x04"):
+        return Unpickler(_buffered(data), **options).load()
+    stream.check_seal(data)
+    # BytesIO shares bytes, but would copy any other buffer.
+    return _Engine(io.BytesIO(data) if type(data) is bytes else _View(data), **options).load()

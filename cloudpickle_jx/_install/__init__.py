@@ -1,0 +1,1 @@
+"""install(): patches of other libraries, and how a worker starts."""

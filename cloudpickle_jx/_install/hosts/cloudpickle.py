@@ -1,0 +1,34 @@
+"""cloudpickle itself, and with it SuperSuit, Gymnasium and SB3, which call it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from cloudpickle_jx._core.pickler import Pickler, dump, dumps
+from cloudpickle_jx._core.unpickler import load, loads
+from cloudpickle_jx._core.upstream import CLOUDPICKLE
+from cloudpickle_jx._install.patches import Patches
+from cloudpickle_jx._reducers.ownership import GUARDED_NAMES, guarded
+
+_PUBLIC = {
+    "dump": dump,
+    "dumps": dumps,
+    "load": load,
+    "loads": loads,
+    "Pickler": Pickler,
+    "CloudPickler": Pickler,
+}
+
+
+def hook(package: Any, patches: Patches) -> None:
+    for name, ours in _PUBLIC.items():
+        patches.set(package, name, ours)
+    # A `from cloudpickle import dumps` that came earlier looks this name up at each call.
+    patches.set(CLOUDPICKLE.module, "Pickler", Pickler)
+    guard_class_loaders(CLOUDPICKLE.module, patches)
+
+
+def guard_class_loaders(module: Any, patches: Patches) -> None:
+    """Makes plain pickle.loads, which most libraries use, leave live classes alone too."""
+    for name in GUARDED_NAMES:
+        patches.set(module, name, guarded(getattr(module, name)))

@@ -1,0 +1,74 @@
+"""Dask's local multiprocessing scheduler, and the distributed protocol."""
+
+from __future__ import annotations
+
+import functools
+import pickle
+import sys
+from types import SimpleNamespace
+from typing import Any
+
+import cloudpickle
+
+from cloudpickle_jx._core.unpickler import loads
+from cloudpickle_jx._install.hosts import messages
+from cloudpickle_jx._install.hosts.contents import leaves
+from cloudpickle_jx._install.patches import Patches
+from cloudpickle_jx._jvm.process import fork
+
+_PLAIN = (type(None), bool, int, float, str, bytes, bytearray, memoryview)
+
+
+def hook_local_scheduler(module: Any, patches: Patches) -> None:
+    patches.set(module, "_dumps", functools.partial(messages.dumps, protocol=pickle.HIGHEST_PROTOCOL))
+    patches.set(module, "_loads", loads)
+
+
+def hook_protocol(package: Any, patches: Patches) -> None:
+    # Dask's dumps is imported by name all over, so what it calls is replaced instead.
+    pickling = sys.modules[f"{package.__name__}.pickle"]
+    patches.set(
+        pickling, "pickle", SimpleNamespace(**{**vars(pickle), "dumps": messages.dumps, "loads": loads})
+    )
+    patches.set(pickling, "cloudpickle", SimpleNamespace(**{**vars(cloudpickle), "dumps": messages.dumps}))
+    _fail_unloadable_tasks(sys.modules[f"{package.__name__}.core"], pickling, patches)
+    _keep_containers_whole(package, patches)
+
+
+def _fail_unloadable_tasks(core: Any, pickling: Any, patches: Patches) -> None:
+    """A worker that cannot load a task would die, and leave the client waiting."""
+
+    def load_task(data: Any, **options: Any) -> Any:
+        try:
+            return pickling.loads(data, **options)
+        except Exception as error:
+            distributed = sys.modules["distributed"]
+            if distributed.Scheduler._instances or not distributed.Worker._instances:
+                raise
+            task = sys.modules["dask._task_spec"].Task
+            return task("unloadable", functools.partial(messages.fail, messages.sendable(error)))
+
+    patches.set(core, "pickle", SimpleNamespace(**{**vars(pickling), "loads": load_task}))
+
+
+def _keep_containers_whole(package: Any, patches: Patches) -> None:
+    serializing = sys.modules[f"{package.__name__}.serialize"]
+
+    def must_stay_whole(value: Any) -> bool:
+        """Dask sends a container's items apart, which would split what they share in Java."""
+        if type(value) not in (list, tuple, set, dict) or not fork.is_running():
+            return False
+        opaque = 0
+        for leaf in leaves(value):
+            if isinstance(leaf, (serializing.Serialize, serializing.Serialized, serializing.ToPickle)):
+                return False
+            opaque += type(leaf) not in _PLAIN and not serializing.check_dask_serializable(leaf)
+        return opaque > 1
+
+    def serialize(original: Any, x: Any, serializers: Any = None, *arguments: Any, **options: Any) -> Any:
+        if (serializers is None or "pickle" in serializers) and must_stay_whole(x):
+            return original(x, ["pickle"], *arguments[:2], **{**options, "iterate_collection": False})
+        return original(x, serializers, *arguments, **options)
+
+    patches.wrap(serializing, "serialize", serialize)
+    patches.set(package, "serialize", serializing.serialize)

@@ -1,0 +1,13 @@
+"""faulthandler, which pytest and Ray switch on and off. A JVM writes crash reports of its own."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from cloudpickle_jx._install.patches import Patches
+from cloudpickle_jx._jvm.process.signals import keeping_handlers
+
+
+def hook(faulthandler: Any, patches: Patches) -> None:
+    patches.wrap(faulthandler, "enable", keeping_handlers)
+    patches.wrap(faulthandler, "disable", keeping_handlers)

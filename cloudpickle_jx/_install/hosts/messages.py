@@ -1,0 +1,58 @@
+"""Picklers for messages that go straight to a worker, or come straight from one."""
+
+from __future__ import annotations
+
+import pickle
+import traceback
+from typing import Any
+
+from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.pickler import Pickler as _Pickler
+from cloudpickle_jx._core.standins import Reduction, StandIn
+from cloudpickle_jx._core.unpickler import loads
+
+
+class MessageDump(Dump):
+    for_worker = True
+
+
+class Pickler(_Pickler):
+    """loky finds it here by this name."""
+
+    _jx_dump_class = MessageDump
+
+
+def dumps(obj: Any, protocol: int | None = None, buffer_callback: Any = None, **ignored: Any) -> bytes:
+    return b"".join(Pickler.chunks_of(obj, protocol, buffer_callback))
+
+
+def sendable(error: Exception) -> Exception:
+    """A load error, in a form that is sure to arrive: its cause may be what could not be loaded."""
+    text = "".join(traceback.format_exception(type(error), error, error.__traceback__))
+    plain = type(error).__module__ in ("builtins", "_pickle") and all(
+        type(each) is str for each in error.args
+    )
+    sent = type(error)(*error.args) if plain else pickle.UnpicklingError(f"{type(error).__name__}: {error}")
+    sent.__cause__ = RuntimeError(f"while loading a message:\n{text}")
+    return sent
+
+
+def fail(error: Exception, *arguments: Any, **options: Any) -> None:
+    raise error
+
+
+class Guarded(StandIn):
+    """Loads as the pickled object, or as `fallback(error, *arguments)` if that cannot be loaded."""
+
+    def __init__(self, data: bytes, fallback: Any, *arguments: Any) -> None:
+        self._parts = data, fallback, *arguments
+
+    def __reduce__(self) -> Reduction:
+        return load_guarded, self._parts
+
+
+def load_guarded(data: bytes, fallback: Any, *arguments: Any) -> Any:
+    try:
+        return loads(data)
+    except Exception as error:
+        return fallback(sendable(error), *arguments)

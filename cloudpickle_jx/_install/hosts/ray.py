@@ -1,0 +1,53 @@
+"""Ray: its private copy of cloudpickle, and its signal handlers."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from typing import Any
+
+from cloudpickle_jx._core.unpickler import load, loads
+from cloudpickle_jx._core.upstream import CLOUDPICKLE, Upstream, is_compatible
+from cloudpickle_jx._install.hosts import messages
+from cloudpickle_jx._install.hosts.cloudpickle import guard_class_loaders
+from cloudpickle_jx._install.patches import Patches
+from cloudpickle_jx._jvm.process import fork
+from cloudpickle_jx._jvm.process.signals import keeping_handlers
+
+
+def hook_pickler(package: Any, patches: Patches) -> None:
+    private = importlib.import_module(f"{package.__name__}.cloudpickle")
+
+    class RayDump(messages.MessageDump):
+        # Workers without our hook send classes back under the ids in Ray's own tracker.
+        upstream = Upstream(private) if is_compatible(private) else CLOUDPICKLE
+
+    class RayPickler(messages.Pickler):
+        _jx_dump_class = RayDump
+        # Ray registers its object references and actor handles here.
+        dispatch_table = package.CloudPickler.dispatch_table
+
+    def dumps(obj: Any, protocol: int | None = None, buffer_callback: Any = None) -> bytes:
+        return b"".join(RayPickler.chunks_of(obj, protocol, buffer_callback))
+
+    def dump(obj: Any, file: Any, protocol: int | None = None, buffer_callback: Any = None) -> None:
+        RayPickler.chunks_of(obj, protocol, buffer_callback).write_to(file.write)
+
+    for name, ours in {"dumps": dumps, "dump": dump, "loads": loads, "load": load}.items():
+        patches.set(package, name, ours)
+    if is_compatible(private):
+        guard_class_loaders(private, patches)
+
+
+def hook_signals(worker: Any, patches: Patches) -> None:
+    def connect(original: Any, *arguments: Any, **options: Any) -> Any:
+        if fork.is_running():
+            # Java threads may be running, so the handlers are better not replaced even for a moment.
+            patches.set(worker.ray_constants, "RAY_DISABLE_FAILURE_SIGNAL_HANDLER", True)
+        return keeping_handlers(original, *arguments, **options)
+
+    patches.wrap(worker, "connect", connect)
+    patches.wrap(worker, "shutdown", keeping_handlers)
+    # If Ray was imported before install(), the package has taken its own reference.
+    if hasattr(sys.modules["ray"], "shutdown"):
+        patches.set(sys.modules["ray"], "shutdown", worker.shutdown)

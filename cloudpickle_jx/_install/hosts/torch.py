@@ -1,0 +1,12 @@
+"""torch's DataLoader, which replaces a worker's signal handlers after the dataset has been loaded."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from cloudpickle_jx._install.patches import Patches
+from cloudpickle_jx._jvm.process.signals import keeping_handlers
+
+
+def hook(signal_handling: Any, patches: Patches) -> None:
+    patches.wrap(signal_handling, "_set_worker_signal_handlers", keeping_handlers)

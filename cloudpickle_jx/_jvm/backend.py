@@ -1,0 +1,40 @@
+"""The default pair, with a carrier for Java objects. JPype is imported only once the user has."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from typing import Any
+
+from cloudpickle_jx._backends.registry import Backend, Carrier
+from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.pickler import Pickler
+from cloudpickle_jx._core.standins import StandIn
+from cloudpickle_jx._core.unpickler import Unpickler
+from cloudpickle_jx._jvm.process import fork
+
+CARRIES_ALL = frozenset({"functions", "java", "java-serializable"})
+
+
+@functools.cache
+def _implementation() -> type[Carrier]:
+    from cloudpickle_jx._jvm.objects.carrier import JavaCarrier
+
+    return JavaCarrier
+
+
+class _LazyCarrier(Carrier):
+    module = "_jpype"
+
+    @classmethod
+    def begin(cls, dump: Dump, anchor: StandIn) -> Carrier:
+        return _implementation()(dump, anchor)
+
+    @classmethod
+    def guard(cls) -> contextlib.AbstractContextManager[Any]:
+        from cloudpickle_jx._jvm.objects.guard import plain_pickle_refuses
+
+        return plain_pickle_refuses() if fork.is_running() else contextlib.nullcontext()
+
+
+BACKEND = Backend("jvm", Pickler, Unpickler, CARRIES_ALL, requires=("jpype",), carrier=_LazyCarrier)

@@ -1,0 +1,1 @@
+"""Java objects on both sides of a stream, and in `copy`."""

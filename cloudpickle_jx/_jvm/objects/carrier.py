@@ -1,0 +1,178 @@
+"""Recognises everything that JPype hands out, and opens the stream's Java table."""
+
+from __future__ import annotations
+
+import copyreg
+import functools
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import _jpype
+import jpype
+
+from cloudpickle_jx import format
+from cloudpickle_jx._backends.registry import Carrier
+from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, call, last_of
+from cloudpickle_jx._install import workers
+from cloudpickle_jx._jvm.helper import helper
+from cloudpickle_jx._jvm.objects import buffers, callbacks, handles, table
+from cloudpickle_jx._jvm.objects.graph import JavaGraph
+from cloudpickle_jx._jvm.process import description, fork
+from cloudpickle_jx._jvm.process.usage import any_uses_java
+from cloudpickle_jx._reducers.attributes import has_own_reduce, own_state
+from cloudpickle_jx._reducers.exceptions import carried_link
+from cloudpickle_jx._reducers.modules import MAIN_NAMES, is_standard
+from cloudpickle_jx.errors import refusal, type_name
+
+_JPYPE_TYPES = (
+    _jpype._JObject,
+    _jpype._JClass,
+    _jpype._JProxy,
+    _jpype._JMethod,
+    _jpype._JField,
+    _jpype._JPackage,
+)
+_KEPT = "jvm"
+
+
+def java_reducers(*tables: Mapping[Any, Any]) -> dict[Any, Reducer]:
+    """The entries that are for Java classes. Earlier tables win."""
+    found = {}
+    for each in reversed(tables):
+        for mapping in reversed(getattr(each, "maps", [each])):
+            if _jpype._JClass in map(type, list(mapping)):
+                found.update({cls: mapping[cls] for cls in list(mapping) if type(cls) is _jpype._JClass})
+    # tblib, which Dask uses, registers itself for every exception class that it meets.
+    return {
+        cls: reducer
+        for cls, reducer in found.items()
+        if not str(getattr(reducer, "__module__", "")).startswith("tblib")
+        and not handles.is_part_of_jpype(cls)
+    }
+
+
+def reduce_implementation(obj: Any) -> Reduction:
+    """For an @JImplements object. Its class's __new__ makes the proxy."""
+    return copyreg.__newobj__, (type(obj),), own_state(obj)  # type: ignore[attr-defined]
+
+
+class JavaCarrier(Carrier):
+    _graph: JavaGraph | None = None
+    _closer: Any = None
+
+    def reducer_for(self, cls: type) -> Reducer | None:
+        if not issubclass(cls, _JPYPE_TYPES):
+            return None
+        if fork.is_forked():
+            raise refusal(type_name(cls), fork.MESSAGE, "Or dump it before the fork")
+        if cls in handles.PRIMITIVES:
+            return handles.reduce_primitive
+        if issubclass(cls, BaseException) and issubclass(cls, _jpype._JObject):
+            return functools.partial(self._reduce_exception, self._java().reducer_for(cls))
+        if issubclass(cls, _jpype._JObject):
+            return self._java().reducer_for(cls)
+        if issubclass(cls, _jpype._JClass):
+            return self._reduce_class
+        if issubclass(cls, _jpype._JProxy):
+            return self._reduce_proxy
+        if issubclass(cls, _jpype._JPackage):
+            return self._reduce_package
+        return self._reduce_member
+
+    def _java(self) -> JavaGraph:
+        if self._graph is None:
+            if not fork.is_running():
+                raise refusal("a JPype object", "no JVM is running", "Dump it while the JVM runs")
+            dump = self.dump
+            history, unmerged, earlier = dump.session.kept.get(_KEPT, (None, [], []))
+            while unmerged:
+                history.add(unmerged.pop())
+            self._graph = JavaGraph(self.anchor, java_reducers(dump.table), dump.protocol, history)
+            self._graph.earlier, self._graph.tracing = earlier, dump.tracing
+        return self._graph
+
+    def _reduce_class(self, cls: Any) -> Reduction:
+        if handles.is_part_of_jpype(cls):
+            if fork.is_running():
+                self._java()
+            return NotImplemented
+        try:
+            return self.anchor, (table.CLASS, str(self._java().writer.mention(cls.class_)))
+        except jpype.JException as error:
+            raise self._java().explain(error) from None
+
+    def _reduce_exception(self, reduce: Reducer, error: BaseException) -> Reduction:
+        """Java carries its own causes, of which JPype's chain is a mirror. `raise ... from` adds another."""
+        function, arguments, *rest = reduce(error)
+        state = rest[0] if rest else None
+        cause = error.__cause__
+        is_mirror = isinstance(cause, jpype.JException) or (cause and cause.args == ("Java Exception",))
+        if cause is not None and not is_mirror and not self.dump.tracing:
+            state = {**(state or {}), "__cause__": carried_link(self.dump, cause)}
+        return function, arguments, state
+
+    def _reduce_member(self, member: Any) -> Reduction:
+        return self.anchor, (table.MEMBER, *handles.locate_member(member), getattr(member, "__self__", None))
+
+    def _reduce_package(self, package: Any) -> Reduction:
+        if not fork.is_running():
+            return jpype.JPackage, (package.__name__,)
+        self._java()
+        return self.anchor, (table.PACKAGE, package.__name__, sys.modules.get(package.__name__) is package)
+
+    def _reduce_proxy(self, proxy: Any) -> Reduction:
+        self._java()
+        cls = type(proxy)
+        if cls in self.dump.table:
+            return self.dump.table[cls](proxy)
+        if has_own_reduce(cls, _jpype._JProxy):
+            return NotImplemented
+        if callbacks.is_made_by_jproxy(cls):
+            return self.anchor, (table.PROXY, *callbacks.parts_of(proxy)), own_state(proxy)
+        return reduce_implementation(proxy)
+
+    def closer(self) -> Any:
+        # A later dump finds this one's table in the memo, where the closer leaves it.
+        if self._graph is not None and (self._graph.supplies or self.dump.reusable):
+            self._closer = call(self.anchor, table.CLOSE)
+        return self._closer
+
+    def opener(self) -> Any:
+        dump = self.dump
+        if self._graph is None:
+            is_needed = dump.for_worker and fork.is_usable() and any_uses_java(self._imported())
+            described = description.for_workers() if is_needed else None
+            if described is None:
+                return None
+            opener = call(format.expect_java, format.VERSION, described)
+        else:
+            writer = self._graph.writer
+            # They refer back to the graph, and would keep large arrays until a collection.
+            self._graph.supplies.clear()
+            size, class_path_version, classes = str(writer.end()).split(",", 2)
+            texts = description.current(int(class_path_version)), classes, " ".join(self._imported())
+            records = buffers.filled(int(size), writer.export)
+            opener = call(format.open_java, format.VERSION, *texts, table.text_checksum(*texts), *records)
+        if workers.are_hooked():
+            return Reduced(last_of(call(format.follow_sender, format.VERSION), opener))
+        return opener
+
+    def _imported(self) -> list[str]:
+        """The user's modules that the loader will import."""
+        return [
+            name
+            for name, by_name in self.dump.modules.items()
+            if by_name
+            and name not in MAIN_NAMES
+            and not name.startswith("cloudpickle")
+            and not is_standard(sys.modules.get(name))
+        ]
+
+    def commit(self) -> None:
+        if self._graph is not None:
+            kept = self.dump.session.kept
+            history, _, earlier = kept.get(_KEPT) or (helper().History(), [], [])
+            # Merging takes as long as the dump did, so it waits until there is a next one.
+            kept[_KEPT] = history, [self._graph.writer], earlier
+            earlier.append(self._closer)

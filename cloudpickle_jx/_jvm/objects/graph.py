@@ -1,0 +1,204 @@
+"""The dumping side: hands Java objects to the helper's writer, and pickles what the writer cannot.
+
+Those leftovers are "externals": Python callbacks, reducer results, large arrays and objects of
+earlier dumps. They go into the pickle just before the Java object that first led to them, so that
+Python code never meets an unfinished Java object outside a cycle.
+"""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import pickle
+from typing import Any
+
+import _jpype
+import jpype
+
+from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, StandIn, call, last_of
+from cloudpickle_jx._jvm.helper import helper
+from cloudpickle_jx._jvm.objects import buffers, table
+from cloudpickle_jx._jvm.objects.callbacks import ProxyFinder
+from cloudpickle_jx._jvm.objects.slices import slice_of
+from cloudpickle_jx.errors import RefusedError, refusal
+
+#: How often a graph may cross from Python into Java and back before the rest waits in a queue.
+_NESTING = 8
+
+
+class JavaGraph:
+    """The Java objects of one dump or one deepcopy."""
+
+    def __init__(self, anchor: Any, reducers: dict[Any, Reducer], protocol: int, history: Any = None) -> None:
+        java = helper()
+        self.anchor = anchor
+        #: The tables of earlier dumps, as pickle has memoized them.
+        self.earlier: list[StandIn] = []
+        self.tracing = False
+        self.protocol = protocol
+        self._reducers = list(reducers.values())
+        self.writer = java.GraphWriter(java.classes, history, [cls.class_ for cls in reducers] or None)
+        self._slots = itertools.count()
+        self.supplies: dict[int, _Supply] = {}
+        self._queue: list[_Supply] = []
+        #: 0 while no external is open.
+        self._depth = 0
+        self._proxies = ProxyFinder()
+
+    def reducer_for(self, cls: Any) -> Reducer:
+        port = self.writer.port(cls)
+        add, anchor, slots = port.add, self.anchor, self._slots
+        is_array = issubclass(cls, _jpype._JArray)
+
+        def reduce(obj: Any) -> Reduction:
+            try:
+                simple = add(obj)
+            except jpype.JException as error:
+                raise self.explain(error) from None
+            if simple and not is_array and not obj.__dict__:
+                return anchor, (next(slots),)
+            reduction = (anchor, (next(slots),)) if simple else self._reduce_root(port, cls, next(slots))
+            part = slice_of(obj) if is_array else None
+            if part is not None:
+                reduction = last_of(call(call(getattr, Reduced(reduction), "__getitem__"), part))
+            # JPype lets Python set attributes on a wrapper if they start with an underscore.
+            return (*reduction, obj.__dict__ or None)
+
+        return reduce
+
+    def explain(self, error: Any) -> Exception:
+        if isinstance(error, jpype.JClass("java.lang.OutOfMemoryError")):
+            return MemoryError(f"the JVM ran out of memory during the dump (raise -Xmx): {error}")
+        if not isinstance(error, helper().Refusal):
+            return RefusedError(f"cannot pickle a Java object: {error}")
+        path = f"obj{self.writer.pathTo(error.node())}"
+        explained = refusal(str(error.typeName() or "a Java class"), str(error.getMessage()), _WAY_OUT, path)
+        explained.__cause__ = error.getCause()
+        return explained
+
+    def _reduce_root(self, port: Any, cls: Any, slot: int) -> Reduction:
+        new = [_Supply(self, external) for external in self.writer.externals.takeNew()]
+        self.supplies.update((supply.node, supply) for supply in new)
+        if self.tracing:
+            self.writer.externals.close(self.writer)
+            return len, (tuple(new),)
+        # Arrays refer to nothing, so they can be in place before any cycle starts.
+        new.sort(key=lambda supply: not supply.is_array)
+        self._queue += new
+        first: list[Any] | None = None
+        if not self._depth:
+            if new:
+                self._depth, first = 1, [_Round(self, 1)]
+        elif port.isLate():
+            first = [self.supplies[node] for node in self.writer.externalsOfLastRoot()]
+        elif new and self._depth < _NESTING and not self.writer.externals.isEntangled():
+            self._depth += 1
+            first = [*new, _Leave(self)]
+        reduction = self.anchor, (slot,) if first is None else (table.FINISH, slot, *first)
+        if node := port.externalNode():
+            reduction = last_of(Reduced(reduction), self.supplies[node])
+        if port.isCast():
+            reduction = self.anchor, (table.CAST, Reduced(reduction), cls)
+        return reduction
+
+    def reduce_external(self, external: Any) -> Reduction:
+        node = int(external.node)
+        if external.earlier is not None:
+            dump, earlier_node = map(int, external.earlier)
+            return self.anchor, (table.SUPPLY_EARLIER, node, self.earlier[dump], earlier_node)
+        obj = external.object
+        if external.reducer >= 0:
+            return self.anchor, (table.SUPPLY, node, _rebuilt(obj, self._reducers[external.reducer]))
+        interfaces = [jpype.JClass(each) for each in external.pythonInterfaces()]
+        if not interfaces:
+            return self.reduce_array(node, obj)
+        if not (isinstance(obj, _jpype._JProxy) and external.isFaceOf(obj)):
+            proxy = self._proxies.find(external, obj, interfaces)
+            obj = call(self.anchor, table.FUNCTIONAL, interfaces[0], obj) if proxy is None else proxy
+        return self.anchor, (table.SUPPLY, node, obj)
+
+    def reduce_array(self, node: int, array: Any) -> Reduction:
+        if self.tracing:
+            return tuple, ()
+        memory = helper().Memory
+        data, checksum = buffers.filled(memory.byteSize(array), functools.partial(memory.export, array))
+        name = str(self.writer.mention(array.getClass()))
+        payload = pickle.PickleBuffer(data) if self.protocol >= 5 else data
+        return self.anchor, (table.SUPPLY_ARRAY, node, name, payload, checksum)
+
+    def take_queue(self) -> list[_Supply]:
+        queue, self._queue = self._queue, []
+        return queue
+
+    def leave(self) -> None:
+        self._depth -= 1
+
+    def release(self) -> Reduction:
+        self._depth = 0
+        return self.anchor, (table.RELEASE, int(self.writer.externals.close(self.writer)))
+
+
+_WAY_OUT = (
+    "Say how to rebuild it, or the object that holds it, with copyreg.pickle(JavaClass, reducer), "
+    "or leave it out of the graph"
+)
+
+
+def _rebuilt(obj: Any, reducer: Reducer) -> StandIn:
+    reduction = reducer(obj)
+    if not isinstance(reduction, tuple):
+        raise refusal(
+            type(obj).__name__, "its reducer did not return a tuple", "Return (function, arguments)"
+        )
+    return Reduced(reduction)
+
+
+class _Supply(StandIn):
+    """Loads one external and hands it to the table."""
+
+    def __init__(self, graph: JavaGraph, external: Any) -> None:
+        self._graph = graph
+        self._external = external
+        self._reduction = None
+        self.node = int(external.node)
+        self.is_array = external.isLargeArray()
+        if graph.tracing:
+            self.label = str(graph.writer.pathTo(self.node))
+
+    def __reduce__(self) -> Reduction:
+        # A cycle can ask twice, and a reducer must run once.
+        if self._reduction is None:
+            self._reduction = self._graph.reduce_external(self._external)
+        return self._reduction
+
+
+class _Round(StandIn):
+    """Writes the queued externals, which may queue more.
+
+    Pickle takes a list whole before it writes the items, so a list cannot grow as it goes. Each
+    round is followed by twice as many, which keeps the nesting logarithmic.
+    """
+
+    def __init__(self, graph: JavaGraph, followers: int) -> None:
+        self._graph = graph
+        self._followers = followers
+
+    def __reduce__(self) -> Reduction:
+        graph, followers = self._graph, self._followers
+        steps: list[StandIn] = list(graph.take_queue())
+        if followers and not steps:
+            return graph.release()
+        if followers:
+            steps += [*(_Round(graph, 0) for _ in range(followers - 1)), _Round(graph, 2 * followers)]
+        return len, (steps,)
+
+
+class _Leave(StandIn):
+    """Marks where a nested root's externals end."""
+
+    def __init__(self, graph: JavaGraph) -> None:
+        self._graph = graph
+
+    def __reduce__(self) -> Reduction:
+        self._graph.leave()
+        return tuple, ()

@@ -1,0 +1,1 @@
+"""Describing, starting and leaving a JVM; fork and signals."""

@@ -1,0 +1,53 @@
+"""What it takes to start a JVM like the running one, and nothing more: flags can hold secrets."""
+
+from __future__ import annotations
+
+import functools
+import json
+import os
+import re
+import sys
+
+import jpype
+
+from cloudpickle_jx._jvm.helper import JAR, helper
+from cloudpickle_jx._jvm.process import settings
+
+_RECORDED_FLAG = re.compile(
+    r"-X(mx|ms|mn|ss)\d+[kKmMgGtT]?"
+    r"|-XX:(Max|Min|Initial)(RAM|RAMPercentage|HeapSize|DirectMemorySize|MetaspaceSize)=[\w.]+"
+    r"|--(add-(opens|exports|modules|reads)|module-path|enable-native-access)=.+"
+    r"|--enable-preview"
+)
+
+
+def current(class_path_version: int | None = None) -> str:
+    """The description, as JSON."""
+    properties: tuple[str, ...] = ()
+    if names := settings.configured().record_properties:
+        values = ((name, jpype.JClass("java.lang.System").getProperty(name)) for name in names)
+        properties = tuple(f"-D{name}={value}" for name, value in values if value is not None)
+    if class_path_version is None:
+        class_path_version = int(helper().classes.classPathVersion())
+    return _describe(class_path_version, properties, "jpype.imports" in sys.modules)
+
+
+def for_workers() -> str | None:
+    """The same, or None without the helper: pure Python must still reach its workers then."""
+    return current() if JAR.exists() else None
+
+
+@functools.lru_cache(maxsize=1)
+def _describe(class_path_version: int, properties: tuple[str, ...], imports: bool) -> str:
+    java = helper()
+    entries = dict.fromkeys(map(str, java.classes.classPath()))
+    flags = [flag for flag in map(str, java.Classes.jvmArguments()) if _RECORDED_FLAG.fullmatch(flag)]
+    return json.dumps(
+        {
+            # The loading JPype brings its own jar.
+            "classpath": [entry for entry in entries if os.path.basename(entry) != "org.jpype.jar"],
+            "options": [*dict.fromkeys(flags), *properties],
+            "convert_strings": java.converts_strings,
+            "imports": imports,
+        }
+    )

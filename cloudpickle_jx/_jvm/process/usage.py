@@ -1,0 +1,52 @@
+"""Whether importing a module, or running its code, may call on JPype."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from types import FunctionType, ModuleType
+
+import _jpype
+
+from cloudpickle_jx._reducers.modules import MAIN_NAMES, is_standard
+
+_JAVA_TYPES = (_jpype._JObject, _jpype._JClass, _jpype._JPackage, _jpype._JMethod)
+#: By module name: (the number of its globals, the modules that they come from).
+_sources: dict[str, tuple[int, frozenset[str]]] = {}
+
+
+def any_uses_java(names: Iterable[str]) -> bool:
+    """Follows the user's own modules all the way, and installed ones only where they are named."""
+    pending = list(names)
+    seen = set(pending)
+    while pending:
+        name = pending.pop()
+        if name.partition(".")[0] in ("jpype", "_jpype"):
+            return True
+        for source in _sources_of(name) - seen:
+            seen.add(source)
+            if source.startswith("jpype") or _is_users_own(source):
+                pending.append(source)
+    return False
+
+
+def _is_users_own(name: str) -> bool:
+    module = sys.modules.get(name)
+    file = getattr(module, "__dict__", {}).get("__file__")
+    ours = name.startswith("cloudpickle") or name in MAIN_NAMES
+    return isinstance(file, str) and "-packages" not in file and not is_standard(module) and not ours
+
+
+def _sources_of(name: str) -> frozenset[str]:
+    namespace = getattr(sys.modules.get(name), "__dict__", {})
+    if _sources.get(name, (None,))[0] != len(namespace):
+        sources = set()
+        for value in list(namespace.values()):
+            if issubclass(type(value), _JAVA_TYPES):
+                sources.add("jpype")
+            elif issubclass(type(value), ModuleType):
+                sources.add(value.__name__)
+            elif issubclass(type(value), (type, FunctionType)):
+                sources.add(str(value.__module__))
+        _sources[name] = len(namespace), frozenset(sources)
+    return _sources[name][1]

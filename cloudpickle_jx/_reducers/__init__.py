@@ -1,0 +1,48 @@
+"""Python objects by value, where we do better than cloudpickle."""
+
+from __future__ import annotations
+
+import enum
+import functools
+import types
+from typing import TYPE_CHECKING, Any
+
+from cloudpickle_jx._core.standins import Reducer
+from cloudpickle_jx._reducers import classes, enums, exceptions, functions, modules, stdlib, type_hints, weak
+from cloudpickle_jx._reducers.attributes import has_own_reduce
+
+if TYPE_CHECKING:
+    from cloudpickle_jx._core.dump import Dump
+
+_BY_EXACT_TYPE: dict[type, Any] = {
+    types.CellType: functions.reduce_cell,
+    types.ModuleType: modules.reduce_module,
+    **stdlib.BY_EXACT_TYPE,
+    **type_hints.BY_EXACT_TYPE,
+    **weak.BY_EXACT_TYPE,
+}
+
+
+def reducer_for(dump: Dump, cls: type, registered: Reducer | None) -> Reducer | None:
+    """Our reducer for this type, or the one that the user has registered, or None."""
+    rule: Any
+    # As in cloudpickle, no table has a say on classes and functions.
+    if issubclass(cls, enum.EnumMeta):
+        rule = enums.reduce_enum
+    elif issubclass(cls, type):
+        rule = classes.reduce_class
+    elif cls is types.FunctionType:
+        rule = functions.reduce_function
+    elif registered is not None:
+        return registered
+    elif cls in _BY_EXACT_TYPE:
+        rule = _BY_EXACT_TYPE[cls]
+    elif issubclass(cls, types.ModuleType) and not has_own_reduce(cls):
+        rule = modules.reduce_special_module
+    elif issubclass(cls, BaseException):
+        rule = exceptions.reduce_exception
+    elif issubclass(cls, enum.Enum):
+        rule = enums.rule_for_members(dump, cls)
+    else:
+        rule = stdlib.rule_for_subclass(cls)
+    return None if rule is None else functools.partial(rule, dump)

@@ -1,0 +1,75 @@
+"""Reading an object's own attributes, and the steps that put them back."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from types import MemberDescriptorType
+from typing import Any
+
+from cloudpickle_jx._core.standins import StandIn, call
+
+_HEAP_TYPE = 1 << 9
+
+
+def is_static_type(cls: type) -> bool:
+    return not cls.__flags__ & _HEAP_TYPE
+
+
+def definer(cls: type, name: str) -> type | None:
+    """The class in the MRO that gives `cls` this attribute."""
+    return next((base for base in cls.__mro__ if name in vars(base)), None)
+
+
+def has_own_reduce(cls: type, *library: type) -> bool:
+    """Whether a class other than `library` and the built-in ones says how `cls` is pickled."""
+    definers = (definer(cls, "__reduce__"), definer(cls, "__reduce_ex__"))
+    return any(base and base not in library and base.__module__ != "builtins" for base in definers)
+
+
+def slot_values(obj: Any, classes: Any) -> Iterator[tuple[Any, Any]]:
+    """(descriptor, value) for each slot of these classes that is set on `obj`."""
+    for base in classes:
+        for descriptor in vars(base).values():
+            if type(descriptor) is MemberDescriptorType and descriptor.__objclass__ is base:
+                with contextlib.suppress(AttributeError):
+                    yield descriptor, descriptor.__get__(obj)
+
+
+def declared_slots(obj: Any) -> dict[str, Any]:
+    classes = [base for base in type(obj).__mro__ if "__slots__" in vars(base)]
+    return {descriptor.__name__: value for descriptor, value in slot_values(obj, classes)}
+
+
+def own_state(obj: Any) -> Any:
+    """The state that pickle would take, which it refuses to for a subclass of a compiled type."""
+    if definer(type(obj), "__getstate__") not in (None, object):
+        return obj.__getstate__()
+    attributes, slots = getattr(obj, "__dict__", None) or None, declared_slots(obj)
+    return (attributes, slots) if slots else attributes
+
+
+def restoring(obj: Any, state: Any) -> Iterator[StandIn]:
+    """The steps that pickle's BUILD would take, except that no __setattr__ runs."""
+    if state is None:
+        return
+    if definer(type(obj), "__setstate__") not in (None, BaseException):
+        yield call(call(getattr, obj, "__setstate__"), state)
+        return
+    attributes, slots = state if isinstance(state, tuple) else (state, {})
+    for name, value in {**(attributes or {}), **slots}.items():
+        if name in getattr(obj, "__dict__", ()):
+            yield Labelled(f".{name}", call(dict.__setitem__, call(vars, obj), name, value))
+        else:
+            yield Labelled(f".{name}", call(object.__setattr__, obj, name, value))
+
+
+class Labelled(StandIn):
+    """A step that an error path shows by name."""
+
+    def __init__(self, label: str, step: StandIn) -> None:
+        self.label = label
+        self._step = step
+
+    def __reduce__(self) -> Any:
+        return self._step.__reduce__()

@@ -1,0 +1,146 @@
+"""Enums by value, with their aliases, composite flags and member attributes."""
+
+from __future__ import annotations
+
+import enum
+from typing import TYPE_CHECKING, Any
+
+from cloudpickle_jx import format
+from cloudpickle_jx._core.standins import Reduction
+from cloudpickle_jx._reducers.attributes import declared_slots, definer, has_own_reduce, is_static_type
+from cloudpickle_jx._reducers.classes import attributes_of
+from cloudpickle_jx._reducers.ownership import is_defined_here, note_received, tracking_id
+
+if TYPE_CHECKING:
+    from cloudpickle_jx._core.dump import Dump
+
+# The enum machinery works these out again as it makes the members.
+_CLASS_BOOKKEEPING = {
+    "_generate_next_value_",
+    "_hashable_values_",
+    "_member_map_",
+    "_member_names_",
+    "_member_type_",
+    "_unhashable_values_",
+    "_unhashable_values_map_",
+    "_value2member_map_",
+}
+_MEMBER_BOOKKEEPING = {"_name_", "_value_", "__objclass__", "_sort_order_", "_inverted_"}
+_LIBRARY = tuple(value for value in vars(enum).values() if isinstance(value, enum.EnumMeta))
+
+
+def reduce_enum(dump: Dump, cls: Any) -> Reduction:
+    if dump.travels_by_name(cls):
+        return NotImplemented
+    upstream = dump.upstream
+    members = cls.__members__
+    attributes = {
+        name: value
+        for name, value in attributes_of(dump, cls).items()
+        if name not in members and name not in _CLASS_BOOKKEEPING
+    }
+    extras = {name: _extras(member) for name, member in members.items() if member._name_ == name}
+    identity = tracking_id(upstream, cls)
+    if not any(extras.values()) and _is_made_from_values(cls):
+        values = {name: member._value_ for name, member in members.items()}
+        arguments = cls.__bases__, cls.__name__, cls.__qualname__, values, cls.__module__, identity, None
+        return upstream.make_enum, arguments, (attributes, {}), None, None, upstream.fill_class
+    recipes = [(name, member._value_, _data_of(member)) for name, member in members.items()]
+    boundary = vars(cls).get("_boundary_")
+    making = (
+        format.VERSION,
+        upstream.track,
+        identity,
+        type(cls),
+        cls.__name__,
+        cls.__bases__,
+        boundary,
+        recipes,
+    )
+    state = format.VERSION, upstream.fill_class, attributes, extras
+    return format.make_enum, making, state, None, None, format.fill_enum
+
+
+def rule_for_members(dump: Dump, cls: type) -> Any:
+    return None if has_own_reduce(cls, *_LIBRARY) or dump.travels_by_name(cls) else _reduce_member
+
+
+def _reduce_member(dump: Dump, member: Any) -> Reduction:
+    # A copy of the value need not equal the value, so a name is the surer key.
+    cls, name = type(member), member._name_
+    return (getattr, (cls, name)) if getattr(cls, str(name), None) is member else NotImplemented
+
+
+def _extras(member: Any) -> dict[str, Any]:
+    attributes = {**vars(member), **declared_slots(member)}
+    return {name: value for name, value in attributes.items() if name not in _MEMBER_BOOKKEEPING}
+
+
+def _is_made_from_values(cls: Any) -> bool:
+    """Whether a class body of `name = value` lines gives these members."""
+    initializer = definer(cls, "__init__")
+    return (
+        type(cls) is type(cls.__bases__[-1])
+        and (initializer in _LIBRARY or is_static_type(initializer or object))
+        and not any("__new_member__" in vars(base) for base in cls.__mro__ if base not in _LIBRARY)
+        and cls._member_type_ in (object, int, str, float, bytes)
+        and not any(
+            hasattr(member._value_, "__get__") or isinstance(member._value_, (type, enum.auto))
+            for member in cls.__members__.values()
+        )
+    )
+
+
+def _compiled_base(cls: type) -> Any:
+    return next(base for base in cls.__mro__ if type(vars(base).get("__new__")) is type(object.__new__))
+
+
+def _data_of(member: Any) -> tuple[Any, ...]:
+    """The arguments that make the member's int, str, date or other compiled part."""
+    base = _compiled_base(type(member))
+    if hasattr(base, "__getnewargs__"):
+        return base.__getnewargs__(member)
+    return () if base is object else base.__reduce__(member)[1]
+
+
+def make_enum(
+    track: Any, identity: str, metaclass: Any, name: str, bases: tuple[type, ...], boundary: Any, recipes: Any
+) -> Any:
+    remaining = iter(recipes)
+
+    def new_member(cls: Any, *placeholder: Any) -> Any:
+        _, value, data = next(remaining)
+        base = _compiled_base(cls)
+        member = base.__new__(cls, *data)
+        if base in (list, dict, set):
+            base.__init__(member, *data)
+        vars(member)["_value_"] = value
+        return member
+
+    body = metaclass.__prepare__(name, bases)
+    body["__new__"] = new_member
+    body["__init__"] = lambda *arguments: None
+    for position, (member_name, _, _) in enumerate(recipes):
+        body[member_name] = position
+    options = {} if boundary is None else {"boundary": boundary}
+    skeleton = metaclass.__new__(metaclass, name, bases, body, **options)
+    del skeleton.__init__, skeleton.__new_member__
+    cls = track(identity, skeleton)
+    if cls is skeleton:
+        note_received(cls)
+    return cls
+
+
+def fill_enum(
+    cls: Any, fill_class: Any, attributes: dict[str, Any], extras: dict[str, dict[str, Any]]
+) -> None:
+    if is_defined_here(cls):
+        return
+    fill_class(cls, (attributes, {}))
+    for name, values in extras.items():
+        member = cls.__members__[name]
+        for attribute, value in values.items():
+            if hasattr(getattr(cls, attribute, None), "__objclass__") and attribute not in cls.__members__:
+                object.__setattr__(member, attribute, value)
+            else:
+                vars(member)[attribute] = value

@@ -1,0 +1,91 @@
+"""Functions by value: made empty, then filled, so that they may refer to themselves."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import sys
+from collections.abc import Iterable, Iterator
+from types import CellType, FunctionType, ModuleType
+from typing import TYPE_CHECKING, Any
+
+from cloudpickle_jx._core.standins import Reduction, call, last_of
+from cloudpickle_jx._core.upstream import SUBMODULES_KEY
+from cloudpickle_jx._reducers.bytecode import reach_of
+from cloudpickle_jx._reducers.modules import namespace_for
+from cloudpickle_jx._reducers.type_hints import annotations_of
+
+if TYPE_CHECKING:
+    from cloudpickle_jx._core.dump import Dump
+
+_ALWAYS = ("__name__", "__qualname__", "__module__", "__doc__")
+_IF_SET = ("__defaults__", "__kwdefaults__", "__type_params__")
+
+
+def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
+    if dump.travels_by_name(function):
+        return NotImplemented
+    code, namespace = function.__code__, function.__globals__
+    reach = reach_of(code)
+    used = {name: namespace[name] for name in reach.globals if name in namespace}
+    for name in reach.maybe_globals:
+        if name in namespace and name not in used and (dump.tracing or dump.can_pickle(namespace[name])):
+            used[name] = namespace[name]
+    cells = function.__closure__
+    captured = dict(_contents(function))
+    if namespace is vars(functools) and "dispatch_cache" in captured:
+        # Single dispatch remembers every class that it has seen. It arrives empty.
+        dump.marked[id(captured["dispatch_cache"])] = captured["dispatch_cache"]
+
+    slots = {name: getattr(function, name) for name in _ALWAYS}
+    for name in _IF_SET:
+        if getattr(function, name, None):
+            slots[name] = getattr(function, name)
+    if annotations := annotations_of(function):
+        slots["__annotations__"] = annotations
+    slots[SUBMODULES_KEY] = list(_submodules([*used.values(), *captured.values()], reach.names))
+    slots["__globals__"] = used
+    slots["__closure__"] = cells
+
+    empty_cells = cells and tuple([_empty_twin(dump, cell) for cell in cells])
+    arguments = code, namespace_for(dump, namespace), None, None, empty_cells
+    upstream = dump.upstream
+    reduction = upstream.make_function, arguments, (vars(function), slots), None, None, upstream.fill_function
+    return dump.adapt_function(function, reduction)
+
+
+def reduce_cell(dump: Dump, cell: CellType) -> Reduction:
+    """A cell loads as the one that the functions were made with, so closures go on sharing it."""
+    twin = last_of(_empty_twin(dump, cell))
+    try:
+        return (*twin, (None, {"cell_contents": cell.cell_contents}))
+    except ValueError:
+        return twin
+
+
+def _empty_twin(dump: Dump, cell: CellType) -> Any:
+    shells = dump.session.shells
+    if id(cell) not in shells:
+        shells[id(cell)] = cell, call(dump.upstream.make_cell)
+    return shells[id(cell)][1]
+
+
+def _contents(function: FunctionType) -> Iterator[tuple[str, Any]]:
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
+        with contextlib.suppress(ValueError):
+            yield name, cell.cell_contents
+
+
+def _submodules(values: Iterable[Any], names: tuple[str, ...]) -> Iterator[Any]:
+    """The imported submodules that the code spells out, such as xml.etree after `import xml.etree`.
+
+    Asking sys.modules for each name in the code, instead of scanning it, needs no cache.
+    """
+    packages = [value.__name__ for value in values if issubclass(type(value), ModuleType)]
+    while packages:
+        package = packages.pop()
+        for name in names:
+            module = sys.modules.get(f"{package}.{name}")
+            if issubclass(type(module), ModuleType):
+                packages.append(f"{package}.{name}")
+                yield module

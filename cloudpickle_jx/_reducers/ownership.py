@@ -1,0 +1,75 @@
+"""Tells the classes that this process defined from those that it received.
+
+cloudpickle's loaders find a class that they have met before and overwrite its attributes. In a
+worker that is how a newer definition arrives. In the defining process it resets the live class.
+"""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+import weakref
+from types import FunctionType
+from typing import Any, Callable
+
+from cloudpickle_jx._core import upstream as names
+from cloudpickle_jx._core.upstream import CLOUDPICKLE, Upstream
+
+GUARDED_NAMES = frozenset({names.CLASS_MAKER, names.ENUM_MAKER, names.CLASS_FILLER})
+
+#: Class to whether it was defined here.
+_origins: weakref.WeakKeyDictionary[type, bool] = weakref.WeakKeyDictionary()
+
+
+def tracking_id(upstream: Upstream, cls: type) -> str:
+    """The id by which every process recognises this class."""
+    if cls not in upstream.tracked_by_class:
+        _origins.setdefault(cls, True)
+    return upstream.tracking_id(cls)
+
+
+def note_received(cls: type) -> None:
+    _origins.setdefault(cls, False)
+
+
+def is_defined_here(cls: type) -> bool:
+    if cls in _origins:
+        return _origins[cls]
+    # Stock cloudpickle has dumped or loaded it. A loaded class is tied to no live module.
+    module = sys.modules.get(cls.__module__)
+    namespace = getattr(module, "__dict__", {})
+    return namespace.get(cls.__name__) is cls or any(
+        type(value) is FunctionType and value.__globals__ is namespace for value in vars(cls).values()
+    )
+
+
+@functools.cache
+def guarded(loader: Any) -> Callable[..., Any]:
+    """One of cloudpickle's class loaders, made to leave live classes alone."""
+    module = sys.modules.get(getattr(loader, "__module__", ""))
+    if module is None or hasattr(loader, "__wrapped__") or not names.is_compatible(module):
+        return loader
+    tracked = getattr(module, names.NAMES["tracked_by_id"])
+
+    def fill(cls: type, state: Any) -> Any:
+        return cls if is_defined_here(cls) else loader(cls, state)
+
+    def make(*arguments: Any) -> Any:
+        # A second skeleton, though thrown away, would have run its bases' __init_subclass__.
+        cls = tracked.get(arguments[names.TRACKING_ID_POSITION])
+        if cls is None:
+            cls = loader(*arguments)
+            note_received(cls)
+        return cls
+
+    return functools.wraps(loader)(fill if loader.__name__ == names.CLASS_FILLER else make)
+
+
+def _become_worker() -> None:
+    for cls in [*_origins, *CLOUDPICKLE.tracked_by_class]:
+        _origins[cls] = False
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_become_worker)

@@ -1,0 +1,143 @@
+import contextlib
+import io
+import json
+import pickle
+
+import numpy as np
+import pytest
+from support import PROTOCOLS, TESTS, J
+
+import cloudpickle_jx as jx
+from cloudpickle_jx._cli.inspection import inspect
+from cloudpickle_jx._cli.main import main
+
+REPORTING = """
+import atexit, sys, cloudpickle
+atexit.register(lambda: print(sys.modules["__main__"].KEPT))
+KEPT = "kept"
+print(__name__, sys.argv[1:], cloudpickle.dumps.__module__.split(".")[0])
+sys.exit(7)
+"""
+
+
+@pytest.mark.parametrize("target", [["app/main.py"], ["-m", "app.main"], ["app"]])
+def test_run_keeps_arguments_and_exit_status(script, target):
+    script.write("app/main.py", REPORTING)
+    script.write("app/__main__.py", REPORTING)
+    result = script.python("-m", "cloudpickle_jx", "run", *target, "--help", "-m", "a b", "--", status=7)
+    assert result.stdout == "__main__ ['--help', '-m', 'a b', '--'] cloudpickle_jx\nkept\n"
+
+
+def test_run_reports_errors_as_python_does(script):
+    script.write("app/sibling.py", "")
+    script.write("app/main.py", "import sibling\n1 / 0")
+    ours = script.python("-m", "cloudpickle_jx", "run", "app/main.py", status=1).stderr
+    assert ours == script.python(script.folder / "app/main.py", status=1).stderr
+    assert "no such file" in script.python("-m", "cloudpickle_jx", "run", "absent.py", status=2).stderr
+    assert (
+        "No module named absent"
+        in script.python("-m", "cloudpickle_jx", "run", "-m", "absent", status=1).stderr
+    )
+
+
+@pytest.mark.parametrize("target", [["main.py"], ["-m", "main"]])
+def test_run_with_workers(script, target):
+    script.write(
+        "main.py",
+        """
+        import copy, multiprocessing
+        from support import start_jvm
+        from jobs import *
+        start_jvm()
+        assert is_pair(*copy.deepcopy(pair()))
+        def task(both): return echo(*both)
+        if __name__ == "__main__":
+            with multiprocessing.Pool(1) as pool: print(is_pair(*pool.apply(task, (pair(),))))
+        """,
+    )
+    assert script.python("-m", "cloudpickle_jx", "run", *target).stdout == "True\n"
+
+
+def command(tmp_path, data, *options):
+    (tmp_path / "file").write_bytes(data)
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        status = main(["inspect", *options, str(tmp_path / "file")])
+    return status, out.getvalue(), err.getvalue()
+
+
+@pytest.mark.parametrize("backend", [None, "python", "jpickler"])
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_inspect_says_what_a_stream_needs(jvm, classes, tmp_path, backend, protocol):
+    data = jx.dumps([J("zoo.Hooked").Box("x" * 500), json.dumps, np.dtype("f4")], protocol, backend=backend)
+    report = json.loads(command(tmp_path, data, "--json")[1])
+    assert (report["backend"], report["protocol"], report["format_version"]) == (
+        backend or "jvm",
+        protocol,
+        1,
+    )
+    assert {"json.dumps", "numpy.dtype"} <= set(report["python_names"]) and "zoo.Hooked$Box" in report[
+        "java_classes"
+    ]
+    assert report["classpath"] == [str(classes)] and 500 < report["sizes"]["java"] < report["sizes"][
+        "total"
+    ] == len(data)
+    assert "  zoo.Hooked$Box\n" in command(tmp_path, data)[1]
+
+
+def test_inspect_runs_nothing_and_starts_no_jvm(jvm, script):
+    class Trap:
+        def __reduce__(self):
+            return open, ("sprung", "w")
+
+    (script.folder / "a").write_bytes(jx.dumps([Trap(), J("zoo.Plain").Box(1), lambda: np.zeros]))
+    result = script(
+        """
+        from cloudpickle_jx._cli.main import main
+        assert main(["inspect", "a"]) == 0 and not {"jpype", "numpy"} & set(sys.modules)
+        """
+    )
+    assert (
+        "io.open" in result.stdout
+        and "  numpy\n" in result.stdout
+        and not (script.folder / "sprung").exists()
+    )
+
+
+def test_inspect_reads_any_pickle(tmp_path):
+    for path in TESTS.glob("python2/*.pkl"):
+        assert "datetime.datetime" in command(tmp_path, path.read_bytes())[1]
+    loop = ([],)
+    loop[0].append(loop)
+    for protocol in PROTOCOLS:
+        assert command(tmp_path, pickle.dumps([loop, 2**200, -1, 0.5, True, {1}], protocol))[0] == 0
+    report = json.loads(command(tmp_path, pickle.dumps(abs) + pickle.dumps(min) + b"raw data", "--json")[1])
+    assert (report["pickles"], report["sizes"]["trailing"]) == (2, 8)
+    apart = pickle.dumps(json.dumps) + pickle.dumps([np.load, np.save, io.open, io.BytesIO])
+    assert {"numpy.save", "json.dumps"} <= set(inspect(apart).as_json()["python_names"])
+    assert "\x1b" not in command(tmp_path, b"c\x1b[2Jos\nsystem\n.")[1]
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (b"", "empty"),
+        (b"PK\x03\x04....", "zip"),
+        (b"hello, world\n", "not a pickle"),
+        (b"I am a text.\n", "not a pickle"),
+        (b"N. B. is a text too", "not a pickle"),
+        (pickle.dumps(list(range(99)))[:-9], "cut short"),
+        (pickle.dumps(1) + pickle.dumps("second")[:-3], "cut short"),
+        (b"\x80\x04\x8e" + b"\xff" * 8, "cut short"),
+        (b"\x80\x04h\x07.", "damaged"),
+    ],
+)
+def test_inspect_answers_a_bad_file_with_one_line(tmp_path, data, words):
+    status, out, err = command(tmp_path, data)
+    assert (status, out, err.count("\n")) == (1, "", 1) and words in err
+
+
+@pytest.mark.parametrize("fuzzer", ["edited_streams", "random_opcodes", "greedy_inputs"])
+def test_inspect_neither_hangs_nor_overallocates(script, fuzzer):
+    # In a process of its own: stopping tracemalloc can crash one that has JPype's threads.
+    script(f"import conftest, fuzzing; fuzzing.{fuzzer}()")
