@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 # First, because in a forked child any work may set off a collection that hangs.
-from cloudpickle_jx._jvm.process import fork as _fork  # noqa: F401
+from cloudpickle_jx._jvm.process import status as _status  # noqa: F401
 
 # isort: split
 
@@ -22,7 +22,7 @@ from cloudpickle_jx._backends import builtin as _builtin  # noqa: F401 (register
 from cloudpickle_jx._backends.registry import Backend, Carrier, backends, register_backend
 from cloudpickle_jx._core.pickler import Pickler, dump, dumps
 from cloudpickle_jx._core.unpickler import Unpickler, load, loads
-from cloudpickle_jx._install.hosts import install, uninstall
+from cloudpickle_jx._install.installation import install, uninstall
 from cloudpickle_jx._jvm.process.settings import configure_jvm
 from cloudpickle_jx.errors import BackendError, RefusedError
 

@@ -59,7 +59,7 @@ def expect_java(version: int, *arguments: Any) -> None:
 
 def follow_sender(version: int, *arguments: Any) -> None:
     """Calls install() if this process is a worker, so that results find their way back."""
-    _run(version, "_install.hosts", "install_if_worker", arguments)
+    _run(version, "_install.installation", "install_if_worker", arguments)
 
 
 def make_enum(version: int, *arguments: Any) -> Any:

@@ -11,7 +11,7 @@ import sys
 from types import ModuleType
 from typing import Any, Callable
 
-from cloudpickle_jx._install.hosts import install
+from cloudpickle_jx._install.installation import install
 
 _run_as_main: Any = runpy._run_module_as_main  # type: ignore[attr-defined]
 #: Python clears a module's globals when nothing holds it, and ours are still running.

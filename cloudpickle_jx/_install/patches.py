@@ -7,6 +7,8 @@ import functools
 from collections.abc import MutableMapping
 from typing import Any, Callable
 
+from cloudpickle_jx._install.import_hooks import Hook, when_imported
+
 _ABSENT: Any = object()
 
 
@@ -49,6 +51,10 @@ class Patches:
         self.on_undo(
             lambda: mapping.pop(key, None) if previous is _ABSENT else mapping.update({key: previous})
         )
+
+    def when_imported(self, module: str, hook: Hook) -> None:
+        """Calls `hook` with the module, now or once it is imported. It is not imported here."""
+        self.on_undo(when_imported(module, hook))
 
     def on_undo(self, action: Callable[[], Any]) -> None:
         self._undoing.append(action)

@@ -11,7 +11,8 @@ from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.pickler import Pickler
 from cloudpickle_jx._core.standins import StandIn
 from cloudpickle_jx._core.unpickler import Unpickler
-from cloudpickle_jx._jvm.process import fork
+from cloudpickle_jx._install.registry import register_host
+from cloudpickle_jx._jvm.process import status
 
 CARRIES_ALL = frozenset({"functions", "java", "java-serializable"})
 
@@ -34,7 +35,8 @@ class _LazyCarrier(Carrier):
     def guard(cls) -> contextlib.AbstractContextManager[Any]:
         from cloudpickle_jx._jvm.objects.guard import plain_pickle_refuses
 
-        return plain_pickle_refuses() if fork.is_running() else contextlib.nullcontext()
+        return plain_pickle_refuses() if status.is_running() else contextlib.nullcontext()
 
 
 BACKEND = Backend("jvm", Pickler, Unpickler, CARRIES_ALL, requires=("jpype",), carrier=_LazyCarrier)
+register_host("jpype", "cloudpickle_jx._jvm.process.runtime:Jvm")

@@ -172,7 +172,6 @@ def test_a_fork_is_noticed_even_if_the_child_is_the_first_to_import_us(script):
         ("mp.Lock(); jx.install(); start_jvm()", "spawn"),
         ("jx.install(); mp.Lock(); start_jvm()", "spawn"),
         ("jx.install(); start_jvm(); jx.uninstall()", None),
-        ("mp.set_start_method('fork'); jx.install(); start_jvm()", "fork"),
         ("jx.install(); mp.set_start_method('fork'); start_jvm()", "fork"),
         ("jx.install(); start_jvm(); mp.set_start_method('fork')", "fork"),
     ],

@@ -25,10 +25,10 @@ def hook(package: Any, patches: Patches) -> None:
         patches.set(package, name, ours)
     # A `from cloudpickle import dumps` that came earlier looks this name up at each call.
     patches.set(CLOUDPICKLE.module, "Pickler", Pickler)
-    guard_class_loaders(CLOUDPICKLE.module, patches)
+    protect_live_classes(CLOUDPICKLE.module, patches)
 
 
-def guard_class_loaders(module: Any, patches: Patches) -> None:
+def protect_live_classes(module: Any, patches: Patches) -> None:
     """Makes plain pickle.loads, which most libraries use, leave live classes alone too."""
     for name in GUARDED_NAMES:
         patches.set(module, name, guarded(getattr(module, name)))

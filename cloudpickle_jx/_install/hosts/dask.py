@@ -11,10 +11,10 @@ from typing import Any
 import cloudpickle
 
 from cloudpickle_jx._core.unpickler import loads
-from cloudpickle_jx._install.hosts import messages
-from cloudpickle_jx._install.hosts.contents import leaves
+from cloudpickle_jx._install import messages
+from cloudpickle_jx._install.contents import leaves
 from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx._jvm.process import fork
+from cloudpickle_jx._install.registry import Host, running_runtimes
 
 _PLAIN = (type(None), bool, int, float, str, bytes, bytearray, memoryview)
 
@@ -24,7 +24,15 @@ def hook_local_scheduler(module: Any, patches: Patches) -> None:
     patches.set(module, "_loads", loads)
 
 
-def hook_protocol(package: Any, patches: Patches) -> None:
+class Distributed(Host):
+    def install(self, module: Any, patches: Patches) -> None:
+        _hook_protocol(module, patches)
+
+    def is_worker(self) -> bool:
+        return bool(getattr(getattr(sys.modules["distributed"], "Worker", None), "_instances", ()))
+
+
+def _hook_protocol(package: Any, patches: Patches) -> None:
     # Dask's dumps is imported by name all over, so what it calls is replaced instead.
     pickling = sys.modules[f"{package.__name__}.pickle"]
     patches.set(
@@ -56,7 +64,7 @@ def _keep_containers_whole(package: Any, patches: Patches) -> None:
 
     def must_stay_whole(value: Any) -> bool:
         """Dask sends a container's items apart, which would split what they share in Java."""
-        if type(value) not in (list, tuple, set, dict) or not fork.is_running():
+        if type(value) not in (list, tuple, set, dict) or not running_runtimes():
             return False
         opaque = 0
         for leaf in leaves(value):

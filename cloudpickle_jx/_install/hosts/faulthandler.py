@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx._jvm.process.signals import keeping_handlers
+from cloudpickle_jx._install.registry import keeping_signal_handlers
 
 
 def hook(faulthandler: Any, patches: Patches) -> None:
-    patches.wrap(faulthandler, "enable", keeping_handlers)
-    patches.wrap(faulthandler, "disable", keeping_handlers)
+    patches.wrap(faulthandler, "enable", keeping_signal_handlers)
+    patches.wrap(faulthandler, "disable", keeping_signal_handlers)

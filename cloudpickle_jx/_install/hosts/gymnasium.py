@@ -5,7 +5,7 @@ from __future__ import annotations
 from types import SimpleNamespace
 from typing import Any
 
-from cloudpickle_jx._install.hosts.contents import holds_java
+from cloudpickle_jx._install.contents import holds_foreign
 from cloudpickle_jx._install.patches import Patches
 
 
@@ -23,4 +23,4 @@ def hook(module: Any, patches: Patches) -> None:
 
 def _raising_itself(index: int, cls: Any, error: Any, *rest: Any) -> tuple[Any, ...]:
     """Few Java exceptions have a constructor that takes another one."""
-    return (index, (lambda same: same) if holds_java(error) else cls, error, *rest)
+    return (index, (lambda same: same) if holds_foreign(error) else cls, error, *rest)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import collections
 import contextlib
 import copyreg
+import functools
 import io
 import os
 import pickle
@@ -13,9 +14,9 @@ from typing import Any
 
 from cloudpickle_jx._core.standins import Reduction, StandIn, call
 from cloudpickle_jx._core.unpickler import Unpickler, loads
-from cloudpickle_jx._install.hosts import install, main_script, messages, start_method
+from cloudpickle_jx._install import main_script, messages, registry, start_method
+from cloudpickle_jx._install.installation import install
 from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx._jvm.process import fork, settings
 
 _CONFIG_KEY = "cloudpickle_jx"
 #: How long a worker that could not be loaded waits for its parent's first request.
@@ -39,7 +40,46 @@ def dumps(obj: Any, protocol: int | None = None) -> bytes:
     return b"".join(ProcessPickler.chunks_of(obj, pickle.DEFAULT_PROTOCOL if protocol is None else protocol))
 
 
-def hook(context: Any, patches: Patches) -> None:
+class Multiprocessing(registry.Host):
+    def install(self, module: Any, patches: Patches) -> None:
+        _hook_pickler(module.context, patches)
+        start_method.replace_fork("multiprocessing", patches)
+        for name, hook in _SUBMODULES.items():
+            patches.when_imported(f"multiprocessing.{name}", functools.partial(hook, patches=patches))
+
+    def is_worker(self) -> bool:
+        process = sys.modules["multiprocessing.process"]
+        return bool(process.parent_process() or getattr(process.current_process(), "_inheriting", False))
+
+
+def _hook_queues(queues: Any, patches: Patches) -> None:
+    def put(original: Any, queue: Any, obj: Any, *arguments: Any, **options: Any) -> None:
+        if type(queue) in (queues.Queue, queues.JoinableQueue):
+            obj = Pickled(dumps(obj))
+        original(queue, obj, *arguments, **options)
+
+    patches.wrap(queues.Queue, "put", put)
+    patches.wrap(queues.JoinableQueue, "put", put)
+
+
+def _hook_pool(module: Any, patches: Patches) -> None:
+    from cloudpickle_jx._install import pools
+
+    pools.hook(module, patches)
+
+
+def _hook_forkserver(module: Any, patches: Patches) -> None:
+    def ensure_running(original: Any, server: Any) -> None:
+        # The server would import a script that starts a JVM at top level, and then fork it.
+        if not registry.is_fork_safe():
+            modules = [name for name in server._preload_modules if name != "__main__"]
+            patches.set(server, "_preload_modules", modules)
+        original(server)
+
+    patches.wrap(module.ForkServer, "ensure_running", ensure_running)
+
+
+def _hook_pickler(context: Any, patches: Patches) -> None:
     reduction = context.reduction
     stock = reduction.ForkingPickler
     copyreg_table = copyreg.dispatch_table  # type: ignore[attr-defined]
@@ -51,14 +91,13 @@ def hook(context: Any, patches: Patches) -> None:
     patches.wrap(reduction, "dump", _dump_for_new_process)
     # Every Process copies this dictionary, loky's too, and it is loaded before the target.
     patches.set_item(context.process.current_process()._config, _CONFIG_KEY, Bootstrap())
-    start_method.watch_choice(context, patches)
 
 
-def hook_spawn(spawn: Any, patches: Patches) -> None:
+def _hook_spawn(spawn: Any, patches: Patches) -> None:
     def get_preparation_data(original: Any, name: str) -> dict[str, Any]:
         data = original(name)
         main_script.note_spawn()
-        if fork.is_running() and main_script.would_run_again():
+        if not registry.is_fork_safe() and main_script.would_run_again():
             data.pop("init_main_from_path", None)
             data.pop("init_main_from_name", None)
         # This is loaded before the script is imported again, and even before sys.path is set.
@@ -76,22 +115,14 @@ class Bootstrap(StandIn):
     """Loading this makes a new worker like its parent."""
 
     def __reduce__(self) -> Reduction:
-        described = None
-        if fork.is_usable():
-            from cloudpickle_jx._jvm.process import description
-
-            described = description.for_workers()
-        return enter_worker, (tuple(settings.configured()), described)
+        setups = [runtime.worker_setup() for runtime in registry.running_runtimes()]
+        return enter_worker, tuple(filter(None, setups))
 
 
-def enter_worker(configured: tuple[Any, ...], description: str | None) -> Bootstrap:
-    if settings.configured() == settings.Settings():
-        settings.restore(settings.Settings(*configured))
+def enter_worker(*setups: Any) -> Bootstrap:
     install()
-    if description is not None:
-        from cloudpickle_jx._jvm.process.on_demand import start_on_demand
-
-        start_on_demand(description)
+    for setup in setups:
+        setup()
     return Bootstrap()
 
 
@@ -132,3 +163,11 @@ def _tell_parent(pipes: list[Any], error: Exception) -> None:
     for pipe in pipes:
         with contextlib.suppress(OSError):
             pipe.send(call(messages.fail, error))
+
+
+_SUBMODULES: dict[str, Any] = {
+    "spawn": _hook_spawn,
+    "queues": _hook_queues,
+    "pool": _hook_pool,
+    "forkserver": _hook_forkserver,
+}

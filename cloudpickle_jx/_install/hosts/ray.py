@@ -8,11 +8,10 @@ from typing import Any
 
 from cloudpickle_jx._core.unpickler import load, loads
 from cloudpickle_jx._core.upstream import CLOUDPICKLE, Upstream, is_compatible
-from cloudpickle_jx._install.hosts import messages
-from cloudpickle_jx._install.hosts.cloudpickle import guard_class_loaders
+from cloudpickle_jx._install import messages
+from cloudpickle_jx._install.hosts.cloudpickle import protect_live_classes
 from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx._jvm.process import fork
-from cloudpickle_jx._jvm.process.signals import keeping_handlers
+from cloudpickle_jx._install.registry import Host, keeping_signal_handlers, running_runtimes
 
 
 def hook_pickler(package: Any, patches: Patches) -> None:
@@ -36,18 +35,27 @@ def hook_pickler(package: Any, patches: Patches) -> None:
     for name, ours in {"dumps": dumps, "dump": dump, "loads": loads, "load": load}.items():
         patches.set(package, name, ours)
     if is_compatible(private):
-        guard_class_loaders(private, patches)
+        protect_live_classes(private, patches)
 
 
-def hook_signals(worker: Any, patches: Patches) -> None:
+class Worker(Host):
+    def install(self, module: Any, patches: Patches) -> None:
+        _keep_signal_handlers(module, patches)
+
+    def is_worker(self) -> bool:
+        ray = sys.modules["ray._private.worker"]
+        return hasattr(ray, "global_worker") and ray.global_worker.mode not in (None, ray.SCRIPT_MODE)
+
+
+def _keep_signal_handlers(worker: Any, patches: Patches) -> None:
     def connect(original: Any, *arguments: Any, **options: Any) -> Any:
-        if fork.is_running():
+        if running_runtimes():
             # Java threads may be running, so the handlers are better not replaced even for a moment.
             patches.set(worker.ray_constants, "RAY_DISABLE_FAILURE_SIGNAL_HANDLER", True)
-        return keeping_handlers(original, *arguments, **options)
+        return keeping_signal_handlers(original, *arguments, **options)
 
     patches.wrap(worker, "connect", connect)
-    patches.wrap(worker, "shutdown", keeping_handlers)
+    patches.wrap(worker, "shutdown", keeping_signal_handlers)
     # If Ray was imported before install(), the package has taken its own reference.
     if hasattr(sys.modules["ray"], "shutdown"):
         patches.set(sys.modules["ray"], "shutdown", worker.shutdown)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from cloudpickle_jx._install.hosts.contents import holds_java
+from cloudpickle_jx._install.contents import holds_foreign
 from cloudpickle_jx._install.patches import Patches
 
 
 def hook(save_util: Any, patches: Patches) -> None:
     def is_json_serializable(original: Any, item: Any) -> bool:
         # A JInt or a boxed Long is an int to json, and would come back as one.
-        return original(item) and not holds_java(item)
+        return original(item) and not holds_foreign(item)
 
     patches.wrap(save_util, "is_json_serializable", is_json_serializable)

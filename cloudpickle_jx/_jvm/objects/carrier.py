@@ -14,11 +14,11 @@ import jpype
 from cloudpickle_jx import format
 from cloudpickle_jx._backends.registry import Carrier
 from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, call, last_of
-from cloudpickle_jx._install import workers
+from cloudpickle_jx._install.installation import is_installed
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import buffers, callbacks, handles, table
 from cloudpickle_jx._jvm.objects.graph import JavaGraph
-from cloudpickle_jx._jvm.process import description, fork
+from cloudpickle_jx._jvm.process import description, status
 from cloudpickle_jx._jvm.process.usage import any_uses_java
 from cloudpickle_jx._reducers.attributes import has_own_reduce, own_state
 from cloudpickle_jx._reducers.exceptions import carried_link
@@ -64,8 +64,8 @@ class JavaCarrier(Carrier):
     def reducer_for(self, cls: type) -> Reducer | None:
         if not issubclass(cls, _JPYPE_TYPES):
             return None
-        if fork.is_forked():
-            raise refusal(type_name(cls), fork.MESSAGE, "Or dump it before the fork")
+        if status.is_forked():
+            raise refusal(type_name(cls), status.FORKED, "Or dump it before the fork")
         if cls in handles.PRIMITIVES:
             return handles.reduce_primitive
         if issubclass(cls, BaseException) and issubclass(cls, _jpype._JObject):
@@ -82,7 +82,7 @@ class JavaCarrier(Carrier):
 
     def _java(self) -> JavaGraph:
         if self._graph is None:
-            if not fork.is_running():
+            if not status.is_running():
                 raise refusal("a JPype object", "no JVM is running", "Dump it while the JVM runs")
             dump = self.dump
             history, unmerged, earlier = dump.session.kept.get(_KEPT, (None, [], []))
@@ -94,7 +94,7 @@ class JavaCarrier(Carrier):
 
     def _reduce_class(self, cls: Any) -> Reduction:
         if handles.is_part_of_jpype(cls):
-            if fork.is_running():
+            if status.is_running():
                 self._java()
             return NotImplemented
         try:
@@ -116,7 +116,7 @@ class JavaCarrier(Carrier):
         return self.anchor, (table.MEMBER, *handles.locate_member(member), getattr(member, "__self__", None))
 
     def _reduce_package(self, package: Any) -> Reduction:
-        if not fork.is_running():
+        if not status.is_running():
             return jpype.JPackage, (package.__name__,)
         self._java()
         return self.anchor, (table.PACKAGE, package.__name__, sys.modules.get(package.__name__) is package)
@@ -141,7 +141,7 @@ class JavaCarrier(Carrier):
     def opener(self) -> Any:
         dump = self.dump
         if self._graph is None:
-            is_needed = dump.for_worker and fork.is_usable() and any_uses_java(self._imported())
+            is_needed = dump.for_worker and status.is_usable() and any_uses_java(self._imported())
             described = description.for_workers() if is_needed else None
             if described is None:
                 return None
@@ -154,7 +154,7 @@ class JavaCarrier(Carrier):
             texts = description.current(int(class_path_version)), classes, " ".join(self._imported())
             records = buffers.filled(int(size), writer.export)
             opener = call(format.open_java, format.VERSION, *texts, table.text_checksum(*texts), *records)
-        if workers.are_hooked():
+        if is_installed():
             return Reduced(last_of(call(format.follow_sender, format.VERSION), opener))
         return opener
 

@@ -17,7 +17,7 @@ from cloudpickle_jx._jvm.objects import callbacks, table
 from cloudpickle_jx._jvm.objects.carrier import java_reducers, reduce_implementation
 from cloudpickle_jx._jvm.objects.graph import JavaGraph
 from cloudpickle_jx._jvm.objects.slices import slice_of
-from cloudpickle_jx._jvm.process import fork
+from cloudpickle_jx._jvm.process import status
 from cloudpickle_jx._reducers.attributes import has_own_reduce, own_state
 from cloudpickle_jx.errors import RefusedError, refusal
 
@@ -42,8 +42,8 @@ def _itself(obj: Any, memo: Any = None) -> Any:
 
 
 def _check_usable(obj: Any) -> None:
-    if fork.is_forked():
-        raise refusal(type(obj).__name__, fork.MESSAGE, "Or copy it before the fork")
+    if status.is_forked():
+        raise refusal(type(obj).__name__, status.FORKED, "Or copy it before the fork")
 
 
 def _copy_object(obj: Any) -> Any:
@@ -143,6 +143,6 @@ class _Copier:
 
     def __del__(self) -> None:
         # The memo goes when the outermost deepcopy returns: only then are Python keys complete.
-        if getattr(self, "_graph", None) and self._graph.supplies and fork.is_usable():
+        if getattr(self, "_graph", None) and self._graph.supplies and status.is_usable():
             self._graph.supplies.clear()
             self._table(table.CLOSE)

@@ -9,8 +9,8 @@ import sys
 import threading
 from typing import Any
 
-from cloudpickle_jx._install.workers import is_worker
-from cloudpickle_jx._jvm.process import fork
+from cloudpickle_jx._install.registry import is_worker
+from cloudpickle_jx._jvm.process import status
 
 
 def exit_without_waiting_for_java() -> None:
@@ -28,9 +28,9 @@ def end_at_once_when_terminated() -> None:
 
 def _let_go() -> None:
     config: Any = importlib.import_module("jpype.config")
-    if fork.is_forked():
+    if status.is_forked():
         config.onexit = False  # Shutting down needs the JVM's threads, and a fork has none of them.
-    if not (is_worker() and fork.is_usable()):
+    if not (is_worker() and status.is_usable()):
         return
     find = sys.modules["jpype"].JClass
     threads = find("java.lang.Thread")

@@ -12,7 +12,9 @@ import threading
 from collections.abc import Iterable
 from typing import Any
 
-from cloudpickle_jx._jvm.process import fork, settings
+from cloudpickle_jx._install.patches import Patches
+from cloudpickle_jx._install.registry import is_worker
+from cloudpickle_jx._jvm.process import settings, status
 from cloudpickle_jx._jvm.process.exiting import exit_without_waiting_for_java
 
 try:
@@ -23,14 +25,15 @@ except ImportError as error:
     ) from error
 
 _lock = threading.RLock()
+_patches = Patches()
 #: The class path so far, if the JVM is one that a load started.
 _our_class_path: set[str] | None = None
 
 
 def ensure_started(description: str | None) -> None:
     """Uses the running JVM, or starts one as described. With no description, JPype's defaults apply."""
-    if fork.is_forked():
-        raise pickle.UnpicklingError(f"cannot load Java objects: {fork.MESSAGE}")
+    if status.is_forked():
+        raise pickle.UnpicklingError(f"cannot load Java objects: {status.FORKED}")
     described = _parse(description)
     with _lock:
         if not jpype.isJVMStarted():
@@ -40,6 +43,11 @@ def ensure_started(description: str | None) -> None:
             _add_class_path(described.get("classpath", ()))
     if described.get("imports"):
         importlib.import_module("jpype.imports")
+
+
+def takes_static_state() -> bool:
+    """Whether the JVM is a worker's, or one that a load started: no user has set its classes up."""
+    return _our_class_path is not None or is_worker()
 
 
 @functools.lru_cache(maxsize=8)
@@ -141,4 +149,5 @@ def _absorb_next_start(converts_strings: bool) -> None:
                 else:
                     jpype.JClass("java.lang.System").setProperty(name, value)
 
-    jpype.startJVM = jpype._core.startJVM = start_jvm
+    for owner in (jpype, jpype._core):
+        _patches.set(owner, "startJVM", start_jvm)

@@ -12,18 +12,19 @@ import os
 import sys
 from typing import Any
 
-from cloudpickle_jx._install.import_hooks import when_imported
+from cloudpickle_jx._install.patches import Patches
 
 _JAVA_DOMAINS = ("java", "javax", "com", "org", "net", "edu", "gov", "mil")
 _description: str | None = None
+_patches = Patches()
 
 
 def start_on_demand(description: str) -> None:
     global _description
     first, _description = _description is None, description
     if first:
-        when_imported("jpype", _watch_entry_points)
-        when_imported("jpype.imports", _watch_imports)
+        _patches.when_imported("jpype", _watch_entry_points)
+        _patches.when_imported("jpype.imports", _watch_imports)
 
 
 def _start() -> None:
@@ -46,10 +47,10 @@ def _starting_first(function: Any) -> Any:
 def _watch_entry_points(jpype: Any) -> None:
     if jpype.isJVMStarted():
         return
-    jpype.JClass.__new__ = staticmethod(_starting_first(jpype.JClass.__new__))
+    _patches.set(jpype.JClass, "__new__", staticmethod(_starting_first(jpype.JClass.__new__)))
     # JArray and JObject themselves cannot be changed before the start.
-    jpype._jarray._toJavaClass = _starting_first(jpype._jarray._toJavaClass)
-    jpype._jobject._JObjectFactory = _starting_first(jpype._jobject._JObjectFactory)
+    _patches.set(jpype._jarray, "_toJavaClass", _starting_first(jpype._jarray._toJavaClass))
+    _patches.set(jpype._jobject, "_JObjectFactory", _starting_first(jpype._jobject._JObjectFactory))
     package = sys.modules["_jpype"]._JPackage
     look_up = package.__getattribute__
 
@@ -58,7 +59,7 @@ def _watch_entry_points(jpype: Any) -> None:
             _start()
         return look_up(self, name)
 
-    package.__getattribute__ = look_up_started
+    _patches.set(package, "__getattribute__", look_up_started)
 
 
 def _watch_imports(imports: Any) -> None:
@@ -71,7 +72,7 @@ def _watch_imports(imports: Any) -> None:
             _start()
         return find_spec(self, name, *rest)
 
-    finder.find_spec = find_spec_started
+    _patches.set(finder, "find_spec", find_spec_started)
 
 
 def _is_on_class_path(package: str) -> bool:

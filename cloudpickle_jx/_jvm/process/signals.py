@@ -11,7 +11,7 @@ import os
 import signal
 from typing import Any, Callable
 
-from cloudpickle_jx._jvm.process import fork
+from cloudpickle_jx._jvm.process import status
 
 _NAMES = ("SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL")
 #: More than any platform's struct sigaction, which is only stored and handed back.
@@ -20,7 +20,7 @@ _ACTION_SIZE = 512
 
 def keeping_handlers(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
     """Calls a function that may replace them, and puts them back."""
-    if os.name != "posix" or not fork.is_running():
+    if os.name != "posix" or not status.is_running():
         return function(*arguments, **options)
     sigaction = ctypes.CDLL(None).sigaction
     saved = {int(getattr(signal, name)): ctypes.create_string_buffer(_ACTION_SIZE) for name in _NAMES}

@@ -9,8 +9,8 @@ from typing import Any
 
 from cloudpickle_jx._core.standins import Reduction, StandIn
 from cloudpickle_jx._core.unpickler import loads
-from cloudpickle_jx._install.hosts.messages import Guarded, fail, sendable
 from cloudpickle_jx._install.hosts.multiprocessing import Pickled, dumps
+from cloudpickle_jx._install.messages import WithFallback, fail, sendable
 from cloudpickle_jx._install.patches import Patches
 
 #: A message's job and position. They follow the pickle, to be read even if it cannot be.
@@ -64,7 +64,7 @@ class _Initializer(StandIn):
         return self._call()
 
     def __reduce__(self) -> Reduction:
-        return Guarded(dumps(self._call), _failing_initializer).__reduce__()
+        return WithFallback(dumps(self._call), _failing_initializer).__reduce__()
 
 
 def _failing_initializer(error: Exception) -> Any:

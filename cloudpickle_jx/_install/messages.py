@@ -41,17 +41,17 @@ def fail(error: Exception, *arguments: Any, **options: Any) -> None:
     raise error
 
 
-class Guarded(StandIn):
+class WithFallback(StandIn):
     """Loads as the pickled object, or as `fallback(error, *arguments)` if that cannot be loaded."""
 
     def __init__(self, data: bytes, fallback: Any, *arguments: Any) -> None:
         self._parts = data, fallback, *arguments
 
     def __reduce__(self) -> Reduction:
-        return load_guarded, self._parts
+        return load_with_fallback, self._parts
 
 
-def load_guarded(data: bytes, fallback: Any, *arguments: Any) -> Any:
+def load_with_fallback(data: bytes, fallback: Any, *arguments: Any) -> Any:
     try:
         return loads(data)
     except Exception as error:

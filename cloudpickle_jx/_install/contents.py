@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator
 from typing import Any
 
-from cloudpickle_jx._jvm.process import fork
+from cloudpickle_jx._install.registry import running_runtimes
 
 
 def leaves(value: Any) -> Iterator[Any]:
@@ -21,7 +20,6 @@ def leaves(value: Any) -> Iterator[Any]:
             pending += [*each, *each.values()] if isinstance(each, dict) else each
 
 
-def holds_java(value: Any) -> bool:
-    return fork.is_running() and any(
-        issubclass(type(leaf), sys.modules["_jpype"]._JObject) for leaf in leaves(value)
-    )
+def holds_foreign(value: Any) -> bool:
+    """Whether any leaf belongs to another runtime, as a Java object does."""
+    return any(any(map(runtime.owns, leaves(value))) for runtime in running_runtimes())

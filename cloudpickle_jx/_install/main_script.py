@@ -16,8 +16,8 @@ from typing import Any
 
 from cloudpickle_jx._core.standins import call
 from cloudpickle_jx._core.upstream import CLOUDPICKLE
-from cloudpickle_jx._install import workers
-from cloudpickle_jx._install.hosts.messages import MessageDump
+from cloudpickle_jx._install import registry
+from cloudpickle_jx._install.messages import MessageDump
 from cloudpickle_jx._reducers.bytecode import reach_of
 from cloudpickle_jx._reducers.modules import MAIN_NAMES
 
@@ -106,7 +106,7 @@ class ProcessDump(MessageDump):
 
     @functools.cached_property
     def _shares_main(self) -> bool:
-        if workers.is_worker():
+        if registry.is_worker():
             return True
         import multiprocessing
 
@@ -165,7 +165,7 @@ def note_spawn() -> None:
 
 def fill_main_function(function: FunctionType, state: tuple[Any, ...]) -> None:
     attributes, slots, defaults = state
-    if not workers.is_worker():
+    if not registry.is_worker():
         # What comes back must not change the parent's own globals.
         slots["__globals__"], defaults = {}, {**defaults, **slots["__globals__"]}
     for name, value in defaults.items():

@@ -1,4 +1,7 @@
-"""Notices a JVM that was inherited through fork. It has no threads, and hangs at its first collection."""
+"""Whether this process has a JVM, and whether it came through fork.
+
+A forked JVM has none of its threads, and hangs at its first garbage collection.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,7 @@ import gc
 import os
 import sys
 
-MESSAGE = (
+FORKED = (
     "this process was forked from one whose JVM was running, and a JVM does not survive fork. "
     "Start workers with the 'spawn' or 'forkserver' method"
 )
