@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pickle
 import threading
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ class HelperMissingError(RefusedError, pickle.UnpicklingError):
 
 
 class Helper:
-    """The helper's public classes as attributes, each wrapped at its first use."""
+    """The helper's public classes as attributes by their simple names, each wrapped at its first use."""
 
     def __init__(self) -> None:
         if not JAR.exists():
@@ -31,13 +32,16 @@ class Helper:
         application = jpype.JClass("org.jpype.JPypeContext").getInstance().getClassLoader()
         url = jpype.JClass("java.io.File")(str(JAR)).toURI().toURL()
         self._loader = jpype.JClass("java.net.URLClassLoader")([url], application)
+        with zipfile.ZipFile(JAR) as jar:
+            names = [entry.removesuffix(".class").replace("/", ".") for entry in jar.namelist()]
+        self._full_names = {name.rpartition(".")[2]: name for name in names}
         self.classes = self.Classes(application)
         self.converts_strings = isinstance(url.getProtocol(), str)
 
     def __getattr__(self, name: str) -> Any:
         if not name[0].isupper():
             raise AttributeError(name)
-        wrapped = vars(self)[name] = jpype.JClass(f"cloudpicklejx.{name}", loader=self._loader)
+        wrapped = vars(self)[name] = jpype.JClass(self._full_names[name], loader=self._loader)
         return wrapped
 
 

@@ -4,25 +4,25 @@ package cloudpicklejx;
 public final class LoadFailure extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  LoadFailure(String message) {
+  public LoadFailure(String message) {
     super(message);
   }
 
-  LoadFailure(String message, Throwable cause) {
+  public LoadFailure(String message, Throwable cause) {
     super(message, cause);
   }
 
-  static LoadFailure damaged(String detail) {
+  public static LoadFailure damaged(String detail) {
     return new LoadFailure("the stream is damaged: " + detail);
   }
 
-  static LoadFailure changed(Class<?> type, String detail) {
+  public static LoadFailure changed(Class<?> type, String detail) {
     return new LoadFailure(
         "Java class " + type.getName() + " has changed since the stream was written: " + detail
             + ". Load it with the version of the class that wrote it");
   }
 
-  static LoadFailure during(String typeName, Throwable cause) {
+  public static LoadFailure during(String typeName, Throwable cause) {
     return cause instanceof LoadFailure
         ? (LoadFailure) cause
         : new LoadFailure("rebuilding a " + typeName + " failed with " + cause, cause);

@@ -7,16 +7,16 @@ public final class Refusal extends RuntimeException {
   private String typeName;
   private int node;
 
-  Refusal(String reason) {
+  public Refusal(String reason) {
     super(reason);
   }
 
-  Refusal(String reason, Throwable cause) {
+  public Refusal(String reason, Throwable cause) {
     super(reason, cause);
   }
 
   /** The innermost object is the first to be blamed, and stays so. */
-  Refusal blame(int node, Object culprit) {
+  public Refusal blame(int node, Object culprit) {
     if (typeName == null) {
       this.node = node;
       typeName = culprit.getClass().getTypeName();

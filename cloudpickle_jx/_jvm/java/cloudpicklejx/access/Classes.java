@@ -1,0 +1,105 @@
+package cloudpicklejx.access;
+
+import cloudpicklejx.LoadFailure;
+import cloudpicklejx.Refusal;
+import java.io.File;
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Finds classes by name, the way JPype's JClass does. */
+public final class Classes {
+  private final ClassLoader loader;
+  private final Map<String, Class<?>> found = new ConcurrentHashMap<>();
+
+  /** The loader is JPype's, which also sees what addClassPath added after the start. */
+  public Classes(ClassLoader loader) {
+    this.loader = loader;
+    for (Class<?> primitive :
+        List.of(
+            boolean.class, byte.class, char.class, short.class, int.class, long.class,
+            float.class, double.class, void.class)) {
+      found.put(primitive.getName(), primitive);
+    }
+  }
+
+  public static boolean isJdk(Class<?> type) {
+    ClassLoader owner = type.getClassLoader();
+    return owner == null || owner == ClassLoader.getPlatformClassLoader();
+  }
+
+  public ClassLoader loader() {
+    return loader;
+  }
+
+  public Class<?> find(String name) {
+    Class<?> type = found.get(name);
+    if (type == null) {
+      try {
+        // The helper's loader asks JPype's first. Its own exceptions travel as causes.
+        type = Class.forName(name, false, Classes.class.getClassLoader());
+      } catch (ClassNotFoundException e) {
+        throw new LoadFailure("Java class " + name + " is not on the class path", e);
+      }
+      found.put(name, type);
+    }
+    return type;
+  }
+
+  /** Those of the space-separated names that cannot be found. */
+  public String missing(String names) {
+    List<String> missing = new ArrayList<>();
+    for (String name : names.isEmpty() ? new String[0] : names.split(" ")) {
+      try {
+        find(name);
+      } catch (LoadFailure e) {
+        missing.add(name);
+      }
+    }
+    return String.join(", ", missing);
+  }
+
+  /** The name that {@link #find} turns back into this class. */
+  public String nameOf(Class<?> type) {
+    try {
+      if (find(type.getName()) == type) {
+        return type.getName();
+      }
+    } catch (LoadFailure e) {
+      // Falls through to the refusal.
+    }
+    throw new Refusal(
+        "class " + type.getName() + " is generated or comes from a class loader of its own, so it"
+            + " cannot be found again by name (jpype.addClassPath makes a jar findable)");
+  }
+
+  /** Changes whenever {@link #classPath} does. */
+  public int classPathVersion() {
+    return added().length;
+  }
+
+  public String[] classPath() throws URISyntaxException {
+    List<String> entries = new ArrayList<>();
+    for (String entry : System.getProperty("java.class.path", "").split(File.pathSeparator)) {
+      entries.add(new File(entry).getAbsolutePath());
+    }
+    for (URL url : added()) {
+      entries.add(new File(url.toURI()).getPath());
+    }
+    return entries.toArray(new String[0]);
+  }
+
+  /** The same list as RuntimeMXBean's, without the cost of starting the management classes. */
+  public static String[] jvmArguments() {
+    Object arguments = Access.callStatic("jdk.internal.misc.VM", "getRuntimeArguments", String[].class);
+    return arguments == null ? new String[0] : (String[]) arguments;
+  }
+
+  private URL[] added() {
+    return ((URLClassLoader) loader).getURLs();
+  }
+}

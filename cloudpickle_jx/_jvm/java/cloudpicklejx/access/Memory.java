@@ -1,0 +1,156 @@
+package cloudpicklejx.access;
+
+import cloudpicklejx.LoadFailure;
+import java.lang.reflect.Array;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.zip.CRC32C;
+
+/**
+ * Moves primitive arrays to and from memory that Python owns.
+ *
+ * <p>Python passes an address and holds the buffer for the length of the call. JPype's own direct
+ * buffers would keep it until the next Java garbage collection.
+ */
+public final class Memory {
+  /** Small enough that the checksum reads each window while it is still in the cache. */
+  private static final int WINDOW = 1 << 18;
+
+  private static final InstanceField ADDRESS = InstanceField.find(Buffer.class, "address");
+  private static final InstanceField CAPACITY = InstanceField.find(Buffer.class, "capacity");
+  private static final ByteBuffer TEMPLATE = ByteBuffer.allocateDirect(0);
+
+  private Memory() {}
+
+  public static long byteSize(Object array) {
+    return (long) Array.getLength(array) * width(array.getClass());
+  }
+
+  /** Copies an array out, and returns the checksum of its bytes. */
+  public static long export(Object array, long address) {
+    CRC32C checksum = new CRC32C();
+    transfer(array, address, true, checksum);
+    return checksum.getValue();
+  }
+
+  public static Object load(Class<?> type, long address, long size, long expected) {
+    int width = width(type);
+    if (size % width == 0 && size / width <= Integer.MAX_VALUE) {
+      Object array = Array.newInstance(type.getComponentType(), (int) (size / width));
+      CRC32C checksum = new CRC32C();
+      transfer(array, address, false, checksum);
+      if (checksum.getValue() == expected) {
+        return array;
+      }
+    }
+    throw LoadFailure.damaged("the checksum of a " + type.getTypeName() + " is wrong");
+  }
+
+  /** Writes each chunk after its length, and returns the checksum of it all. */
+  public static long exportChunks(List<byte[]> chunks, long address) {
+    CRC32C checksum = new CRC32C();
+    long next = address;
+    for (byte[] chunk : chunks) {
+      transfer(new int[] {chunk.length}, next, true, checksum);
+      transfer(chunk, next + 4, true, checksum);
+      next += 4L + chunk.length;
+    }
+    return checksum.getValue();
+  }
+
+  public static List<byte[]> loadChunks(long address, long size, long expected) {
+    CRC32C checksum = new CRC32C();
+    List<byte[]> chunks = new ArrayList<>();
+    int[] length = new int[1];
+    long left = size;
+    while (left >= 4) {
+      transfer(length, address + size - left, false, checksum);
+      if (length[0] < 0 || length[0] > left - 4) {
+        break;
+      }
+      chunks.add(new byte[length[0]]);
+      transfer(chunks.get(chunks.size() - 1), address + size - left + 4, false, checksum);
+      left -= 4L + length[0];
+    }
+    if (left != 0 || checksum.getValue() != expected) {
+      throw LoadFailure.damaged("the checksum of its Java records is wrong");
+    }
+    return chunks;
+  }
+
+  public static Object duplicate(Object array) {
+    int length = Array.getLength(array);
+    Object copy = Array.newInstance(array.getClass().getComponentType(), length);
+    System.arraycopy(array, 0, copy, 0, length);
+    return copy;
+  }
+
+  public static void put(Object array, int from, int count, ByteBuffer target) {
+    if (array instanceof double[]) {
+      target.asDoubleBuffer().put((double[]) array, from, count);
+    } else if (array instanceof float[]) {
+      target.asFloatBuffer().put((float[]) array, from, count);
+    } else if (array instanceof long[]) {
+      target.asLongBuffer().put((long[]) array, from, count);
+    } else if (array instanceof int[]) {
+      target.asIntBuffer().put((int[]) array, from, count);
+    } else if (array instanceof short[]) {
+      target.asShortBuffer().put((short[]) array, from, count);
+    } else if (array instanceof char[]) {
+      target.asCharBuffer().put((char[]) array, from, count);
+    } else if (array instanceof byte[]) {
+      target.put((byte[]) array, from, count);
+    } else {
+      for (int i = 0; i < count; i++) {
+        target.put((byte) (((boolean[]) array)[from + i] ? 1 : 0));
+      }
+    }
+  }
+
+  public static void get(ByteBuffer source, Object array, int from, int count) {
+    if (array instanceof double[]) {
+      source.asDoubleBuffer().get((double[]) array, from, count);
+    } else if (array instanceof float[]) {
+      source.asFloatBuffer().get((float[]) array, from, count);
+    } else if (array instanceof long[]) {
+      source.asLongBuffer().get((long[]) array, from, count);
+    } else if (array instanceof int[]) {
+      source.asIntBuffer().get((int[]) array, from, count);
+    } else if (array instanceof short[]) {
+      source.asShortBuffer().get((short[]) array, from, count);
+    } else if (array instanceof char[]) {
+      source.asCharBuffer().get((char[]) array, from, count);
+    } else if (array instanceof byte[]) {
+      source.get((byte[]) array, from, count);
+    } else {
+      for (int i = 0; i < count; i++) {
+        ((boolean[]) array)[from + i] = source.get() != 0;
+      }
+    }
+  }
+
+  private static void transfer(Object array, long address, boolean outward, CRC32C checksum) {
+    int width = width(array.getClass());
+    int length = Array.getLength(array);
+    ByteBuffer window = TEMPLATE.duplicate().order(ByteOrder.LITTLE_ENDIAN);
+    for (int done = 0; done < length; ) {
+      int count = Math.min(length - done, WINDOW / width);
+      ADDRESS.setBits(window, address + (long) done * width);
+      CAPACITY.setBits(window, (long) count * width);
+      if (outward) {
+        put(array, done, count, window.clear());
+      } else {
+        get(window.clear(), array, done, count);
+      }
+      checksum.update(window.clear());
+      done += count;
+    }
+  }
+
+  private static int width(Class<?> arrayType) {
+    return InstanceField.widthOf(arrayType.getComponentType().getName());
+  }
+}

@@ -1,0 +1,34 @@
+package cloudpicklejx.codec;
+
+import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.write.RecordWriter;
+import java.lang.reflect.Array;
+
+/** Arrays of references. */
+public final class ArrayCodec extends Codec {
+  public ArrayCodec(Class<?> type) {
+    super(type);
+  }
+
+  @Override
+  public boolean isSequence() {
+    return true;
+  }
+
+  @Override
+  public void write(Object object, RecordWriter out) {
+    Object[] array = (Object[]) object;
+    out.writeReferences(array, array.length);
+  }
+
+  @Override
+  public Object create(RecordReader in) {
+    return Array.newInstance(type.getComponentType(), in.referencesLeft());
+  }
+
+  @Override
+  public void fill(Object shell, RecordReader in) {
+    Object[] array = (Object[]) shell;
+    in.linkElements(array, array.length);
+  }
+}

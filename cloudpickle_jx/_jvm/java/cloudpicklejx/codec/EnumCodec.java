@@ -1,0 +1,38 @@
+package cloudpicklejx.codec;
+
+import cloudpicklejx.LoadFailure;
+import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.write.RecordWriter;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Enum constants, by name. */
+public final class EnumCodec extends Codec {
+  private final Map<String, Object> constants = new HashMap<>();
+
+  public EnumCodec(Class<?> type) {
+    super(type);
+    for (Object constant : type.getEnumConstants()) {
+      constants.put(((Enum<?>) constant).name(), constant);
+    }
+  }
+
+  @Override
+  public boolean isValue() {
+    return true;
+  }
+
+  @Override
+  public void write(Object object, RecordWriter out) {
+    out.data.writeString(((Enum<?>) object).name());
+  }
+
+  @Override
+  public Object create(RecordReader in) {
+    String constant = in.readString();
+    if (!constants.containsKey(constant)) {
+      throw LoadFailure.changed(type, "its enum constant " + constant + " is gone");
+    }
+    return constants.get(constant);
+  }
+}

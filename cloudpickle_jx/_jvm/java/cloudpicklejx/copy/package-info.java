@@ -1,0 +1,2 @@
+/** Copies that never leave this JVM. */
+package cloudpicklejx.copy;

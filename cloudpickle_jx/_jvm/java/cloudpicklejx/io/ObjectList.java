@@ -1,0 +1,53 @@
+package cloudpicklejx.io;
+
+import java.util.Arrays;
+
+/**
+ * A list of objects in small pages. One large array would be made in the old generation, where
+ * each store costs the collector work and keeps young garbage alive.
+ */
+public final class ObjectList {
+  private static final int SHIFT = 12;
+  private static final int PAGE = 1 << SHIFT;
+
+  private Object[][] pages = {new Object[32]};
+  private int capacity = 32;
+  private int size;
+
+  public int size() {
+    return size;
+  }
+
+  public Object get(int index) {
+    return pages[index >>> SHIFT][index & PAGE - 1];
+  }
+
+  public void add(Object value) {
+    set(size, value);
+  }
+
+  /** Grows the list where the index is past its end. */
+  public void set(int index, Object value) {
+    while (index >= capacity) {
+      grow();
+    }
+    pages[index >>> SHIFT][index & PAGE - 1] = value;
+    if (index >= size) {
+      size = index + 1;
+    }
+  }
+
+  private void grow() {
+    if (capacity < PAGE) {
+      capacity *= 2;
+      pages[0] = Arrays.copyOf(pages[0], capacity);
+      return;
+    }
+    int page = capacity >>> SHIFT;
+    if (page == pages.length) {
+      pages = Arrays.copyOf(pages, page * 2);
+    }
+    pages[page] = new Object[PAGE];
+    capacity = Math.addExact(capacity, PAGE);
+  }
+}

@@ -1,0 +1,106 @@
+package cloudpicklejx.io;
+
+import cloudpicklejx.Refusal;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** A growable run of bytes. Numbers are little-endian. */
+public final class Output {
+  /** The most that one object's own data may take. */
+  public static final int LIMIT = 2_000_000_000;
+
+  private byte[] bytes = new byte[256];
+  private int size;
+
+  public int size() {
+    return size;
+  }
+
+  public void clear() {
+    size = 0;
+  }
+
+  public byte[] toArray() {
+    return Arrays.copyOf(bytes, size);
+  }
+
+  public void writeBits(long bits, int width) {
+    reserve(width);
+    patch(size, bits, width);
+    size += width;
+  }
+
+  public void patch(int position, long bits, int width) {
+    if (width == 4) {
+      bytes[position] = (byte) bits;
+      bytes[position + 1] = (byte) (bits >> 8);
+      bytes[position + 2] = (byte) (bits >> 16);
+      bytes[position + 3] = (byte) (bits >> 24);
+      return;
+    }
+    for (int i = 0; i < width; i++) {
+      bytes[position + i] = (byte) (bits >> 8 * i);
+    }
+  }
+
+  /** Seven bits to a byte, lowest first. */
+  public void writeCount(int count) {
+    reserve(5);
+    byte[] target = bytes;
+    int at = size;
+    int rest = count;
+    while (rest >>> 7 != 0) {
+      target[at++] = (byte) (rest | 0x80);
+      rest >>>= 7;
+    }
+    target[at] = (byte) rest;
+    size = at + 1;
+  }
+
+  public void write(byte[] source, int from, int length) {
+    reserve(length);
+    System.arraycopy(source, from, bytes, size, length);
+    size += length;
+  }
+
+  public void write(Output other) {
+    write(other.bytes, 0, other.size);
+  }
+
+  /** Code units, not UTF-8, which would replace an unpaired surrogate. */
+  public void writeString(String text) {
+    int length = text.length();
+    int seen = 0;
+    for (int i = 0; i < length; i++) {
+      seen |= text.charAt(i);
+    }
+    int width = seen < 256 ? 1 : 2;
+    writeCount(length << 1 | width - 1);
+    reserve((long) length * width);
+    for (int i = 0; i < length; i++) {
+      char unit = text.charAt(i);
+      bytes[size + i * width] = (byte) unit;
+      if (width == 2) {
+        bytes[size + i * 2 + 1] = (byte) (unit >> 8);
+      }
+    }
+    size += length * width;
+  }
+
+  /** Appends {@code length} bytes for the caller to fill. */
+  public ByteBuffer extend(int length) {
+    reserve(length);
+    size += length;
+    return ByteBuffer.wrap(bytes, size - length, length).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  private void reserve(long more) {
+    if (size + more > bytes.length) {
+      if (size + more > LIMIT) {
+        throw new Refusal("its own data is larger than the limit of 2 GB for one object");
+      }
+      bytes = Arrays.copyOf(bytes, (int) Math.max(size + more, IntList.grown(bytes.length)));
+    }
+  }
+}

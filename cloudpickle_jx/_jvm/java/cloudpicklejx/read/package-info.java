@@ -1,0 +1,2 @@
+/** Parses records and puts their objects together. */
+package cloudpicklejx.read;

@@ -1,0 +1,2 @@
+/** Constants, singletons and static state. */
+package cloudpicklejx.statics;

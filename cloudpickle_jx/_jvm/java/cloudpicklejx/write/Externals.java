@@ -1,0 +1,135 @@
+package cloudpicklejx.write;
+
+import cloudpicklejx.jdk.ProxyCodec;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The objects of a dump that the Python side has to write. They are "open" from their discovery
+ * until Python has written them all, and what leads to them cannot be finished until then.
+ */
+public final class Externals {
+  private final History history;
+  private final Class<?>[] reduced;
+  private final Map<Class<?>, Integer> reducerByClass = new IdentityHashMap<>();
+  private final List<External> fresh = new ArrayList<>();
+  private boolean shallow;
+  private int firstOpenNode = Integer.MAX_VALUE;
+  private int rootStart;
+  private boolean entangled;
+
+  public Externals(History history, Class<?>[] reduced) {
+    this.history = history;
+    this.reduced = reduced;
+  }
+
+  /** Makes everything but the root external. */
+  public static Externals allButRoot() {
+    Externals externals = new Externals(null, null);
+    externals.shallow = true;
+    return externals;
+  }
+
+  public boolean claims(Object object, int parent) {
+    return shallow && parent != 0 || placeInHistory(object) != null || reducerOf(object) >= 0;
+  }
+
+  public boolean claimsByClassAlone() {
+    return !shallow && history == null;
+  }
+
+  public boolean leavesStrings() {
+    return !shallow && (reduced == null || reducerOf("") < 0);
+  }
+
+  public void startRoot(int firstNode) {
+    rootStart = firstNode;
+    entangled = false;
+  }
+
+  public void add(int node, Object object) {
+    firstOpenNode = Math.min(firstOpenNode, rootStart);
+    fresh.add(new External(node, object, placeInHistory(object), reducerOf(object)));
+  }
+
+  public void noteShared(int node, Nodes nodes) {
+    if (node >= firstOpenNode && node < rootStart && !nodes.codec(node).isValue()) {
+      entangled = true;
+    }
+  }
+
+  public int newCount() {
+    return fresh.size();
+  }
+
+  /** Fixes the contents of the arrays found since there were this many new externals. */
+  public void freezeFrom(int count) {
+    for (int i = count; i < fresh.size() && !shallow; i++) {
+      fresh.get(i).freeze();
+    }
+  }
+
+  public boolean hasNew() {
+    return !fresh.isEmpty();
+  }
+
+  public boolean isOpen() {
+    return firstOpenNode != Integer.MAX_VALUE;
+  }
+
+  public int firstOpenNode() {
+    return firstOpenNode;
+  }
+
+  /** Whether the last root leads to a node that was already waiting for Python. */
+  public boolean isEntangled() {
+    return entangled;
+  }
+
+  public External[] takeNew() {
+    External[] taken = fresh.toArray(new External[0]);
+    fresh.clear();
+    return taken;
+  }
+
+  /** Python has written every external. Returns the number of the first node yet to be found. */
+  public int close(GraphWriter writer) {
+    firstOpenNode = Integer.MAX_VALUE;
+    return writer.nodes.size();
+  }
+
+  private int[] placeInHistory(Object object) {
+    return history == null ? null : history.find(object);
+  }
+
+  private int reducerOf(Object object) {
+    if (reduced == null || ProxyCodec.isPythonObject(object)) {
+      return -1;
+    }
+    Integer reducer = reducerByClass.get(object.getClass());
+    if (reducer == null) {
+      reducer = findReducer(object.getClass());
+      reducerByClass.put(object.getClass(), reducer);
+    }
+    return reducer;
+  }
+
+  /**
+   * As in pickle, a concrete class's reducer would rebuild a subclass as the wrong class, so it
+   * covers that class alone. Interfaces and abstract classes cover their subtypes.
+   */
+  private int findReducer(Class<?> type) {
+    int best = -1;
+    for (int i = 0; i < reduced.length; i++) {
+      Class<?> each = reduced[i];
+      boolean general = java.lang.reflect.Modifier.isAbstract(each.getModifiers());
+      if ((each == type || general && each.isAssignableFrom(type))
+          && (best < 0 || reduced[best].isAssignableFrom(each))) {
+        best = i;
+      }
+    }
+    return best;
+  }
+}

@@ -1,0 +1,30 @@
+package cloudpicklejx.write;
+
+import java.util.IdentityHashMap;
+import java.util.Map;
+
+/** The objects that earlier dumps of one Pickler wrote: the Java half of its memo. */
+public final class History {
+  private final Map<Object, int[]> places = new IdentityHashMap<>();
+  private int dumps;
+
+  public void add(GraphWriter writer) {
+    Nodes finished = writer.nodes;
+    for (int node = 1; node < finished.size(); node++) {
+      remember(finished, finished.object(node), node);
+    }
+    finished.replaced.forEach((original, node) -> remember(finished, original, node));
+    dumps++;
+  }
+
+  private void remember(Nodes finished, Object object, int node) {
+    if (node != 0 && !finished.codec(node).isValue()) {
+      places.putIfAbsent(object, new int[] {dumps, node});
+    }
+  }
+
+  /** The dump and the node within it, or null. */
+  public int[] find(Object object) {
+    return places.get(object);
+  }
+}

@@ -1,0 +1,2 @@
+/** Walks the Java objects of one dump and turns them into records. */
+package cloudpicklejx.write;
