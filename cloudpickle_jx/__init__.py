@@ -19,10 +19,12 @@ from cloudpickle import (
 )
 
 from cloudpickle_jx._backends import builtin as _builtin  # noqa: F401 (registers the backends that ship)
-from cloudpickle_jx._backends.registry import Backend, Carrier, backends, register_backend
+from cloudpickle_jx._core.carrier import Carrier
 from cloudpickle_jx._core.pickler import Pickler, dump, dumps
+from cloudpickle_jx._core.registry import Backend, backends, register_backend
 from cloudpickle_jx._core.unpickler import Unpickler, load, loads
 from cloudpickle_jx._install.installation import install, uninstall
+from cloudpickle_jx._jvm import backend as _jvm_backend  # noqa: F401 (registers the JVM)
 from cloudpickle_jx._jvm.process.settings import configure_jvm
 from cloudpickle_jx.errors import BackendError, RefusedError
 

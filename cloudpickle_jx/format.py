@@ -39,7 +39,7 @@ def _run(version: int, module: str, name: str, arguments: tuple[Any, ...]) -> An
 
 def open_backend(version: int, *arguments: Any) -> Any:
     """Hands a payload to the unpickler of the backend that wrote it."""
-    return _run(version, "_backends.handover", "load_payload", arguments)
+    return _run(version, "_core.envelope", "load_payload", arguments)
 
 
 def open_java(version: int, *arguments: Any) -> Any:

@@ -1,1 +1,1 @@
-"""The registry of matched pickler/unpickler pairs, and the pairs that ship."""
+"""The pickler/unpickler pairs that ship."""

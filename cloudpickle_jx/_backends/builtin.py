@@ -6,18 +6,18 @@ import functools
 import importlib
 from typing import Any
 
-from cloudpickle_jx._backends.registry import Backend, offer_backend, register_backend
 from cloudpickle_jx._core.pickler import Pickler
+from cloudpickle_jx._core.registry import CARRIES_ALL, PYTHON_RULES, Backend, offer_backend, register_backend
 from cloudpickle_jx._core.unpickler import Unpickler
-from cloudpickle_jx._jvm import backend as jvm
+from cloudpickle_jx._reducers import reducer_for
 
 
 def _load(module: str, attribute: str) -> Any:
     return getattr(importlib.import_module(f"cloudpickle_jx.{module}"), attribute)
 
 
-register_backend(Backend("cloudpickle", Pickler, Unpickler, jvm.CARRIES_ALL))
-register_backend(jvm.BACKEND)
+PYTHON_RULES.append(reducer_for)
+register_backend(Backend("cloudpickle", Pickler, Unpickler, CARRIES_ALL))
 offer_backend("python", functools.partial(_load, "_backends.python", "BACKEND"))
 offer_backend("pickle5", functools.partial(_load, "_backends.pickle5", "COMPILED"))
 offer_backend("pickle5-python", functools.partial(_load, "_backends.pickle5", "PURE"))

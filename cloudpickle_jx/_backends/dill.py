@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 from typing import Any
 
-from cloudpickle_jx._backends.registry import Backend
+from cloudpickle_jx._core.registry import Backend
 
 
 def _pickler(file: Any, **options: Any) -> Any:

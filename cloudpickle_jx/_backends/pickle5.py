@@ -5,10 +5,9 @@ from __future__ import annotations
 import pickle5
 import pickle5.pickle
 
-from cloudpickle_jx._backends.registry import Backend
 from cloudpickle_jx._core.pickling import PicklerCore, memo_property
+from cloudpickle_jx._core.registry import CARRIES_ALL, Backend
 from cloudpickle_jx._core.unpickler import UnpicklerCore
-from cloudpickle_jx._jvm.backend import CARRIES_ALL
 
 
 class CompiledPickler(PicklerCore, pickle5.Pickler):

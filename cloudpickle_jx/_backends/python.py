@@ -5,10 +5,9 @@ from __future__ import annotations
 import pickle
 from types import FunctionType
 
-from cloudpickle_jx._backends.registry import Backend
 from cloudpickle_jx._core.pickling import PicklerCore
+from cloudpickle_jx._core.registry import CARRIES_ALL, Backend
 from cloudpickle_jx._core.unpickler import UnpicklerCore
-from cloudpickle_jx._jvm.backend import CARRIES_ALL
 
 _SAVED_BY_NAME = (bool, float, bytes, bytearray, str, tuple, list, dict, set, frozenset, type)
 _METHODS: dict[type, str] = {

@@ -1,119 +1,73 @@
-"""Decides, once per type and dump, which reducer an object goes to."""
+"""What a reducer is told about the dump that it serves, and where it keeps its own state."""
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Mapping
-from types import ModuleType
-from typing import Any, Callable
+from typing import Any, Protocol, TypeVar
 
-from cloudpickle_jx._backends.registry import CARRYING, Carrier
-from cloudpickle_jx._core.standins import Reducer, StandIn
-from cloudpickle_jx._core.upstream import CLOUDPICKLE, Upstream
-from cloudpickle_jx._reducers import reducer_for
-from cloudpickle_jx._reducers.modules import ImportCheck
-from cloudpickle_jx.errors import refusal, type_name
+from cloudpickle_jx._core.destination import Destination
 
-# The pure-Python picklers ask reducer_override about these too. The compiled ones never do.
-_BUILT_IN = frozenset(
-    {type(None), bool, int, float, str, bytes, bytearray, tuple, list, dict, set, frozenset}
-)
+State = TypeVar("State")
 
 
-class Session:
-    """What lasts as long as a pickler's memo."""
+class _States:
+    def __init__(self) -> None:
+        self._states: dict[type, Any] = {}
 
-    def __init__(self, namespaces: dict[int, Any]) -> None:
-        #: By id: the stand-in for a function's globals. This is cloudpickle's `globals_ref`.
-        self.namespaces = namespaces
-        #: By id: (the original, which keeps the id taken, and its stand-in).
-        self.shells: dict[int, tuple[Any, Any]] = {}
-        #: By backend name: whatever its carrier keeps from one dump to the next.
-        self.kept: dict[str, Any] = {}
+    def state(self, kind: type[State]) -> State:
+        """This object's own instance of `kind`, made with no arguments at the first call."""
+        state = self._states.get(kind)
+        if state is None:
+            state = self._states[kind] = kind()
+        return state
 
 
-class Dump:
-    """One pass over one graph. Nothing outlives it, so later imports and reducers are seen."""
+class Session(_States):
+    """Holds the state that must last exactly as long as a pickler's memo, over any number of dumps."""
 
-    upstream: Upstream = CLOUDPICKLE
-    #: Whether the stream goes straight to a worker, and is not stored.
-    for_worker = False
-    #: A trace only follows the graph, to explain a failure or to try something out.
-    tracing = False
-    #: Off in the trace that finds out what the graph holds strongly.
-    follows_weak = True
-    #: Whether an object could be pickled here. The pickler sets this and `holds`.
-    can_pickle: Callable[[Any], bool]
-    #: Whether the graph keeps an object alive.
-    holds: Callable[[Any], bool]
+    def __init__(self, globals_ref: dict[int, Any], *, reusable: bool = False) -> None:
+        super().__init__()
+        #: cloudpickle's map from the id of a function's globals to what is pickled in their place.
+        self.globals_ref = globals_ref
+        #: Whether the pickler may dump again, and then refer to the objects of this dump.
+        self.reusable = reusable
+
+
+class Lookahead(Protocol):
+    """Answers questions about parts of the graph that the pickler may not have reached yet."""
+
+    def can_pickle(self, obj: Any) -> bool:
+        """Whether this pickler could write the object."""
+
+    def holds(self, obj: Any) -> bool:
+        """Whether the dumped graph keeps the object alive."""
+
+    def is_carried(self, cls: type) -> bool:
+        """Whether a carrier takes the objects of this type."""
+
+
+class Dump(_States):
+    """One pass over one graph. Its state ends with it, so the next sees new imports and reducers."""
 
     def __init__(
-        self, session: Session, table: Mapping[type, Any], protocol: int, anchors: Mapping[str, StandIn]
+        self,
+        protocol: int,
+        dispatch_table: Mapping[type, Any],
+        destination: Destination,
+        session: Session,
+        lookahead: Lookahead,
+        *,
+        tracing: bool = False,
+        follows_weak: bool = True,
     ) -> None:
-        self.session = session
-        self.table = table
+        super().__init__()
         self.protocol = protocol
-        self.anchors = anchors
-        #: Whether the same pickler may dump again.
-        self.reusable = False
-        self.reducers: dict[type, Reducer | None] = {}
-        self.carriers: dict[str, Carrier] = {}
-        #: By name: each module that came up, and whether the loader is to import it.
-        self.modules: dict[str, bool] = {}
-        #: By id: what the graph holds strongly. Filled at the first weak reference.
-        self.held: dict[int, Any] = {}
-        #: Objects, by id, that a reducer has marked for another reducer.
-        self.marked: dict[int, Any] = {}
-        self._imports: ImportCheck | None = None
-
-    def choose(self, cls: type) -> Reducer | None:
-        """The reducer for objects of exactly this type, or None to leave them to pickle."""
-        reducer = self.reducers[cls] = self._choose(cls)
-        return reducer
-
-    def _choose(self, cls: type) -> Reducer | None:
-        if cls in _BUILT_IN or issubclass(cls, StandIn):
-            return None
-        for name, carrier in CARRYING.items():
-            reducer = self.carrier(name).reducer_for(cls) if carrier.module in sys.modules else None
-            if reducer is None:
-                continue
-            if name not in self.anchors:
-                raise refusal(type_name(cls), "its library was first imported during this dump", "Dump again")
-            return reducer
-        registered = self.table.get(cls)
-        if registered is not None and self.upstream.is_stock(registered):
-            registered = None
-        return reducer_for(self, cls, registered) or self.upstream.reducers.get(cls)
-
-    def carrier(self, name: str) -> Carrier:
-        if name not in self.carriers:
-            self.carriers[name] = CARRYING[name].begin(self, self.anchors.get(name) or StandIn())
-        return self.carriers[name]
-
-    def travels_by_name(self, obj: Any, name: str | None = None) -> bool:
-        """Whether the loader can import this function, class or other named object."""
-        found = self.upstream.find_name(obj, name)
-        return found is not None and self.module_travels_by_name(found[0])
-
-    def module_travels_by_name(self, module: ModuleType) -> bool:
-        name = module.__name__
-        if name not in self.modules:
-            if self._imports is None:
-                self._imports = ImportCheck.current()
-            self.modules[name] = (
-                name in sys.modules
-                and not self.upstream.is_registered_by_value(module)
-                and self._imports.can_import(name)
-            )
-        return self.modules[name]
-
-    def adapt_function(self, function: Any, reduction: tuple[Any, ...]) -> tuple[Any, ...]:
-        """A last say on a function that goes by value."""
-        return reduction
-
-    def close(self) -> None:
-        """Breaks the cycles, so that the graph is freed without waiting for the collector."""
-        self.reducers.clear()
-        self.carriers.clear()
-        del self.can_pickle, self.holds
+        #: The reducers that the user has registered, with the pickler or with copyreg.
+        self.dispatch_table = dispatch_table
+        self.destination = destination
+        self.session = session
+        self.lookahead = lookahead
+        #: A trace writes nothing. It follows the graph to look ahead, or to explain a failure.
+        self.tracing = tracing
+        #: False in the trace that finds out what the graph holds strongly.
+        self.follows_weak = follows_weak

@@ -42,9 +42,8 @@ def explain(error: Exception, root: Any, pickler: Any) -> None:
     if isinstance(error, MemoryError):
         return
     try:
-        with pickler._jx_tracing():
-            for _ in _walk(root, pickler):
-                pass
+        for _ in _walk(root, pickler):
+            pass
     except _Failure as failure:
         found = failure
     except Exception:

@@ -6,9 +6,9 @@ import copyreg
 import pickle
 from typing import IO, Any, Callable
 
-from cloudpickle_jx._backends.registry import Backend, find_backend
 from cloudpickle_jx._core.pickling import PicklerCore, memo_property
-from cloudpickle_jx._core.stream import Chunks
+from cloudpickle_jx._core.registry import Backend, find_backend
+from cloudpickle_jx._core.stream import Chunks, writer_of
 from cloudpickle_jx._core.upstream import CloudPickler
 
 BufferCallback = Callable[[pickle.PickleBuffer], Any]
@@ -46,7 +46,7 @@ class Pickler(PicklerCore, CloudPickler):
         if self._jx_backend is None:
             super().dump(obj)
             return
-        from cloudpickle_jx._backends.handover import dump_payload
+        from cloudpickle_jx._core.envelope import dump_payload
 
         file, buffer_callback = self._jx_target
         persistent_id = getattr(self, "persistent_id", None)
@@ -73,7 +73,7 @@ def _chunks(obj: Any, protocol: int | None, callback: BufferCallback | None, nam
     backend = _other_backend(name)
     if backend is None:
         return _Once.chunks_of(obj, protocol, callback)
-    from cloudpickle_jx._backends.handover import dump_payload
+    from cloudpickle_jx._core.envelope import dump_payload
 
     return dump_payload(backend, obj, protocol, callback, None)
 
@@ -87,7 +87,7 @@ def dump(
     backend: str | None = None,
 ) -> None:
     """Writes `obj` to `file`. A dump that fails writes nothing."""
-    write = PicklerCore.writer_of(file)
+    write = writer_of(file)
     _chunks(obj, protocol, buffer_callback, backend).write_to(write)
 
 

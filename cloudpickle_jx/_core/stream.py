@@ -38,6 +38,12 @@ class Chunks(list):  # type: ignore[type-arg]
         self[-1] = bytes(self[-1])[:-1] + opcode
 
 
+def writer_of(file: Any) -> Callable[[Any], Any]:
+    if not hasattr(file, "write"):
+        raise TypeError("file must have a 'write' attribute")
+    return file.write
+
+
 def unmemoized(obj: Any, protocol: int, kind: Any = pickle.Pickler, **options: Any) -> Chunks:
     """A pickle that leaves the reader's memo alone. It can hold no sharing and no cycle."""
     chunks = Chunks()
@@ -56,21 +62,22 @@ def discarding_next(chunks: Chunks) -> Iterator[None]:
     chunks.append(pickle.POP + pickle.STOP)
 
 
-def unreserve(body: Chunks, protocol: int, count: int, engine: Any) -> bool:
-    """Rids a pickle of the memo's first places, if that is cheap, and returns whether it did.
+def drop_reserved(body: Chunks, protocol: int, count: int, *, compiled: bool) -> bool:
+    """Rids a small pickle of its unused reserved memo indexes, and returns whether it could.
 
-    Small pickles get compared and used as keys, so they should be pickle's own byte for byte.
+    Small pickles get compared and used as keys, so they should be the same bytes with and without
+    JPype imported. CPython's own tests of pickle expect that too.
     """
     opcodes = body[0]
     if len(body) > 1:
         # The compiled engine follows a short chunk only with the raw data of one large value.
-        if protocol < 4 or engine is not pickle.Pickler or any(len(chunk) >= _SMALL for chunk in body[::2]):
+        if protocol < 4 or not compiled or any(len(chunk) >= _SMALL for chunk in body[::2]):
             return False
         opcodes = b"".join(body[::2])
     if len(opcodes) >= _SMALL:
         return False
     if protocol >= 4:
-        # Places are implicit here, and matter only to a GET.
+        # Indexes are implicit here, and matter only to a GET.
         return _BINGET not in opcodes and _LONG_BINGET not in opcodes
     from cloudpickle_jx._core.opcodes import lower_memo_indexes
 

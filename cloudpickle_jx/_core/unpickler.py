@@ -12,9 +12,9 @@ import sys
 from collections.abc import Iterable
 from typing import IO, Any
 
-from cloudpickle_jx._backends.registry import FOREIGN_MODULES, find_backend
 from cloudpickle_jx._core import python2, stream
-from cloudpickle_jx._reducers.ownership import GUARDED_NAMES, guarded
+from cloudpickle_jx._core.ownership import GUARDED_NAMES, guarded
+from cloudpickle_jx._core.registry import FOREIGN_MODULES, find_backend
 
 
 class _Unspecified(str):

@@ -14,12 +14,13 @@ from collections.abc import Iterator
 from types import FunctionType
 from typing import Any
 
+from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.importable import MAIN_NAMES
 from cloudpickle_jx._core.standins import call
 from cloudpickle_jx._core.upstream import CLOUDPICKLE
 from cloudpickle_jx._install import registry
-from cloudpickle_jx._install.messages import MessageDump
+from cloudpickle_jx._install.messages import WorkerDestination
 from cloudpickle_jx._reducers.bytecode import reach_of
-from cloudpickle_jx._reducers.modules import MAIN_NAMES
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -92,7 +93,7 @@ def _functions_of(value: Any) -> list[FunctionType]:
     ]
 
 
-class ProcessDump(MessageDump):
+class ProcessDestination(WorkerDestination):
     """For multiprocessing, where __main__'s names go by name whenever the other side has them."""
 
     def travels_by_name(self, obj: Any, name: str | None = None) -> bool:
@@ -133,7 +134,7 @@ class ProcessDump(MessageDump):
                     pending.append(used)
         return True
 
-    def adapt_function(self, function: Any, reduction: tuple[Any, ...]) -> tuple[Any, ...]:
+    def adapt_function(self, dump: Dump, function: Any, reduction: tuple[Any, ...]) -> tuple[Any, ...]:
         if function.__globals__.get("__name__") not in MAIN_NAMES or "<" in function.__qualname__:
             return reduction
         make, (code, _, *rest), (attributes, slots), *_ = reduction
@@ -148,7 +149,7 @@ class ProcessDump(MessageDump):
                 continue  # The worker's import of the script has made it.
             if not is_workers_own:
                 sent[name] = value
-            elif self.tracing or self.can_pickle(value):
+            elif dump.tracing or dump.lookahead.can_pickle(value):
                 defaults[name] = value
         state = attributes, {**slots, "__globals__": sent}, defaults
         return make, (code, call(main_namespace), *rest), state, None, None, fill_main_function

@@ -6,20 +6,20 @@ import pickle
 import traceback
 from typing import Any
 
-from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.destination import Destination
 from cloudpickle_jx._core.pickler import Pickler as _Pickler
 from cloudpickle_jx._core.standins import Reduction, StandIn
 from cloudpickle_jx._core.unpickler import loads
 
 
-class MessageDump(Dump):
-    for_worker = True
+class WorkerDestination(Destination):
+    is_worker = True
 
 
 class Pickler(_Pickler):
     """loky finds it here by this name."""
 
-    _jx_dump_class = MessageDump
+    _jx_destination = WorkerDestination
 
 
 def dumps(obj: Any, protocol: int | None = None, buffer_callback: Any = None, **ignored: Any) -> bytes:

@@ -6,15 +6,14 @@ import contextlib
 import functools
 from typing import Any
 
-from cloudpickle_jx._backends.registry import Backend, Carrier
+from cloudpickle_jx._core.carrier import Carrier
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.pickler import Pickler
+from cloudpickle_jx._core.registry import CARRIES_ALL, Backend, register_backend
 from cloudpickle_jx._core.standins import StandIn
 from cloudpickle_jx._core.unpickler import Unpickler
 from cloudpickle_jx._install.registry import register_host
 from cloudpickle_jx._jvm.process import status
-
-CARRIES_ALL = frozenset({"functions", "java", "java-serializable"})
 
 
 @functools.cache
@@ -38,5 +37,5 @@ class _LazyCarrier(Carrier):
         return plain_pickle_refuses() if status.is_running() else contextlib.nullcontext()
 
 
-BACKEND = Backend("jvm", Pickler, Unpickler, CARRIES_ALL, requires=("jpype",), carrier=_LazyCarrier)
+register_backend(Backend("jvm", Pickler, Unpickler, CARRIES_ALL, requires=("jpype",), carrier=_LazyCarrier))
 register_host("jpype", "cloudpickle_jx._jvm.process.runtime:Jvm")

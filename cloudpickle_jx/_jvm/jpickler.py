@@ -9,7 +9,7 @@ import jpype
 from jpype.pickle import JPickler, JUnpickler
 
 from cloudpickle_jx import format
-from cloudpickle_jx._backends.registry import Backend
+from cloudpickle_jx._core.registry import Backend
 from cloudpickle_jx._core.standins import StandIn, call
 from cloudpickle_jx._jvm.objects.slices import slice_of
 from cloudpickle_jx._jvm.process import description, launch

@@ -5,14 +5,12 @@ from __future__ import annotations
 import enum
 import functools
 import types
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.standins import Reducer
 from cloudpickle_jx._reducers import classes, enums, exceptions, functions, modules, stdlib, type_hints, weak
 from cloudpickle_jx._reducers.attributes import has_own_reduce
-
-if TYPE_CHECKING:
-    from cloudpickle_jx._core.dump import Dump
 
 _BY_EXACT_TYPE: dict[type, Any] = {
     types.CellType: functions.reduce_cell,

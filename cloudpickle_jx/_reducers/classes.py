@@ -7,16 +7,14 @@ import operator
 import sys
 import typing
 from types import GetSetDescriptorType, MemberDescriptorType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.ownership import tracking_id
 from cloudpickle_jx._core.standins import Reduction, call
 from cloudpickle_jx._core.upstream import ABC_REGISTRY_KEY
 from cloudpickle_jx._reducers.attributes import is_static_type
-from cloudpickle_jx._reducers.ownership import tracking_id
 from cloudpickle_jx._reducers.type_hints import annotations_of
-
-if TYPE_CHECKING:
-    from cloudpickle_jx._core.dump import Dump
 
 _IMMUTABLE = (type(None), bool, int, float, str, bytes)
 _LAZY_ANNOTATIONS = ("__annotate_func__", "__annotations_cache__")
@@ -24,8 +22,8 @@ _LAZY_ANNOTATIONS = ("__annotate_func__", "__annotations_cache__")
 
 def reduce_class(dump: Dump, cls: type) -> Reduction:
     if is_static_type(cls):
-        return dump.upstream.reduce_static_type(cls)
-    if dump.travels_by_name(cls):
+        return dump.destination.upstream.reduce_static_type(cls)
+    if dump.destination.travels_by_name(cls):
         return NotImplemented
     own = vars(cls)
     bases = own.get("__orig_bases__", cls.__bases__)
@@ -46,14 +44,14 @@ def reduce_class(dump: Dump, cls: type) -> Reduction:
             bases = tuple(
                 base if isinstance(base, type) or hasattr(base, "__origin__") else tuple for base in bases
             )
-    arguments = type(cls), cls.__name__, bases, body, tracking_id(dump.upstream, cls), None
+    arguments = type(cls), cls.__name__, bases, body, tracking_id(dump.destination.upstream, cls), None
     return (
-        dump.upstream.make_class,
+        dump.destination.upstream.make_class,
         arguments,
         (attributes_of(dump, cls), {}),
         None,
         None,
-        dump.upstream.fill_class,
+        dump.destination.upstream.fill_class,
     )
 
 
@@ -83,6 +81,6 @@ def _from_base(dump: Dump, cls: type, name: str, value: Any) -> Any:
     """An override that is an importable base's own object stays that object, not a copy of it."""
     if type(value) not in _IMMUTABLE:
         for base in cls.__mro__[1:]:
-            if vars(base).get(name) is value and dump.travels_by_name(base):
+            if vars(base).get(name) is value and dump.destination.travels_by_name(base):
                 return call(operator.getitem, call(vars, base), name)
     return value

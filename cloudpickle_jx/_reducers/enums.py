@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import enum
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cloudpickle_jx import format
+from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.ownership import is_defined_here, note_received, tracking_id
 from cloudpickle_jx._core.standins import Reduction
 from cloudpickle_jx._reducers.attributes import declared_slots, definer, has_own_reduce, is_static_type
 from cloudpickle_jx._reducers.classes import attributes_of
-from cloudpickle_jx._reducers.ownership import is_defined_here, note_received, tracking_id
-
-if TYPE_CHECKING:
-    from cloudpickle_jx._core.dump import Dump
 
 # The enum machinery works these out again as it makes the members.
 _CLASS_BOOKKEEPING = {
@@ -30,9 +28,9 @@ _LIBRARY = tuple(value for value in vars(enum).values() if isinstance(value, enu
 
 
 def reduce_enum(dump: Dump, cls: Any) -> Reduction:
-    if dump.travels_by_name(cls):
+    if dump.destination.travels_by_name(cls):
         return NotImplemented
-    upstream = dump.upstream
+    upstream = dump.destination.upstream
     members = cls.__members__
     attributes = {
         name: value
@@ -62,7 +60,7 @@ def reduce_enum(dump: Dump, cls: Any) -> Reduction:
 
 
 def rule_for_members(dump: Dump, cls: type) -> Any:
-    return None if has_own_reduce(cls, *_LIBRARY) or dump.travels_by_name(cls) else _reduce_member
+    return None if has_own_reduce(cls, *_LIBRARY) or dump.destination.travels_by_name(cls) else _reduce_member
 
 
 def _reduce_member(dump: Dump, member: Any) -> Reduction:

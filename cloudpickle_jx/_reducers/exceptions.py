@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from types import BuiltinFunctionType, WrapperDescriptorType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.standins import Reduction, StandIn, build_then, call
 from cloudpickle_jx._reducers.attributes import (
     Labelled,
@@ -16,13 +17,14 @@ from cloudpickle_jx._reducers.attributes import (
 )
 from cloudpickle_jx.errors import type_name
 
-if TYPE_CHECKING:
-    from cloudpickle_jx._core.dump import Dump
-
 _FIELDS = vars(BaseException)
 _LINKS = ("__cause__", "__context__")
 # The links are set apart, a group's two are read-only, and AttributeError.obj can be anything.
 _NOT_COPIED = {"__suppress_context__", "message", "exceptions", "obj"}
+
+
+class _Linked(dict[int, BaseException]):
+    """For a dump, by the id of each exception whose links are taken care of: what is sent for it."""
 
 
 def reduce_exception(dump: Dump, error: BaseException) -> Reduction:
@@ -102,9 +104,10 @@ def _setting(descriptor: Any, error: BaseException, value: Any) -> StandIn:
 
 def _chaining(dump: Dump, error: BaseException) -> Iterator[StandIn]:
     """The steps that link a whole chain. Done link by link, a long one would overflow the stack."""
-    if id(error) in dump.marked:
+    linked = dump.state(_Linked)
+    if id(error) in linked:
         return
-    dump.marked[id(error)] = error
+    linked[id(error)] = error
     pending = [(error, error)]
     while pending:
         original, carried = pending.pop()
@@ -112,12 +115,12 @@ def _chaining(dump: Dump, error: BaseException) -> Iterator[StandIn]:
         for name, link in links:
             if link is None:
                 continue
-            if id(link) not in dump.marked:
-                dump.marked[id(link)] = carried_link(dump, link)
+            if id(link) not in linked:
+                linked[id(link)] = carried_link(dump, link)
                 # A foreign exception, such as Java's, carries its own causes.
-                if not any(carrier.reducer_for(type(link)) for carrier in dump.carriers.values()):
-                    pending.append((link, dump.marked[id(link)]))
-            yield _setting(_FIELDS[name], carried, dump.marked[id(link)])
+                if not dump.lookahead.is_carried(type(link)):
+                    pending.append((link, linked[id(link)]))
+            yield _setting(_FIELDS[name], carried, linked[id(link)])
         # Setting a cause sets this flag, so it goes last.
         if original.__suppress_context__ or links[0][1] is not None:
             yield _setting(_FIELDS["__suppress_context__"], carried, original.__suppress_context__)
@@ -125,7 +128,7 @@ def _chaining(dump: Dump, error: BaseException) -> Iterator[StandIn]:
 
 def carried_link(dump: Dump, error: BaseException) -> BaseException:
     """A cause or context itself, or a note in its place if it cannot be pickled."""
-    if dump.can_pickle(error):
+    if dump.lookahead.can_pickle(error):
         return error
     try:
         text = str(error)

@@ -7,35 +7,38 @@ import functools
 import sys
 from collections.abc import Iterable, Iterator
 from types import CellType, FunctionType, ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.standins import Reduction, call, last_of
 from cloudpickle_jx._core.upstream import SUBMODULES_KEY
 from cloudpickle_jx._reducers.bytecode import reach_of
 from cloudpickle_jx._reducers.modules import namespace_for
 from cloudpickle_jx._reducers.type_hints import annotations_of
-
-if TYPE_CHECKING:
-    from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._reducers.weak import send_empty
 
 _ALWAYS = ("__name__", "__qualname__", "__module__", "__doc__")
 _IF_SET = ("__defaults__", "__kwdefaults__", "__type_params__")
 
 
 def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
-    if dump.travels_by_name(function):
+    if dump.destination.travels_by_name(function):
         return NotImplemented
     code, namespace = function.__code__, function.__globals__
     reach = reach_of(code)
     used = {name: namespace[name] for name in reach.globals if name in namespace}
     for name in reach.maybe_globals:
-        if name in namespace and name not in used and (dump.tracing or dump.can_pickle(namespace[name])):
+        if (
+            name in namespace
+            and name not in used
+            and (dump.tracing or dump.lookahead.can_pickle(namespace[name]))
+        ):
             used[name] = namespace[name]
     cells = function.__closure__
     captured = dict(_contents(function))
     if namespace is vars(functools) and "dispatch_cache" in captured:
         # Single dispatch remembers every class that it has seen. It arrives empty.
-        dump.marked[id(captured["dispatch_cache"])] = captured["dispatch_cache"]
+        send_empty(dump, captured["dispatch_cache"])
 
     slots = {name: getattr(function, name) for name in _ALWAYS}
     for name in _IF_SET:
@@ -49,9 +52,9 @@ def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
 
     empty_cells = cells and tuple([_empty_twin(dump, cell) for cell in cells])
     arguments = code, namespace_for(dump, namespace), None, None, empty_cells
-    upstream = dump.upstream
+    upstream = dump.destination.upstream
     reduction = upstream.make_function, arguments, (vars(function), slots), None, None, upstream.fill_function
-    return dump.adapt_function(function, reduction)
+    return dump.destination.adapt_function(dump, function, reduction)
 
 
 def reduce_cell(dump: Dump, cell: CellType) -> Reduction:
@@ -63,11 +66,15 @@ def reduce_cell(dump: Dump, cell: CellType) -> Reduction:
         return twin
 
 
+class _Twins(dict[int, tuple[CellType, Any]]):
+    """For a session, by a cell's id: the cell, which keeps the id taken, and its empty twin."""
+
+
 def _empty_twin(dump: Dump, cell: CellType) -> Any:
-    shells = dump.session.shells
-    if id(cell) not in shells:
-        shells[id(cell)] = cell, call(dump.upstream.make_cell)
-    return shells[id(cell)][1]
+    twins = dump.session.state(_Twins)
+    if id(cell) not in twins:
+        twins[id(cell)] = cell, call(dump.destination.upstream.make_cell)
+    return twins[id(cell)][1]
 
 
 def _contents(function: FunctionType) -> Iterator[tuple[str, Any]]:

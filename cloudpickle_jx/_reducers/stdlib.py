@@ -9,13 +9,11 @@ import gc
 import struct
 import threading
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.standins import Reduction, build_then, call
 from cloudpickle_jx._reducers.attributes import has_own_reduce, own_state, restoring
-
-if TYPE_CHECKING:
-    from cloudpickle_jx._core.dump import Dump
 
 _DATACLASS_MARKERS = {
     type(vars(dataclasses)[name]): name
@@ -30,7 +28,7 @@ def _reduce_marker(dump: Dump, marker: Any) -> Reduction:
 
 
 def _reduce_cached_function(dump: Dump, cached: Any) -> Reduction:
-    if hasattr(cached, "__qualname__") and dump.travels_by_name(cached):
+    if hasattr(cached, "__qualname__") and dump.destination.travels_by_name(cached):
         return NotImplemented
     parameters = cached.cache_parameters()
     decorator = call(functools.lru_cache, parameters["maxsize"], parameters["typed"])

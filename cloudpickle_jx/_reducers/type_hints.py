@@ -7,15 +7,17 @@ import operator
 import pickle
 import sys
 import typing
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cloudpickle_jx import format
+from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.standins import Reduction, build_then, call
 
-if TYPE_CHECKING:
-    from cloudpickle_jx._core.dump import Dump
-
 _STARS = {"TypeVar": "", "TypeVarTuple": "*", "ParamSpec": "**"}
+
+
+class _AliasParameters(dict[int, tuple[Any, Any, int]]):
+    """For a dump, by a type parameter's id: the parameter, the alias that makes it, and its position."""
 
 
 def annotations_of(obj: Any) -> dict[str, Any]:
@@ -30,11 +32,11 @@ def annotations_of(obj: Any) -> dict[str, Any]:
 
 def _tracked(dump: Dump, obj: Any, made: Any) -> tuple[Any, tuple[Any, ...]]:
     """Loads as the object that this process already has for it, if it has one."""
-    return dump.upstream.track, (dump.upstream.tracking_id(obj), made)
+    return dump.destination.upstream.track, (dump.destination.upstream.tracking_id(obj), made)
 
 
 def _reduce_new_type(dump: Dump, new_type: Any) -> Reduction:
-    if dump.travels_by_name(new_type):
+    if dump.destination.travels_by_name(new_type):
         return NotImplemented
     made = call(typing.NewType, new_type.__name__, new_type.__supertype__)
     return (*_tracked(dump, new_type, made), dict(vars(new_type)))
@@ -42,10 +44,10 @@ def _reduce_new_type(dump: Dump, new_type: Any) -> Reduction:
 
 def _reduce_parameter(dump: Dump, parameter: Any) -> Reduction:
     name = parameter.__name__
-    if dump.travels_by_name(parameter, name):
+    if dump.destination.travels_by_name(parameter, name):
         return getattr, (sys.modules[parameter.__module__], name)
-    if id(parameter) in dump.marked:
-        _, alias, position = dump.marked[id(parameter)]
+    if id(parameter) in dump.state(_AliasParameters):
+        _, alias, position = dump.state(_AliasParameters)[id(parameter)]
         return operator.getitem, (call(getattr, alias, "__type_params__"), position)
     parts = _parts_of(parameter)
     if parts and _is_from_syntax(parameter):
@@ -64,7 +66,7 @@ def _reduce_parameter(dump: Dump, parameter: Any) -> Reduction:
 
 
 def _reduce_alias(dump: Dump, alias: Any) -> Reduction:
-    if dump.travels_by_name(alias, alias.__name__):
+    if dump.destination.travels_by_name(alias, alias.__name__):
         return NotImplemented
     parameters = alias.__type_params__
     if not all(map(_is_from_syntax, parameters)):
@@ -72,7 +74,7 @@ def _reduce_alias(dump: Dump, alias: Any) -> Reduction:
         return functools.partial(kind, type_params=parameters), (alias.__name__, alias.__value__)
     # The syntax makes an alias's parameters with it, so the value has to be told of them.
     for position, parameter in enumerate(parameters):
-        dump.marked[id(parameter)] = parameter, alias, position
+        dump.state(_AliasParameters)[id(parameter)] = parameter, alias, position
     box: dict[str, Any] = {}
     arguments = (
         format.VERSION,

@@ -5,22 +5,31 @@ from __future__ import annotations
 import weakref
 from collections.abc import Iterable
 from types import FunctionType, ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.standins import Reduction, call
 from cloudpickle_jx.errors import refusal, type_name
-
-if TYPE_CHECKING:
-    from cloudpickle_jx._core.dump import Dump
 
 # Before 3.10 the class cannot be found by its own name.
 _REFERENCE = call(getattr, weakref, "ref")
 
 
+class _SentEmpty(dict[int, Any]):
+    """For a dump, by id: the weak dictionaries that are caches."""
+
+
+def send_empty(dump: Dump, cache: Any) -> None:
+    """Leaves out the entries of this weak dictionary."""
+    dump.state(_SentEmpty)[id(cache)] = cache
+
+
 def _lives_on(dump: Dump, target: Any) -> bool:
-    if isinstance(target, ModuleType) and dump.module_travels_by_name(target):
+    if isinstance(target, ModuleType) and dump.destination.module_travels_by_name(target):
         return True
-    return (isinstance(target, (type, FunctionType)) and dump.travels_by_name(target)) or dump.holds(target)
+    return (
+        isinstance(target, (type, FunctionType)) and dump.destination.travels_by_name(target)
+    ) or dump.lookahead.holds(target)
 
 
 def _require_alive(dump: Dump, holder: Any, targets: Iterable[Any]) -> None:
@@ -68,7 +77,7 @@ def _reduce_method(dump: Dump, reference: Any) -> Reduction:
 
 
 def _reduce_dictionary(dump: Dump, mapping: Any) -> Reduction:
-    entries = [] if id(mapping) in dump.marked else list(mapping.items())
+    entries = [] if id(mapping) in dump.state(_SentEmpty) else list(mapping.items())
     weak = 0 if isinstance(mapping, weakref.WeakKeyDictionary) else 1
     if not dump.follows_weak:
         return list, ([entry[1 - weak] for entry in entries],)

@@ -7,7 +7,7 @@ import pytest
 from support import WITH_JVM, J, is_installed, names_in, same
 
 import cloudpickle_jx as jx
-from cloudpickle_jx._backends import registry
+from cloudpickle_jx._core import registry
 
 
 @pytest.fixture(autouse=True)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from cloudpickle_jx._core.ownership import GUARDED_NAMES, guarded
 from cloudpickle_jx._core.pickler import Pickler, dump, dumps
 from cloudpickle_jx._core.unpickler import load, loads
 from cloudpickle_jx._core.upstream import CLOUDPICKLE
 from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx._reducers.ownership import GUARDED_NAMES, guarded
 
 _PUBLIC = {
     "dump": dump,

@@ -24,7 +24,7 @@ _REQUEST_WAIT_SECONDS = 2
 
 
 class ProcessPickler(messages.Pickler):
-    _jx_dump_class = main_script.ProcessDump
+    _jx_destination = main_script.ProcessDestination
 
 
 class Pickled:

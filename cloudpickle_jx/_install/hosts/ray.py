@@ -17,12 +17,12 @@ from cloudpickle_jx._install.registry import Host, keeping_signal_handlers, runn
 def hook_pickler(package: Any, patches: Patches) -> None:
     private = importlib.import_module(f"{package.__name__}.cloudpickle")
 
-    class RayDump(messages.MessageDump):
+    class RayDestination(messages.WorkerDestination):
         # Workers without our hook send classes back under the ids in Ray's own tracker.
         upstream = Upstream(private) if is_compatible(private) else CLOUDPICKLE
 
     class RayPickler(messages.Pickler):
-        _jx_dump_class = RayDump
+        _jx_destination = RayDestination
         # Ray registers its object references and actor handles here.
         dispatch_table = package.CloudPickler.dispatch_table
 

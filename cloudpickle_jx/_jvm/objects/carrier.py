@@ -12,7 +12,8 @@ import _jpype
 import jpype
 
 from cloudpickle_jx import format
-from cloudpickle_jx._backends.registry import Carrier
+from cloudpickle_jx._core.carrier import Carrier
+from cloudpickle_jx._core.importable import MAIN_NAMES, is_standard
 from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, call, last_of
 from cloudpickle_jx._install.installation import is_installed
 from cloudpickle_jx._jvm.helper import helper
@@ -22,7 +23,6 @@ from cloudpickle_jx._jvm.process import description, status
 from cloudpickle_jx._jvm.process.usage import any_uses_java
 from cloudpickle_jx._reducers.attributes import has_own_reduce, own_state
 from cloudpickle_jx._reducers.exceptions import carried_link
-from cloudpickle_jx._reducers.modules import MAIN_NAMES, is_standard
 from cloudpickle_jx.errors import refusal, type_name
 
 _JPYPE_TYPES = (
@@ -33,7 +33,6 @@ _JPYPE_TYPES = (
     _jpype._JField,
     _jpype._JPackage,
 )
-_KEPT = "jvm"
 
 
 def java_reducers(*tables: Mapping[Any, Any]) -> dict[Any, Reducer]:
@@ -55,6 +54,28 @@ def java_reducers(*tables: Mapping[Any, Any]) -> dict[Any, Reducer]:
 def reduce_implementation(obj: Any) -> Reduction:
     """For an @JImplements object. Its class's __new__ makes the proxy."""
     return copyreg.__newobj__, (type(obj),), own_state(obj)  # type: ignore[attr-defined]
+
+
+class _EarlierDumps:
+    """For a session: the Java objects that its dumps have written, to which a later one may refer."""
+
+    def __init__(self) -> None:
+        #: Each dump's closing call. It is memoized and returns that dump's table.
+        self.closers: list[Any] = []
+        self._history: Any = None
+        self._unmerged: list[Any] = []
+
+    def add(self, writer: Any, closer: Any) -> None:
+        # Merging takes as long as the dump did, so it waits until there is a next one.
+        self._unmerged.append(writer)
+        self.closers.append(closer)
+
+    def history(self) -> Any:
+        while self._unmerged:
+            if self._history is None:
+                self._history = helper().History()
+            self._history.add(self._unmerged.pop())
+        return self._history
 
 
 class JavaCarrier(Carrier):
@@ -85,11 +106,11 @@ class JavaCarrier(Carrier):
             if not status.is_running():
                 raise refusal("a JPype object", "no JVM is running", "Dump it while the JVM runs")
             dump = self.dump
-            history, unmerged, earlier = dump.session.kept.get(_KEPT, (None, [], []))
-            while unmerged:
-                history.add(unmerged.pop())
-            self._graph = JavaGraph(self.anchor, java_reducers(dump.table), dump.protocol, history)
-            self._graph.earlier, self._graph.tracing = earlier, dump.tracing
+            earlier = dump.session.state(_EarlierDumps)
+            self._graph = JavaGraph(
+                self.anchor, java_reducers(dump.dispatch_table), dump.protocol, earlier.history()
+            )
+            self._graph.earlier, self._graph.tracing = earlier.closers, dump.tracing
         return self._graph
 
     def _reduce_class(self, cls: Any) -> Reduction:
@@ -124,8 +145,8 @@ class JavaCarrier(Carrier):
     def _reduce_proxy(self, proxy: Any) -> Reduction:
         self._java()
         cls = type(proxy)
-        if cls in self.dump.table:
-            return self.dump.table[cls](proxy)
+        if cls in self.dump.dispatch_table:
+            return self.dump.dispatch_table[cls](proxy)
         if has_own_reduce(cls, _jpype._JProxy):
             return NotImplemented
         if callbacks.is_made_by_jproxy(cls):
@@ -134,14 +155,14 @@ class JavaCarrier(Carrier):
 
     def closer(self) -> Any:
         # A later dump finds this one's table in the memo, where the closer leaves it.
-        if self._graph is not None and (self._graph.supplies or self.dump.reusable):
+        if self._graph is not None and (self._graph.supplies or self.dump.session.reusable):
             self._closer = call(self.anchor, table.CLOSE)
         return self._closer
 
     def opener(self) -> Any:
         dump = self.dump
         if self._graph is None:
-            is_needed = dump.for_worker and status.is_usable() and any_uses_java(self._imported())
+            is_needed = dump.destination.is_worker and status.is_usable() and any_uses_java(self._imported())
             described = description.for_workers() if is_needed else None
             if described is None:
                 return None
@@ -162,7 +183,7 @@ class JavaCarrier(Carrier):
         """The user's modules that the loader will import."""
         return [
             name
-            for name, by_name in self.dump.modules.items()
+            for name, by_name in self.dump.destination.modules.items()
             if by_name
             and name not in MAIN_NAMES
             and not name.startswith("cloudpickle")
@@ -171,8 +192,4 @@ class JavaCarrier(Carrier):
 
     def commit(self) -> None:
         if self._graph is not None:
-            kept = self.dump.session.kept
-            history, _, earlier = kept.get(_KEPT) or (helper().History(), [], [])
-            # Merging takes as long as the dump did, so it waits until there is a next one.
-            kept[_KEPT] = history, [self._graph.writer], earlier
-            earlier.append(self._closer)
+            self.dump.session.state(_EarlierDumps).add(self._graph.writer, self._closer)

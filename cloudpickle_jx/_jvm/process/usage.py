@@ -8,7 +8,7 @@ from types import FunctionType, ModuleType
 
 import _jpype
 
-from cloudpickle_jx._reducers.modules import MAIN_NAMES, is_standard
+from cloudpickle_jx._core.importable import MAIN_NAMES, is_standard
 
 _JAVA_TYPES = (_jpype._JObject, _jpype._JClass, _jpype._JPackage, _jpype._JMethod)
 #: By module name: (the number of its globals, the modules that they come from).

@@ -11,8 +11,8 @@ import zlib
 from typing import Any, Callable
 
 from cloudpickle_jx import format
-from cloudpickle_jx._backends.registry import CARRYING, Backend, find_backend
 from cloudpickle_jx._core import stream
+from cloudpickle_jx._core.registry import CARRYING, Backend, find_backend
 from cloudpickle_jx._core.standins import call
 from cloudpickle_jx._core.stream import Chunks
 from cloudpickle_jx.errors import RefusedError, damaged, refusal, type_name

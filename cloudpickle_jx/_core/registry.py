@@ -6,55 +6,18 @@ import contextlib
 import dataclasses
 import functools
 import importlib.util
+import sys
 import threading
-from typing import TYPE_CHECKING, Any, Callable
+from typing import Any, Callable
 
+from cloudpickle_jx._core.carrier import Carrier
+from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.standins import Reducer
 from cloudpickle_jx.errors import BackendError
 
-if TYPE_CHECKING:
-    from cloudpickle_jx._core.dump import Dump
-    from cloudpickle_jx._core.standins import Reducer, StandIn
-
 ENTRY_POINT_GROUP = "cloudpickle_jx.backends"
-
-
-class Carrier:
-    """Takes one library's objects out of an ordinary dump, so that users need no `backend=`.
-
-    One carrier serves one dump. Its reductions call `anchor`, which loads as whatever its `opener`
-    loads as. The opener is loaded before anything else in the stream.
-    """
-
-    #: The carrier takes part in a dump once this module is imported.
-    module = ""
-
-    def __init__(self, dump: Dump, anchor: StandIn) -> None:
-        self.dump = dump
-        self.anchor = anchor
-
-    @classmethod
-    def begin(cls, dump: Dump, anchor: StandIn) -> Carrier:
-        return cls(dump, anchor)
-
-    @classmethod
-    def guard(cls) -> contextlib.AbstractContextManager[Any]:
-        """Held during another backend's dump, to make it refuse what it would write wrongly."""
-        return contextlib.nullcontext()
-
-    def reducer_for(self, cls: type) -> Reducer | None:
-        """The reducer for objects of exactly this type, or None if they are not this library's."""
-        return None
-
-    def opener(self) -> Any:
-        """An object that plain pickle can write without a memo; None if nothing was carried."""
-        return None
-
-    def closer(self) -> Any:
-        """An object to load after everything else, or None."""
-        return None
-
-    def commit(self) -> None:
-        """The dump has reached the file of a pickler that may dump again."""
+#: Every claim that a backend can make in `carries`.
+CARRIES_ALL = frozenset({"functions", "java", "java-serializable"})
 
 
 @dataclasses.dataclass(frozen=True)
@@ -81,6 +44,8 @@ _lock = threading.RLock()
 
 #: By backend name. Read on every dump, so it is a plain dict.
 CARRYING: dict[str, type[Carrier]] = {}
+#: Each takes a dump, a type and the reducer that the user has registered for it, and chooses one.
+PYTHON_RULES: list[Callable[[Dump, type, Reducer | None], Reducer | None]] = []
 #: Module names that show a stream to be some backend's own file, with that backend's name.
 FOREIGN_MODULES: dict[str, str] = {}
 
@@ -100,6 +65,15 @@ def register_backend(backend: Backend, *, replace: bool = False) -> None:
         CARRYING.pop(backend.name, None)
         if backend.carrier is not None:
             CARRYING[backend.name] = backend.carrier
+
+
+def active_carriers() -> tuple[str, ...]:
+    """The names of the backends whose carriers take part in a dump that starts now."""
+    active: tuple[str, ...] = ()
+    for name, carrier in CARRYING.items():
+        if carrier.module in sys.modules:
+            active += (name,)
+    return active
 
 
 def offer_backend(name: str, load: Callable[[], Any], *, own_files_name: str | None = None) -> None:

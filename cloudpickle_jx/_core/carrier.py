@@ -1,0 +1,49 @@
+"""The way for a foreign runtime's objects into an ordinary dump."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import Any
+
+from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.standins import Reducer, StandIn
+
+
+class Carrier:
+    """Takes one library's objects out of an ordinary dump, so that users need no `backend=`.
+
+    One carrier serves one dump. Its reductions call `anchor`, which loads as whatever its `opener`
+    loads as. The opener is loaded before anything else in the stream.
+    """
+
+    #: The carrier takes part in a dump once this module is imported.
+    module = ""
+
+    def __init__(self, dump: Dump, anchor: StandIn) -> None:
+        self.dump = dump
+        self.anchor = anchor
+
+    @classmethod
+    def begin(cls, dump: Dump, anchor: StandIn) -> Carrier:
+        """Makes the carrier for one dump. Override it to import the real one only when it is needed."""
+        return cls(dump, anchor)
+
+    @classmethod
+    def guard(cls) -> contextlib.AbstractContextManager[Any]:
+        """Held during another backend's dump, to make it refuse what it would write wrongly."""
+        return contextlib.nullcontext()
+
+    def reducer_for(self, cls: type) -> Reducer | None:
+        """The reducer for objects of exactly this type, or None if they are not this library's."""
+        return None
+
+    def opener(self) -> Any:
+        """An object that plain pickle can write without a memo; None if nothing was carried."""
+        return None
+
+    def closer(self) -> Any:
+        """An object to load after everything else, or None. It is asked for before the opener."""
+        return None
+
+    def commit(self) -> None:
+        """The dump has reached the file of a pickler that may dump again."""

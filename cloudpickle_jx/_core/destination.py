@@ -1,0 +1,45 @@
+"""What a dump may assume about the process that will load it."""
+
+from __future__ import annotations
+
+import sys
+from types import ModuleType
+from typing import Any
+
+from cloudpickle_jx._core.importable import ImportCheck
+from cloudpickle_jx._core.upstream import CLOUDPICKLE, Upstream
+
+
+class Destination:
+    """Any process at any later time, unless a subclass knows better. Each dump makes its own."""
+
+    #: The copy of cloudpickle whose loaders the stream names.
+    upstream: Upstream = CLOUDPICKLE
+    #: Whether the stream is a message that goes straight to or from a worker, and is never stored.
+    is_worker = False
+
+    def __init__(self) -> None:
+        #: By name: each module that has come up, and whether the loader is to import it.
+        self.modules: dict[str, bool] = {}
+        self._imports: ImportCheck | None = None
+
+    def travels_by_name(self, obj: Any, name: str | None = None) -> bool:
+        """Whether the loader can import this function, class or other named object."""
+        found = self.upstream.find_name(obj, name)
+        return found is not None and self.module_travels_by_name(found[0])
+
+    def module_travels_by_name(self, module: ModuleType) -> bool:
+        name = module.__name__
+        if name not in self.modules:
+            if self._imports is None:
+                self._imports = ImportCheck.current()
+            self.modules[name] = (
+                name in sys.modules
+                and not self.upstream.is_registered_by_value(module)
+                and self._imports.can_import(name)
+            )
+        return self.modules[name]
+
+    def adapt_function(self, dump: Any, function: Any, reduction: tuple[Any, ...]) -> tuple[Any, ...]:
+        """Has the last say on a function that goes by value in this `Dump`."""
+        return reduction

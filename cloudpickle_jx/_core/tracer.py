@@ -1,0 +1,41 @@
+"""Follows a dump's graph without writing it, to look ahead or to explain a failure."""
+
+from __future__ import annotations
+
+from contextlib import AbstractContextManager
+from typing import Any, Callable
+
+from cloudpickle_jx._core import paths
+from cloudpickle_jx._core.dispatch import Dispatch
+
+
+class Tracer:
+    """The `Lookahead` of one dump."""
+
+    def __init__(
+        self, pickler: Any, root: Any, trace: Callable[[Tracer, bool], AbstractContextManager[Dispatch]]
+    ) -> None:
+        """`trace(self, follows_weak)` makes the pickler's reducers serve a trace while it is entered."""
+        self._pickler = pickler
+        self._root = root
+        self._trace = trace
+        self._held: dict[int, Any] | None = None
+
+    def can_pickle(self, obj: Any) -> bool:
+        with self._trace(self, True):
+            return paths.try_pickle(obj, self._pickler) is None
+
+    def holds(self, obj: Any) -> bool:
+        if self._held is None:
+            with self._trace(self, False):
+                self._held = paths.reachable(self._root, self._pickler)
+        return id(obj) in self._held
+
+    def is_carried(self, cls: type) -> bool:
+        with self._trace(self, True) as dispatch:
+            return dispatch.carried_by(cls) is not None
+
+    def explain(self, error: Exception) -> None:
+        """Raises a refusal that shows the path to what caused `error`, if that can be found."""
+        with self._trace(self, True):
+            paths.explain(error, self._root, self._pickler)
