@@ -52,6 +52,20 @@ public final class Access {
 
   private Access() {}
 
+  /** A lookup to which every member of every class is accessible. */
+  public static Lookup lookup() {
+    return TRUSTED;
+  }
+
+  /** The method as {@code owner} declares it, whatever its access and whoever overrides it. */
+  public static MethodHandle declaredMethod(Class<?> owner, String name, Class<?>... parameters) {
+    try {
+      return TRUSTED.unreflectSpecial(owner.getDeclaredMethod(name, parameters), owner);
+    } catch (ReflectiveOperationException e) {
+      throw unchecked(e);
+    }
+  }
+
   public static Object allocate(Class<?> type) {
     try {
       return (Object) ALLOCATE.invokeExact(type);

@@ -7,6 +7,7 @@ import cloudpicklejx.jdk.NamedCodec;
 import cloudpicklejx.jdk.ProxyCodec;
 import cloudpicklejx.jdk.ReferenceCodec;
 import cloudpicklejx.jdk.RefusedCodec;
+import cloudpicklejx.lambdas.LambdaCodec;
 import cloudpicklejx.objects.Anatomy;
 import cloudpicklejx.objects.ObjectCodec;
 import cloudpicklejx.statics.Constants;
@@ -16,22 +17,28 @@ import java.nio.Buffer;
 
 /** Picks the codec for a class. */
 public final class Codecs {
-  private static final ClassValue<Codec> BY_CLASS =
-      new ClassValue<>() {
-        @Override
-        protected Codec computeValue(Class<?> type) {
-          try {
-            return choose(type);
-          } catch (Refusal refusal) {
-            return new RefusedCodec(type, refusal.getMessage());
-          }
-        }
-      };
+  private static volatile Cache byClass = new Cache();
+
+  private static final class Cache extends ClassValue<Codec> {
+    @Override
+    protected Codec computeValue(Class<?> type) {
+      try {
+        return choose(type);
+      } catch (Refusal refusal) {
+        return new RefusedCodec(type, refusal.getMessage());
+      }
+    }
+  }
 
   private Codecs() {}
 
   public static Codec of(Class<?> type) {
-    return BY_CLASS.get(type);
+    return byClass.get(type);
+  }
+
+  /** For when the policy has changed. */
+  public static void forgetAll() {
+    byClass = new Cache();
   }
 
   public static Codec named(String name, Classes classes) {
@@ -39,6 +46,7 @@ public final class Codecs {
       case ExternalCodec.NAME: return ExternalCodec.INSTANCE;
       case Constants.NAME: return Constants.CODEC;
       case ProxyCodec.NAME: return ProxyCodec.INSTANCE;
+      case LambdaCodec.NAME: return LambdaCodec.finder(classes);
       case BufferCodec.NAME: return BufferCodec.INSTANCE;
       default: return name.startsWith("#") ? NamedCodec.named(name) : of(classes.find(name));
     }
@@ -59,6 +67,10 @@ public final class Codecs {
     }
     if (Proxy.isProxyClass(type)) {
       return ProxyCodec.INSTANCE;
+    }
+    Codec lambda = LambdaCodec.isLambda(type) ? LambdaCodec.of(type) : null;
+    if (lambda != null) {
+      return lambda;
     }
     if (Classes.isJdk(type)) {
       Codec named = NamedCodec.covering(type);

@@ -2,14 +2,16 @@ package cloudpicklejx.jdk;
 
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.objects.Anatomy;
+import cloudpicklejx.codec.Codecs;
 import java.io.Closeable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.AbstractMap;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 
 /** What may be copied field by field, and why the rest may not. */
@@ -65,17 +67,39 @@ public final class Policy {
   private static final Set<String> PLAIN_JDK_PACKAGES =
       Set.of("java.time.format", "jdk.random", "jdk.internal.random", "jdk.internal.util.random");
 
+  /** Serializable classes that are copied field by field. The JDK's hooks drop what is not Serializable. */
+  private static final Set<String> CONTRACTS_IGNORED = ConcurrentHashMap.newKeySet();
+
+  static {
+    CONTRACTS_IGNORED.addAll(
+        List.of(
+            "java.beans.PropertyChangeSupport",
+            "java.beans.VetoableChangeSupport",
+            "java.util.EventObject",
+            "javax.swing.AbstractAction",
+            "javax.swing.event.EventListenerList",
+            "javax.swing.tree.DefaultMutableTreeNode",
+            "javax.swing.tree.DefaultTreeModel",
+            "javax.swing.tree.DefaultTreeSelectionModel"));
+  }
+
   private Policy() {}
+
+  /** Whether all the fields that this class declares are copied, and its hooks are not run. */
+  public static boolean ignoresContract(Class<?> owner) {
+    return CONTRACTS_IGNORED.contains(owner.getName());
+  }
+
+  public static void ignoreContract(Class<?> owner) {
+    if (CONTRACTS_IGNORED.add(owner.getName())) {
+      Codecs.forgetAll();
+    }
+  }
 
   /** Refuses the kinds that no contract makes copyable. */
   public static void checkKind(Class<?> type) {
     if (type.getName().startsWith("org.jpype.")) {
       throw new Refusal("it belongs to JPype and points into this process's memory");
-    }
-    if (type.isSynthetic() && type.getName().contains("$$Lambda") && !Anatomy.isSerializable(type)) {
-      throw new Refusal(
-          "it is a Java lambda that is not Serializable, so its code has no name (a class, or a"
-              + " cast to an interface that extends Serializable, has one)");
     }
     if (Thread.class.isAssignableFrom(type)) {
       throw new Refusal("a java.lang.Thread belongs to its process");
