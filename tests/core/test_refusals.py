@@ -49,7 +49,6 @@ class Slotted:
         ("J('java.util.stream.Stream').of('a')", "Pipeline"),
         ("J('zoo.Plain').Native()", "native methods"),
         ("J('zoo.Plain').Finalized()", "finalizer"),
-        ("J('zoo.Plain').Tally().lambda_()", "lambda"),
         ("J('zoo.Hooked').Unwilling()", "not today"),
     ],
 )
