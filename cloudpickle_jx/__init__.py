@@ -20,12 +20,14 @@ from cloudpickle import (
 
 from cloudpickle_jx._backends import builtin as _builtin  # noqa: F401 (registers the backends that ship)
 from cloudpickle_jx._core.carrier import Carrier
+from cloudpickle_jx._core.exports import claim as _claim
 from cloudpickle_jx._core.pickler import Pickler, dump, dumps
 from cloudpickle_jx._core.registry import Backend, backends, register_backend
 from cloudpickle_jx._core.unpickler import Unpickler, load, loads
 from cloudpickle_jx._install.installation import install, uninstall
 from cloudpickle_jx._jvm import backend as _jvm_backend  # noqa: F401 (registers the JVM)
 from cloudpickle_jx._jvm.process.settings import configure_jvm
+from cloudpickle_jx._version1 import register_former_modules as _register_former_modules
 from cloudpickle_jx.errors import BackendError, RefusedError
 
 __version__ = "0.1.0"
@@ -56,10 +58,13 @@ __all__ = [
     "unregister_pickle_by_value",
 ]
 
+_claim(__name__, [globals()[name] for name in __all__])
+_register_former_modules()
+
 
 def __getattr__(name: str) -> Any:
-    if name == "json":
-        return importlib.import_module(".json", __name__)
+    if name in ("extend", "json"):
+        return importlib.import_module(f".{name}", __name__)
     # cloudpickle exports its helpers too, whatever its version calls them.
     if not name.startswith("_") and hasattr(_cloudpickle, name):
         return getattr(_cloudpickle, name)

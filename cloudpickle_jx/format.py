@@ -1,20 +1,23 @@
 """The stream format's version, and every function that a stream may name.
 
-Stored streams call these for ever: none is renamed or removed. Each takes the version first, so
-that a newer stream is told apart before its arguments are. docs/format.md has the recipe for
-changing one. Their bodies are imported on use, because most streams need only one.
+Stored streams call these for ever: none is renamed or removed, and each only gains arguments that
+have defaults. docs/format.md has the recipe. The bodies that need JPype are imported on use.
+
+Writers import this module to name its functions, so a body must not import a writer.
 """
 
 from __future__ import annotations
 
 import functools
-import importlib
 import pickle
-from typing import Any
+from typing import Any, Callable, TypeVar, cast
 
+from cloudpickle_jx._loaders import enums, payload, type_hints
 from cloudpickle_jx.errors import damaged
 
 VERSION = 1
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def check_version(version: object) -> None:
@@ -27,51 +30,104 @@ def check_version(version: object) -> None:
         )
 
 
-@functools.cache
-def _find(module: str, name: str) -> Any:
-    return getattr(importlib.import_module(f"{__package__}.{module}"), name)
+def _versioned(function: _Function) -> _Function:
+    """Checks the version before Python checks the arguments, of which a newer stream may have more."""
+
+    @functools.wraps(function)
+    def checked(version: int, *arguments: Any) -> Any:
+        check_version(version)
+        return function(version, *arguments)
+
+    return cast(_Function, checked)
 
 
-def _run(version: int, module: str, name: str, arguments: tuple[Any, ...]) -> Any:
-    check_version(version)
-    return _find(module, name)(*arguments)
+@_versioned
+def open_backend(
+    version: int,
+    name: str,
+    data: bytes,
+    checksum: int,
+    buffers: list[Any],
+    tag: str,
+    user_objects: list[Any],
+    preparation: object,
+) -> Any:
+    """Hands a payload to the unpickler of the backend that wrote it. `preparation` has only to be loaded."""
+    return payload.load_payload(name, data, checksum, buffers, tag, user_objects)
 
 
-def open_backend(version: int, *arguments: Any) -> Any:
-    """Hands a payload to the unpickler of the backend that wrote it."""
-    return _run(version, "_core.envelope", "load_payload", arguments)
-
-
-def open_java(version: int, *arguments: Any) -> Any:
+@_versioned
+def open_java(
+    version: int,
+    description: str,
+    classes: str,
+    modules: str,
+    text_checksum: int,
+    records: bytes,
+    records_checksum: int,
+) -> Any:
     """Makes sure that a JVM runs, and returns the table of the stream's Java objects."""
-    return _run(version, "_jvm.objects.table", "open_table", arguments)
+    from cloudpickle_jx._jvm.objects.table import open_table
+
+    return open_table(description, classes, modules, text_checksum, records, records_checksum)
 
 
-def start_java(version: int, *arguments: Any) -> None:
+@_versioned
+def start_java(version: int, description: str) -> None:
     """Makes sure that a JVM runs."""
-    _run(version, "_jvm.process.launch", "ensure_started", arguments)
+    from cloudpickle_jx._jvm.process.launch import ensure_started
+
+    ensure_started(description)
 
 
-def expect_java(version: int, *arguments: Any) -> None:
+@_versioned
+def expect_java(version: int, description: str) -> None:
     """Arranges for a JVM to start when JPype first needs one."""
-    _run(version, "_jvm.process.on_demand", "start_on_demand", arguments)
+    from cloudpickle_jx._jvm.process.on_demand import start_on_demand
+
+    start_on_demand(description)
 
 
-def follow_sender(version: int, *arguments: Any) -> None:
+@_versioned
+def follow_sender(version: int) -> None:
     """Calls install() if this process is a worker, so that results find their way back."""
-    _run(version, "_install.installation", "install_if_worker", arguments)
+    from cloudpickle_jx._install.installation import install_if_worker
+
+    install_if_worker()
 
 
-def make_enum(version: int, *arguments: Any) -> Any:
+@_versioned
+def make_enum(
+    version: int,
+    track: Callable[[str, type], type],
+    tracking_id: str,
+    metaclass: type,
+    name: str,
+    bases: tuple[type, ...],
+    boundary: object,
+    members: list[tuple[str, Any, tuple[Any, ...]]],
+) -> Any:
     """An enum class and its members, with no __new__ or __init__ of the user's run."""
-    return _run(version, "_reducers.enums", "make_enum", arguments)
+    return enums.make_enum(track, tracking_id, metaclass, name, bases, boundary, members)
 
 
-def fill_enum(cls: Any, state: tuple[Any, ...]) -> None:
-    """The attributes of an enum class and of its members. Pickle calls it as a state setter."""
-    _run(state[0], "_reducers.enums", "fill_enum", (cls, *state[1:]))
+def fill_enum(cls: type, state: tuple[Any, ...]) -> None:
+    """The attributes of an enum class and of its members.
+
+    Pickle calls it as a state setter, so the version is the state's first item.
+    """
+    check_version(state[0])
+    _, fill_class, attributes, member_attributes = state
+    enums.fill_enum(cls, fill_class, attributes, member_attributes)
 
 
-def make_lazy_type(version: int, *arguments: Any) -> Any:
+@_versioned
+def make_lazy_type(
+    version: int,
+    alias: str | None,
+    module: str,
+    shapes: list[tuple[str, str, list[str]]],
+    box: dict[str, Any],
+) -> Any:
     """A type parameter or alias of the 3.12 syntax, whose parts may refer back to it."""
-    return _run(version, "_reducers.type_hints", "make_lazy_type", arguments)
+    return type_hints.make_lazy_type(alias, module, shapes, box)

@@ -12,10 +12,11 @@ from typing import Any, Callable
 
 from cloudpickle_jx import format
 from cloudpickle_jx._core import stream
-from cloudpickle_jx._core.registry import CARRYING, Backend, find_backend
+from cloudpickle_jx._core.persistence import hookable, set_hook
+from cloudpickle_jx._core.registry import CARRYING, Backend
 from cloudpickle_jx._core.standins import call
 from cloudpickle_jx._core.stream import Chunks
-from cloudpickle_jx.errors import RefusedError, damaged, refusal, type_name
+from cloudpickle_jx.errors import RefusedError, refusal, type_name
 
 
 class _UserId:
@@ -58,9 +59,9 @@ def dump_payload(
             user_ids.append(_UserId(value))
             return f"{tag}{len(user_ids) - 1}"
 
-        pickler = _hookable(backend.pickler)(file, protocol=protocol, **options)
+        pickler = hookable(backend.pickler)(file, protocol=protocol, **options)
         own = getattr(pickler, "persistent_id", lambda obj: None)
-        _set_hook(pickler, "persistent_id", lambda obj: take_user_id(obj) or own(obj))
+        set_hook(pickler, "persistent_id", lambda obj: take_user_id(obj) or own(obj))
     _run(backend, pickler, obj)
     payload = file.getvalue()
     handover = call(
@@ -90,39 +91,3 @@ def _run(backend: Backend, pickler: Any, obj: Any) -> None:
             way_out = "The default backend carries more, and shows the path to what it cannot"
             reason = f"backend {backend.name!r} failed with: {error}"
             raise refusal(type_name(type(obj)), reason, way_out, "obj") from error
-
-
-def load_payload(
-    name: str, payload: bytes, checksum: int, buffers: list[Any], tag: str, user_objects: list[Any], _: Any
-) -> Any:
-    if zlib.crc32(payload) != checksum:
-        raise damaged("the checksum of its payload is wrong")
-    backend = find_backend(name)
-    options = {"buffers": buffers} if buffers else {}
-    file = io.BufferedReader(io.BytesIO(payload))  # type: ignore[type-var]
-    if not user_objects:
-        return backend.unpickler(file, **options).load()
-    unpickler = _hookable(backend.unpickler)(file, **options)
-    own: Any = getattr(unpickler, "persistent_load", None)
-
-    def persistent_load(value: Any) -> Any:
-        if isinstance(value, str) and value.startswith(tag):
-            return user_objects[int(value[len(tag) :])]
-        return own(value)
-
-    _set_hook(unpickler, "persistent_load", persistent_load)
-    return unpickler.load()
-
-
-def _hookable(factory: Any) -> Any:
-    """Instances of the compiled classes themselves have no __dict__ to hold a hook."""
-    return type(factory.__name__, (factory,), {}) if isinstance(factory, type) else factory
-
-
-def _set_hook(engine: Any, name: str, hook: Callable[[Any], Any]) -> None:
-    setattr(engine, name, hook)
-    # Before 3.13 a compiled engine reads a slot, which a subclass's method hides from setattr.
-    for cls in type(engine).__mro__:
-        slot = vars(cls).get(name)
-        if hasattr(slot, "__set__"):
-            slot.__set__(engine, hook)  # type: ignore[union-attr]

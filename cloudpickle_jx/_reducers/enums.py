@@ -7,8 +7,9 @@ from typing import Any
 
 from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
-from cloudpickle_jx._core.ownership import is_defined_here, note_received, tracking_id
+from cloudpickle_jx._core.ownership import tracking_id
 from cloudpickle_jx._core.standins import Reduction
+from cloudpickle_jx._loaders.enums import compiled_base
 from cloudpickle_jx._reducers.attributes import declared_slots, definer, has_own_reduce, is_static_type
 from cloudpickle_jx._reducers.classes import attributes_of
 
@@ -89,56 +90,9 @@ def _is_made_from_values(cls: Any) -> bool:
     )
 
 
-def _compiled_base(cls: type) -> Any:
-    return next(base for base in cls.__mro__ if type(vars(base).get("__new__")) is type(object.__new__))
-
-
 def _data_of(member: Any) -> tuple[Any, ...]:
     """The arguments that make the member's int, str, date or other compiled part."""
-    base = _compiled_base(type(member))
+    base = compiled_base(type(member))
     if hasattr(base, "__getnewargs__"):
         return base.__getnewargs__(member)
     return () if base is object else base.__reduce__(member)[1]
-
-
-def make_enum(
-    track: Any, identity: str, metaclass: Any, name: str, bases: tuple[type, ...], boundary: Any, recipes: Any
-) -> Any:
-    remaining = iter(recipes)
-
-    def new_member(cls: Any, *placeholder: Any) -> Any:
-        _, value, data = next(remaining)
-        base = _compiled_base(cls)
-        member = base.__new__(cls, *data)
-        if base in (list, dict, set):
-            base.__init__(member, *data)
-        vars(member)["_value_"] = value
-        return member
-
-    body = metaclass.__prepare__(name, bases)
-    body["__new__"] = new_member
-    body["__init__"] = lambda *arguments: None
-    for position, (member_name, _, _) in enumerate(recipes):
-        body[member_name] = position
-    options = {} if boundary is None else {"boundary": boundary}
-    skeleton = metaclass.__new__(metaclass, name, bases, body, **options)
-    del skeleton.__init__, skeleton.__new_member__
-    cls = track(identity, skeleton)
-    if cls is skeleton:
-        note_received(cls)
-    return cls
-
-
-def fill_enum(
-    cls: Any, fill_class: Any, attributes: dict[str, Any], extras: dict[str, dict[str, Any]]
-) -> None:
-    if is_defined_here(cls):
-        return
-    fill_class(cls, (attributes, {}))
-    for name, values in extras.items():
-        member = cls.__members__[name]
-        for attribute, value in values.items():
-            if hasattr(getattr(cls, attribute, None), "__objclass__") and attribute not in cls.__members__:
-                object.__setattr__(member, attribute, value)
-            else:
-                vars(member)[attribute] = value

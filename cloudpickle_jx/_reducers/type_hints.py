@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import operator
-import pickle
 import sys
 import typing
 from typing import Any
@@ -12,8 +11,6 @@ from typing import Any
 from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.standins import Reduction, build_then, call
-
-_STARS = {"TypeVar": "", "TypeVarTuple": "*", "ParamSpec": "**"}
 
 
 class _AliasParameters(dict[int, tuple[Any, Any, int]]):
@@ -108,26 +105,6 @@ def _shape_of(parameter: Any) -> tuple[str, str, list[str]]:
 
 def _boxed(parameters: Any) -> dict[str, Any]:
     return {f"{each.__name__}.{key}": part for each in parameters for key, part in _parts_of(each).items()}
-
-
-def make_lazy_type(alias: str | None, module: str, shapes: Any, box: dict[str, Any]) -> Any:
-    """An alias, or else one parameter. Only the syntax makes these lazy; they read from the box."""
-    if sys.version_info < (3, 12):
-        raise pickle.UnpicklingError("this stream holds type parameters that need Python 3.12 or later")
-    written = []
-    for kind, name, parts in shapes:
-        text = _STARS[kind] + name
-        if "bound" in parts:
-            text += f": __box__['{name}.bound']"
-        if "constraints" in parts:
-            text += f": (*__box__['{name}.constraints'],)"
-        if "default" in parts:
-            text += f" = __box__['{name}.default']"
-        written.append(text)
-    brackets = f"[{', '.join(written)}]" if written else ""
-    namespace = {"__name__": module, "__box__": box}
-    exec(f"type {alias or '__holder__'}{brackets} = __box__['value']", namespace)
-    return namespace[alias] if alias else namespace["__holder__"].__type_params__[0]  # type: ignore[attr-defined]
 
 
 def _reduce_parameter_part(dump: Dump, part: Any) -> Reduction:

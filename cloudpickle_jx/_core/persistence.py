@@ -1,0 +1,19 @@
+"""Puts a persistent_id or persistent_load on another backend's pickler or unpickler."""
+
+from __future__ import annotations
+
+from typing import Any, Callable
+
+
+def hookable(factory: Any) -> Any:
+    """Instances of the compiled classes themselves have no __dict__ to hold a hook."""
+    return type(factory.__name__, (factory,), {}) if isinstance(factory, type) else factory
+
+
+def set_hook(engine: Any, name: str, hook: Callable[[Any], Any]) -> None:
+    setattr(engine, name, hook)
+    # Before 3.13 a compiled engine reads a slot, which a subclass's method hides from setattr.
+    for cls in type(engine).__mro__:
+        slot = vars(cls).get(name)
+        if hasattr(slot, "__set__"):
+            slot.__set__(engine, hook)  # type: ignore[union-attr]
