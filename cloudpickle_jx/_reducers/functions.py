@@ -89,6 +89,8 @@ def _submodules(values: Iterable[Any], names: tuple[str, ...]) -> Iterator[Any]:
     Asking sys.modules for each name in the code, instead of scanning it, needs no cache.
     """
     packages = [value.__name__ for value in values if issubclass(type(value), ModuleType)]
+    # This package imports its public submodules by itself, and a stored stream must name no others.
+    packages = [name for name in packages if name != "cloudpickle_jx"]
     while packages:
         package = packages.pop()
         for name in names:

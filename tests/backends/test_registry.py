@@ -13,6 +13,7 @@ from cloudpickle_jx._core import registry
 @pytest.fixture(autouse=True)
 def own_registry(monkeypatch):
     monkeypatch.setattr(registry, "_backends", dict(registry._backends))
+    monkeypatch.setattr(registry, "_offers", dict(registry._offers))
     yield
     registry.CARRYING.pop("shapes", None)
 

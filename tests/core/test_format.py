@@ -35,6 +35,11 @@ def test_public_names_are_stored_under_public_modules():
         assert [name for name in named if name.startswith("cloudpickle_jx._")] == []
 
 
+def test_a_function_that_happens_to_spell_a_private_module():
+    stored = jx.dumps(lambda context: jx.dumps(context._jvm.stream), 2)
+    assert b"cloudpickle_jx." not in stored
+
+
 @pytest.mark.parametrize("loader", ["pickle", "__import__('cloudpickle_jx')"])
 def test_the_names_that_version_1_stored(script, loader):
     script(
