@@ -12,8 +12,12 @@ WAY_OUT = (
 )
 
 
-class RefusedError(pickle.PicklingError, TypeError):
-    """An object cannot be copied faithfully. `path` leads to it from the dumped object."""
+class RefusedError(pickle.PicklingError):
+    """An object cannot be copied faithfully. `path` leads to it from the dumped object.
+
+    What our own pickler raises is also a TypeError, as cloudpickle's refusals are. Inside another
+    library's pickler it is not, because some of those catch TypeError and carry on.
+    """
 
     path = ""
     culprit = ""
@@ -22,7 +26,11 @@ class RefusedError(pickle.PicklingError, TypeError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The subclasses that `also_a` makes have no importable name.
-        return RefusedError, self.args, vars(self)
+        return _as_type_error if isinstance(self, TypeError) else RefusedError, self.args, vars(self)
+
+
+def _as_type_error(*arguments: Any) -> RefusedError:
+    return also_a(TypeError)(*arguments)
 
 
 class BackendError(pickle.PicklingError, pickle.UnpicklingError, ValueError):
@@ -30,9 +38,10 @@ class BackendError(pickle.PicklingError, pickle.UnpicklingError, ValueError):
 
 
 def refusal(
-    culprit: str, reason: str, way_out: str = WAY_OUT, path: str = "", kind: type[RefusedError] = RefusedError
+    culprit: str, reason: str, way_out: str = WAY_OUT, path: str = "", kind: type[RefusedError] | None = None
 ) -> RefusedError:
     where = f"{path}: " if path else ""
+    kind = kind or also_a(TypeError)
     error = kind(printable(f"cannot pickle {where}{culprit}: {reason.rstrip('.')}. {way_out}."))
     error.path, error.culprit, error.reason, error.way_out = path, culprit, reason, way_out
     return error
@@ -41,7 +50,8 @@ def refusal(
 @functools.cache
 def also_a(kind: Any) -> type[RefusedError]:
     """A refusal that code which expects `kind` from cloudpickle still catches."""
-    return RefusedError if issubclass(RefusedError, kind) else type("RefusedError", (RefusedError, kind), {})
+    bases = (TypeError,) if kind is pickle.PicklingError or kind is TypeError else (kind, TypeError)
+    return type("RefusedError", (RefusedError, *bases), {"__module__": __name__})
 
 
 def damaged(detail: str) -> pickle.UnpicklingError:

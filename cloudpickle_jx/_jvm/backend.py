@@ -32,9 +32,9 @@ class _LazyCarrier(Carrier):
 
     @classmethod
     def guard(cls) -> contextlib.AbstractContextManager[Any]:
-        from cloudpickle_jx._jvm.objects.guard import plain_pickle_refuses
+        from cloudpickle_jx._jvm.objects.other_picklers import refusing
 
-        return plain_pickle_refuses() if status.is_running() else contextlib.nullcontext()
+        return refusing() if status.is_running() else contextlib.nullcontext()
 
 
 register_backend(Backend("jvm", Pickler, Unpickler, CARRIES_ALL, requires=("jpype",), carrier=_LazyCarrier))

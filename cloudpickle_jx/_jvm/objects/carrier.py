@@ -1,11 +1,9 @@
-"""Recognises everything that JPype hands out, and opens the stream's Java table."""
+"""Takes what JPype hands out from a dump by our own pickler, and opens the stream's Java table."""
 
 from __future__ import annotations
 
-import copyreg
 import functools
 import sys
-from collections.abc import Mapping
 from typing import Any
 
 import _jpype
@@ -14,46 +12,16 @@ import jpype
 from cloudpickle_jx import format
 from cloudpickle_jx._core.carrier import Carrier
 from cloudpickle_jx._core.importable import MAIN_NAMES, is_standard
-from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, call, last_of
-from cloudpickle_jx._install.installation import is_installed
+from cloudpickle_jx._core.standins import Reducer, Reduction, call
 from cloudpickle_jx._jvm.helper import helper
-from cloudpickle_jx._jvm.objects import buffers, callbacks, handles, table
+from cloudpickle_jx._jvm.objects import handles, reductions, table
 from cloudpickle_jx._jvm.objects.graph import JavaGraph
+from cloudpickle_jx._jvm.objects.registered import is_customized, java_reducers
 from cloudpickle_jx._jvm.process import description, status
 from cloudpickle_jx._jvm.process.usage import any_uses_java
-from cloudpickle_jx._reducers.attributes import has_own_reduce, own_state
+from cloudpickle_jx._reducers.attributes import has_own_reduce
 from cloudpickle_jx._reducers.exceptions import carried_link
 from cloudpickle_jx.errors import refusal, type_name
-
-_JPYPE_TYPES = (
-    _jpype._JObject,
-    _jpype._JClass,
-    _jpype._JProxy,
-    _jpype._JMethod,
-    _jpype._JField,
-    _jpype._JPackage,
-)
-
-
-def java_reducers(*tables: Mapping[Any, Any]) -> dict[Any, Reducer]:
-    """The entries that are for Java classes. Earlier tables win."""
-    found = {}
-    for each in reversed(tables):
-        for mapping in reversed(getattr(each, "maps", [each])):
-            if _jpype._JClass in map(type, list(mapping)):
-                found.update({cls: mapping[cls] for cls in list(mapping) if type(cls) is _jpype._JClass})
-    # tblib, which Dask uses, registers itself for every exception class that it meets.
-    return {
-        cls: reducer
-        for cls, reducer in found.items()
-        if not str(getattr(reducer, "__module__", "")).startswith("tblib")
-        and not handles.is_part_of_jpype(cls)
-    }
-
-
-def reduce_implementation(obj: Any) -> Reduction:
-    """For an @JImplements object. Its class's __new__ makes the proxy."""
-    return copyreg.__newobj__, (type(obj),), own_state(obj)  # type: ignore[attr-defined]
 
 
 class _EarlierDumps:
@@ -83,13 +51,13 @@ class JavaCarrier(Carrier):
     _closer: Any = None
 
     def reducer_for(self, cls: type) -> Reducer | None:
-        if not issubclass(cls, _JPYPE_TYPES):
+        if not issubclass(cls, reductions.JPYPE_TYPES):
             return None
         if status.is_forked():
             raise refusal(type_name(cls), status.FORKED, "Or dump it before the fork")
         if cls in handles.PRIMITIVES:
             return handles.reduce_primitive
-        if issubclass(cls, BaseException) and issubclass(cls, _jpype._JObject):
+        if issubclass(cls, BaseException) and issubclass(cls, _jpype._JObject) and not is_customized(cls):
             return functools.partial(self._reduce_exception, self._java().reducer_for(cls))
         if issubclass(cls, _jpype._JObject):
             return self._java().reducer_for(cls)
@@ -99,7 +67,7 @@ class JavaCarrier(Carrier):
             return self._reduce_proxy
         if issubclass(cls, _jpype._JPackage):
             return self._reduce_package
-        return self._reduce_member
+        return functools.partial(reductions.reduce_member, self.anchor)
 
     def _java(self) -> JavaGraph:
         if self._graph is None:
@@ -118,10 +86,7 @@ class JavaCarrier(Carrier):
             if status.is_running():
                 self._java()
             return NotImplemented
-        try:
-            return self.anchor, (table.CLASS, str(self._java().writer.mention(cls.class_)))
-        except jpype.JException as error:
-            raise self._java().explain(error) from None
+        return self._java().reduce_class(cls)
 
     def _reduce_exception(self, reduce: Reducer, error: BaseException) -> Reduction:
         """Java carries its own causes, of which JPype's chain is a mirror. `raise ... from` adds another."""
@@ -133,14 +98,11 @@ class JavaCarrier(Carrier):
             state = {**(state or {}), "__cause__": carried_link(self.dump, cause)}
         return function, arguments, state
 
-    def _reduce_member(self, member: Any) -> Reduction:
-        return self.anchor, (table.MEMBER, *handles.locate_member(member), getattr(member, "__self__", None))
-
     def _reduce_package(self, package: Any) -> Reduction:
         if not status.is_running():
             return jpype.JPackage, (package.__name__,)
         self._java()
-        return self.anchor, (table.PACKAGE, package.__name__, sys.modules.get(package.__name__) is package)
+        return reductions.reduce_package(self.anchor, package)
 
     def _reduce_proxy(self, proxy: Any) -> Reduction:
         self._java()
@@ -149,12 +111,11 @@ class JavaCarrier(Carrier):
             return self.dump.dispatch_table[cls](proxy)
         if has_own_reduce(cls, _jpype._JProxy):
             return NotImplemented
-        if callbacks.is_made_by_jproxy(cls):
-            return self.anchor, (table.PROXY, *callbacks.parts_of(proxy)), own_state(proxy)
-        return reduce_implementation(proxy)
+        return reductions.reduce_proxy(self.anchor, proxy)
 
     def closer(self) -> Any:
-        # A later dump finds this one's table in the memo, where the closer leaves it.
+        # A Pickler that dumps again may refer to these Java objects. The closing call is memoized and
+        # returns the table, which lets that later dump reach it.
         if self._graph is not None and (self._graph.supplies or self.dump.session.reusable):
             self._closer = call(self.anchor, table.CLOSE)
         return self._closer
@@ -168,16 +129,9 @@ class JavaCarrier(Carrier):
                 return None
             opener = call(format.expect_java, format.VERSION, described)
         else:
-            writer = self._graph.writer
-            # They refer back to the graph, and would keep large arrays until a collection.
-            self._graph.supplies.clear()
-            size, class_path_version, classes = str(writer.end()).split(",", 2)
-            texts = description.current(int(class_path_version)), classes, " ".join(self._imported())
-            records = buffers.filled(int(size), writer.export)
-            opener = call(format.open_java, format.VERSION, *texts, table.text_checksum(*texts), *records)
-        if is_installed():
-            return Reduced(last_of(call(format.follow_sender, format.VERSION), opener))
-        return opener
+            self._graph.forget_externals()
+            opener = reductions.open_table(self._graph.take_batch(), " ".join(self._imported()))
+        return reductions.passing_on_install(opener)
 
     def _imported(self) -> list[str]:
         """The user's modules that the loader will import."""

@@ -14,8 +14,9 @@ from cloudpickle_jx._core.standins import Reduced, Reduction
 from cloudpickle_jx._install.patches import Patches
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import callbacks, table
-from cloudpickle_jx._jvm.objects.carrier import java_reducers, reduce_implementation
 from cloudpickle_jx._jvm.objects.graph import JavaGraph
+from cloudpickle_jx._jvm.objects.reductions import reduce_implementation
+from cloudpickle_jx._jvm.objects.registered import is_customized, java_reducers, reduce_customized
 from cloudpickle_jx._jvm.objects.slices import slice_of
 from cloudpickle_jx._jvm.process import status
 from cloudpickle_jx._reducers.attributes import has_own_reduce, own_state
@@ -50,8 +51,9 @@ def _copy_object(obj: Any) -> Any:
     if isinstance(obj, _IMMUTABLE):
         return obj
     _check_usable(obj)
-    if type(obj) in java_reducers(_COPYREG):
-        return copy.copy(Reduced(_COPYREG[type(obj)](obj)))
+    reducer = java_reducers(_COPYREG).get(type(obj), reduce_customized if is_customized(type(obj)) else None)
+    if reducer is not None:
+        return copy.copy(Reduced(reducer(obj)))
     java = helper()
     try:
         twin = java.ShallowCopy.of(obj, java.classes)

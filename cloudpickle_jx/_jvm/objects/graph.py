@@ -10,7 +10,7 @@ from __future__ import annotations
 import functools
 import itertools
 import pickle
-from typing import Any
+from typing import Any, NamedTuple
 
 import _jpype
 import jpype
@@ -19,15 +19,31 @@ from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, StandIn, 
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import buffers, table
 from cloudpickle_jx._jvm.objects.callbacks import ProxyFinder
+from cloudpickle_jx._jvm.objects.registered import is_customized, reduce_customized
 from cloudpickle_jx._jvm.objects.slices import slice_of
-from cloudpickle_jx.errors import RefusedError, refusal
+from cloudpickle_jx.errors import also_a, refusal
 
 #: How often a graph may cross from Python into Java and back before the rest waits in a queue.
 _NESTING = 8
 
 
+class Batch(NamedTuple):
+    """What the writer has written since it was last asked."""
+
+    #: The bytes, and their checksum.
+    records: tuple[bytes, int]
+    #: The names of the classes that they need, separated by spaces.
+    classes: str
+    #: Changes whenever the class path does.
+    class_path_version: int
+
+
 class JavaGraph:
-    """The Java objects of one dump or one deepcopy."""
+    """The Java objects of one dump or one deepcopy.
+
+    A "root" is a Java object that Python holds. Roots are numbered in the order of the dump, and the
+    pickle fetches each by calling `anchor`, which loads as the table, with that number.
+    """
 
     def __init__(self, anchor: Any, reducers: dict[Any, Reducer], protocol: int, history: Any = None) -> None:
         java = helper()
@@ -36,18 +52,25 @@ class JavaGraph:
         self.earlier: list[StandIn] = []
         self.tracing = False
         self.protocol = protocol
-        self._reducers = list(reducers.values())
+        self.reducers = reducers
+        self._reducers_by_position = list(reducers.values())
         self.writer = java.GraphWriter(java.classes, history, [cls.class_ for cls in reducers] or None)
-        self._slots = itertools.count()
+        self._root_numbers = itertools.count()
+        #: By node: the step that writes each external found so far.
         self.supplies: dict[int, _Supply] = {}
+        #: The steps that the outermost root has yet to write.
         self._queue: list[_Supply] = []
-        #: 0 while no external is open.
+        #: How many roots are in the middle of writing their externals.
         self._depth = 0
         self._proxies = ProxyFinder()
 
-    def reducer_for(self, cls: Any) -> Reducer:
+    def reducer_for(self, cls: Any, with_attributes: bool = True) -> Reducer:
+        """For the roots whose wrapper is of this class. A wrapper may have Python attributes of its own."""
+        if cls not in self.reducers and is_customized(cls):
+            # The methods are inherited or were set by hand, so the writer does not look out for the class.
+            return reduce_customized
         port = self.writer.port(cls)
-        add, anchor, slots = port.add, self.anchor, self._slots
+        add, anchor, numbers = port.add, self.anchor, self._root_numbers
         is_array = issubclass(cls, _jpype._JArray)
 
         def reduce(obj: Any) -> Reduction:
@@ -56,27 +79,53 @@ class JavaGraph:
             except jpype.JException as error:
                 raise self.explain(error) from None
             if simple and not is_array and not obj.__dict__:
-                return anchor, (next(slots),)
-            reduction = (anchor, (next(slots),)) if simple else self._reduce_root(port, cls, next(slots))
+                return anchor, (next(numbers),)
+            reduction = (anchor, (next(numbers),)) if simple else self._reduce_root(port, cls, next(numbers))
             part = slice_of(obj) if is_array else None
             if part is not None:
                 reduction = last_of(call(call(getattr, Reduced(reduction), "__getitem__"), part))
-            # JPype lets Python set attributes on a wrapper if they start with an underscore.
-            return (*reduction, obj.__dict__ or None)
+            return (*reduction, obj.__dict__ or None) if with_attributes else reduction
 
         return reduce
+
+    def reduce_class(self, cls: Any) -> Reduction:
+        try:
+            return self.anchor, (table.CLASS, str(self.writer.mention(cls.class_)))
+        except jpype.JException as error:
+            raise self.explain(error) from None
+
+    def take_batch(self) -> Batch:
+        size, class_path_version, classes = str(self.writer.end()).split(",", 2)
+        return Batch(buffers.filled(int(size), self.writer.export), classes, int(class_path_version))
+
+    def forget_externals(self) -> None:
+        """Their steps refer back to the graph, and would keep large arrays until a collection."""
+        self.supplies.clear()
+        self._queue.clear()
 
     def explain(self, error: Any) -> Exception:
         if isinstance(error, jpype.JClass("java.lang.OutOfMemoryError")):
             return MemoryError(f"the JVM ran out of memory during the dump (raise -Xmx): {error}")
         if not isinstance(error, helper().Refusal):
-            return RefusedError(f"cannot pickle a Java object: {error}")
+            return also_a(TypeError)(f"cannot pickle a Java object: {error}")
         path = f"obj{self.writer.pathTo(error.node())}"
         explained = refusal(str(error.typeName() or "a Java class"), str(error.getMessage()), _WAY_OUT, path)
         explained.__cause__ = error.getCause()
         return explained
 
-    def _reduce_root(self, port: Any, cls: Any, slot: int) -> Reduction:
+    def _reduce_root(self, port: Any, cls: Any, number: int) -> Reduction:
+        """For the root just added, if it leads to externals or Python sees it as another class.
+
+        An external is a Python object, so it may hold further roots, whose externals may lead back here.
+        What is loaded `first`, before the root is fetched, depends on where the root stands:
+
+        - The outermost root writes every external that turns up below it, and then has the reader
+          finish all that waited for them.
+        - An inner root that the reader has to replace (readResolve) cannot be given out unfinished,
+          so it writes every external that it leads to.
+        - Any other inner root writes its own externals if they are apart from the unfinished ones,
+          so that Python code sees it complete. If not, it is in a cycle, and is given out as a shell.
+        """
         new = [_Supply(self, external) for external in self.writer.externals.takeNew()]
         self.supplies.update((supply.node, supply) for supply in new)
         if self.tracing:
@@ -84,6 +133,7 @@ class JavaGraph:
             return len, (tuple(new),)
         # Arrays refer to nothing, so they can be in place before any cycle starts.
         new.sort(key=lambda supply: not supply.is_array)
+        # An inner root's are queued too. If it writes them itself, the memo makes the second time free.
         self._queue += new
         first: list[Any] | None = None
         if not self._depth:
@@ -94,21 +144,24 @@ class JavaGraph:
         elif new and self._depth < _NESTING and not self.writer.externals.isEntangled():
             self._depth += 1
             first = [*new, _Leave(self)]
-        reduction = self.anchor, (slot,) if first is None else (table.FINISH, slot, *first)
+        reduction = self.anchor, (number,) if first is None else (table.FINISH, number, *first)
         if node := port.externalNode():
+            # The root is itself an external, and Python gets the very object that it supplied.
             reduction = last_of(Reduced(reduction), self.supplies[node])
         if port.isCast():
             reduction = self.anchor, (table.CAST, Reduced(reduction), cls)
         return reduction
 
     def reduce_external(self, external: Any) -> Reduction:
+        """A call that hands the table an object of an earlier dump, a rebuilt one, an array or a callback."""
         node = int(external.node)
         if external.earlier is not None:
             dump, earlier_node = map(int, external.earlier)
             return self.anchor, (table.SUPPLY_EARLIER, node, self.earlier[dump], earlier_node)
         obj = external.object
         if external.reducer >= 0:
-            return self.anchor, (table.SUPPLY, node, _rebuilt(obj, self._reducers[external.reducer]))
+            reducer = self._reducers_by_position[external.reducer]
+            return self.anchor, (table.SUPPLY, node, _rebuilt(obj, reducer))
         interfaces = [jpype.JClass(each) for each in external.pythonInterfaces()]
         if not interfaces:
             return self.reduce_array(node, obj)

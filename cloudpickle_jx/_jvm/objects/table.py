@@ -6,12 +6,14 @@ import contextlib
 import functools
 import importlib
 import pickle
+import weakref
 import zlib
+from collections.abc import Iterator
 from typing import Any
 
 from cloudpickle_jx.errors import damaged
 
-from cloudpickle_jx._jvm.process import launch  # isort: skip (explains a missing JPype, so it goes first)
+from cloudpickle_jx._jvm.process import launch, status  # isort: skip (explains a missing JPype, so it goes first)
 
 import jpype
 
@@ -19,7 +21,7 @@ from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import callbacks, handles
 from cloudpickle_jx._jvm.objects.buffers import pinned
 
-# A stream calls the table with a slot number, or with one of these and its arguments. They are
+# A stream calls the table with a root's number, or with one of these and its arguments. They are
 # numbers because pickle would memoize strings, and the numbers are part of the format.
 FINISH = -1
 SUPPLY = -2
@@ -33,6 +35,10 @@ MEMBER = -9
 PACKAGE = -10
 PROXY = -11
 FUNCTIONAL = -12
+# These are for other picklers, which write the records in several batches.
+REQUIRE = -13
+READ = -14
+CLOSE_WHEN_DROPPED = -15
 
 
 def text_checksum(*texts: str) -> int:
@@ -40,18 +46,23 @@ def text_checksum(*texts: str) -> int:
 
 
 def open_table(description: str, classes: str, modules: str, checksum: int, *records: Any) -> Table:
+    require(description, classes, modules, checksum)
+    return Table(records)
+
+
+def require(description: str, classes: str, modules: str, checksum: int) -> None:
+    """Makes sure that a JVM runs, and that it has these classes."""
     if text_checksum(description, classes, modules) != checksum:
         raise damaged("the checksum of its JVM description is wrong")
     launch.ensure_started(description)
     try:
-        _require(classes, modules, description)
+        _require_classes(classes, modules, description)
     except jpype.JException as error:
         raise _explained(error) from error
-    return Table(records)
 
 
 @functools.lru_cache(maxsize=64)
-def _require(classes: str, modules: str, description: str) -> None:
+def _require_classes(classes: str, modules: str, description: str) -> None:
     """Fails here, with the cause, and not later inside the import of some module of the user's."""
     finder = helper().classes
     if not len(finder.missing(classes)):
@@ -72,8 +83,11 @@ def _explained(error: Any) -> pickle.UnpicklingError:
 
 
 class Table:
+    """The Java objects of one stream, as they are loaded."""
+
     def __init__(self, records: Any) -> None:
         self._records = records
+        self._batches = 1
         self._reader: Any = None
         #: A Java array of every root, once they are known to be finished.
         self._roots: Any = None
@@ -99,12 +113,28 @@ class Table:
             self._roots = None if java.converts_strings else roots
         return self._reader
 
-    def _root(self, slot: int) -> Any:
+    def _read(self, position: int, data: Any, checksum: int) -> None:
+        if position != self._batches:
+            raise pickle.UnpicklingError(
+                "these Java objects refer to others that this unpickler has not read. Read all the dumps "
+                "of one Pickler in order with one Unpickler, and use no Pickler again after a failed dump"
+            )
         reader = self.reader()
-        return _as_java(reader.root(slot)) if self._roots is None else self._roots[slot]
+        with pinned(data) as (address, size):
+            next(_detached(reader.read, address, size, checksum))
+        self._batches += 1
+        self._roots = None
 
-    def _finish(self, slot: int, *loaded_first: Any) -> Any:
-        return _as_java(self.reader().finishRoot(slot))
+    def _close_when_dropped(self) -> None:
+        """A stream of another pickler has no closing call. Its load ends when the memo lets go of us."""
+        weakref.finalize(self, _settle, self.reader()).atexit = False
+
+    def _root(self, number: int) -> Any:
+        reader = self.reader()
+        return _as_java(reader.root(number)) if self._roots is None else self._roots[number]
+
+    def _finish(self, number: int, *loaded_first: Any) -> Any:
+        return _as_java(next(_detached(self.reader().finishRoot, number)))
 
     def _supply(self, node: int, value: Any) -> Any:
         if node not in self._supplied:
@@ -127,12 +157,26 @@ class Table:
         return self._supply(node, value)
 
     def _release(self, end: int) -> None:
-        self.reader().release(end)
+        next(_detached(self.reader().release, end))
 
     def close(self) -> Table:
+        """Every Python object is complete now, so hash tables with keys that call Python can be checked."""
         if self._reader is not None:
             self._reader.settle()
         return self
+
+
+def _detached(method: Any, *arguments: int) -> Iterator[Any]:
+    """Makes a call from a frame that does not lead back to the unpickler's, as a generator's does not.
+
+    Java may keep the error of a callback that was not complete yet, and with it the callers' frames.
+    """
+    yield method(*arguments)
+
+
+def _settle(reader: Any) -> None:
+    if status.is_usable():
+        reader.settle()
 
 
 def _as_java(root: Any) -> Any:
@@ -147,6 +191,9 @@ _OPERATIONS: dict[int, Any] = {
     SUPPLY_EARLIER: Table._supply_earlier,
     RELEASE: Table._release,
     CLOSE: Table.close,
+    REQUIRE: lambda table, *arguments: require(*arguments),
+    READ: Table._read,
+    CLOSE_WHEN_DROPPED: Table._close_when_dropped,
     CAST: lambda table, obj, cls: obj if type(obj) is cls else jpype.JObject(obj, cls),
     CLASS: lambda table, name: handles.find_class(name),
     MEMBER: lambda table, *arguments: handles.find_member(*arguments),

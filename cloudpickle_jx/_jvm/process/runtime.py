@@ -53,12 +53,12 @@ def _set_up_worker(configured: tuple[Any, ...], description: str | None) -> None
 def _on_start(patches: Patches) -> None:
     # Not at the top: it may be one of these that is importing JPype when `install` runs.
     from cloudpickle_jx._jvm.objects.copying import teach_copy
-    from cloudpickle_jx._jvm.objects.guard import plain_pickle_refuses
+    from cloudpickle_jx._jvm.objects.other_picklers import carrying
 
     if not patches.active:
         return
-    refusing = contextlib.ExitStack()
-    refusing.enter_context(plain_pickle_refuses())
-    patches.on_undo(refusing.close)
+    held = contextlib.ExitStack()
+    held.enter_context(carrying())
+    patches.on_undo(held.close)
     teach_copy(patches)
     end_at_once_when_terminated()

@@ -2,7 +2,6 @@
 
 import copy
 import io
-import pickle
 
 import jpype
 import pytest
@@ -69,17 +68,6 @@ class TestCopy:
     def test_what_cannot_be_copied(self, clone):
         with pytest.raises(jx.RefusedError, match="java.lang.Thread"):
             clone(J("java.lang.Thread")())
-
-    def test_plain_pickle_refuses(self):
-        for obj in (
-            J("java.util.ArrayList")([1]),
-            J("java.util.ArrayList"),
-            J("java.io.IOException")(),
-            jpype.JInt[:](1),
-        ):
-            with pytest.raises(jx.RefusedError, match="cloudpickle_jx.dumps"):
-                pickle.dumps(obj)
-        assert type(pickle.loads(pickle.dumps(jpype.JInt(3)))) is jpype.JInt
 
     def test_jpickler_goes_on_working(self):
         from jpype.pickle import JPickler, JUnpickler

@@ -1,0 +1,166 @@
+"""Gives JPype's types the reduce protocol. Left alone, plain pickle writes an ArrayList as an empty one."""
+
+from __future__ import annotations
+
+import contextlib
+import copyreg
+import functools
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+import _jpype
+
+from cloudpickle_jx._core.standins import Reduced, Reduction, StandIn, last_of
+from cloudpickle_jx._install.patches import Patches
+from cloudpickle_jx._jvm.objects import handles, reductions
+from cloudpickle_jx._jvm.objects.instalments import Request, strict
+from cloudpickle_jx._jvm.objects.memo_state import reduce_with_state
+from cloudpickle_jx._jvm.objects.registered import Redirect, is_java_class
+from cloudpickle_jx.errors import RefusedError, refusal
+
+_COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
+#: These take a Java class or method for a Python one, and would copy it by value without asking it.
+_BY_VALUE_PICKLERS = {
+    "cloudpickle.cloudpickle": "CloudPickler",
+    "joblib.externals.cloudpickle.cloudpickle": "CloudPickler",
+    "pyspark.cloudpickle.cloudpickle": "CloudPickler",
+    "ray.cloudpickle.cloudpickle": "CloudPickler",
+    "dill._dill": "Pickler",
+}
+
+
+class _ThisThread(threading.local):
+    is_refusing = False
+
+
+_thread = _ThisThread()
+_lock = threading.RLock()
+_holders = 0
+_patches = Patches()
+
+
+@contextlib.contextmanager
+def carrying() -> Iterator[None]:
+    """While this lasts, every pickler carries Java objects. It needs a running JVM."""
+    global _holders, _patches
+    with _lock:
+        _holders += 1
+        if _holders == 1:
+            _patches = Patches()
+            _patch(_patches)
+    try:
+        yield
+    finally:
+        with _lock:
+            _holders -= 1
+            if not _holders:
+                _patches.active = False
+                _patches.undo()
+
+
+@contextlib.contextmanager
+def refusing() -> Iterator[None]:
+    """While this lasts, other picklers on this thread refuse them: for a backend that claims no Java."""
+    with carrying():
+        before, _thread.is_refusing = _thread.is_refusing, True
+        try:
+            yield
+        finally:
+            _thread.is_refusing = before
+
+
+def _patch(patches: Patches) -> None:
+    patches.set(_jpype._JObject, "__reduce_ex__", _reduce_object)
+    patches.set(_jpype._JProxy, "__reduce_ex__", _reduce_proxy)
+    patches.set_item(_COPYREG, _jpype._JClass, _reduce_class)
+    for cls in (_jpype._JMethod, _jpype._JField):
+        patches.set_item(_COPYREG, cls, functools.partial(_reduce_handle, reductions.reduce_member))
+    patches.set_item(_COPYREG, _jpype._JPackage, functools.partial(_reduce_handle, reductions.reduce_package))
+    _redirect_registered(patches)
+    for module, name in _BY_VALUE_PICKLERS.items():
+        patches.when_imported(module, functools.partial(_ask_before_copying, name, patches))
+
+
+def _reduce_object(obj: Any, protocol: int = 2) -> Reduction:
+    if _thread.is_refusing:
+        if type(obj) in handles.PRIMITIVES:
+            return handles.reduce_primitive(obj)
+        raise _refusal(type(obj))
+    # The attributes belong to this very wrapper, which is memoized before a cycle can lead back to it.
+    return *reduce_with_state(Request(obj, protocol)), getattr(obj, "__dict__", None) or None
+
+
+def _reduce_class(cls: Any) -> Reduction:
+    if handles.is_part_of_jpype(cls):
+        return cls.__name__
+    if _thread.is_refusing:
+        raise _refusal(cls)
+    return reduce_with_state(Request(cls))
+
+
+def _reduce_proxy(proxy: Any, protocol: int) -> Reduction:
+    has_own = type(proxy).__reduce__ is not object.__reduce__
+    reduction = proxy.__reduce__() if has_own else _reduce_handle(reductions.reduce_proxy, proxy)
+    if isinstance(reduction, str) or type(reduction[0]) is _TableOnDemand or _thread.is_refusing:
+        return reduction
+    # The module of an @JImplements class may need the JVM as it is imported.
+    return Reduced(last_of(_TableOnDemand(), reduction[0])), *reduction[1:]
+
+
+def _reduce_handle(reduce: Any, handle: Any) -> Reduction:
+    if _thread.is_refusing:
+        raise _refusal(type(handle))
+    try:
+        return reduce(_TableOnDemand(), handle)
+    except RefusedError as error:
+        raise strict(error) from None
+
+
+class _TableOnDemand(StandIn):
+    """Loads as the table of whichever pickler writes it."""
+
+    def __reduce__(self) -> Reduction:
+        return reduce_with_state(Request(None))
+
+
+def _refusal(cls: type) -> RefusedError:
+    return refusal(cls.__name__, "this backend cannot write what JPype hands out", "Use the default backend")
+
+
+def _redirect_registered(patches: Patches) -> None:
+    """Pickle would call a Java class's reducer once per wrapper, and again for Java's own references."""
+
+    def redirect(cls: Any) -> None:
+        reducer = _COPYREG.get(cls)
+        if is_java_class(cls) and reducer is not None and type(reducer) is not Redirect:
+            _COPYREG[cls] = Redirect(reducer, functools.partial(_reduce_registered, reducer))
+
+    def register(original: Any, ob_type: Any, *arguments: Any, **options: Any) -> None:
+        original(ob_type, *arguments, **options)
+        redirect(ob_type)
+
+    def put_back() -> None:
+        _COPYREG.update({cls: each.reducer for cls, each in _COPYREG.items() if type(each) is Redirect})
+
+    for cls in list(_COPYREG):
+        redirect(cls)
+    patches.wrap(copyreg, "pickle", register)
+    patches.on_undo(put_back)
+
+
+def _reduce_registered(reducer: Any, obj: Any) -> Reduction:
+    return reducer(obj) if _thread.is_refusing else _reduce_object(obj)
+
+
+def _ask_before_copying(name: str, patches: Patches, module: Any) -> None:
+    pickler = getattr(module, name)
+    stock = getattr(pickler, "reducer_override", lambda self, obj: NotImplemented)
+
+    def reducer_override(self: Any, obj: Any) -> Reduction:
+        cls = type(obj)
+        if (cls is _jpype._JClass or cls is _jpype._JMethod or cls is _jpype._JPackage) and patches.active:
+            return _COPYREG[cls](obj)
+        return stock(self, obj)
+
+    patches.set(pickler, "reducer_override", reducer_override)

@@ -1,0 +1,65 @@
+"""The reductions of what JPype hands out besides Java objects, and the call that opens a table.
+
+Our own pickler and all the others share these. `anchor` is a stand-in that loads as the table.
+"""
+
+from __future__ import annotations
+
+import copyreg
+import sys
+from typing import Any
+
+import _jpype
+
+from cloudpickle_jx import format
+from cloudpickle_jx._core.standins import Reduced, Reduction, StandIn, call, last_of
+from cloudpickle_jx._install.installation import is_installed
+from cloudpickle_jx._jvm.objects import callbacks, handles, table
+from cloudpickle_jx._jvm.objects.graph import Batch
+from cloudpickle_jx._jvm.process import description
+from cloudpickle_jx._reducers.attributes import own_state
+
+JPYPE_TYPES = (
+    _jpype._JObject,
+    _jpype._JClass,
+    _jpype._JProxy,
+    _jpype._JMethod,
+    _jpype._JField,
+    _jpype._JPackage,
+)
+
+
+def reduce_member(anchor: Any, member: Any) -> Reduction:
+    return anchor, (table.MEMBER, *handles.locate_member(member), getattr(member, "__self__", None))
+
+
+def reduce_package(anchor: Any, package: Any) -> Reduction:
+    return anchor, (table.PACKAGE, package.__name__, sys.modules.get(package.__name__) is package)
+
+
+def reduce_proxy(anchor: Any, proxy: Any) -> Reduction:
+    if callbacks.is_made_by_jproxy(type(proxy)):
+        return anchor, (table.PROXY, *callbacks.parts_of(proxy)), own_state(proxy)
+    return reduce_implementation(proxy)
+
+
+def reduce_implementation(obj: Any) -> Reduction:
+    """For an @JImplements object. Its class's __new__ makes the proxy."""
+    return copyreg.__newobj__, (type(obj),), own_state(obj)  # type: ignore[attr-defined]
+
+
+def requirements(batch: Batch, modules: str = "") -> tuple[Any, ...]:
+    """What the loader needs before it can read a batch: the arguments of `table.require`."""
+    texts = description.current(batch.class_path_version), batch.classes, modules
+    return *texts, table.text_checksum(*texts)
+
+
+def open_table(batch: Batch, modules: str = "") -> StandIn:
+    return call(format.open_java, format.VERSION, *requirements(batch, modules), *batch.records)
+
+
+def passing_on_install(opener: StandIn) -> StandIn:
+    """If install() is in force here, has the loader do what it takes to send Java objects back."""
+    if is_installed():
+        return Reduced(last_of(call(format.follow_sender, format.VERSION), opener))
+    return opener
