@@ -53,7 +53,7 @@ public final class ClassFile {
     return find(type.getName().replace('.', '/'), type.getClassLoader());
   }
 
-  static ClassFile find(String name, ClassLoader loader) {
+  public static ClassFile find(String name, ClassLoader loader) {
     ClassLoader finder = loader == null ? ClassLoader.getPlatformClassLoader() : loader;
     try (InputStream in = finder.getResourceAsStream(name + ".class")) {
       return in == null ? null : new ClassFile(new DataInputStream(new ByteArrayInputStream(in.readAllBytes())), loader);
@@ -167,6 +167,11 @@ public final class ClassFile {
 
   public Set<String> methodSignatures() {
     return methods.keySet();
+  }
+
+  /** The modifiers of a method, given by name and descriptor. */
+  public int modifiers(String signature) {
+    return methods.get(signature).flags;
   }
 
   /** The instructions of a method, given by name and descriptor. */

@@ -185,7 +185,8 @@ public final class CodeText {
     return opcode >= 153 && opcode <= 168 || opcode >= 198 && opcode <= 201;
   }
 
-  private static int length(ByteBuffer code, int at) {
+  /** The number of bytes in the instruction at a position. */
+  public static int length(ByteBuffer code, int at) {
     int opcode = code.get(at) & 0xFF;
     int aligned = (at + 4) & ~3;
     switch (opcode) {
