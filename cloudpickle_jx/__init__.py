@@ -63,8 +63,8 @@ _register_former_modules()
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("extend", "json"):
-        return importlib.import_module(f".{name}", __name__)
+    if name == "json":
+        return importlib.import_module(".json", __name__)
     # cloudpickle exports its helpers too, whatever its version calls them.
     if not name.startswith("_") and hasattr(_cloudpickle, name):
         return getattr(_cloudpickle, name)

@@ -18,10 +18,20 @@ class Carrier:
 
     #: The carrier takes part in a dump once this module is imported.
     module = ""
+    _anchor_was_read = False
 
     def __init__(self, dump: Dump, anchor: StandIn) -> None:
         self.dump = dump
-        self.anchor = anchor
+        self.__anchor = anchor
+
+    @property
+    def anchor(self) -> StandIn:
+        self._anchor_was_read = True
+        return self.__anchor
+
+    @anchor.setter
+    def anchor(self, anchor: StandIn) -> None:
+        self.__anchor = anchor
 
     @classmethod
     def begin(cls, dump: Dump, anchor: StandIn) -> Carrier:
@@ -38,7 +48,7 @@ class Carrier:
         return None
 
     def opener(self) -> Any:
-        """An object that plain pickle can write without a memo; None if nothing was carried."""
+        """An object that plain pickle can write without a memo; None if the anchor was not used."""
         return None
 
     def closer(self) -> Any:
@@ -47,3 +57,8 @@ class Carrier:
 
     def commit(self) -> None:
         """The dump has reached the file of a pickler that may dump again."""
+
+
+def has_given_anchor(carrier: Carrier) -> bool:
+    """If not, the anchor cannot be in the stream, which then needs no search for it."""
+    return carrier._anchor_was_read

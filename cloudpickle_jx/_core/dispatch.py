@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from cloudpickle_jx._core.carrier import Carrier
 from cloudpickle_jx._core.dump import Dump
-from cloudpickle_jx._core.registry import CARRYING, PYTHON_RULES
+from cloudpickle_jx._core.registry import PYTHON_RULES, carriers
 from cloudpickle_jx._core.standins import Reducer, StandIn
 from cloudpickle_jx.errors import refusal, type_name
 
@@ -36,7 +36,7 @@ class Dispatch:
         return reducer
 
     def carried_by(self, cls: type) -> Reducer | None:
-        for name, carrier in CARRYING.items():
+        for name, carrier in carriers().items():
             reducer = self.carrier(name).reducer_for(cls) if carrier.module in sys.modules else None
             if reducer is None:
                 continue
@@ -47,7 +47,7 @@ class Dispatch:
 
     def carrier(self, name: str) -> Carrier:
         if name not in self.carriers:
-            self.carriers[name] = CARRYING[name].begin(self.dump, self.anchors.get(name) or StandIn())
+            self.carriers[name] = carriers()[name].begin(self.dump, self.anchors.get(name) or StandIn())
         return self.carriers[name]
 
     def _python_reducer(self, cls: type) -> Reducer | None:

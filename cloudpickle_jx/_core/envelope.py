@@ -6,14 +6,13 @@ import contextlib
 import io
 import os
 import pickle
-import sys
 import zlib
 from typing import Any, Callable
 
 from cloudpickle_jx import format
 from cloudpickle_jx._core import stream
 from cloudpickle_jx._core.persistence import hookable, set_hook
-from cloudpickle_jx._core.registry import CARRYING, Backend
+from cloudpickle_jx._core.registry import Backend, active_carriers, carriers
 from cloudpickle_jx._core.standins import call
 from cloudpickle_jx._core.stream import Chunks
 from cloudpickle_jx.errors import RefusedError, refusal, type_name
@@ -80,9 +79,8 @@ def dump_payload(
 
 def _run(backend: Backend, pickler: Any, obj: Any) -> None:
     with contextlib.ExitStack() as guards:
-        for carrier in list(CARRYING.values()):
-            if carrier.module in sys.modules:
-                guards.enter_context(carrier.guard())
+        for name in active_carriers():
+            guards.enter_context(carriers()[name].guard())
         try:
             pickler.dump(obj)
         except RefusedError:

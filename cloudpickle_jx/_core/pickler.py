@@ -37,9 +37,7 @@ class Pickler(PicklerCore, CloudPickler):
         super().__init__(file, protocol, buffer_callback)
         self._jx_backend = _other_backend(backend)
         if self._jx_backend is not None:
-            cls = type(self)
-            if cls.reducer_override is not Pickler.reducer_override or cls.dispatch_table is not _TABLE:
-                raise TypeError(f"backend {backend!r} would ignore this class's reducers")
+            self._jx_check_reducers(self._jx_backend)
             self._jx_target = file, buffer_callback
 
     def dump(self, obj: Any) -> None:
@@ -48,9 +46,18 @@ class Pickler(PicklerCore, CloudPickler):
             return
         from cloudpickle_jx._core.envelope import dump_payload
 
+        self._jx_check_reducers(self._jx_backend)
         file, buffer_callback = self._jx_target
         persistent_id = getattr(self, "persistent_id", None)
         dump_payload(self._jx_backend, obj, self.proto, buffer_callback, persistent_id).write_to(file.write)
+
+    def _jx_check_reducers(self, backend: Backend) -> None:
+        override = getattr(self.reducer_override, "__func__", None)
+        if override is not Pickler.reducer_override or self.dispatch_table is not _TABLE:
+            raise TypeError(
+                f"backend {backend.name!r} would ignore this pickler's dispatch_table or reducer_override: "
+                "leave out backend=, or register the reducers with copyreg.pickle"
+            )
 
 
 _TABLE = Pickler.dispatch_table

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from cloudpickle_jx._core import stream
+from cloudpickle_jx._core.carrier import has_given_anchor
 from cloudpickle_jx._core.destination import Destination
 from cloudpickle_jx._core.dispatch import Dispatch
 from cloudpickle_jx._core.dump import Dump, Session
@@ -19,6 +20,7 @@ from cloudpickle_jx._core.standins import Reducer, call
 from cloudpickle_jx._core.stream import Chunks
 from cloudpickle_jx._core.tracer import Tracer
 from cloudpickle_jx._core.upstream import CloudPickler
+from cloudpickle_jx.errors import BackendError
 
 _DEFAULT_TABLE = CloudPickler.dispatch_table
 _COPYREG: dict[type, Any] = copyreg.dispatch_table  # type: ignore[attr-defined]
@@ -137,6 +139,11 @@ class PicklerCore:
             opener = carrier.opener()
             if opener is not None:
                 openers[index] = opener
+            elif has_given_anchor(carrier) and stream.refers_to(body, index):
+                raise BackendError(
+                    f"the carrier of backend {name!r} used its anchor, but its opener() returned None, so "
+                    "the stream could not be loaded: return the object that the anchor is to stand for"
+                )
         return openers
 
     def _jx_settle_unused(self, body: Chunks, fresh: tuple[int, ...]) -> None:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-import functools
 import importlib.util
 import sys
 import threading
+from collections.abc import Mapping
 from typing import Any, Callable
 
 from cloudpickle_jx._core.carrier import Carrier
@@ -39,11 +39,14 @@ class Backend:
 
 
 _backends: dict[str, Backend] = {}
-_offers: dict[str, Callable[[], Any]] = {}
+#: The backends that ship and have not been asked for, each as a function that imports it.
+_offers: dict[str, Callable[[], Backend]] = {}
+#: By backend name: the installed entry points that no dump has tried yet. None before the first dump.
+_untried: dict[str, Any] | None = None
 _lock = threading.RLock()
 
-#: By backend name. Read on every dump, so it is a plain dict.
-CARRYING: dict[str, type[Carrier]] = {}
+#: By backend name. Dumps read it without the lock, so it is replaced and never changed.
+_carriers: dict[str, type[Carrier]] = {}
 #: Each takes a dump, a type and the reducer that the user has registered for it, and chooses one.
 PYTHON_RULES: list[Callable[[Dump, type, Reducer | None], Reducer | None]] = []
 #: Module names that show a stream to be some backend's own file, with that backend's name.
@@ -52,56 +55,66 @@ FOREIGN_MODULES: dict[str, str] = {}
 
 def register_backend(backend: Backend, *, replace: bool = False) -> None:
     """Makes `backend` available by name. A process that loads its streams must register it too."""
+    global _carriers
     if not isinstance(backend, Backend) or not isinstance(backend.name, str) or not backend.name:
         raise TypeError("register_backend takes a Backend(name, pickler, unpickler) with a name")
     if not (callable(backend.pickler) and callable(backend.unpickler)):
         raise TypeError(f"the pickler and the unpickler of backend {backend.name!r} must be callable")
+    carrier = backend.carrier
+    if carrier is not None and not (
+        isinstance(carrier, type) and issubclass(carrier, Carrier) and carrier.module
+    ):
+        raise TypeError(
+            f"the carrier of backend {backend.name!r} must be a subclass of Carrier with a `module`"
+        )
     with _lock:
         taken = _backends.get(backend.name, backend) != backend or backend.name in _offers
         if taken and not replace:
             raise BackendError(f"another backend is named {backend.name!r}; replace=True replaces it")
-        _offers.pop(backend.name, None)
         _backends[backend.name] = backend
-        CARRYING.pop(backend.name, None)
-        if backend.carrier is not None:
-            CARRYING[backend.name] = backend.carrier
+        _offers.pop(backend.name, None)
+        _carriers = {name: each.carrier for name, each in _backends.items() if each.carrier is not None}
+
+
+def offer_backend(name: str, load: Callable[[], Backend], *, own_files_name: str | None = None) -> None:
+    """Registers a backend that has no carrier, and is imported only when it is asked for."""
+    _offers[name] = load
+    if own_files_name is not None:
+        FOREIGN_MODULES[own_files_name] = name
+
+
+def carriers() -> Mapping[str, type[Carrier]]:
+    return _carriers
 
 
 def active_carriers() -> tuple[str, ...]:
     """The names of the backends whose carriers take part in a dump that starts now."""
+    if _untried or _untried is None:
+        _try_entry_points()
     active: tuple[str, ...] = ()
-    for name, carrier in CARRYING.items():
-        if carrier.module in sys.modules:
+    for name in _carriers:
+        if _carriers[name].module in sys.modules:
             active += (name,)
     return active
 
 
-def offer_backend(name: str, load: Callable[[], Any], *, own_files_name: str | None = None) -> None:
-    """Registers a backend that is imported only when it is asked for."""
-    with _lock:
-        if name not in _backends:
-            _offers.setdefault(name, load)
-        if own_files_name is not None:
-            FOREIGN_MODULES[own_files_name] = name
-
-
 def backends() -> dict[str, Backend]:
     """The backends that can run here, by name."""
-    _offer_entry_points()
+    points = _entry_points()
     available = {}
-    for name in sorted({*_backends, *_offers}):
+    for name in sorted({*_backends, *_offers, *points}):
         with contextlib.suppress(Exception):
-            available[name] = _resolve(name)
+            available[name] = _available(name, points)
     return available
 
 
 def find_backend(name: str) -> Backend:
-    if name not in _backends and name not in _offers:
-        _offer_entry_points()
-    if name not in _backends and name not in _offers:
+    is_known = name in _offers or name in _backends
+    points = {} if is_known else _entry_points()
+    if not is_known and name not in points:
         raise BackendError(f"there is no backend named {name!r}. {_listing()}")
     try:
-        return _resolve(name)
+        return _available(name, points)
     except Exception as error:
         raise BackendError(f"backend {name!r} is not available here ({error}). {_listing()}") from error
 
@@ -110,33 +123,56 @@ def _listing() -> str:
     return f"The backends here are: {', '.join(backends())}"
 
 
-def _resolve(name: str) -> Backend:
-    load = _offers.get(name)
-    if load is not None:
-        loaded = load()
-        backend = loaded if isinstance(loaded, Backend) else loaded()
-        register_backend(dataclasses.replace(backend, name=name), replace=True)
+def _available(name: str, points: Mapping[str, Any]) -> Backend:
+    if (load := _offers.get(name)) is not None:
+        register_backend(load(), replace=True)
+    elif name not in _backends:
+        _register_entry_point(points[name])
     for module in _backends[name].requires:
         if importlib.util.find_spec(module) is None:
             raise ImportError(f"No module named {module!r}")
     return _backends[name]
 
 
-def _offer_entry_points() -> None:
-    # Imported here because it takes longer than all of this package.
+def _entry_points() -> dict[str, Any]:
+    # Imported here because it takes a third as long as all of this package.
     from importlib.metadata import distributions
 
+    points: dict[str, Any] = {}
     for distribution in distributions():
-        for point in distribution.entry_points:
-            if point.group == ENTRY_POINT_GROUP:
-                offer_backend(point.name, functools.partial(_load_entry_point, point))
+        # Another package's damaged metadata must not stop every dump.
+        with contextlib.suppress(Exception):
+            for point in distribution.entry_points:
+                if point.group == ENTRY_POINT_GROUP:
+                    points.setdefault(point.name, point)
+    return points
 
 
-def _load_entry_point(point: Any) -> Any:
-    # Its module may register the backend itself as it is imported.
-    offer = _offers.pop(point.name, None)
-    try:
-        return point.load()
-    finally:
-        if offer is not None and point.name not in _backends:
-            _offers[point.name] = offer
+def _register_entry_point(point: Any) -> None:
+    loaded = point.load()
+    backend = loaded if isinstance(loaded, Backend) else loaded()
+    # Its module may have registered the backend itself as it was imported.
+    if point.name not in _backends:
+        register_backend(dataclasses.replace(backend, name=point.name), replace=True)
+
+
+def _try_entry_points() -> None:
+    """Only a loaded backend tells whether it has a carrier, and a dump must know before it starts.
+
+    No lock is held, because the imports may wait for another thread that is about to register.
+    """
+    global _untried
+    if sys.meta_path is None:
+        return  # Python is shutting down, and imports nothing more.
+    again = {}
+    for name, point in (_entry_points() if _untried is None else _untried).items():
+        try:
+            if name not in _backends and name not in _offers:
+                _register_entry_point(point)
+        except AttributeError:
+            # This may be a dump that the entry point's own module makes while it is being imported.
+            if point.module in sys.modules:
+                again[name] = point
+        except Exception:
+            continue  # It is unavailable, and asking for it by name tells why.
+    _untried = again

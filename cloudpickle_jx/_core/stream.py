@@ -62,6 +62,14 @@ def discarding_next(chunks: Chunks) -> Iterator[None]:
     chunks.append(pickle.POP + pickle.STOP)
 
 
+def refers_to(body: Chunks, index: int) -> bool:
+    """Whether the pickle gets this entry from the memo."""
+    from cloudpickle_jx._core.opcodes import BufferSource, memo_index, scan
+
+    opcodes = scan(BufferSource(b"".join(body)))
+    return any(code.name.endswith("GET") and memo_index(code, value) == index for code, _, value in opcodes)
+
+
 def drop_reserved(body: Chunks, protocol: int, count: int, *, compiled: bool) -> bool:
     """Rids a small pickle of its unused reserved memo indexes, and returns whether it could.
 

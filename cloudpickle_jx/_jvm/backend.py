@@ -1,4 +1,4 @@
-"""The default pair, with a carrier for Java objects. JPype is imported only once the user has."""
+"""Registers the JVM, as another package would its runtime. JPype is imported only once the user has."""
 
 from __future__ import annotations
 
@@ -6,14 +6,11 @@ import contextlib
 import functools
 from typing import Any
 
-from cloudpickle_jx._core.carrier import Carrier
-from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.pickler import Pickler
-from cloudpickle_jx._core.registry import CARRIES_ALL, Backend, register_backend
-from cloudpickle_jx._core.standins import StandIn
+from cloudpickle_jx._core.registry import CARRIES_ALL, offer_backend
 from cloudpickle_jx._core.unpickler import Unpickler
-from cloudpickle_jx._install.registry import register_host
 from cloudpickle_jx._jvm.process import status
+from cloudpickle_jx.extend import Backend, Carrier, Dump, StandIn, register_backend, register_host
 
 
 @functools.cache
@@ -37,5 +34,12 @@ class _LazyCarrier(Carrier):
         return refusing() if status.is_running() else contextlib.nullcontext()
 
 
+def _jpickler() -> Backend:
+    from cloudpickle_jx._jvm.jpickler import BACKEND
+
+    return BACKEND
+
+
+offer_backend("jpickler", _jpickler, own_files_name="jpype.pickle")
 register_backend(Backend("jvm", Pickler, Unpickler, CARRIES_ALL, requires=("jpype",), carrier=_LazyCarrier))
 register_host("jpype", "cloudpickle_jx._jvm.process.runtime:Jvm")

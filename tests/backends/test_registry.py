@@ -14,8 +14,7 @@ from cloudpickle_jx._core import registry
 def own_registry(monkeypatch):
     monkeypatch.setattr(registry, "_backends", dict(registry._backends))
     monkeypatch.setattr(registry, "_offers", dict(registry._offers))
-    yield
-    registry.CARRYING.pop("shapes", None)
+    monkeypatch.setattr(registry, "_carriers", registry._carriers)
 
 
 class Handle:
@@ -100,6 +99,19 @@ def test_a_subclass_whose_reducers_a_backend_would_ignore():
 
     with pytest.raises(TypeError, match="ignore"):
         Custom(io.BytesIO(), backend="python")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("dispatch_table", {Handle: lambda _: (int, ())}), ("reducer_override", lambda _: (int, ()))],
+)
+def test_an_instance_whose_reducers_a_backend_would_ignore(name, value):
+    file = io.BytesIO()
+    pickler = jx.Pickler(file, backend="python")
+    setattr(pickler, name, value)
+    with pytest.raises(TypeError, match="would ignore"):
+        pickler.dump(1)
+    assert file.getvalue() == b""
 
 
 def test_a_strangers_carrier_needs_no_backend_argument():

@@ -1,0 +1,81 @@
+"""Another package adds a runtime and an engine through entry points, with public names only."""
+
+import ast
+import io
+import os
+import pickle
+from pathlib import Path
+
+import pytest
+from support import PROTOCOLS, ROOT, TESTS
+
+import cloudpickle_jx as jx
+from cloudpickle_jx import extend
+from cloudpickle_jx._core import registry
+
+HERE = Path(__file__).parent
+#: A folder like site-packages, with the packages and their metadata.
+SITE = HERE / "site"
+
+
+def test_a_strangers_runtime_and_engine_beside_java(script):
+    environment = {"PYTHONPATH": os.pathsep.join([str(TESTS), str(SITE)])}
+    script.python(HERE / "abacus_program.py", env=environment)
+    script(
+        "graph = pickle.loads(Path('graph.pkl').read_bytes())",
+        "assert (graph['rods'][1].beads(), graph['box'].value) == (7, 1)",
+        env=environment,
+    )
+
+
+@pytest.mark.parametrize("name", ["abacus_jx.py", "errand_jx.py"])
+def test_they_use_public_names_only(name):
+    source = (SITE / name).read_text()
+    used = {node.attr for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Attribute)}
+    assert "cloudpickle_jx._" not in source
+    assert {each for each in used if each.startswith("_")} <= {"__init__"}
+
+
+def test_every_name_is_documented():
+    manual = (ROOT / "docs/backends.md").read_text()
+    members = [*vars(extend.Host), *vars(extend.Runtime), *vars(extend.Patches), *vars(extend.Carrier)]
+    names = [*extend.__all__, *(name for name in members if not name.startswith("_"))]
+    assert [name for name in names if f"`{name}" not in manual and f".{name}" not in manual] == []
+
+
+class Token:
+    def __init__(self, uses_anchor):
+        self.uses_anchor = uses_anchor
+
+
+class Forgetful(extend.Carrier):
+    module = __name__
+
+    def reducer_for(self, cls):
+        anchor = self.anchor
+        return (lambda token: (anchor if token.uses_anchor else str, (1,))) if cls is Token else None
+
+
+@pytest.fixture
+def forgetful(monkeypatch):
+    monkeypatch.setattr(registry, "_backends", dict(registry._backends))
+    monkeypatch.setattr(registry, "_carriers", registry._carriers)
+    extend.register_backend(extend.Backend("forgetful", jx.Pickler, jx.Unpickler, carrier=Forgetful))
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_an_anchor_with_no_opener_is_refused(forgetful, protocol):
+    file = io.BytesIO()
+    pickler = jx.Pickler(file, protocol)
+    with pytest.raises(jx.BackendError, match="'forgetful' used its anchor.*opener"):
+        pickler.dump([Token(True)])
+    # These bytes look like a GET of the anchor, and are none.
+    lookalike = b"h\x00h\x01g0\ng1\n"
+    pickler.dump([Token(False), lookalike])
+    assert pickle.loads(file.getvalue()) == ["1", lookalike]
+
+
+def test_a_carrier_that_could_never_take_part():
+    for carrier in (extend.Carrier, Token):
+        with pytest.raises(TypeError, match="subclass of Carrier with a `module`"):
+            extend.register_backend(extend.Backend("idle", jx.Pickler, jx.Unpickler, carrier=carrier))
