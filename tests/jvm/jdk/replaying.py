@@ -42,7 +42,10 @@ def dump(file, *class_names):
     for class_name in class_names:
         for name in case_names(class_name):
             case = build(class_name, name)
-            stored[name] = jx.dumps(case), answers(case)
+            try:
+                stored[name] = jx.dumps(case), answers(case)
+            except jx.RefusedError as error:
+                stored[name] = None, str(error)
     Path(file).write_bytes(pickle.dumps(stored))
 
 
@@ -50,8 +53,11 @@ def load(file):
     faults = {}
     for name, (data, expected) in pickle.loads(Path(file).read_bytes()).items():
         try:
-            if (found := answers(pickle.loads(data))) != expected:
-                faults[name] = f"DIFFERS: {found} for {expected}"
+            if data is None:
+                faults[name] = expected
+            elif (found := answers(pickle.loads(data))) != expected:
+                start = max(0, len(os.path.commonprefix([str(found), str(expected)])) - 60)
+                faults[name] = f"DIFFERS: {str(found)[start:][:130]} for {str(expected)[start:][:130]}"
         except pickle.UnpicklingError as error:
             faults[name] = str(error)
     print(json.dumps(faults))

@@ -32,6 +32,27 @@ public final class Classes {
     return owner == null || owner == ClassLoader.getPlatformClassLoader();
   }
 
+  /** The name that {@link #loaderNamed} turns into the loader with the same job in any JVM. */
+  public static String nameOfLoader(ClassLoader loader) {
+    for (String name : List.of("system", "jpype", "application", "platform")) {
+      if (loaderNamed(name) == loader) {
+        return name;
+      }
+    }
+    throw new Refusal("a java.lang.ClassLoader that the program made itself belongs to its JVM");
+  }
+
+  public static ClassLoader loaderNamed(String name) {
+    ClassLoader system = ClassLoader.getSystemClassLoader();
+    switch (name) {
+      case "system": return system;
+      case "jpype": return Classes.class.getClassLoader().getParent();
+      // Where JPype has made its own the system loader, the class path belongs to that one's parent.
+      case "application": return system.getClass().getName().startsWith("org.jpype.") ? system.getParent() : system;
+      default: return ClassLoader.getPlatformClassLoader();
+    }
+  }
+
   public ClassLoader loader() {
     return loader;
   }

@@ -2,18 +2,15 @@ package cloudpicklejx.codec;
 
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
-import cloudpicklejx.jdk.BufferCodec;
-import cloudpicklejx.jdk.NamedCodec;
+import cloudpicklejx.jdk.Chooser;
+import cloudpicklejx.jdk.JdkCodecs;
 import cloudpicklejx.jdk.ProxyCodec;
-import cloudpicklejx.jdk.ReferenceCodec;
 import cloudpicklejx.jdk.RefusedCodec;
 import cloudpicklejx.lambdas.LambdaCodec;
 import cloudpicklejx.objects.Anatomy;
 import cloudpicklejx.objects.ObjectCodec;
 import cloudpicklejx.statics.Constants;
-import java.lang.ref.Reference;
 import java.lang.reflect.Proxy;
-import java.nio.Buffer;
 
 /** Picks the codec for a class. */
 public final class Codecs {
@@ -22,11 +19,13 @@ public final class Codecs {
   private static final class Cache extends ClassValue<Codec> {
     @Override
     protected Codec computeValue(Class<?> type) {
+      Codec usual;
       try {
-        return choose(type);
+        usual = choose(type);
       } catch (Refusal refusal) {
-        return new RefusedCodec(type, refusal.getMessage());
+        usual = new RefusedCodec(type, refusal.getMessage());
       }
+      return JdkCodecs.withExceptions(type, usual);
     }
   }
 
@@ -45,10 +44,8 @@ public final class Codecs {
     switch (name) {
       case ExternalCodec.NAME: return ExternalCodec.INSTANCE;
       case Constants.NAME: return Constants.CODEC;
-      case ProxyCodec.NAME: return ProxyCodec.INSTANCE;
       case LambdaCodec.NAME: return LambdaCodec.finder(classes);
-      case BufferCodec.NAME: return BufferCodec.INSTANCE;
-      default: return name.startsWith("#") ? NamedCodec.named(name) : of(classes.find(name));
+      default: return name.startsWith("#") ? JdkCodecs.named(name) : Chooser.usualOf(of(classes.find(name)));
     }
   }
 
@@ -72,18 +69,7 @@ public final class Codecs {
     if (lambda != null) {
       return lambda;
     }
-    if (Classes.isJdk(type)) {
-      Codec named = NamedCodec.covering(type);
-      if (named != null) {
-        return named;
-      }
-      if (Buffer.class.isAssignableFrom(type)) {
-        return BufferCodec.INSTANCE;
-      }
-      if (Reference.class.isAssignableFrom(type) && ReferenceCodec.covers(type)) {
-        return new ReferenceCodec(type);
-      }
-    }
-    return new ObjectCodec(Anatomy.of(type));
+    Codec special = JdkCodecs.covering(type);
+    return special != null ? special : new ObjectCodec(Anatomy.of(type));
   }
 }

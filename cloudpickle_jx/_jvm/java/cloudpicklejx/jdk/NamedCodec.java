@@ -2,6 +2,7 @@ package cloudpicklejx.jdk;
 
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.Refusal;
+import cloudpicklejx.access.Classes;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
@@ -14,18 +15,29 @@ import java.lang.reflect.Method;
 import java.nio.charset.Charset;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
+import java.security.Provider;
+import java.security.Security;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.logging.Logger;
+import java.util.regex.Pattern;
 
 /** JDK objects that are looked up again by name. */
 public final class NamedCodec extends Codec {
   public static final Codec CONSOLE = new NamedCodec("#console");
+  static final Codec CLASS_LOADER = new NamedCodec("#class-loader");
 
+  private static final Codec MODULE = new NamedCodec("#module");
+  private static final Codec PATTERN = new NamedCodec("#pattern");
+  private static final Codec PROVIDER = new NamedCodec("#provider");
   private static final Codec CLASS = new NamedCodec("#class");
   private static final Codec PATH = new NamedCodec("#path");
   private static final Codec CHARSET = new NamedCodec("#charset");
   private static final Codec LOGGER = new NamedCodec("#logger");
   private static final Codec SYSTEM_LOGGER = new NamedCodec("#system-logger");
   private static final Codec MEMBER = new NamedCodec("#member");
+  private static final String UNNAMED = "unnamed module of ";
   private static final int FIELD = 0;
   private static final int METHOD = 1;
   private static final int CONSTRUCTOR = 2;
@@ -35,7 +47,7 @@ public final class NamedCodec extends Codec {
   }
 
   public static Codec named(String name) {
-    for (Codec codec : new Codec[] {CLASS, PATH, CHARSET, LOGGER, SYSTEM_LOGGER, MEMBER, CONSOLE}) {
+    for (Codec codec : List.of(CLASS, PATH, CHARSET, LOGGER, SYSTEM_LOGGER, MEMBER, CONSOLE, CLASS_LOADER, MODULE, PATTERN, PROVIDER)) {
       if (codec.name.equals(name)) {
         return codec;
       }
@@ -51,6 +63,9 @@ public final class NamedCodec extends Codec {
     if (type == Field.class || type == Method.class || type == Constructor.class) {
       return MEMBER;
     }
+    if (type == Module.class) {
+      return MODULE;
+    }
     if (Path.class.isAssignableFrom(type)) {
       return PATH;
     }
@@ -65,6 +80,36 @@ public final class NamedCodec extends Codec {
     return logging && Logger.class.isAssignableFrom(type) ? LOGGER : null;
   }
 
+  /** Picks out System.in, System.out and System.err. */
+  static Codec aroundStreams(Codec usual) {
+    return new Chooser(usual) {
+      @Override
+      Codec exceptionFor(Object object) {
+        return object == System.in || object == System.out || object == System.err ? CONSOLE : null;
+      }
+    };
+  }
+
+  /** Picks out the providers that are installed. */
+  static Codec aroundProviders(Codec usual) {
+    return new Chooser(usual) {
+      @Override
+      Codec exceptionFor(Object object) {
+        return Security.getProvider(((Provider) object).getName()) == object ? PROVIDER : null;
+      }
+    };
+  }
+
+  /** A Pattern's own hook leaves it uncompiled, and Matcher.usePattern then fails. */
+  static Codec aroundPatterns(Codec usual) {
+    return new Chooser(usual) {
+      @Override
+      Codec exceptionFor(Object object) {
+        return PATTERN;
+      }
+    };
+  }
+
   @Override
   public boolean isValue() {
     return true;
@@ -76,6 +121,10 @@ public final class NamedCodec extends Codec {
       out.writeClass((Class<?>) object);
     } else if (this == MEMBER) {
       writeMember((Member) object, out);
+    } else if (this == PATTERN) {
+      out.data.writeString(((Pattern) object).pattern());
+      // flags() has those that the expression itself has switched on by its end, too.
+      out.data.writeCount((int) NamedFields.of(Pattern.class).bits(object, "flags"));
     } else {
       out.data.writeString(nameOf(object));
     }
@@ -90,7 +139,11 @@ public final class NamedCodec extends Codec {
       case "#charset": return Charset.forName(in.readString());
       case "#logger": return Logger.getLogger(in.readString());
       case "#system-logger": return System.getLogger(in.readString());
-      default: return in.readString().equals("out") ? System.out : System.err;
+      case "#class-loader": return Classes.loaderNamed(in.readString());
+      case "#module": return module(in.readString());
+      case "#pattern": return Pattern.compile(in.readString(), in.readCount());
+      case "#provider": return provider(in.readString());
+      default: return Map.of("in", System.in, "out", System.out, "err", System.err).get(in.readString());
     }
   }
 
@@ -108,8 +161,31 @@ public final class NamedCodec extends Codec {
         }
         return ((Logger) object).getName();
       case "#system-logger": return ((System.Logger) object).getName();
-      default: return object == System.out ? "out" : "err";
+      case "#class-loader": return Classes.nameOfLoader((ClassLoader) object);
+      case "#module":
+        Module module = (Module) object;
+        return module.isNamed() ? module.getName() : UNNAMED + Classes.nameOfLoader(module.getClassLoader());
+      case "#provider": return ((Provider) object).getName();
+      default: return object == System.in ? "in" : object == System.out ? "out" : "err";
     }
+  }
+
+  private static Module module(String name) {
+    if (name.startsWith(UNNAMED)) {
+      return Classes.loaderNamed(name.substring(UNNAMED.length())).getUnnamedModule();
+    }
+    Optional<Module> module = ModuleLayer.boot().findModule(name);
+    if (module.isEmpty()) {
+      throw new LoadFailure("this JVM has no module " + name);
+    }
+    return module.get();
+  }
+
+  private static Provider provider(String name) {
+    if (Security.getProvider(name) == null) {
+      throw new LoadFailure("this JVM has no security provider " + name);
+    }
+    return Security.getProvider(name);
   }
 
   @SuppressWarnings("deprecation") // isAccessible reads exactly the flag that is to be copied.

@@ -1,73 +1,125 @@
 package cloudpicklejx.jdk;
 
 import cloudpicklejx.Refusal;
+import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.classfile.ClassFile;
 import cloudpicklejx.codec.Codecs;
 import java.io.Closeable;
+import java.io.Serializable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.nio.ByteBuffer;
 import java.util.AbstractMap;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.Timer;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 
 /** What may be copied field by field, and why the rest may not. */
 public final class Policy {
-  // JDK classes that are not Serializable are refused unless listed: many hide a handle to
-  // something outside the heap.
-  private static final Set<String> PLAIN_JDK_CLASSES =
+  // Many JDK classes hide a handle to something outside the heap, so one that is not Serializable is
+  // refused unless it or its package is listed. Whatever a listed class holds is judged in its turn:
+  // a BufferedReader over a string is copied, and one over a file is refused at the file.
+  private static final Set<String> PLAIN_PACKAGES =
       Set.of(
-          "java.beans.PropertyChangeListenerProxy",
-          "java.io.ByteArrayInputStream",
-          "java.io.ByteArrayOutputStream",
-          "java.io.CharArrayReader",
-          "java.io.CharArrayWriter",
-          "java.io.Reader",
-          "java.io.StringReader",
-          "java.io.StringWriter",
-          "java.io.Writer",
+          "java.awt.geom",
+          "java.beans",
+          "java.io",
+          "java.nio.charset",
+          "java.nio.file.attribute",
+          "java.text",
+          "java.time.format",
+          "java.time.temporal",
+          "java.util",
+          "java.util.concurrent",
+          "java.util.concurrent.atomic",
+          "java.util.concurrent.locks",
+          "java.util.regex",
+          "javax.swing.event",
+          "javax.swing.tree",
+          "javax.swing.undo",
+          "jdk.internal.random",
+          "jdk.internal.util.random",
+          "jdk.random",
+          "sun.awt.geom",
+          "sun.nio.cs",
+          "sun.reflect.generics.reflectiveObjects",
+          "sun.text");
+  private static final Set<String> PLAIN_CLASSES =
+      Set.of(
+          "java.awt.AlphaComposite",
+          "java.awt.BasicStroke",
+          "java.awt.GradientPaint",
+          "java.awt.LinearGradientPaint",
+          "java.awt.MultipleGradientPaint",
+          "java.awt.RadialGradientPaint",
+          "java.awt.RenderingHints",
+          "java.awt.TexturePaint",
+          "java.awt.image.BandedSampleModel",
+          "java.awt.image.ComponentSampleModel",
+          "java.awt.image.Kernel",
+          "java.awt.image.MultiPixelPackedSampleModel",
+          "java.awt.image.PixelInterleavedSampleModel",
+          "java.awt.image.SampleModel",
+          "java.awt.image.SinglePixelPackedSampleModel",
           "java.lang.Object",
           "java.lang.Runtime$Version",
-          "java.nio.file.attribute.FileTime",
-          "java.util.AbstractList",
-          "java.util.ArrayList$Itr",
-          "java.util.ArrayList$ListItr",
-          "java.util.ArrayList$SubList",
-          "java.util.DoubleSummaryStatistics",
-          "java.util.EventListenerProxy",
-          "java.util.HexFormat",
-          "java.util.ImmutableCollections$SubList",
-          "java.util.IntSummaryStatistics",
-          "java.util.KeyValueHolder",
-          "java.util.LongSummaryStatistics",
-          "java.util.Observable",
-          "java.util.Optional",
-          "java.util.OptionalDouble",
-          "java.util.OptionalInt",
-          "java.util.OptionalLong",
-          "java.util.SplittableRandom",
-          "java.util.SplittableRandom$AbstractSplittableGeneratorProxy",
-          "java.util.StringJoiner",
-          "java.util.StringTokenizer",
-          "java.util.TimerTask",
-          "java.util.concurrent.CountDownLatch",
-          "java.util.concurrent.CyclicBarrier",
-          "java.util.concurrent.CyclicBarrier$Generation",
-          "java.util.concurrent.DelayQueue",
-          "java.util.concurrent.atomic.AtomicMarkableReference",
-          "java.util.concurrent.atomic.AtomicMarkableReference$Pair",
-          "java.util.concurrent.atomic.AtomicStampedReference",
-          "java.util.concurrent.atomic.AtomicStampedReference$Pair",
+          "java.security.DigestInputStream",
+          "java.security.DigestOutputStream",
+          "java.security.MessageDigest",
+          "java.security.MessageDigestSpi",
+          "java.util.stream.Collectors$CollectorImpl",
           "java.util.zip.Adler32",
           "java.util.zip.CRC32",
-          "java.util.zip.CRC32C");
-  private static final Set<String> PLAIN_JDK_PACKAGES =
-      Set.of("java.time.format", "jdk.random", "jdk.internal.random", "jdk.internal.util.random");
+          "java.util.zip.CRC32C",
+          "java.util.zip.CheckedInputStream",
+          "java.util.zip.CheckedOutputStream",
+          "jdk.internal.misc.InternalLock",
+          "jdk.internal.util.NullableKeyValueHolder");
 
-  /** Serializable classes that are copied field by field. The JDK's hooks drop what is not Serializable. */
+  /** How the names start of the classes in those packages that are not plain after all. */
+  private static final List<String> EXCEPTIONS =
+      List.of(
+          // The hooks of their subclasses write their state.
+          "java.awt.geom.Arc2D",
+          "java.awt.geom.Path2D",
+          // They lead out of the process, or to another thread.
+          "java.io.Console",
+          "java.io.File",
+          "java.io.Object",
+          "java.io.Piped",
+          "java.io.RandomAccessFile",
+          "java.util.ServiceLoader",
+          "java.util.concurrent.SubmissionPublisher",
+          // They hold the offset of a field in this JVM.
+          "java.util.concurrent.atomic.AtomicIntegerFieldUpdater",
+          "java.util.concurrent.atomic.AtomicLongFieldUpdater",
+          "java.util.concurrent.atomic.AtomicReferenceFieldUpdater");
+
+  /**
+   * A load builds a collection's storage anew, so the classes nested in a collection may not point
+   * into it. These do no more than count positions that a load keeps, or have a snapshot of their own.
+   */
+  private static final List<String> COUNTING_PARTS =
+      List.of(
+          "java.util.AbstractList$",
+          "java.util.ArrayList$",
+          "java.util.EnumMap$",
+          "java.util.ImmutableCollections$ListItr",
+          "java.util.ImmutableCollections$SubList",
+          "java.util.JumboEnumSet$",
+          "java.util.RegularEnumSet$",
+          "java.util.Vector$1",
+          "java.util.concurrent.CopyOnWriteArrayList$COWIterator",
+          "java.util.concurrent.DelayQueue$Itr",
+          "java.util.concurrent.PriorityBlockingQueue$Itr");
+
+  /** Serializable classes that are copied field by field. The hooks of the JDK's drop some of their state. */
   private static final Set<String> CONTRACTS_IGNORED = ConcurrentHashMap.newKeySet();
 
   static {
@@ -75,13 +127,19 @@ public final class Policy {
         List.of(
             "java.beans.PropertyChangeSupport",
             "java.beans.VetoableChangeSupport",
+            "java.beans.beancontext.BeanContextChildSupport",
             "java.util.EventObject",
+            "java.util.logging.LogRecord",
             "javax.swing.AbstractAction",
+            "javax.swing.ArrayTable",
             "javax.swing.event.EventListenerList",
             "javax.swing.tree.DefaultMutableTreeNode",
             "javax.swing.tree.DefaultTreeModel",
             "javax.swing.tree.DefaultTreeSelectionModel"));
   }
+
+  private static final byte ALOAD_0 = 42;
+  private static final byte INVOKESPECIAL = (byte) 183;
 
   private Policy() {}
 
@@ -104,23 +162,31 @@ public final class Policy {
     if (Thread.class.isAssignableFrom(type)) {
       throw new Refusal("a java.lang.Thread belongs to its process");
     }
-    if (ClassLoader.class.isAssignableFrom(type)) {
-      throw new Refusal("a java.lang.ClassLoader belongs to its JVM");
-    }
   }
 
-  /** Native methods and finalizers mean that some field is really a pointer or a handle. */
+  /** Native methods, and finalizers that do something, mean that some field is really a pointer or a handle. */
   public static void checkNoNativeState(Class<?> owner) {
     for (Method method : owner.getDeclaredMethods()) {
       if (Modifier.isNative(method.getModifiers())) {
         throw new Refusal(
             owner.getName() + " has native methods, so its fields may point outside the Java heap");
       }
-      if (method.getName().equals("finalize") && method.getParameterCount() == 0) {
+      if (method.getName().equals("finalize") && method.getParameterCount() == 0 && !hasEmptyFinalizer(owner)) {
         throw new Refusal(
             owner.getName() + " has a finalizer, so a copy would release its resource twice");
       }
     }
+  }
+
+  /** Nothing, or nothing but super.finalize(), which is judged with the superclass. */
+  private static boolean hasEmptyFinalizer(Class<?> owner) {
+    ClassFile file = ClassFile.of(owner);
+    if (file == null || !file.methodSignatures().contains("finalize()V")) {
+      return false;
+    }
+    byte[] code = file.instructions("finalize()V");
+    boolean callsSuper = code.length == 5 && code[0] == ALOAD_0 && code[1] == INVOKESPECIAL;
+    return code.length == 1 || callsSuper && file.nameOf(ByteBuffer.wrap(code).getChar(2)).equals("finalize");
   }
 
   /** Whether a JDK superclass has nothing to copy. AbstractMap only caches its views. */
@@ -129,38 +195,72 @@ public final class Policy {
   }
 
   public static boolean isPlainJdkClass(Class<?> owner) {
-    return PLAIN_JDK_CLASSES.contains(owner.getName())
-        || PLAIN_JDK_PACKAGES.contains(owner.getPackageName())
-        // Newer JDKs keep a StringReader's state in an anonymous Reader.
-        || owner.getEnclosingClass() == java.io.Reader.class
-        || isCollectionView(owner);
+    String name = owner.getName();
+    if (!PLAIN_PACKAGES.contains(owner.getPackageName())) {
+      return PLAIN_CLASSES.contains(name);
+    }
+    if (startsWithAny(name, EXCEPTIONS) && !name.endsWith("Iterator") || ownsThreads(owner)) {
+      return false;
+    }
+    return !isPartOfCollection(owner) || startsWithAny(name, COUNTING_PARTS) || onlyWraps(owner);
   }
 
   public static Refusal unknownJdkClass(Class<?> owner) {
-    if (Executor.class.isAssignableFrom(owner)) {
-      return new Refusal("an executor (" + owner.getName() + ") owns threads of this process");
+    if (ownsThreads(owner)) {
+      return new Refusal("an executor or timer (" + owner.getName() + ") owns threads of this process");
     }
     if (Closeable.class.isAssignableFrom(owner)) {
       return new Refusal("an open file, stream or socket (" + owner.getName() + ") cannot be copied");
+    }
+    if (isPartOfCollection(owner)) {
+      return new Refusal(owner.getName() + " points into the storage of a collection, which a load builds anew");
     }
     return new Refusal(
         owner.getName() + " is a JDK class that is not Serializable and not known to be safe to copy");
   }
 
-  /** keySet(), values(), reversed() and their like hold only the collection that they show. */
-  private static boolean isCollectionView(Class<?> owner) {
-    if (!owner.getPackageName().startsWith("java.util")
-        || !(Collection.class.isAssignableFrom(owner) || Map.class.isAssignableFrom(owner))) {
-      return false;
-    }
-    for (InstanceField slot : InstanceField.declaredBy(owner)) {
-      Class<?> held = slot.type();
+  public static Class<?> outermost(Class<?> type) {
+    return type.getEnclosingClass() == null ? type : outermost(type.getEnclosingClass());
+  }
+
+  static boolean isEntryInsideMap(Class<?> type) {
+    return type.getName().equals("cloudpicklejx.iterators.ResumedEntry")
+        || Classes.isJdk(type) && !Serializable.class.isAssignableFrom(type) && isPartOfCollection(type) && !isPlainJdkClass(type);
+  }
+
+  private static boolean ownsThreads(Class<?> owner) {
+    return Executor.class.isAssignableFrom(owner) || owner == Timer.class;
+  }
+
+  private static boolean isPartOfCollection(Class<?> owner) {
+    Class<?> outer = outermost(owner);
+    return outer != owner
+        && (Collection.class.isAssignableFrom(outer)
+            || Map.class.isAssignableFrom(outer)
+            || outer.getName().equals("java.util.ImmutableCollections"));
+  }
+
+  /** keySet(), values(), reversed() and their like hold only the collection or iterator that they show. */
+  private static boolean onlyWraps(Class<?> owner) {
+    for (InstanceField field : InstanceField.declaredBy(owner)) {
+      Class<?> held = field.type();
       if (held != boolean.class
+          && held != Object.class
           && !Collection.class.isAssignableFrom(held)
-          && !Map.class.isAssignableFrom(held)) {
+          && !Map.class.isAssignableFrom(held)
+          && !Iterator.class.isAssignableFrom(held)) {
         return false;
       }
     }
     return true;
+  }
+
+  private static boolean startsWithAny(String name, List<String> prefixes) {
+    for (String prefix : prefixes) {
+      if (name.startsWith(prefix)) {
+        return true;
+      }
+    }
+    return false;
   }
 }

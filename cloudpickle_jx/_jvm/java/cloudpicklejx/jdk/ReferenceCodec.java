@@ -1,38 +1,84 @@
 package cloudpicklejx.jdk;
 
-import cloudpicklejx.Refusal;
+import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.LateCodec;
+import cloudpicklejx.io.Input;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
+import java.lang.invoke.MethodHandle;
 import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
 import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Constructor;
 
 /** Weak and soft references. The referent lives on only if the loaded graph holds it. */
-public final class ReferenceCodec extends LateCodec {
-  private static final InstanceField QUEUE = InstanceField.find(Reference.class, "queue");
-  private static final Object NO_QUEUE = QUEUE.get(new WeakReference<>(null));
+final class ReferenceCodec extends BaseClassCodec {
+  static final InstanceField QUEUE = InstanceField.find(Reference.class, "queue");
+  private static final InstanceField REFERENT = InstanceField.find(Reference.class, "referent");
+  private static final MethodHandle GET = Access.declaredMethod(Reference.class, "get");
 
-  public ReferenceCodec(Class<?> type) {
-    super(type);
+  private final Constructor<?> constructor;
+
+  ReferenceCodec(Class<?> type) {
+    super(type, baseOf(type));
+    constructor = borrow(baseOf(type), Object.class);
   }
 
-  public static boolean covers(Class<?> type) {
-    return type == WeakReference.class || type == SoftReference.class;
+  static boolean covers(Class<?> type) {
+    return baseOf(type).isAssignableFrom(type);
+  }
+
+  private static Class<?> baseOf(Class<?> type) {
+    return SoftReference.class.isAssignableFrom(type) ? SoftReference.class : WeakReference.class;
   }
 
   @Override
-  public void write(Object object, RecordWriter out) {
-    if (QUEUE.get(object) != NO_QUEUE) {
-      throw new Refusal("it is registered with a ReferenceQueue of this JVM");
+  void writeBase(Object reference, RecordWriter out) throws Throwable {
+    out.writeReference((Object) GET.invoke(reference));
+    // The JDK marks "no queue" and "enqueued" with queues of a private class.
+    Object queue = QUEUE.get(reference);
+    boolean isMarker = queue.getClass().getEnclosingClass() == ReferenceQueue.class;
+    out.data.writeCount(isMarker ? 0 : 1);
+    if (!isMarker) {
+      out.writeReference(queue);
     }
-    out.writeReference(((Reference<?>) object).get());
   }
 
   @Override
-  public Object finish(Object shell, RecordReader in) {
-    Object referent = in.take();
-    return type == WeakReference.class ? new WeakReference<>(referent) : new SoftReference<>(referent);
+  public Object create(RecordReader in) throws ReflectiveOperationException {
+    return constructor.newInstance((Object) null);
+  }
+
+  @Override
+  void fillBase(Object shell, RecordReader in) {
+    in.link(shell, REFERENT);
+    if (in.readCount() != 0) {
+      in.link(shell, QUEUE);
+    }
+  }
+
+  @Override
+  public Codec adapt(Input stored) {
+    return stored.bytes.length > 0 ? super.adapt(stored) : new Version1(type);
+  }
+
+  /** Format version 1 has no layout, and only the referent. */
+  private static final class Version1 extends LateCodec {
+    Version1(Class<?> type) {
+      super(type);
+    }
+
+    @Override
+    public void write(Object object, RecordWriter out) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Object finish(Object shell, RecordReader in) {
+      return type == WeakReference.class ? new WeakReference<>(in.take()) : new SoftReference<>(in.take());
+    }
   }
 }

@@ -25,9 +25,6 @@ public final class RefusedCodec extends Codec {
     if (constants.holds(object)) {
       return Constants.CODEC;
     }
-    if (object == System.out || object == System.err) {
-      return NamedCodec.CONSOLE;
-    }
     throw new Refusal(reason);
   }
 

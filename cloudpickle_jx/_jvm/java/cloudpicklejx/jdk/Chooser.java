@@ -1,0 +1,40 @@
+package cloudpicklejx.jdk;
+
+import cloudpicklejx.codec.Codec;
+import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.write.GraphWriter;
+import cloudpicklejx.write.RecordWriter;
+
+/** Sends a few objects of a class to another codec than the rest. It writes and reads nothing itself. */
+public abstract class Chooser extends Codec {
+  private final Codec usual;
+
+  Chooser(Codec usual) {
+    super(usual.name);
+    this.usual = usual;
+  }
+
+  /** The codec that reads the records which are stored under the class's name. */
+  public static Codec usualOf(Codec codec) {
+    return codec instanceof Chooser ? usualOf(((Chooser) codec).usual) : codec;
+  }
+
+  /** Null for an object that is like the rest. */
+  abstract Codec exceptionFor(Object object);
+
+  @Override
+  public final Codec choose(Object object, GraphWriter writer) {
+    Codec exception = exceptionFor(object);
+    return exception != null ? exception : usual.choose(object, writer);
+  }
+
+  @Override
+  public final void write(Object object, RecordWriter out) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public final Object create(RecordReader in) {
+    throw new UnsupportedOperationException();
+  }
+}

@@ -1,0 +1,123 @@
+package cloudpicklejx.jdk;
+
+import cloudpicklejx.Refusal;
+import cloudpicklejx.access.Classes;
+import cloudpicklejx.codec.Codec;
+import cloudpicklejx.iterators.HashIteratorCodec;
+import cloudpicklejx.iterators.OrderedIteratorCodec;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
+import java.nio.Buffer;
+import java.security.Provider;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.regex.Pattern;
+
+/** Finds the codec for a JDK class that needs one of its own, or for a subclass of such a class. */
+public final class JdkCodecs {
+  private JdkCodecs() {}
+
+  /** Null for a class that is copied layer by layer, if at all. */
+  public static Codec covering(Class<?> type) {
+    if (ThreadLocal.class.isAssignableFrom(type)) {
+      return new ThreadLocalCodec(type);
+    }
+    if (Map.Entry.class.isAssignableFrom(type) && Policy.isEntryInsideMap(type)) {
+      throw new Refusal(
+          "it is an entry inside a map, and a copy would not write through to the map's copy"
+              + " (Map.entry(key, value) is one that stands alone)");
+    }
+    if (Reference.class.isAssignableFrom(type) && ReferenceCodec.covers(type)) {
+      return new ReferenceCodec(type);
+    }
+    if (ReferenceQueue.class.isAssignableFrom(type)) {
+      return new ReferenceQueueCodec(type);
+    }
+    if (Future.class.isAssignableFrom(type)) {
+      for (Class<?> base : List.of(CompletableFuture.class, FutureTask.class)) {
+        if (base.isAssignableFrom(type)) {
+          return new FutureCodec(type, base);
+        }
+      }
+    }
+    if (Iterator.class.isAssignableFrom(type) && HashIteratorCodec.covers(type)) {
+      return HashIteratorCodec.INSTANCE;
+    }
+    if (ClassLoader.class.isAssignableFrom(type)) {
+      return NamedCodec.CLASS_LOADER;
+    }
+    return Classes.isJdk(type) ? coveringJdkClass(type) : null;
+  }
+
+  private static Codec coveringJdkClass(Class<?> type) {
+    Codec named = NamedCodec.covering(type);
+    if (named != null) {
+      return named;
+    }
+    if (Buffer.class.isAssignableFrom(type)) {
+      return BufferCodec.INSTANCE;
+    }
+    if (Iterator.class.isAssignableFrom(type) && OrderedIteratorCodec.covers(type)) {
+      return new OrderedIteratorCodec(type);
+    }
+    if (type.getName().startsWith("java.util.TreeMap$") && type.getName().endsWith("EntrySetView")) {
+      return PartsCodec.named(BaseModuleCodecs.ALL, BaseModuleCodecs.RANGE_ENTRIES);
+    }
+    // Going by package leaves the lists unloaded in most programs, and a trimmed runtime has no images.
+    switch (Serializable.class.isAssignableFrom(type) ? "" : type.getPackageName()) {
+      case "java.awt.image": case "sun.awt.image":
+        return PartsCodec.covering(ImageCodecs.ALL, type);
+      case "java.lang.invoke": case "java.lang.reflect": case "java.security": case "java.util.regex":
+      case "sun.reflect.generics.reflectiveObjects":
+        return PartsCodec.covering(BaseModuleCodecs.ALL, type);
+      default:
+        return null;
+    }
+  }
+
+  /** Adds the exceptions for single objects, such as constants, to the codec of a class. */
+  public static Codec withExceptions(Class<?> type, Codec usual) {
+    if (Provider.class.isAssignableFrom(type)) {
+      return NamedCodec.aroundProviders(usual);
+    }
+    if (!Classes.isJdk(type) || type == Object.class) {
+      return usual;
+    }
+    if (type == WeakHashMap.class) {
+      return PerThreadMapCodec.around(usual);
+    }
+    if (type == Pattern.class) {
+      return NamedCodec.aroundPatterns(usual);
+    }
+    if (InputStream.class.isAssignableFrom(type) || OutputStream.class.isAssignableFrom(type)) {
+      return NamedCodec.aroundStreams(usual);
+    }
+    boolean mayBeConstant = !Serializable.class.isAssignableFrom(type) && !Executor.class.isAssignableFrom(type);
+    return mayBeConstant && !usual.isValue() ? JdkConstants.around(type, usual) : usual;
+  }
+
+  /** The codec for records whose name starts with '#'. */
+  public static Codec named(String name) {
+    switch (name) {
+      case BufferCodec.NAME: return BufferCodec.INSTANCE;
+      case HashIteratorCodec.NAME: return HashIteratorCodec.INSTANCE;
+      case JdkConstants.NAME: return JdkConstants.CODEC;
+      case PerThreadMapCodec.NAME: return PerThreadMapCodec.INSTANCE;
+      case ProxyCodec.NAME: return ProxyCodec.INSTANCE;
+      default:
+        if (name.startsWith(ImageCodecs.PREFIX)) {
+          return PartsCodec.named(ImageCodecs.ALL, name);
+        }
+        return name.startsWith(BaseModuleCodecs.PREFIX) ? PartsCodec.named(BaseModuleCodecs.ALL, name) : NamedCodec.named(name);
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package cloudpicklejx.jdk;
+
+import cloudpicklejx.codec.Codec;
+import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.write.RecordWriter;
+import java.util.Map;
+import java.util.WeakHashMap;
+
+/** A WeakHashMap whose keys are threads is a thread-local by another name, and is copied like one. */
+final class PerThreadMapCodec extends Codec {
+  static final String NAME = "#per-thread-map";
+  static final Codec INSTANCE = new PerThreadMapCodec();
+
+  private PerThreadMapCodec() {
+    super(NAME);
+  }
+
+  static Codec around(Codec usual) {
+    return new Chooser(usual) {
+      @Override
+      Codec exceptionFor(Object object) {
+        Map<?, ?> map = (Map<?, ?>) object;
+        for (Object key : map.keySet()) {
+          if (!(key instanceof Thread)) {
+            return null;
+          }
+        }
+        return map.isEmpty() ? null : INSTANCE;
+      }
+    };
+  }
+
+  @Override
+  public void write(Object object, RecordWriter out) {
+    Map<?, ?> map = (Map<?, ?>) object;
+    out.data.writeCount(map.containsKey(Thread.currentThread()) ? 1 : 0);
+    out.writeReference(map.get(Thread.currentThread()));
+  }
+
+  @Override
+  public Object create(RecordReader in) {
+    return new WeakHashMap<Thread, Object>();
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  public void fill(Object shell, RecordReader in) {
+    Map<Thread, Object> map = (Map<Thread, Object>) shell;
+    if (in.readCount() != 0) {
+      map.put(Thread.currentThread(), null);
+      Object entry = map.entrySet().iterator().next();
+      in.link(entry, NamedFields.of(entry.getClass()).field("value"));
+    }
+  }
+}
