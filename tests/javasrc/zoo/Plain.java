@@ -170,7 +170,8 @@ public final class Plain {
   }
 
   public static final class Finalized {
-    @Override @SuppressWarnings({"deprecation", "removal"}) protected void finalize() {}
+    long handle;
+    @Override @SuppressWarnings({"deprecation", "removal"}) protected void finalize() { handle = 0; }
   }
 
   public static final class Worker extends Thread {}
