@@ -1,0 +1,1 @@
+"""Java packages and classes by value: their class files travel in the stream, as a jar."""

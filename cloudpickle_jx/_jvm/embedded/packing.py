@@ -1,0 +1,79 @@
+"""The dumping side: which jars a stream needs, and what goes into them."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable
+
+from cloudpickle_jx import format
+from cloudpickle_jx._core.standins import Reduced, StandIn, call, last_of
+from cloudpickle_jx._jvm.embedded import unpacking
+from cloudpickle_jx._jvm.embedded.jar import Jar, class_names
+from cloudpickle_jx._jvm.embedded.registry import JavaName, registered_in_java
+from cloudpickle_jx._jvm.helper import helper
+from cloudpickle_jx.errors import refusal
+
+
+def available_jars() -> list[Jar]:
+    """What came by value goes on by value, since the next process has no copy either."""
+    try:
+        registered = [jar_of(name) for name in sorted(registered_in_java())]
+    except ValueError as error:
+        raise refusal("Java classes by value", str(error), "Or unregister them") from None
+    return list(dict.fromkeys([*registered, *unpacking.received.values()]))
+
+
+def jars_for(names: Iterable[str]) -> list[Jar]:
+    """The jars with these classes or packages, and those that their code refers to."""
+    available = available_jars()
+    if not available:
+        return []
+    wanted = set(names)
+    needed = [jar for jar in available if not wanted.isdisjoint(_names_in(jar))]
+    for jar in needed:
+        needed += [other for other in available if other not in needed and _refers_to(jar, other)]
+    return needed
+
+
+def after_jars(jars: list[Jar], step: StandIn) -> StandIn:
+    """Has the loader take the jars before that step."""
+    if not jars:
+        return step
+    offers = [call(format.embed_java, format.VERSION, jar.name, jar.data, jar.digest) for jar in jars]
+    return Reduced(last_of(*offers, step))
+
+
+def jar_of(java_name: JavaName) -> Jar:
+    """Raises ValueError if the class path has no such files."""
+    return _pack(java_name, int(helper().classes.classPathVersion()))
+
+
+@functools.lru_cache(maxsize=64)
+def _pack(java_name: JavaName, class_path_version: int) -> Jar:
+    name, path = java_name.name, java_name.name.replace(".", "/")
+    files = helper().ClassPathFiles(helper().classes)
+    if java_name.is_package:
+        paths = list(map(str, files.below(f"{path}/")))
+    else:
+        beside = map(str, files.below(path[: path.rfind("/") + 1]))
+        paths = [each for each in beside if each == f"{path}.class" or each.startswith(f"{path}$")]
+    if not class_names(paths):
+        raise ValueError(f"the class path has no class files of {name} (the JDK's own need not travel)")
+    for class_name in class_names(paths):
+        if files.isOutdated(class_name):
+            raise ValueError(f"the class file of {class_name} is no longer what this JVM runs")
+    return Jar.of(name, {each: bytes(files.read(each)) for each in paths})
+
+
+@functools.lru_cache(maxsize=64)
+def _names_in(jar: Jar) -> frozenset[str]:
+    """Its classes, and every package through which code can reach them."""
+    split = [name.split(".") for name in jar.class_files]
+    return frozenset(".".join(parts[: end + 1]) for parts in split for end in range(len(parts)))
+
+
+@functools.lru_cache(maxsize=1024)
+def _refers_to(jar: Jar, other: Jar) -> bool:
+    # Bytecode spells a class's name with slashes, and reflection with dots.
+    spellings = other.name.replace(".", "/").encode(), other.name.encode()
+    return any(spelling in code for code in jar.class_files.values() for spelling in spellings)
