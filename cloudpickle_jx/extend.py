@@ -62,7 +62,7 @@ def worker_bootstrap() -> bytes:
 
     It may hold settings that are secret, so it must go to no other place.
     """
-    from cloudpickle_jx._install.hosts.multiprocessing import Bootstrap
+    from cloudpickle_jx._install.worker import Bootstrap
 
     return dumps_message(Bootstrap())
 

@@ -17,6 +17,8 @@ class Destination:
     upstream: Upstream = CLOUDPICKLE
     #: Whether the stream is a message that goes straight to or from a worker, and is never stored.
     is_worker = False
+    #: Whether an exception's cause and context go with it.
+    follows_links = True
 
     def __init__(self) -> None:
         #: By name: each module that has come up, and whether the loader is to import it.
@@ -40,6 +42,6 @@ class Destination:
             )
         return self.modules[name]
 
-    def adapt_function(self, dump: Any, function: Any, reduction: tuple[Any, ...]) -> tuple[Any, ...]:
-        """Has the last say on a function that goes by value in this `Dump`."""
-        return reduction
+    def carried_link(self, link: BaseException, note: BaseException) -> Any:
+        """What to write for an exception's cause or context. `note` describes it, and is sure to load."""
+        return link

@@ -10,6 +10,8 @@ from cloudpickle_jx._install.patches import Patches
 
 _lock = threading.RLock()
 _patches: Patches | None = None
+#: Whether install() or its part for runtimes has ever been applied here.
+_is_following = False
 
 hosts.register_all()
 
@@ -30,10 +32,11 @@ class Installation:
 
 def install() -> Installation:
     """Routes cloudpickle, copy and the worker libraries through cloudpickle_jx. Safe to call twice."""
-    global _patches
+    global _patches, _is_following
     with _lock:
         if _patches is not None:
             return Installation(is_first=False)
+        _is_following = True
         registry.register_entry_points()
         patches = _patches = Patches()
         watch = functools.partial(_watch, patches)
@@ -64,10 +67,19 @@ def is_installed() -> bool:
 
 
 def install_if_worker() -> None:
-    if _patches is None:
+    """For a process that loads what was dumped under install(), and so may have to send such things back."""
+    global _is_following
+    with _lock:
+        if _patches is not None:
+            return
         registry.register_entry_points()
         if registry.is_worker():
             install()
+        elif not _is_following:
+            # Its engine, if any, is unknown. The runtimes' own patches let any pickler carry their objects.
+            _is_following = True
+            for entry in registry.runtime_entries():
+                _watch(Patches(), entry)
 
 
 def _watch(patches: Patches, entry: registry.Entry) -> None:

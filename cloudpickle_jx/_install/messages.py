@@ -2,24 +2,53 @@
 
 from __future__ import annotations
 
+import collections
 import pickle
 import traceback
 from typing import Any
 
 from cloudpickle_jx._core.destination import Destination
 from cloudpickle_jx._core.pickler import Pickler as _Pickler
-from cloudpickle_jx._core.standins import Reduction, StandIn
-from cloudpickle_jx._core.unpickler import loads
+from cloudpickle_jx._core.standins import call
+from cloudpickle_jx._install import registry
 
 
 class WorkerDestination(Destination):
     is_worker = True
+
+    def carried_link(self, link: BaseException, note: BaseException) -> Any:
+        """It is loaded apart, so that it can neither break a pool nor hide the error that it led to."""
+        return call(_load_link, b"".join(_LinkPickler.chunks_of(link)), note)
+
+
+class _LinkDestination(Destination):
+    is_worker = True
+    follows_links = False
+
+
+class _LinkPickler(_Pickler):
+    _jx_destination = _LinkDestination
+
+
+def _load_link(data: bytes, note: BaseException) -> Any:
+    token = registry.may_start_runtime.set(False)
+    try:
+        return pickle.loads(data)
+    except Exception:
+        return note
+    finally:
+        registry.may_start_runtime.reset(token)
 
 
 class Pickler(_Pickler):
     """loky finds it here by this name."""
 
     _jx_destination = WorkerDestination
+
+
+def table_with(reducers: dict[type, Any]) -> Any:
+    """A dispatch table that follows `reducers` as they change, and then our pickler's own."""
+    return collections.ChainMap(reducers, *Pickler.dispatch_table.maps)
 
 
 def dumps(obj: Any, protocol: int | None = None, buffer_callback: Any = None, **ignored: Any) -> bytes:
@@ -33,26 +62,10 @@ def sendable(error: Exception) -> Exception:
         type(each) is str for each in error.args
     )
     sent = type(error)(*error.args) if plain else pickle.UnpicklingError(f"{type(error).__name__}: {error}")
+    vars(sent).update(__notes__=list(getattr(error, "__notes__", ())))
     sent.__cause__ = RuntimeError(f"while loading a message:\n{text}")
     return sent
 
 
 def fail(error: Exception, *arguments: Any, **options: Any) -> None:
     raise error
-
-
-class WithFallback(StandIn):
-    """Loads as the pickled object, or as `fallback(error, *arguments)` if that cannot be loaded."""
-
-    def __init__(self, data: bytes, fallback: Any, *arguments: Any) -> None:
-        self._parts = data, fallback, *arguments
-
-    def __reduce__(self) -> Reduction:
-        return load_with_fallback, self._parts
-
-
-def load_with_fallback(data: bytes, fallback: Any, *arguments: Any) -> Any:
-    try:
-        return loads(data)
-    except Exception as error:
-        return fallback(sendable(error), *arguments)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextvars
 import functools
 import importlib
 import sys
+from collections.abc import Iterable, Iterator, Mapping
 from types import ModuleType
 from typing import Any, Callable, Union
 
@@ -24,6 +26,26 @@ class Host:
         """Whether the library runs this process on behalf of another."""
         return False
 
+    def worker_setup(self) -> Callable[[], Any] | None:
+        """Asked in the parent for each new worker, which calls the result before any of the user's code.
+
+        A Runtime is asked only while it runs.
+        The result is pickled for that child process alone, and never stored. If it returns a function
+        in turn, the worker calls that once it has imported the script.
+        """
+        return None
+
+    def inherited_states(self, module: Any) -> Iterable[Callable[[], Any]]:
+        """For a worker that is spawned in the place of fork: calls that set the library up as it is here.
+
+        Each is pickled in one graph with the program's globals, and left out if it cannot be.
+        """
+        return ()
+
+    def inheritance_reducers(self, module: Any) -> Mapping[type, Callable[[Any], Any]]:
+        """For such a worker: reducers, by exact type, for objects that pickle copies unlike fork."""
+        return {}
+
 
 class Runtime(Host):
     """The host of a library that keeps objects outside Python's heap, as JPype does."""
@@ -39,13 +61,6 @@ class Runtime(Host):
     def owns(self, obj: Any) -> bool:
         """Whether this is one of the runtime's objects."""
         return False
-
-    def worker_setup(self) -> Callable[[], Any] | None:
-        """Asked in the parent for each new worker, which calls the result before any of the user's code.
-
-        The result is pickled for that child process alone, and never stored.
-        """
-        return None
 
     def keeping_signal_handlers(self, call: Callable[[], Any]) -> Any:
         """Makes a call that may replace the signal handlers on which the runtime depends."""
@@ -69,6 +84,8 @@ class Entry:
     def __init__(self, module: str, source: HostSource) -> None:
         self.module, self.source = module, source
         self._host: Host | None = None
+        #: Unknown until the host has been imported.
+        self.is_runtime: bool | None = None
 
     @property
     def host(self) -> Host:
@@ -80,12 +97,16 @@ class Entry:
             if isinstance(found, type) and issubclass(found, Host):
                 found = found()
             self._host = found if isinstance(found, Host) else _Function(found)
+            self.is_runtime = isinstance(found, Runtime)
         return self._host
 
 
 ENTRIES: list[Entry] = []
 #: Called with each entry that is registered from now on.
 LISTENERS: list[Callable[[Entry], Any]] = []
+_knows_entry_points = False
+#: False during the load of something that is not worth starting a runtime for.
+may_start_runtime = contextvars.ContextVar("may_start_runtime", default=True)
 
 
 def register_host(module: str, host: HostSource) -> None:
@@ -101,14 +122,30 @@ def register_host(module: str, host: HostSource) -> None:
             listener(entry)
 
 
-@functools.cache
 def register_entry_points() -> None:
+    global _knows_entry_points
+    if _knows_entry_points:
+        return
+    _knows_entry_points = True
     from importlib.metadata import distributions
 
     for distribution in distributions():
         for point in distribution.entry_points:
             if point.group == ENTRY_POINT_GROUP:
                 register_host(point.name, point.value)
+
+
+def named_entries() -> list[tuple[str, str]]:
+    """The hosts that were registered by name, entry points included."""
+    return [(entry.module, entry.source) for entry in ENTRIES if isinstance(entry.source, str)]
+
+
+def take_entries(entries: list[tuple[str, str]]) -> None:
+    """A worker takes its parent's, which saves it reading the metadata of every installed package."""
+    global _knows_entry_points
+    _knows_entry_points = True
+    for module, host in entries:
+        register_host(module, host)
 
 
 def _present() -> list[Host]:
@@ -120,8 +157,34 @@ def is_worker() -> bool:
     return any(host.is_worker() for host in _present())
 
 
+def worker_setups() -> list[Callable[[], Any]]:
+    hosts = [host for host in _present() if not isinstance(host, Runtime) or host.is_running()]
+    return [setup for host in hosts if (setup := host.worker_setup()) is not None]
+
+
+def inherited_states() -> Iterator[Callable[[], Any]]:
+    for entry in list(ENTRIES):
+        if (module := sys.modules.get(entry.module)) is not None:
+            yield from entry.host.inherited_states(module)
+
+
+def inheritance_reducers() -> dict[type, Callable[[Any], Any]]:
+    reducers: dict[type, Callable[[Any], Any]] = {}
+    for entry in list(ENTRIES):
+        if (module := sys.modules.get(entry.module)) is not None:
+            reducers.update(entry.host.inheritance_reducers(module))
+    return reducers
+
+
+def runtime_entries() -> list[Entry]:
+    """Those of the runtimes whose modules are imported."""
+    present = [entry for entry in ENTRIES if entry.is_runtime is not False and sys.modules.get(entry.module)]
+    return [entry for entry in present if isinstance(entry.host, Runtime)]
+
+
 def running_runtimes() -> list[Runtime]:
-    return [host for host in _present() if isinstance(host, Runtime) and host.is_running()]
+    runtimes: list[Any] = [entry.host for entry in runtime_entries()]
+    return [runtime for runtime in runtimes if runtime.is_running()]
 
 
 def is_fork_safe() -> bool:

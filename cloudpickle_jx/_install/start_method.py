@@ -50,15 +50,22 @@ def replace_fork(package: str, patches: Patches) -> None:
 
 
 @functools.cache
-def default_context(package: str = "multiprocessing") -> Any:
+def default_context(package: str) -> Any:
     """A context that forks while that is safe, and otherwise spawns a worker as fork would have made it."""
     module: Any = importlib.import_module(f"{package}.context")
 
     # Processes are named after their class, so these keep the stock names.
     class ForkProcess(module.ForkProcess):
+        # Otherwise the child would make fork the method of its own children.
+        _start_method = None
+
         @staticmethod
         def _Popen(process: Any) -> Any:
-            return (module.ForkProcess if is_fork_safe() else module.SpawnProcess)._Popen(process)
+            if is_fork_safe():
+                return module.ForkProcess._Popen(process)
+            from cloudpickle_jx._install.inheritance.spawning import spawn
+
+            return spawn(process, package)
 
     class ForkContext(module.ForkContext):
         Process = ForkProcess

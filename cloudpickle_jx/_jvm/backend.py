@@ -43,3 +43,4 @@ def _jpickler() -> Backend:
 offer_backend("jpickler", _jpickler, own_files_name="jpype.pickle")
 register_backend(Backend("jvm", Pickler, Unpickler, CARRIES_ALL, requires=("jpype",), carrier=_LazyCarrier))
 register_host("jpype", "cloudpickle_jx._jvm.process.runtime:Jvm")
+register_host("cloudpickle_jx", "cloudpickle_jx._jvm.process.children:Children")

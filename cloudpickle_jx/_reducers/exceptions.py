@@ -29,7 +29,7 @@ class _Linked(dict[int, BaseException]):
 
 def reduce_exception(dump: Dump, error: BaseException) -> Reduction:
     cls = type(error)
-    chain = [] if dump.tracing else list(_chaining(dump, error))
+    chain = [] if dump.tracing or not dump.destination.follows_links else list(_chaining(dump, error))
     if not has_own_reduce(cls) and _needs_no_call(error):
         base: Any = next(base for base in cls.__mro__ if base.__module__ == "builtins")
         arguments = _FIELDS["args"].__get__(error)
@@ -112,6 +112,8 @@ def _chaining(dump: Dump, error: BaseException) -> Iterator[StandIn]:
     while pending:
         original, carried = pending.pop()
         links = [(name, _FIELDS[name].__get__(original)) for name in _LINKS]
+        if original.__suppress_context__ and links[0][1] is not links[1][1] and dump.destination.is_worker:
+            del links[1]  # No traceback shows it, and it may hold what the program meant to keep back.
         for name, link in links:
             if link is None:
                 continue
@@ -128,10 +130,11 @@ def _chaining(dump: Dump, error: BaseException) -> Iterator[StandIn]:
 
 def carried_link(dump: Dump, error: BaseException) -> BaseException:
     """A cause or context itself, or a note in its place if it cannot be pickled."""
-    if dump.lookahead.can_pickle(error):
-        return error
     try:
         text = str(error)
     except Exception:
         text = ""
-    return RuntimeError(f"{type_name(type(error))}, which could not be pickled: {text}")
+    name = type_name(type(error))
+    if not dump.lookahead.can_pickle(error):
+        return RuntimeError(f"{name}, which could not be pickled: {text}")
+    return dump.destination.carried_link(error, RuntimeError(f"{name}, which was not loaded: {text}"))

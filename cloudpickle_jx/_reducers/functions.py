@@ -54,7 +54,7 @@ def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
     arguments = code, namespace_for(dump, namespace), None, None, empty_cells
     upstream = dump.destination.upstream
     reduction = upstream.make_function, arguments, (vars(function), slots), None, None, upstream.fill_function
-    return dump.destination.adapt_function(dump, function, reduction)
+    return reduction
 
 
 def reduce_cell(dump: Dump, cell: CellType) -> Reduction:

@@ -33,16 +33,16 @@ def test_pools_and_executors(script, layout):
         """
         import multiprocessing, concurrent.futures
         game, picker = pair()
-        def under_the_guard(mine):
+        def under_the_guard():
             exercise()
-            return is_pair(game, mine), Result(*pair())
+            return is_pair(game, picker), Result(*pair())
         with multiprocessing.Pool(1, remember, pair()) as pool:
             assert is_pair(*pool.apply(echo, (game, picker)))
             assert is_pair(*pool.apply(lambda: echo(game, picker)))
             assert is_trouble(caught(lambda: pool.map(throw, [game])))
             assert pool.apply(recall)
             for _ in range(2):
-                holds, result = pool.apply(under_the_guard, (picker,))
+                holds, result = pool.apply(under_the_guard)
                 assert holds and type(result) is Result and is_pair(result.game, result.picker)
         with concurrent.futures.ProcessPoolExecutor(1) as executor:
             assert executor.submit(linger).result() == "lingering"

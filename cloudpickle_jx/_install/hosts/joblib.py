@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import io
 from typing import Any
 
 from cloudpickle_jx._install.patches import Patches
 
 
 def hook_pool(module: Any, patches: Patches) -> None:
-    from cloudpickle_jx._install.hosts.multiprocessing import ProcessPickler
     from cloudpickle_jx._install.pools import addressed, open_result, open_task
+    from cloudpickle_jx._install.process_messages import Pickler
 
     def make_methods(original: Any, queue: Any) -> None:
         def send(message: Any) -> None:
-            table = {**ProcessPickler.dispatch_table, **(queue._reducers or {})}
-            pickler: Any = type("PoolPickler", (ProcessPickler,), {"dispatch_table": table})
-            writer.send_bytes(addressed(b"".join(pickler.chunks_of(message)), message))
+            table = {**Pickler.dispatch_table, **(queue._reducers or {})}
+            pickler: Any = type("PoolPickler", (Pickler,), {"dispatch_table": table})
+            buffer = io.BytesIO()
+            pickler.chunks_of(message).write_to(buffer.write)
+            writer.send_bytes(addressed(buffer, message))
 
         def get() -> Any:
             with read_lock:

@@ -1,12 +1,45 @@
-"""torch's DataLoader, which replaces a worker's signal handlers after the dataset has been loaded."""
+"""torch: its seed and tensors in a spawned worker, and the signal handlers that DataLoader replaces."""
 
 from __future__ import annotations
 
+import ctypes
 from typing import Any
 
+from cloudpickle_jx._install.hosts.library_state import States, once_imported
 from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx._install.registry import keeping_signal_handlers
+from cloudpickle_jx._install.registry import Host, keeping_signal_handlers
 
 
-def hook(signal_handling: Any, patches: Patches) -> None:
+def hook_signals(signal_handling: Any, patches: Patches) -> None:
     patches.wrap(signal_handling, "_set_worker_signal_handlers", keeping_signal_handlers)
+
+
+class Torch(Host):
+    def inherited_states(self, torch: Any) -> States:
+        seed, dtype = bytes(torch.get_rng_state().tolist()), str(torch.get_default_dtype()).partition(".")[2]
+        yield once_imported("torch", _set_up, seed, dtype, torch.get_num_threads(), torch.is_grad_enabled())
+
+    def inheritance_reducers(self, torch: Any) -> dict[type, Any]:
+        return {torch.UntypedStorage: _reduce_storage}
+
+
+def _set_up(seed: bytes, dtype: str, threads: int, grad: bool, torch: Any) -> None:
+    torch.set_rng_state(torch.tensor(list(seed), dtype=torch.uint8))
+    torch.set_default_dtype(getattr(torch, dtype))
+    torch.set_num_threads(threads)
+    torch.set_grad_enabled(grad)
+
+
+def _reduce_storage(storage: Any) -> Any:
+    """torch would move it to shared memory, where a worker's writes reach the parent. Fork copies it."""
+    if storage.device.type != "cpu" or storage.is_shared():
+        return NotImplemented
+    return _make_storage, (bytes((ctypes.c_char * storage.nbytes()).from_address(storage.data_ptr())),)
+
+
+def _make_storage(data: bytes) -> Any:
+    import torch
+
+    storage = torch.UntypedStorage(len(data))
+    ctypes.memmove(storage.data_ptr(), data, len(data))
+    return storage

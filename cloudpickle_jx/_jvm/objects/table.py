@@ -13,13 +13,14 @@ from typing import Any
 
 from cloudpickle_jx.errors import damaged
 
-from cloudpickle_jx._jvm.process import launch, status  # isort: skip (explains a missing JPype, so it goes first)
+from cloudpickle_jx._jvm.process import launch  # noqa: F401  # isort: skip (explains a missing JPype)
 
 import jpype
 
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import callbacks, handles
 from cloudpickle_jx._jvm.objects.buffers import pinned
+from cloudpickle_jx._jvm.process import class_path, on_demand, status
 
 # A stream calls the table with a root's number, or with one of these and its arguments. They are
 # numbers because pickle would memoize strings, and the numbers are part of the format.
@@ -54,7 +55,7 @@ def require(description: str, classes: str, modules: str, checksum: int) -> None
     """Makes sure that a JVM runs, and that it has these classes."""
     if text_checksum(description, classes, modules) != checksum:
         raise damaged("the checksum of its JVM description is wrong")
-    launch.ensure_started(description)
+    on_demand.start_after_imports(description, modules.split())
     try:
         _require_classes(classes, modules, description)
     except jpype.JException as error:
@@ -72,9 +73,7 @@ def _require_classes(classes: str, modules: str, description: str) -> None:
         with contextlib.suppress(Exception):
             importlib.import_module(module)
     if missing := str(finder.missing(classes)):
-        raise pickle.UnpicklingError(
-            f"Java class not found: {missing}. {launch.class_path_advice(description)}"
-        )
+        raise pickle.UnpicklingError(class_path.missing_classes_message(missing.split(", "), description))
 
 
 def _explained(error: Any) -> pickle.UnpicklingError:

@@ -11,7 +11,7 @@ import sys
 import jpype
 
 from cloudpickle_jx._jvm.helper import JAR, helper
-from cloudpickle_jx._jvm.process import settings
+from cloudpickle_jx._jvm.process import class_path, settings
 
 _RECORDED_FLAG = re.compile(
     r"-X(mx|ms|mn|ss)\d+[kKmMgGtT]?"
@@ -40,12 +40,14 @@ def for_workers() -> str | None:
 @functools.lru_cache(maxsize=1)
 def _describe(class_path_version: int, properties: tuple[str, ...], imports: bool) -> str:
     java = helper()
+    # The loading JPype brings its own jar.
     entries = dict.fromkeys(map(str, java.classes.classPath()))
+    kept = [entry for entry in entries if os.path.basename(entry) != "org.jpype.jar"]
     flags = [flag for flag in map(str, java.Classes.jvmArguments()) if _RECORDED_FLAG.fullmatch(flag)]
     return json.dumps(
         {
-            # The loading JPype brings its own jar.
-            "classpath": [entry for entry in entries if os.path.basename(entry) != "org.jpype.jar"],
+            "classpath": kept,
+            "packaged": class_path.packaged(kept),
             "options": [*dict.fromkeys(flags), *properties],
             "convert_strings": java.converts_strings,
             "imports": imports,

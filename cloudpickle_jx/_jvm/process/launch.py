@@ -1,20 +1,17 @@
-"""Starts a JVM for a load, and stands in for the user's own startJVM afterwards."""
+"""Starts a JVM as a stream or a parent process describes it, for a load or for the user's own startJVM."""
 
 from __future__ import annotations
 
-import functools
-import glob
 import importlib
-import json
 import os
 import pickle
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx._install.registry import is_worker
-from cloudpickle_jx._jvm.process import settings, status
+from cloudpickle_jx._install.registry import is_worker, may_start_runtime
+from cloudpickle_jx._jvm.process import class_path, parent, settings, status
 from cloudpickle_jx._jvm.process.exiting import exit_without_waiting_for_java
 
 try:
@@ -24,25 +21,46 @@ except ImportError as error:
         "this stream holds Java objects, and JPype is not installed here: pip install JPype1"
     ) from error
 
+_CLASS_PATH_OPTION = "-Djava.class.path="
+# JDK 24 and later warn of JPype's native library without this; JDK 11 does not know it.
+_NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED"
+
 _lock = threading.RLock()
 _patches = Patches()
-#: The class path so far, if the JVM is one that a load started.
+#: True while the call of startJVM is ours, which our own patches of it must let through.
+is_booting = False
+#: The class path so far, if the JVM was started here. One that the user started is never added to.
 _our_class_path: set[str] | None = None
+#: The last description whose class path that JVM has whole.
+_satisfied: str | None = None
+#: The `convertStrings` of a JVM that a load started, until the user's own startJVM has been called.
+_unclaimed: bool | None = None
 
 
 def ensure_started(description: str | None) -> None:
     """Uses the running JVM, or starts one as described. With no description, JPype's defaults apply."""
+    global _satisfied
     if status.is_forked():
         raise pickle.UnpicklingError(f"cannot load Java objects: {status.FORKED}")
-    described = _parse(description)
+    described = class_path.parse(description)
     with _lock:
         if not jpype.isJVMStarted():
-            _start(described)
-        elif _our_class_path is not None and settings.effective().classpath is None:
-            # The sender may have added a jar since. A JVM of the user's is left as it is.
-            _add_class_path(described.get("classpath", ()))
+            _start_for_load(described)
+        elif (
+            _our_class_path is not None
+            and description != _satisfied
+            and settings.effective().classpath is None
+        ):
+            # The sender may have added a jar since.
+            entries = class_path.located(described)
+            _add_class_path(entries)
+            _satisfied = description if _our_class_path.issuperset(entries) else None
     if described.get("imports"):
         importlib.import_module("jpype.imports")
+
+
+def may_start() -> bool:
+    return bool(settings.effective().start) and may_start_runtime.get()
 
 
 def takes_static_state() -> bool:
@@ -50,104 +68,146 @@ def takes_static_state() -> bool:
     return _our_class_path is not None or is_worker()
 
 
-@functools.lru_cache(maxsize=8)
-def _parse(description: str | None) -> dict[str, Any]:
-    return json.loads(description) if description else {}
-
-
-def class_path_advice(description: str) -> str:
-    wanted = settings.effective().classpath or _parse(description)["classpath"]
-    absent = [entry for entry in wanted if not entry.endswith("*") and not os.path.exists(entry)]
-    if absent:
-        cause = f"These class path entries do not exist here: {', '.join(absent)}"
+def start_for_caller(description: str | None, *arguments: Any, **options: Any) -> None:
+    """The user's own startJVM, to which the description adds what the call leaves out."""
+    described, inherited = class_path.parse(description), parent.jvm()
+    library, flags, entries = _split(arguments, options)
+    theirs = _options(described)
+    converts = bool(options.pop("convertStrings", False))
+    if inherited is not None and inherited.prevails:
+        # Of two options for one thing, the JVM takes the later.
+        flags, converts = [*flags, *theirs], _converts_strings(described)
     else:
-        cause = (
-            f"The stream was written with the class path {os.pathsep.join(_parse(description)['classpath'])}"
+        flags = [*theirs, *flags]
+    with _lock:
+        _boot(
+            flags,
+            [*entries, *_class_path(described)],
+            **{
+                **options,
+                "jvmpath": (inherited and inherited.library) or library or settings.effective().jvm_path,
+                "convertStrings": converts,
+                "ignoreUnrecognized": bool(theirs) or options.get("ignoreUnrecognized", False),
+            },
         )
-    return (
-        f"{cause}. Say where the classes are with cloudpickle_jx.configure_jvm(classpath=...) or "
-        "CLOUDPICKLE_JX_CLASSPATH, or with jpype.addClassPath once a JVM runs"
-    )
 
 
-def _start(described: dict[str, Any]) -> None:
-    global _our_class_path
-    wanted = settings.effective()
-    if not wanted.start:
+def _split(arguments: Sequence[Any], options: dict[str, Any]) -> tuple[Any, list[str], list[str]]:
+    """Takes the JVM's library, its flags and its class path out of the arguments of startJVM."""
+    flags, library = list(arguments), options.pop("jvmpath", None)
+    if flags and not str(flags[0]).startswith("-"):
+        library = flags.pop(0)
+    given = options.pop("classpath", None) or ()
+    entries = list(map(os.fspath, [given] if isinstance(given, (str, os.PathLike)) else given))
+    for flag in [flag for flag in flags if flag.startswith(_CLASS_PATH_OPTION)]:
+        flags.remove(flag)
+        entries += flag.removeprefix(_CLASS_PATH_OPTION).split(os.pathsep)
+    return library, flags, entries or _added_class_path()
+
+
+def _added_class_path() -> list[str]:
+    return list(filter(None, jpype.getClassPath().split(os.pathsep)))
+
+
+def _class_path(described: dict[str, Any]) -> list[str]:
+    wanted, inherited = settings.effective().classpath, parent.jvm()
+    if wanted is not None:
+        return list(wanted)
+    first = class_path.parse(inherited.description)["classpath"] if inherited else ()
+    return [*first, *class_path.located(described)]
+
+
+def _options(described: dict[str, Any]) -> list[str]:
+    wanted, inherited = settings.effective().options, parent.jvm()
+    if inherited is not None:
+        return [*inherited.options, *(wanted or ())]
+    return list(described.get("options", ()) if wanted is None else wanted)
+
+
+def _converts_strings(described: dict[str, Any]) -> bool:
+    wanted, inherited = settings.effective().convert_strings, parent.jvm()
+    if inherited is not None:
+        described = class_path.parse(inherited.description)
+    return described.get("convert_strings", False) if wanted is None else wanted
+
+
+def _start_for_load(described: dict[str, Any]) -> None:
+    global _unclaimed
+    wanted, inherited = settings.effective(), parent.jvm()
+    if not may_start():
         raise pickle.UnpicklingError(
             "this stream holds Java objects, no JVM is running, and starting one is forbidden "
             "(configure_jvm(start=False) or CLOUDPICKLE_JX_START_JVM=0): call jpype.startJVM first"
         )
-    class_path = wanted.classpath if wanted.classpath is not None else described.get("classpath", ())
-    class_path = [*class_path, *filter(None, jpype.getClassPath().split(os.pathsep))]
-    options = wanted.options if wanted.options is not None else described.get("options", ())
-    convert = (
-        described.get("convert_strings", False) if wanted.convert_strings is None else wanted.convert_strings
-    )
+    converts = _converts_strings(described)
     try:
-        jpype.startJVM(
-            # The JVM also caps the main thread's stack at this size, 1 MB by default, unknown to Python.
-            "-Xss8m",
-            *options,
-            # JDK 24 and later warn of JPype's native library without this; JDK 11 does not know it.
-            "--enable-native-access=ALL-UNNAMED",
-            # With interrupt=True, this leaves Ctrl-C and SIGTERM to Python, as they were before the load.
-            "-Xrs",
-            jvmpath=wanted.jvm_path,
-            classpath=class_path,
+        _boot(
+            # The JVM also caps the main thread's stack at -Xss, 1 MB by default, unknown to Python.
+            # -Xrs, with interrupt=True, leaves Ctrl-C and SIGTERM to Python, as they were before the load.
+            ["-Xss8m", *_options(described), _NATIVE_ACCESS, "-Xrs"],
+            [*_class_path(described), *_added_class_path()],
+            jvmpath=wanted.jvm_path or (inherited and inherited.library),
             ignoreUnrecognized=True,
-            convertStrings=convert,
+            convertStrings=converts,
             interrupt=True,
         )
     except (OSError, RuntimeError, ValueError) as error:
         raise pickle.UnpicklingError(
             f"this stream holds Java objects, and no JVM could be started: {error}"
         ) from error
-    _our_class_path = set(filter(os.path.exists, class_path))
     if threading.current_thread() is not threading.main_thread():
         # Shutting the JVM down would wait for ever for the thread that started it.
         thread = jpype.JClass("java.lang.Thread")
         thread.detach()
         thread.attachAsDaemon()
-    exit_without_waiting_for_java()
-    _absorb_next_start(convert)
-
-
-def _add_class_path(entries: Iterable[Any]) -> None:
-    assert _our_class_path is not None
-    for entry in map(os.fspath, entries):
-        if entry not in _our_class_path:
-            for path in glob.glob(glob.escape(entry[:-1]) + "*.jar") if entry.endswith("*") else [entry]:
-                if path not in _our_class_path and os.path.exists(path):
-                    jpype.addClassPath(os.path.abspath(path))
-                    _our_class_path.add(path)
-
-
-def _absorb_next_start(converts_strings: bool) -> None:
-    """A module that starts the JVM at import does not know that a load got there first."""
-    real = jpype.startJVM
-    absorbed = False
-
-    @functools.wraps(real)
-    def start_jvm(*arguments: Any, **options: Any) -> None:
-        nonlocal absorbed
-        if absorbed or not jpype.isJVMStarted():
-            return real(*arguments, **options)
-        absorbed = True
-        if bool(options.get("convertStrings")) != converts_strings:
-            raise OSError(
-                f"JVM is already started, by a load, with convertStrings={converts_strings}: start "
-                "it before the load, or call cloudpickle_jx.configure_jvm(convert_strings=...)"
-            )
-        entries = options.get("classpath") or ()
-        _add_class_path([entries] if isinstance(entries, (str, os.PathLike)) else entries)
-        for argument in arguments:
-            if isinstance(argument, str) and argument.startswith("-D"):
-                name, _, value = argument[2:].partition("=")
-                if name == "java.class.path":
-                    _add_class_path(value.split(os.pathsep))
-                else:
-                    jpype.JClass("java.lang.System").setProperty(name, value)
-
+    _unclaimed = converts
     for owner in (jpype, jpype._core):
-        _patches.set(owner, "startJVM", start_jvm)
+        _patches.wrap(owner, "startJVM", start_again)
+
+
+def _boot(flags: list[str], entries: list[str], **options: Any) -> None:
+    global _our_class_path, is_booting
+    # An agent must not be loaded twice. The last of equal flags stays, since it is the one that counts.
+    flags = list(dict.fromkeys(reversed(flags)))[::-1]
+    is_booting = True
+    try:
+        jpype.startJVM(*flags, classpath=list(dict.fromkeys(entries)), **options)
+    finally:
+        is_booting = False
+    _our_class_path = set(filter(os.path.exists, entries))
+    exit_without_waiting_for_java()
+    if (inherited := parent.jvm()) is not None:
+        own = {flag[2:].partition("=")[0] for flag in flags if flag not in inherited.options}
+        system = jpype.JClass("java.lang.System")
+        for name, value in inherited.properties.items():
+            if inherited.prevails or name not in own:
+                system.setProperty(name, value)
+
+
+def _add_class_path(entries: Iterable[str]) -> None:
+    assert _our_class_path is not None
+    for path in class_path.expanded(entries):
+        if path not in _our_class_path and os.path.exists(path):
+            jpype.addClassPath(os.path.abspath(path))
+            _our_class_path.add(path)
+
+
+def start_again(original: Any, *arguments: Any, **options: Any) -> None:
+    """The first startJVM after a load's: its caller does not know that the load got there first."""
+    global _unclaimed
+    converts, inherited, _unclaimed = _unclaimed, parent.jvm(), None
+    if converts is None or not jpype.isJVMStarted():
+        return original(*arguments, **options)
+    _, flags, entries = _split(arguments, options)
+    _add_class_path(entries)
+    if inherited is not None and inherited.prevails:
+        flags = [flag for flag in flags if flag[2:].partition("=")[0] not in inherited.properties]
+    elif bool(options.get("convertStrings")) != converts:
+        raise OSError(
+            f"JVM is already started, by a load, with convertStrings={converts}: start "
+            "it before the load, or call cloudpickle_jx.configure_jvm(convert_strings=...)"
+        )
+    for flag in flags:
+        if flag.startswith("-D"):
+            name, _, value = flag[2:].partition("=")
+            jpype.JClass("java.lang.System").setProperty(name, value)

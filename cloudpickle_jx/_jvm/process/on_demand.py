@@ -1,38 +1,75 @@
-"""Gives a worker the JVM that its parent has, if and when the worker's code first asks JPype for a class.
+"""Starts a described JVM when Python code first needs one, unless that code starts it itself.
 
-A message may hold no Java object and still name a module that calls JClass at import. Under fork
-the worker would have had a JVM already.
+A library that starts the JVM sets itself up as it does so, and skips that if one runs already. So a
+worker or a load waits with its own start until some code asks JPype for a class.
 """
 
 from __future__ import annotations
 
+import contextlib
 import functools
-import json
+import importlib
 import os
 import sys
+import threading
+from collections.abc import Iterable
 from typing import Any
 
 from cloudpickle_jx._install.patches import Patches
+from cloudpickle_jx._jvm.process import class_path, settings, status
 
-_JAVA_DOMAINS = ("java", "javax", "com", "org", "net", "edu", "gov", "mil")
+_lock = threading.RLock()
 _description: str | None = None
-_patches = Patches()
+#: The patches of JPype, for as long as a JVM is awaited.
+_patches: Patches | None = None
 
 
 def start_on_demand(description: str) -> None:
-    global _description
-    first, _description = _description is None, description
-    if first:
-        _patches.when_imported("jpype", _watch_entry_points)
-        _patches.when_imported("jpype.imports", _watch_imports)
+    global _description, _patches
+    with _lock:
+        _description = description
+        if _patches is None and not status.is_running():
+            patches = _patches = Patches()
+            patches.when_imported("jpype", functools.partial(_watch_entry_points, patches))
+            patches.when_imported("jpype.imports", functools.partial(_watch_imports, patches))
+
+
+def start_after_imports(description: str, modules: Iterable[str]) -> None:
+    """Makes sure that a JVM runs, after giving the stream's modules the chance to start it."""
+    from cloudpickle_jx._jvm.process.launch import ensure_started, may_start
+
+    if status.is_running() or not may_start():
+        return ensure_started(description)
+    was_awaited = _patches is not None
+    start_on_demand(description)
+    try:
+        if class_path.parse(description).get("imports"):
+            importlib.import_module("jpype.imports")
+        for module in modules:
+            # If the stream does need the module, it fails later with this same error.
+            with contextlib.suppress(Exception):
+                importlib.import_module(module)
+        ensure_started(description)
+    finally:
+        if status.is_running() or not was_awaited:
+            _stop_waiting()
+
+
+def _stop_waiting() -> None:
+    global _patches
+    with _lock:
+        patches, _patches = _patches, None
+    if patches is not None:
+        patches.undo()
 
 
 def _start() -> None:
     # JPype itself calls JClass while it starts, by which time this is true.
-    if not sys.modules["_jpype"].isStarted():
+    if not status.is_running() and _patches is not None:
         from cloudpickle_jx._jvm.process.launch import ensure_started
 
         ensure_started(_description)
+        _stop_waiting()
 
 
 def _starting_first(function: Any) -> Any:
@@ -44,13 +81,21 @@ def _starting_first(function: Any) -> Any:
     return wrapper
 
 
-def _watch_entry_points(jpype: Any) -> None:
-    if jpype.isJVMStarted():
-        return
-    _patches.set(jpype.JClass, "__new__", staticmethod(_starting_first(jpype.JClass.__new__)))
+def _watch_entry_points(patches: Patches, jpype: Any) -> None:
+    from cloudpickle_jx._jvm.process import launch
+
+    def start_jvm(original: Any, *arguments: Any, **options: Any) -> None:
+        if status.is_running() or _patches is None or launch.is_booting:
+            return launch.start_again(original, *arguments, **options)
+        launch.start_for_caller(_description, *arguments, **options)
+        _stop_waiting()
+
+    for owner in (jpype, jpype._core):
+        patches.wrap(owner, "startJVM", start_jvm)
+    patches.set(jpype.JClass, "__new__", staticmethod(_starting_first(jpype.JClass.__new__)))
     # JArray and JObject themselves cannot be changed before the start.
-    _patches.set(jpype._jarray, "_toJavaClass", _starting_first(jpype._jarray._toJavaClass))
-    _patches.set(jpype._jobject, "_JObjectFactory", _starting_first(jpype._jobject._JObjectFactory))
+    patches.set(jpype._jarray, "_toJavaClass", _starting_first(jpype._jarray._toJavaClass))
+    patches.set(jpype._jobject, "_JObjectFactory", _starting_first(jpype._jobject._JObjectFactory))
     package = sys.modules["_jpype"]._JPackage
     look_up = package.__getattribute__
 
@@ -59,32 +104,30 @@ def _watch_entry_points(jpype: Any) -> None:
             _start()
         return look_up(self, name)
 
-    _patches.set(package, "__getattribute__", look_up_started)
+    patches.set(package, "__getattribute__", look_up_started)
 
 
-def _watch_imports(imports: Any) -> None:
-    finder = imports._JImportLoader
-    find_spec = finder.find_spec
-
-    def find_spec_started(self: Any, name: str, *rest: Any) -> Any:
+def _watch_imports(patches: Patches, imports: Any) -> None:
+    def find_spec(original: Any, finder: Any, name: str, *rest: Any) -> Any:
         # This finder comes last, so Python has no module of that name. Java may have a package.
-        if name in imports._JDOMAINS or name in _JAVA_DOMAINS or _is_on_class_path(name):
+        may_be_java = not status.is_running() and "." not in name
+        if may_be_java and (name in (*imports._JDOMAINS, "javax") or name in _top_packages(_description)):
             _start()
-        return find_spec(self, name, *rest)
+        return original(finder, name, *rest)
 
-    _patches.set(finder, "find_spec", find_spec_started)
+    patches.wrap(imports._JImportLoader, "find_spec", find_spec)
 
 
-def _is_on_class_path(package: str) -> bool:
+@functools.lru_cache(maxsize=1)
+def _top_packages(description: str | None) -> set[str]:
     import zipfile
 
-    if sys.modules["_jpype"].isStarted() or "." in package:
-        return False
-    for entry in json.loads(_description or "{}").get("classpath", ()):
-        if os.path.isdir(os.path.join(entry, package)):
-            return True
-        if zipfile.is_zipfile(entry):
-            with zipfile.ZipFile(entry) as jar:
-                if any(name.startswith(f"{package}/") for name in jar.namelist()):
-                    return True
-    return False
+    found: set[str] = set()
+    entries = settings.effective().classpath or class_path.located(class_path.parse(description))
+    for path in class_path.expanded(entries):
+        if os.path.isdir(path):
+            found.update(each.name for each in os.scandir(path) if each.is_dir())
+        elif zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as jar:
+                found.update(name.partition("/")[0] for name in jar.namelist() if "/" in name)
+    return found

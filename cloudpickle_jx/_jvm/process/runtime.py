@@ -1,4 +1,4 @@
-"""The JVM as a Runtime: what install() patches in JPype, and what a new worker is told."""
+"""The JVM as a Runtime: what install() patches in JPype."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any, Callable
 
 from cloudpickle_jx._install.patches import Patches
 from cloudpickle_jx._install.registry import Runtime
-from cloudpickle_jx._jvm.process import settings, status
+from cloudpickle_jx._jvm.process import jpype_setup, status
 from cloudpickle_jx._jvm.process.exiting import end_at_once_when_terminated, exit_without_waiting_for_java
 from cloudpickle_jx._jvm.process.signals import keeping_handlers
 
@@ -17,6 +17,7 @@ from cloudpickle_jx._jvm.process.signals import keeping_handlers
 class Jvm(Runtime):
     def install(self, module: Any, patches: Patches) -> None:
         exit_without_waiting_for_java()
+        jpype_setup.watch_conversions(patches)
         # JPype's classes cannot be changed before the start, and have no instances until then.
         module.onJVMStart(functools.partial(_on_start, patches))
 
@@ -29,25 +30,8 @@ class Jvm(Runtime):
     def owns(self, obj: Any) -> bool:
         return issubclass(type(obj), sys.modules["_jpype"]._JObject)
 
-    def worker_setup(self) -> Callable[[], Any]:
-        described = None
-        if status.is_usable():
-            from cloudpickle_jx._jvm.process import description
-
-            described = description.for_workers()
-        return functools.partial(_set_up_worker, tuple(settings.configured()), described)
-
     def keeping_signal_handlers(self, call: Callable[[], Any]) -> Any:
         return keeping_handlers(call)
-
-
-def _set_up_worker(configured: tuple[Any, ...], description: str | None) -> None:
-    if settings.configured() == settings.Settings():
-        settings.restore(settings.Settings(*configured))
-    if description is not None:
-        from cloudpickle_jx._jvm.process.on_demand import start_on_demand
-
-        start_on_demand(description)
 
 
 def _on_start(patches: Patches) -> None:

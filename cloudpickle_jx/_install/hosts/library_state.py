@@ -1,0 +1,133 @@
+"""What scripts commonly set in libraries, and a forked worker would find as they left it."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from collections.abc import Iterator
+from typing import Any, Callable
+
+from cloudpickle_jx._install.import_hooks import when_imported
+from cloudpickle_jx._install.program import is_own
+from cloudpickle_jx._install.registry import Host
+
+States = Iterator[Callable[[], Any]]
+
+
+def once_imported(module: str, function: Callable[..., Any], *arguments: Any) -> Callable[[], Any]:
+    """A state that makes no worker import a large library which it does not use."""
+    return functools.partial(when_imported, module, functools.partial(function, *arguments))
+
+
+def _is_programs(obj: Any) -> bool:
+    module = str(getattr(obj, "__module__", ""))
+    return module in ("__main__", "__mp_main__") or is_own(module)
+
+
+class Logging(Host):
+    def inherited_states(self, logging: Any) -> States:
+        yield functools.partial(logging.disable, logging.root.manager.disable)
+        yield functools.partial(logging.setLogRecordFactory, logging.getLogRecordFactory())
+        yield functools.partial(logging.captureWarnings, logging._warnings_showwarning is not None)
+        for level, name in logging._levelToName.items():
+            yield functools.partial(logging.addLevelName, level, name)
+        for logger in (logging.root, *logging.root.manager.loggerDict.values()):
+            if isinstance(logger, logging.Logger):
+                yield functools.partial(
+                    _set_logger, logger.name, logger.level, logger.propagate, logger.disabled
+                )
+                for each in logger.filters:
+                    yield functools.partial(_add, logger.name, "addFilter", each)
+                for each in logger.handlers:
+                    yield functools.partial(_add, logger.name, "addHandler", each)
+
+
+def _set_logger(name: str, level: int, propagate: bool, disabled: bool) -> None:
+    import logging
+
+    logger = logging.getLogger(name)
+    logger.setLevel(level)
+    logger.propagate, logger.disabled, logger.handlers, logger.filters = propagate, disabled, [], []
+
+
+def _add(logger: str, method: str, part: Any) -> None:
+    getattr(sys.modules["logging"].getLogger(logger), method)(part)
+
+
+class Warnings(Host):
+    def inherited_states(self, warnings: Any) -> States:
+        yield warnings.resetwarnings
+        for action, message, category, module, line in reversed(warnings.filters):
+            name = category.__module__
+            if name == "builtins" or _is_programs(category) or "<" in category.__qualname__:
+                yield functools.partial(_add_filter, action, message, category, module, line)
+            else:
+                yield once_imported(
+                    name, _add_named_filter, action, message, category.__qualname__, module, line
+                )
+
+
+def _add_filter(*entry: Any) -> None:
+    import warnings
+
+    private: Any = warnings
+    private._add_filter(*entry, append=False)
+
+
+def _add_named_filter(action: str, message: Any, name: str, module: Any, line: int, library: Any) -> None:
+    category = functools.reduce(lambda holder, part: getattr(holder, part, None), name.split("."), library)
+    if category is not None:
+        _add_filter(action, message, category, module, line)
+
+
+class Copyreg(Host):
+    def inherited_states(self, copyreg: Any) -> States:
+        for cls, reducer in list(copyreg.dispatch_table.items()):
+            if _is_programs(cls) or _is_programs(reducer):
+                yield functools.partial(copyreg.pickle, cls, reducer)
+
+
+class Interpreter(Host):
+    def inherited_states(self, module: Any) -> States:
+        yield functools.partial(sys.setrecursionlimit, sys.getrecursionlimit())
+        for name in ("stdout", "stderr"):
+            stream = getattr(sys, name)
+            # A notebook's stream speaks to its kernel, and cannot be copied.
+            if type(stream).__module__ == "_io" or _is_programs(type(stream)):
+                yield functools.partial(_set_stream, name, stream)
+
+
+def _set_stream(name: str, stream: Any) -> None:
+    setattr(sys, name, stream)
+
+
+class Signal(Host):
+    def inherited_states(self, signal: Any) -> States:
+        for number in signal.valid_signals():
+            handler = signal.getsignal(number)
+            if handler is signal.SIG_IGN or _is_programs(handler):
+                yield functools.partial(signal.signal, number, handler)
+
+
+class Decimal(Host):
+    def inherited_states(self, decimal: Any) -> States:
+        yield functools.partial(decimal.setcontext, decimal.getcontext())
+
+
+class Numpy(Host):
+    def inherited_states(self, numpy: Any) -> States:
+        yield once_imported("numpy", _set_numpy_options, numpy.geterr(), numpy.get_printoptions())
+        if "numpy.random" in sys.modules:
+            state = numpy.random.get_state(legacy=False)
+            if state["bit_generator"] == "MT19937":
+                state["state"]["key"] = state["state"]["key"].tolist()
+                yield once_imported("numpy.random", _set_numpy_seed, state)
+
+
+def _set_numpy_options(errors: dict[str, str], printing: dict[str, Any], numpy: Any) -> None:
+    numpy.seterr(**errors)
+    numpy.set_printoptions(**printing)
+
+
+def _set_numpy_seed(state: dict[str, Any], random: Any) -> None:
+    random.set_state(state)

@@ -1,0 +1,144 @@
+"""The program's functions and classes, which end up in the worker's own modules."""
+
+from __future__ import annotations
+
+import functools
+import marshal
+import sys
+from collections.abc import Iterator
+from types import CellType, CodeType, FunctionType
+from typing import Any
+
+from cloudpickle_jx._core.standins import Reduction, StandIn
+from cloudpickle_jx._install.inheritance.parts import ATOMS
+from cloudpickle_jx._reducers.type_hints import annotations_of
+
+_COPIED = ("__name__", "__qualname__", "__module__", "__doc__", "__defaults__", "__kwdefaults__", "__dict__")
+#: By id: the classes that the worker's import made, and that stand for the parent's.
+_adopted: set[int] = set()
+
+
+def names_in(code: CodeType) -> Iterator[str]:
+    """Every global and attribute that the code spells out, as a name or as a string."""
+    yield from code.co_names
+    pending = list(code.co_consts)
+    while pending:
+        constant = pending.pop()
+        if type(constant) is CodeType:
+            yield from names_in(constant)
+        elif type(constant) is str:
+            yield from constant.split(".")
+        elif type(constant) in (tuple, frozenset):
+            pending += constant
+
+
+def functions_in(attribute: Any) -> list[FunctionType]:
+    """The function itself, or those that a method decorator holds."""
+    cls = type(attribute)
+    if cls in (classmethod, staticmethod):
+        parts = [attribute.__func__]
+    elif cls is property:
+        parts = [attribute.fget, attribute.fset, attribute.fdel]
+    elif cls is functools.cached_property:
+        parts = [attribute.func]
+    else:
+        parts = [attribute]
+    return [each for each in parts if type(each) is FunctionType]
+
+
+def is_stateless(function: FunctionType) -> bool:
+    """Whether running its `def` again gives a function that behaves the same."""
+    defaults = *(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()
+    return (
+        function.__code__.co_freevars in ((), ("__class__",))
+        and vars(function).keys() <= {"__isabstractmethod__"}
+        and ATOMS.issuperset(map(type, defaults))
+    )
+
+
+class Cell(StandIn):
+    """Made empty and then filled, since what it holds may lead back to it."""
+
+    def __init__(self, cell: CellType) -> None:
+        self._cell = cell
+
+    def __reduce__(self) -> Reduction:
+        try:
+            return _make_cell, (), (None, {"cell_contents": self._cell.cell_contents})
+        except ValueError:
+            return _make_cell, ()
+
+
+def _make_cell() -> CellType:
+    return CellType()
+
+
+def reduce_function(function: FunctionType, module: str, cells: tuple[Cell, ...]) -> Reduction:
+    """The function by value, with the worker's own `module` as its globals."""
+    state = {name: getattr(function, name) for name in _COPIED}
+    state["__annotations__"] = annotations_of(function)
+    return _make_function, (marshal.dumps(function.__code__), module, cells), (None, state)
+
+
+def _make_function(code: bytes, module: str, cells: tuple[CellType, ...]) -> FunctionType:
+    return FunctionType(marshal.loads(code), vars(sys.modules[module]), None, None, cells)
+
+
+def adopting(cls: type, module: str, reduction: Reduction) -> Reduction:
+    """Has a class by value load as the one that the worker's import has made, where there is one.
+
+    Libraries that the script's top level told of its classes know that one.
+    """
+    make, arguments, state, _, _, fill = *reduction, *[None] * (6 - len(reduction))
+    identity = module, cls.__qualname__, _outline(cls)
+    if fill is None:
+        return _adopt_or_make, (*identity, make, arguments), state
+    return _adopt_or_make, (*identity, make, arguments), (fill, state), None, None, _fill_unless_adopted
+
+
+def _outline(cls: type) -> tuple[Any, ...]:
+    """What tells two classes of one name apart, and cannot be changed by setting attributes."""
+    own = vars(cls)
+    layout = [name for key in ("__slots__", "_fields", "_member_names_") for name in _strings(own.get(key))]
+    return [base.__qualname__ for base in cls.__mro__], type(cls).__qualname__, layout
+
+
+def _strings(names: Any) -> list[str]:
+    return [each for each in names if type(each) is str] if type(names) in (list, tuple) else []
+
+
+def _adopt_or_make(module: str, qualname: str, outline: Any, make: Any, arguments: Any) -> Any:
+    found: Any = sys.modules[module]
+    for name in qualname.split("."):
+        found = getattr(found, "__dict__", {}).get(name)
+    is_same = issubclass(type(found), type) and found.__qualname__ == qualname and _outline(found) == outline
+    if not is_same or id(found) in _adopted or found.__module__ != "__mp_main__":
+        return make(*arguments)
+    _adopted.add(id(found))
+    type.__setattr__(found, "__module__", module)
+    return found
+
+
+def _fill_unless_adopted(cls: type, state: tuple[Any, Any]) -> None:
+    if id(cls) not in _adopted:
+        state[0](cls, state[1])
+
+
+def reduce_attributes(obj: Any) -> Reduction:
+    """Copies an instance as fork does, without asking it for hooks, which a `__getattr__` answers wrongly."""
+    attributes = object.__getattribute__(obj, "__dict__")
+    cls = type(obj)
+    contents = dict.copy(obj) if issubclass(cls, dict) else list.copy(obj) if issubclass(cls, list) else None
+    state = None if attributes is obj else attributes, contents
+    return _make_instance, (cls,), state, None, None, _fill_instance
+
+
+def _make_instance(cls: type) -> Any:
+    return next(base for base in cls.__mro__ if base in (dict, list, object)).__new__(cls)
+
+
+def _fill_instance(obj: Any, state: tuple[Any, Any]) -> None:
+    attributes, contents = state
+    object.__setattr__(obj, "__dict__", obj if attributes is None else attributes)
+    if contents is not None:
+        type(contents).__init__(obj, contents)

@@ -1,0 +1,176 @@
+"""Runs the program's top level again in a worker, for what it sets up in libraries.
+
+Under fork it would not run at all. So this run prints nothing, and changes no file that exists.
+"""
+
+from __future__ import annotations
+
+import builtins
+import contextlib
+import importlib
+import importlib.util
+import io
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from cloudpickle_jx._install.patches import Patches
+
+
+class Outline(NamedTuple):
+    """The first record: the program's modules."""
+
+    #: By name: the attributes with which to make the module empty, if it is not imported.
+    modules: dict[str, dict[str, Any]]
+    imported: set[str]
+    #: By module: the names of its globals.
+    names: dict[str, list[str]]
+    #: The script's file, if it is to be imported, and its name if it was run with -m.
+    script: str | None
+    script_name: str | None
+    environment: dict[str, str]
+
+
+def import_program(outline: Outline) -> list[str]:
+    """Gives `sys.modules` every module of the program. Returns a warning for each import that failed."""
+    for name, attributes in outline.modules.items():
+        if name not in outline.imported:
+            _make_empty(name, attributes)
+    main = sys.modules["__mp_main__"] = sys.modules["__main__"]
+    failures = []
+    # The script comes first, as it did in the parent.
+    for name in dict.fromkeys(("__main__", *outline.modules)):
+        try:
+            if name in outline.imported:
+                importlib.import_module(name)
+            elif name == "__main__" and outline.script is not None:
+                _run_script(main, outline.script, outline.script_name)
+        except (Exception, SystemExit) as error:
+            # Whatever can be pickled arrives all the same.
+            failures.append(f"cloudpickle_jx: a new worker could not import {name} again: {error!r}")
+            if name not in sys.modules:
+                _make_empty(name, outline.modules[name])
+    for name in outline.modules.keys() - outline.imported:
+        package, _, last = name.rpartition(".")
+        if package in sys.modules:
+            setattr(sys.modules[package], last, sys.modules[name])
+    return failures
+
+
+def _make_empty(name: str, attributes: dict[str, Any]) -> None:
+    module = sys.modules[name] = ModuleType(name)
+    vars(module).update(attributes, __builtins__=builtins)
+
+
+def _run_script(main: ModuleType, file: str, name: str | None) -> None:
+    """Unlike multiprocessing's own import, this leaves the functions the module itself as their globals."""
+    main.__spec__ = importlib.util.spec_from_file_location(name, file) if name else None
+    with open(file, "rb") as source:
+        code = compile(source.read(), file, "exec", dont_inherit=True)
+    main.__name__ = "__mp_main__"
+    try:
+        exec(code, vars(main))
+    finally:
+        main.__name__ = "__main__"
+
+
+@contextlib.contextmanager
+def without_effects() -> Iterator[list[str]]:
+    """Yields a list for warnings, which are printed once the standard streams are back."""
+    patches = Patches()
+    warnings: list[str] = []
+    files = _ExistingFiles(patches)
+    with open(os.devnull, "r+b") as nowhere:
+        for stream in filter(None, (sys.stdin, sys.stdout, sys.stderr)):
+            _divert(stream, nowhere.fileno(), patches)
+    patches.wrap(builtins, "open", files.open)
+    patches.set(io, "open", builtins.open)
+    patches.wrap(os, "open", files.open_descriptor)
+    patches.wrap(os, "mkdir", files.make_folder)
+    for owner, name in ((os, "remove"), (os, "unlink"), (os, "rmdir"), (os, "truncate"), (shutil, "rmtree")):
+        patches.wrap(owner, name, files.destroy)
+    for name in ("rename", "replace"):
+        patches.wrap(os, name, files.rename)
+    try:
+        yield warnings
+    finally:
+        patches.active = False
+        patches.undo()
+        for warning in warnings:
+            print(warning, file=sys.stderr)
+
+
+def _divert(file: Any, target: int, patches: Patches) -> None:
+    """Until the patches are undone, the file's descriptor stands for `target`."""
+    number = file.fileno()
+    real = os.dup(number)
+    os.dup2(target, number, inheritable=number <= 2)
+
+    def restore() -> None:
+        # A file whose buffer was detached, to be wrapped anew, is still open.
+        is_open = True
+        with contextlib.suppress(ValueError):
+            is_open = not file.closed
+            file.flush()
+        if number in (1, 2):
+            with contextlib.suppress(AttributeError, ValueError):
+                (sys.stdout if number == 1 else sys.stderr).flush()
+        if is_open:
+            os.dup2(real, number, inheritable=number <= 2)
+        os.close(real)
+
+    patches.on_undo(restore)
+
+
+class _ExistingFiles:
+    """Wrappers that spare what was on disk before the import. Each takes the original first."""
+
+    def __init__(self, patches: Patches) -> None:
+        self._patches = patches
+        self._made: set[str] = set()
+
+    def _is_spared(self, path: Any, options: dict[str, Any]) -> bool:
+        if isinstance(path, int) or any(
+            key.endswith("dir_fd") and options[key] is not None for key in options
+        ):
+            return False
+        path = os.path.abspath(os.fsdecode(path))
+        if not os.path.lexists(path):
+            self._made.add(path)
+        return path not in self._made
+
+    def open(self, original: Any, file: Any, mode: str = "r", *arguments: Any, **options: Any) -> Any:
+        is_writer = not set(mode).isdisjoint("wxa") and options.get("opener") is None
+        if not (is_writer and self._is_spared(file, {}) and os.path.isfile(file)):
+            return original(file, mode, *arguments, **options)
+        # A library may keep the file. What is written after the import goes to its end.
+        opened = original(file, mode.replace("w", "a").replace("x", "a"), *arguments, **options)
+        with tempfile.TemporaryFile() as scratch:
+            _divert(opened, scratch.fileno(), self._patches)
+        opened.seek(0)
+        return opened
+
+    def open_descriptor(self, original: Any, path: Any, flags: int, *arguments: Any, **options: Any) -> int:
+        if flags & (os.O_CREAT | os.O_TRUNC) and self._is_spared(path, options) and flags & os.O_TRUNC:
+            flags = flags & ~os.O_TRUNC | os.O_APPEND
+        return original(path, flags, *arguments, **options)
+
+    def make_folder(self, original: Any, path: Any, *arguments: Any, **options: Any) -> None:
+        if not (self._is_spared(path, options) and os.path.isdir(path)):
+            original(path, *arguments, **options)
+
+    def destroy(self, original: Any, path: Any, *arguments: Any, **options: Any) -> None:
+        if not self._is_spared(path, options):
+            original(path, *arguments, **options)
+
+    def rename(self, original: Any, src: Any, dst: Any, **options: Any) -> None:
+        if self._is_spared(src, options):
+            return
+        if self._is_spared(dst, options) and os.path.isfile(src):
+            os.remove(src)
+        else:
+            original(src, dst, **options)

@@ -1,0 +1,88 @@
+"""Spawns a process where fork was asked for by default, and has it start and end as a forked one does."""
+
+from __future__ import annotations
+
+import atexit
+import importlib
+import io
+import os
+import sys
+import threading
+from typing import Any, NoReturn
+
+from cloudpickle_jx._core.standins import Reduction, StandIn
+from cloudpickle_jx._core.unpickler import Unpickler
+from cloudpickle_jx._install import start_failure, worker
+from cloudpickle_jx._install.inheritance import reader
+from cloudpickle_jx._install.patches import Patches
+
+_lock = threading.RLock()
+
+
+class HeirName(str):
+    """A process's name, which is all that `get_preparation_data` is told of the process."""
+
+
+def spawn(process: Any, package: str) -> Any:
+    """Starts the process, and returns its Popen. A pool may still call this after uninstall()."""
+
+    def get_preparation_data(original: Any, name: str) -> dict[str, Any]:
+        data = original(name)
+        if type(name) is HeirName:
+            data = {key: value for key, value in data.items() if not key.startswith("init_main_from")}
+            data["name"] = str(name)
+            worker.add_bootstrap(data, replaces_fork=True)
+        return data
+
+    patches = Patches()
+    with _lock:
+        patches.wrap(
+            importlib.import_module(f"{package}.spawn"), "get_preparation_data", get_preparation_data
+        )
+        try:
+            return sys.modules[f"{package}.context"].SpawnProcess._Popen(_Heir(process, package))
+        finally:
+            patches.undo()
+
+
+class _Heir(StandIn):
+    """Loads as the process, with all that it inherits in place."""
+
+    def __init__(self, process: Any, package: str) -> None:
+        self._process, self._package = process, package
+        self._name = HeirName(process._name)
+
+    def __reduce__(self) -> Reduction:
+        from cloudpickle_jx._install.inheritance.writer import Writer
+
+        records = io.BytesIO()
+        writer = Writer(records, self._package)
+        writer.dump(start_failure.channels_of(self._process))
+        writer.write(self._process)
+        popen = sys.modules[f"{self._package}.context"].get_spawning_popen()
+        # Spawning refuses a descriptor that is listed twice, as one is after a failed dump.
+        popen._fds[:] = dict.fromkeys(popen._fds)
+        popen.cloudpickle_jx_semaphores = writer.resources.semaphores
+        # As one value, which the worker reads before any of it runs. The parent need not wait for that.
+        return _Loaded, ([records.getvalue()], self._package)
+
+
+class _Loaded:
+    def __init__(self, records: list[bytes], package: str) -> None:
+        self._package = package
+        load = Unpickler(io.BufferedReader(io.BytesIO(records.pop()))).load  # type: ignore[type-var]
+        channels = load()
+        first_folder = sys.modules[f"{package}.process"].ORIGINAL_DIR
+        try:
+            self._process = reader.read(load, first_folder, worker.finish_setup)
+        except Exception as error:
+            start_failure.report(error, channels)
+
+    def _bootstrap(self, *arguments: Any) -> NoReturn:
+        """The exit handlers and destructors are the parent's: they may delete files that it still uses."""
+        atexit._clear()
+        code = self._process._bootstrap(*arguments)
+        importlib.import_module(f"{self._package}.util")._exit_function()
+        if sys.version_info >= (3, 13):
+            atexit._run_exitfuncs()
+        os._exit(code)

@@ -1,0 +1,215 @@
+"""Writes what a worker inherits: one dump for each variable, all of them sharing one memo."""
+
+from __future__ import annotations
+
+import os
+import sys
+from types import FunctionType, ModuleType
+from typing import IO, Any
+
+from cloudpickle_jx._core.standins import Reducer, Reduction, call
+from cloudpickle_jx._install import messages, program, registry
+from cloudpickle_jx._install.inheritance import definitions, missing, parts, reader
+from cloudpickle_jx._install.inheritance.resources import Resources
+from cloudpickle_jx._install.inheritance.variables import Variable, Variables
+from cloudpickle_jx.errors import RefusedError, type_name
+
+_HOOKS = ("__reduce_ex__", "__reduce__", "__getstate__", "__setstate__", "__getnewargs__", "__slots__")
+
+
+class _Destination(messages.WorkerDestination):
+    def module_travels_by_name(self, module: ModuleType) -> bool:
+        return not program.is_being_imported(module) and super().module_travels_by_name(module)
+
+
+class Writer(messages.Pickler):
+    """For one new worker of `package`, which is multiprocessing or a copy of it."""
+
+    _jx_destination = _Destination
+
+    def __init__(self, file: IO[bytes], package: str) -> None:
+        self.dispatch_table = messages.table_with(
+            sys.modules[f"{package}.reduction"].ForkingPickler._extra_reducers
+        )
+        super().__init__(file)
+        self.resources = Resources(package)
+        self.resources.reducers.update(registry.inheritance_reducers())
+        self._variables = Variables()
+        self._reducers: dict[type, Reducer | None] = {}
+        self._cells: dict[int, definitions.Cell] = {}
+        #: By id: (an object, which keeps the id taken, and the reduction that is written in its place).
+        self._replaced: dict[int, tuple[Any, Reduction]] = {}
+        self._library_globals = self._find_library_globals()
+
+    def write(self, process: Any) -> None:
+        """A variable that cannot be pickled is left out. A process that cannot be raises the error."""
+        self.dump(self._outline())
+        self._write_variables()
+        self.dump(reader.Next("the process and its arguments"))
+        self.dump(call(reader.Process, process))
+        for state in registry.inherited_states():
+            # Without it, a library is as its import leaves it.
+            self._try(call(reader.Next, "the state of a library", state))
+        self._write_variables()
+        self.dump(reader.End(self._variables.unnamed(), self._submodules()))
+
+    def _outline(self) -> reader.Outline:
+        variables = self._variables
+        identity = "__file__", "__package__", "__path__"
+        modules = {
+            name: {key: _plain(vars(module)[key]) for key in identity if key in vars(module)}
+            for name, module in variables.modules.items()
+        }
+        spec = getattr(sys.modules["__main__"], "__spec__", None)
+        names = {name: list(vars(module)) for name, module in variables.modules.items()}
+        script = program.guarded_script()
+        return reader.Outline(
+            modules, variables.imported, names, script, spec and spec.name, dict(os.environ)
+        )
+
+    def _write_variables(self) -> None:
+        for variable in self._variables.to_send():
+            module, owner, name, value = variable
+            if type(value) not in parts.ATOMS:
+                self.dump(reader.Next(parts.spell(module, variable.steps)))
+            if id(value) in self._library_globals:
+                value = call(*_call_of(self._library_globals[id(value)]))
+            assignment = call(reader.assign, module, owner, name, value)
+            error = self._try(assignment)
+            if error is not None and self._replace_faulty_parts(variable):
+                error = self._try(assignment)
+            if error is not None:
+                absent = call(*_call_of(self._missing(variable, variable.value, variable.steps, error)))
+                self._try(call(reader.assign, module, owner, name, absent))
+
+    def _try(self, obj: Any) -> Exception | None:
+        try:
+            self.dump(obj)
+        except Exception as error:
+            return error
+        return None
+
+    def _replace_faulty_parts(self, variable: Variable) -> bool:
+        count = len(self._replaced)
+        for part, steps in parts.opaque_parts(variable.value, variable.steps, self._variables.is_own):
+            # A part that can be pickled stays in the memo, so it is not written twice.
+            if part is not variable.value and (error := self._try(call(id, part))) is not None:
+                self._replaced[id(part)] = part, self._missing(variable, part, steps, error)
+        return len(self._replaced) > count
+
+    def _missing(
+        self, variable: Variable, obj: Any, steps: tuple[missing.Step, ...], error: Exception
+    ) -> Any:
+        path, culprit, reason = parts.spell(variable.module, steps), type_name(type(obj)), str(error)
+        if isinstance(error, RefusedError) and error.culprit:
+            path, culprit, reason = path + error.path.removeprefix("obj"), error.culprit, error.reason
+        # Shared memory or a lock that the worker made for itself would be a private copy.
+        is_private = _is_shared(error) or steps[0][1] in self._variables.rebound
+        state = None if is_private else missing.outward_state(obj)
+        return missing.remade_or_missing, (variable.module, steps, state, culprit, reason, path)
+
+    def reducer_override(self, obj: Any) -> Any:
+        if id(obj) in self._replaced:
+            return self._replaced[id(obj)][1]
+        if id(obj) in self._library_globals:
+            return self._library_globals[id(obj)]
+        cls = type(obj)
+        if cls not in self._reducers:
+            self._reducers[cls] = self._reducer_for(cls)
+        reduce = self._reducers[cls]
+        reduction = NotImplemented if reduce is None else reduce(obj)
+        return super().reducer_override(obj) if reduction is NotImplemented else reduction
+
+    def _reducer_for(self, cls: type) -> Reducer | None:
+        if cls is FunctionType:
+            return self._reduce_function
+        if issubclass(cls, type):
+            return self._reduce_class
+        if cls is ModuleType:
+            return self._reduce_module
+        if cls is missing.Missing:
+            return lambda obj: (cls, object.__getattribute__(obj, "_parts"))
+        bases = [base for base in cls.__mro__ if base not in (object, dict, list)]
+        is_plain = all(
+            self._variables.is_own(base) and vars(base).keys().isdisjoint(_HOOKS) for base in bases
+        )
+        if is_plain and any("__getattr__" in vars(base) for base in bases) and cls not in self.dispatch_table:
+            return definitions.reduce_attributes
+        return self.resources.reducer_for(cls)
+
+    def _reduce_module(self, module: ModuleType) -> Reduction:
+        name = self._variables.module_by_globals.get(id(vars(module)))
+        return NotImplemented if name is None else (reader.module_named, (name,))
+
+    def _reduce_function(self, function: FunctionType) -> Reduction:
+        module = self._variables.module_of(function)
+        if module is None:
+            return NotImplemented
+        self._variables.note_function(function)
+        if self._variables.is_made_by_import(function, module):
+            return NotImplemented
+        cells = [
+            self._cells.setdefault(id(cell), definitions.Cell(cell)) for cell in function.__closure__ or ()
+        ]
+        return definitions.reduce_function(function, module, tuple(cells))
+
+    def _reduce_class(self, cls: type) -> Reduction:
+        module = self._variables.module_of(cls)
+        if module is None:
+            return NotImplemented
+        self._variables.note_class(cls)
+        reduction = super().reducer_override(cls)
+        return definitions.adopting(cls, module, reduction) if type(reduction) is tuple else reduction
+
+    def _find_library_globals(self) -> dict[int, Reduction]:
+        """By id: what `from library import name` has bound, which is the worker's library's to supply."""
+        wanted: dict[str, list[Any]] = {}
+        for module in self._variables.modules.values():
+            for name, value in list(vars(module).items()):
+                is_data = type(value) not in parts.ATOMS and not issubclass(type(value), (type, ModuleType))
+                if is_data and name[:2] != "__" and not self._variables.is_own(value):
+                    wanted.setdefault(name, []).append(value)
+        found = {}
+        for library, module in list(sys.modules.items()):
+            if type(module) is ModuleType and id(vars(module)) not in self._variables.module_by_globals:
+                for name in wanted.keys() & vars(module).keys():
+                    value = vars(module)[name]
+                    if type(value) is not FunctionType and any(value is each for each in wanted[name]):
+                        found.setdefault(id(value), (reader.library_global, (library, name)))
+        return found
+
+    def _submodules(self) -> list[str]:
+        """Those that the code spells out, as `xml.etree`: importing their package may not import them."""
+        named = self._variables.named
+        held = {
+            value.__name__
+            for module in self._variables.modules.values()
+            for name, value in list(vars(module).items())
+            if name in named and type(value) is ModuleType
+        }
+        return [
+            name
+            for name, module in list(sys.modules.items())
+            if "." in name
+            and name.rpartition(".")[2] in named
+            and any(
+                name.startswith(f"{top}.") and named.issuperset(name[len(top) + 1 :].split("."))
+                for top in held
+            )
+            and type(module) is ModuleType
+        ]
+
+
+def _call_of(reduction: Reduction) -> tuple[Any, ...]:
+    return reduction[0], *reduction[1]
+
+
+def _is_shared(error: BaseException | None) -> bool:
+    while error is not None and not isinstance(error, missing.UnshareableError):
+        error = error.__cause__
+    return error is not None
+
+
+def _plain(value: Any) -> Any:
+    """A package's `__path__` may be of a class of the import system's."""
+    return value if value is None or type(value) is str else list(value)

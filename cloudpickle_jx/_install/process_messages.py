@@ -1,0 +1,149 @@
+"""Pickles multiprocessing's messages: by name whatever stock pickle would, and the rest our way.
+
+Most messages hold nothing that we treat differently, and are small. Those go through a bare pickler,
+which gives up at the first object that is not known to be plain. It does so before that object's
+reducer has run, since a reducer may hand out a descriptor and must run only once.
+"""
+
+from __future__ import annotations
+
+import copyreg
+import functools
+import io
+import pickle
+import sys
+import weakref
+from multiprocessing.reduction import ForkingPickler
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+from cloudpickle import list_registry_pickle_by_value
+
+from cloudpickle_jx._core.importable import MAIN_NAMES, is_standard
+from cloudpickle_jx._install import messages, registry
+
+_HOOKS = ("__reduce_ex__", "__reduce__", "__getstate__", "__getnewargs__", "__getnewargs_ex__", "__getattr__")
+_COPYREG: dict[type, Any] = copyreg.dispatch_table  # type: ignore[attr-defined]
+_REGISTERED: dict[type, Any] = ForkingPickler._extra_reducers  # type: ignore[attr-defined]
+#: What is learnt keeps classes alive, so it is forgotten at this size.
+_MOST_LEARNT = 1000
+
+#: By id: functions and classes of NumPy and the standard library, which go by name.
+_library_names: dict[int, Any] = {}
+#: By id: other functions and classes that have gone by name.
+_other_names: dict[int, Any] = {}
+#: Classes whose instances our pickler has left to pickle, and whose reduction runs no foreign code.
+_plain_classes: set[type] = set()
+#: Processes that were started before any runtime. Our pickler tells them of one that a module needs.
+workers_without_runtime: weakref.WeakSet[Any] = weakref.WeakSet()
+_all_workers_inherit = True
+
+
+def note_fresh_worker() -> None:
+    """A worker has only the modules that it can import, where a forked one has all of the parent's."""
+    global _all_workers_inherit
+    _all_workers_inherit = False
+    _other_names.clear()
+
+
+def note_plain(cls: type, *functions: Any) -> None:
+    """For a class of whole messages, whose reduction is one of these functions with plain arguments."""
+    _plain_classes.add(cls)
+    _library_names.update({id(each): each for each in functions})
+
+
+class _Destination(messages.WorkerDestination):
+    def travels_by_name(self, obj: Any, name: str | None = None) -> bool:
+        module = sys.modules.get(getattr(obj, "__module__", None) or "")
+        if super().travels_by_name(obj, name):
+            return True
+        if module is None or not self._is_in_worker(module):
+            return False
+        found: Any = module
+        for part in (name or getattr(obj, "__qualname__", "")).split("."):
+            found = getattr(found, part, None)
+        return found is obj
+
+    def _is_in_worker(self, module: ModuleType) -> bool:
+        is_inherited = _all_workers_inherit and not self.upstream.is_registered_by_value(module)
+        return is_inherited or module.__name__ in MAIN_NAMES
+
+
+class Pickler(messages.Pickler):
+    _jx_destination = _Destination
+    dispatch_table = messages.table_with(_REGISTERED)
+
+    def reducer_override(self, obj: Any) -> Any:
+        reduction = super().reducer_override(obj)
+        if reduction is NotImplemented:
+            cls = type(obj)
+            if cls is FunctionType or cls is BuiltinFunctionType or issubclass(cls, type):
+                _learn_name(obj)
+            elif cls not in _plain_classes and self._jx_reducers.get(cls, self) is None:
+                _learn_class(cls)
+        return reduction
+
+
+def _learn_name(obj: Any) -> None:
+    if id(obj) not in _library_names:
+        if len(_other_names) > _MOST_LEARNT:
+            _other_names.clear()
+        (_library_names if _is_library(obj.__module__) else _other_names)[id(obj)] = obj
+
+
+def _learn_class(cls: type) -> None:
+    hooks = (vars(base).get(name) for base in cls.__mro__ for name in _HOOKS)
+    if all(type(hook) is not FunctionType or _is_library(hook.__globals__["__name__"]) for hook in hooks):
+        if len(_plain_classes) > _MOST_LEARNT:
+            _plain_classes.clear()
+        _plain_classes.add(cls)
+
+
+def _is_library(module: str | None) -> bool:
+    name = module or ""
+    return (
+        name in sys.builtin_module_names
+        or name.partition(".")[0] == "numpy"
+        or is_standard(sys.modules.get(name))
+    )
+
+
+class _NotPlain(Exception):
+    pass
+
+
+class _BarePickler(pickle.Pickler):
+    def reducer_override(self, obj: Any) -> Any:
+        if id(obj) in _library_names:
+            return NotImplemented
+        cls = type(obj)
+        if cls in _plain_classes and cls not in _REGISTERED and cls not in _COPYREG:
+            return NotImplemented
+        if id(obj) in _other_names and not list_registry_pickle_by_value():
+            if not (workers_without_runtime and registry.running_runtimes()):
+                return NotImplemented
+        elif cls is functools.partial or (cls is MethodType and type(obj.__func__) is FunctionType):
+            return NotImplemented
+        raise _NotPlain
+
+
+def write(obj: Any, protocol: int | None = None) -> io.BytesIO:
+    """The message's pickle, in a buffer to which more can be added."""
+    buffer = io.BytesIO()
+    try:
+        _BarePickler(buffer, protocol).dump(obj)
+    except (_NotPlain, pickle.PicklingError, AttributeError, RecursionError):
+        buffer = io.BytesIO()
+        Pickler.chunks_of(obj, pickle.DEFAULT_PROTOCOL if protocol is None else protocol).write_to(
+            buffer.write
+        )
+    return buffer
+
+
+def dumps(obj: Any) -> bytes:
+    return write(obj).getvalue()
+
+
+def is_replaced(pickler: type) -> bool:
+    """Whether the program has put a subclass of its own where multiprocessing looks for ForkingPickler."""
+    return pickler.__module__ != "multiprocessing.reduction"

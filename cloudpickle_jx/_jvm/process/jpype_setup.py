@@ -1,0 +1,131 @@
+"""What a program has registered with JPype: domains, customizers and conversions.
+
+Libraries do that as they start the JVM, and skip it in a worker whose JVM runs already.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import importlib
+import pickle
+import sys
+from collections.abc import Iterator
+from types import ModuleType
+from typing import Any, Callable, NamedTuple
+
+from cloudpickle_jx._core.importable import MAIN_NAMES
+from cloudpickle_jx._install import messages
+from cloudpickle_jx._install.import_hooks import when_imported
+from cloudpickle_jx._install.patches import Patches
+
+#: Their import changes JPype's classes.
+_ADD_ONS = ("jpype.beans", "jpype.nio", "jpype.dbapi2")
+_CONVERSION_METHODS = ("_addTypeConversion", "_addAttributeConversion", "_excludeConversion")
+
+
+class Registration(NamedTuple):
+    """A call on the hints that JPype keeps for one Java class."""
+
+    java_class: str
+    method: str
+    arguments: tuple[Any, ...]
+
+    def key(self) -> tuple[Any, ...]:
+        """The same for the same line of source in any process."""
+        return *self[:2], *(getattr(each, "__qualname__", None) or str(each) for each in self.arguments)
+
+
+class Setup(NamedTuple):
+    domains: dict[str, str] | None
+    modules: list[str]
+    #: Pickled one by one: Registrations, and customizers of imports.
+    registered: list[bytes]
+
+
+#: JPype keeps conversions where Python cannot read them, so they are noted as they are made.
+_conversions: list[Registration] = []
+
+
+def watch_conversions(patches: Patches) -> None:
+    def register(method: str, original: Any, hints: Any, *arguments: Any) -> Any:
+        name = next((name for name, each in sys.modules["_jpype"]._hints.items() if each is hints), None)
+        if name is not None:
+            _conversions.append(Registration(name, method, arguments))
+        return original(hints, *arguments)
+
+    for method in _CONVERSION_METHODS:
+        patches.wrap(
+            sys.modules["jpype._jcustomizer"].JClassHints, method, functools.partial(register, method)
+        )
+
+
+def _registrations() -> Iterator[Registration]:
+    yield from _conversions
+    for name, hints in list(sys.modules["_jpype"]._hints.items()):
+        yield from (Registration(name, "registerClassBase", (each,)) for each in hints.bases)
+        yield from (
+            Registration(name, "registerClassImplementation", (name, each)) for each in hints.implementations
+        )
+
+
+def _is_jpypes(obj: Any) -> bool:
+    package = str(getattr(obj, "__module__", "builtins")).partition(".")[0]
+    return package in ("jpype", "_jpype", "cloudpickle_jx", "builtins")
+
+
+def record() -> Setup:
+    imports = sys.modules.get("jpype.imports")
+    decorator = sys.modules["jpype"].JConversion
+    # Their conversions may be older than install().
+    modules = [
+        name
+        for name, module in list(sys.modules.items())
+        if type(module) is ModuleType
+        and vars(module).get("JConversion") is decorator
+        and name.partition(".")[0] not in ("jpype", "_jpype", *MAIN_NAMES)
+    ]
+    items: list[Any] = [each for each in _registrations() if not _is_jpypes(each.arguments[_subject(each)])]
+    registered = []
+    for item in (*items, *(imports._CUSTOMIZERS if imports else ())):
+        # The worker's import of the module or script may still register it.
+        with contextlib.suppress(pickle.PicklingError, TypeError):
+            registered.append(messages.dumps(item))
+    modules += filter(sys.modules.__contains__, _ADD_ONS)
+    return Setup(imports and dict(imports._JDOMAINS), modules, registered)
+
+
+def _subject(registration: Registration) -> int:
+    """Which argument is the customizer, the converting function or the excluded type."""
+    return min(1, len(registration.arguments) - 1)
+
+
+def repeat(setup: Setup) -> Callable[[], None]:
+    """In a new worker. Returns what is left to do once the script has registered what it does itself."""
+    if setup.domains is not None:
+        # Once JPype is imported, the program may import Java packages as its parent does.
+        when_imported("jpype", functools.partial(_register_domains, setup.domains))
+    return functools.partial(_register_rest, setup)
+
+
+def _register_domains(domains: dict[str, str], jpype: Any) -> None:
+    importlib.import_module("jpype.imports")._JDOMAINS.update(domains)
+
+
+def _register_rest(setup: Setup) -> None:
+    for name in setup.modules:
+        if name in _ADD_ONS:
+            when_imported("jpype", lambda jpype, name=name: importlib.import_module(name))  # type: ignore[misc]
+        else:
+            importlib.import_module(name)
+    for data in setup.registered:
+        importlib.import_module("jpype")
+        # Loading one by name imports its module, which then registers it.
+        item = pickle.loads(data)
+        if type(item) is not Registration:
+            customizers = importlib.import_module("jpype.imports")._CUSTOMIZERS
+            if type(item).__qualname__ not in (type(each).__qualname__ for each in customizers):
+                customizers.append(item)
+        elif item.key() not in map(Registration.key, _registrations()):
+            hints = sys.modules["jpype._jcustomizer"].getClassHints(item.java_class)
+            getattr(hints, item.method)(*item.arguments)
