@@ -11,12 +11,7 @@ import importlib
 from typing import Any
 
 import cloudpickle as _cloudpickle
-from cloudpickle import (
-    DEFAULT_PROTOCOL,
-    list_registry_pickle_by_value,
-    register_pickle_by_value,
-    unregister_pickle_by_value,
-)
+from cloudpickle import DEFAULT_PROTOCOL
 
 from cloudpickle_jx._backends import builtin as _builtin  # noqa: F401 (registers the backends that ship)
 from cloudpickle_jx._core.carrier import Carrier
@@ -26,6 +21,11 @@ from cloudpickle_jx._core.registry import Backend, backends, register_backend
 from cloudpickle_jx._core.unpickler import Unpickler, load, loads
 from cloudpickle_jx._install.installation import install, uninstall
 from cloudpickle_jx._jvm import backend as _jvm_backend  # noqa: F401 (registers the JVM)
+from cloudpickle_jx._jvm.embedded.registry import (
+    list_registry_pickle_by_value,
+    register_pickle_by_value,
+    unregister_pickle_by_value,
+)
 from cloudpickle_jx._jvm.process.settings import configure_jvm
 from cloudpickle_jx._version1 import register_former_modules as _register_former_modules
 from cloudpickle_jx.errors import BackendError, RefusedError

@@ -93,6 +93,8 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
         ("Python modules", "python_modules"),
         ("Python names", "python_names"),
         ("Java classes", "java_classes"),
+        ("embedded Java", "embedded_java"),
+        ("embedded Java classes", "embedded_java_classes"),
         ("class path", "classpath"),
         ("JVM options", "jvm_options"),
     ):

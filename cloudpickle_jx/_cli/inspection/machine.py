@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import codecs
 import dataclasses
+import io
 import json
 import pickle
 import re
+import zipfile
 import zlib
 from typing import Any, NamedTuple
 
 from cloudpickle_jx import format
 from cloudpickle_jx._cli.inspection.report import Report
 from cloudpickle_jx._core.opcodes import BufferSource, memo_index, scan
+from cloudpickle_jx._jvm.embedded.jar import class_names
 from cloudpickle_jx.errors import damaged
 
 _MAX_NESTING = 8
@@ -169,6 +172,8 @@ class Machine:
         report = self._report
         if name in ("open_java", "start_java", "expect_java"):
             self._note_jvm(_once(arguments[0]))
+        if name == "embed_java" and type(arguments[3]) is tuple:
+            self._note_embedded(arguments[3])
         if name == "open_java":
             report.backend = report.backend if self._nesting else "jvm"
             report.java_classes.update((_once(arguments[1]) or "").split())
@@ -190,6 +195,20 @@ class Machine:
                 field.update((entry, None) for entry in described.get(key, ()) if isinstance(entry, str))
         except (ValueError, AttributeError, TypeError, RecursionError):
             raise damaged("its JVM description is not what it should be") from None
+
+    def _note_embedded(self, jars: tuple[Any, ...]) -> None:
+        if id(jars) in self._examined:
+            return
+        self._examined[id(jars)] = jars
+        for jar in jars:
+            if type(jar) is tuple and self._is_new_data(jar[1]):
+                try:
+                    with zipfile.ZipFile(io.BytesIO(jar[1])) as archive:
+                        names = class_names(archive.namelist())
+                except (zipfile.BadZipFile, NotImplementedError):
+                    raise damaged("its embedded classes are not a jar") from None
+                self._report.embedded.setdefault(_short(jar[0]) or "<computed>", set()).update(names)
+                self._report.java_bytes += len(jar[1])
 
     def _note_serialized_java(self, data: memoryview) -> None:
         self._report.java_bytes += len(data)

@@ -15,6 +15,8 @@ class Report:
     #: Module to the names that are taken from it.
     python: dict[str, set[str]] = dataclasses.field(default_factory=dict)
     java_classes: set[str] = dataclasses.field(default_factory=set)
+    #: By the registered package or class: the classes that travel by value.
+    embedded: dict[str, set[str]] = dataclasses.field(default_factory=dict)
     classpath: dict[str, None] = dataclasses.field(default_factory=dict)
     jvm_options: dict[str, None] = dataclasses.field(default_factory=dict)
     total_bytes: int = 0
@@ -35,6 +37,8 @@ class Report:
                 f"{module}.{name}" for module, names in self.python.items() for name in names
             ),
             "java_classes": sorted(self.java_classes),
+            "embedded_java": sorted(self.embedded),
+            "embedded_java_classes": sorted(set().union(*self.embedded.values())),
             "classpath": list(self.classpath),
             "jvm_options": list(self.jvm_options),
             "out_of_band_buffers": self.out_of_band_buffers,

@@ -5,13 +5,15 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterable
 
-from cloudpickle_jx import format
-from cloudpickle_jx._core.standins import Reduced, StandIn, call, last_of
 from cloudpickle_jx._jvm.embedded import unpacking
 from cloudpickle_jx._jvm.embedded.jar import Jar, class_names
 from cloudpickle_jx._jvm.embedded.registry import JavaName, registered_in_java
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx.errors import refusal
+
+
+def has_jars() -> bool:
+    return bool(unpacking.received or registered_in_java())
 
 
 def available_jars() -> list[Jar]:
@@ -25,22 +27,13 @@ def available_jars() -> list[Jar]:
 
 def jars_for(names: Iterable[str]) -> list[Jar]:
     """The jars with these classes or packages, and those that their code refers to."""
-    available = available_jars()
-    if not available:
+    if not has_jars():
         return []
-    wanted = set(names)
+    available, wanted = available_jars(), set(names)
     needed = [jar for jar in available if not wanted.isdisjoint(_names_in(jar))]
     for jar in needed:
         needed += [other for other in available if other not in needed and _refers_to(jar, other)]
     return needed
-
-
-def after_jars(jars: list[Jar], step: StandIn) -> StandIn:
-    """Has the loader take the jars before that step."""
-    if not jars:
-        return step
-    offers = [call(format.embed_java, format.VERSION, jar.name, jar.data, jar.digest) for jar in jars]
-    return Reduced(last_of(*offers, step))
 
 
 def jar_of(java_name: JavaName) -> Jar:

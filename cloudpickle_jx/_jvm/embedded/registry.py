@@ -1,4 +1,4 @@
-"""cloudpickle's registry of what goes by value, extended to Java packages and classes. JPype is not imported."""
+"""cloudpickle's registry of what goes by value, extended to Java packages and classes."""
 
 from __future__ import annotations
 

@@ -8,57 +8,69 @@ import pickle
 import sys
 import tempfile
 import threading
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
+
+from cloudpickle_jx._jvm.objects.table import require  # isort: skip (explains a missing JPype, so it goes first)
+
+import jpype
 
 from cloudpickle_jx._jvm.embedded.jar import Jar, file_of
-from cloudpickle_jx._jvm.process import status
+from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx.errors import damaged
 
 #: By digest: the jars that this JVM has from streams alone.
 received: dict[str, Jar] = {}
 
 _lock = threading.RLock()
-_waiting: dict[str, Jar] = {}
 _accepted: set[str] = set()
 
 
-def offer(name: str, data: bytes, digest: str) -> None:
-    """Adds the jar now or, so as not to start a JVM ahead of the user's modules, as soon as one runs."""
-    if digest in _accepted:
-        return
-    jar = Jar(name, bytes(data))
-    if jar.digest != digest:
-        raise damaged("the checksum of its embedded classes is wrong")
+def add_jars(description: str, modules: str, checksum: int, stored: Iterable[tuple[str, bytes, str]]) -> None:
+    jars = []
+    for name, data, digest in stored:
+        if digest not in _accepted:
+            jars.append(Jar(name, bytes(data)))
+            if jars[-1].digest != digest:
+                raise damaged("the checksum of its embedded classes is wrong")
+
+    def add_early() -> None:
+        # An error here would break the JVM's start. It comes again below.
+        with contextlib.suppress(Exception):
+            _add_all(jars)
+
+    try:
+        if not jpype.isJVMStarted():
+            # One of the stream's modules may start the JVM as it is imported, and ask for a class at once.
+            jpype.onJVMStart(add_early)
+        require(description, "", modules, checksum)
+        _add_all(jars)
+    finally:
+        jars.clear()
+
+
+def _add_all(jars: list[Jar]) -> None:
     with _lock:
-        _waiting[digest] = jar
-        if status.is_usable():
-            add_waiting()
+        new = [jar for jar in jars if jar.digest not in _accepted]
+        if not new:
+            return
+        files = helper().ClassPathFiles(helper().classes)
+        present = {name for jar in new for name in _present_classes(jar, files)}
+        # Classes that the JVM started with could not see the others in a jar that JPype adds.
+        joins_first = any(files.isOnFirstClassPath(file_of(name)) for name in present)
+        for jar in new:
+            if not present.issuperset(jar.class_files):
+                path = str(_store(jar))
+                if joins_first:
+                    files.appendToFirstClassPath(path)
+                jpype.addClassPath(path)
+            _accepted.add(jar.digest)
+        stored = {Path(str(entry)).stem for entry in helper().classes.classPath()}
+        received.update((jar.digest, jar) for jar in new if jar.digest in stored)
 
 
-def is_waiting(top_package: str) -> bool:
-    return any(jar.name.partition(".")[0] == top_package for jar in list(_waiting.values()))
-
-
-def add_waiting(*, again_on_failure: bool = False) -> None:
-    """`again_on_failure` is for callers whose error a module's import may swallow."""
-    with _lock:
-        try:
-            for digest in list(_waiting):
-                _add(_waiting[digest])
-                _accepted.add(digest)
-                del _waiting[digest]
-        finally:
-            if not again_on_failure:
-                _waiting.clear()
-
-
-def _add(jar: Jar) -> None:
-    import jpype
-
-    from cloudpickle_jx._jvm.helper import helper
-
-    files = helper().ClassPathFiles(helper().classes)
-    present = []
+def _present_classes(jar: Jar, files: Any) -> Iterator[str]:
     for name, code in jar.class_files.items():
         if (own := files.read(file_of(name))) is not None:
             if bytes(own) != code or files.isOutdated(name):
@@ -67,15 +79,7 @@ def _add(jar: Jar) -> None:
                     "that name. Load it in a process that has the same class or none, for instance "
                     "after cloudpickle_jx.configure_jvm(classpath=...) without it"
                 )
-            present.append(name)
-    if len(present) < len(jar.class_files):
-        path = str(_store(jar))
-        # The parts of a package must have one class loader.
-        if any(files.isOnFirstClassPath(file_of(name)) for name in present):
-            files.appendToFirstClassPath(path)
-        jpype.addClassPath(path)
-    if any(Path(str(entry)).stem == jar.digest for entry in helper().classes.classPath()):
-        received[jar.digest] = jar
+            yield name
 
 
 def _store(jar: Jar) -> Path:

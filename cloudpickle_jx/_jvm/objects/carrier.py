@@ -13,6 +13,7 @@ from cloudpickle_jx import format
 from cloudpickle_jx._core.carrier import Carrier
 from cloudpickle_jx._core.importable import MAIN_NAMES, is_standard
 from cloudpickle_jx._core.standins import Reducer, Reduction, call
+from cloudpickle_jx._jvm.embedded import packing
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import handles, reductions, table
 from cloudpickle_jx._jvm.objects.graph import JavaGraph
@@ -122,15 +123,17 @@ class JavaCarrier(Carrier):
 
     def opener(self) -> Any:
         dump = self.dump
-        if self._graph is None:
+        has_java_code = status.is_usable() and packing.has_jars() and any_uses_java(self._imported())
+        if self._graph is None and not has_java_code:
             is_needed = dump.destination.is_worker and status.is_usable() and any_uses_java(self._imported())
             described = description.for_workers() if is_needed else None
             if described is None:
                 return None
             opener = call(format.expect_java, format.VERSION, described)
         else:
-            self._graph.forget_externals()
-            opener = reductions.open_table(self._graph.take_batch(), " ".join(self._imported()))
+            graph, modules = self._java(), " ".join(self._imported())
+            graph.forget_externals()
+            opener = reductions.open_table(graph.take_batch(), modules, has_java_code=has_java_code)
         return reductions.passing_on_install(opener)
 
     def _imported(self) -> list[str]:

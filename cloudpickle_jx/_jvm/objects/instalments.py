@@ -155,7 +155,8 @@ class _Stream(memo_state.State):
             steps.append(anchor)
         else:
             if batch.classes or batch.class_path_version != self._class_path_version:
-                steps.append(call(anchor, table.REQUIRE, *reductions.requirements(batch)))
+                require = call(anchor, table.REQUIRE, *reductions.requirements(batch))
+                steps.append(reductions.after_embedding(batch, require))
             steps.append(call(anchor, table.READ, self._batches, *batch.records))
         self._batches += 1
         self._class_path_version = batch.class_path_version

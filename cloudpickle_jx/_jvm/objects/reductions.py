@@ -14,6 +14,8 @@ import _jpype
 from cloudpickle_jx import format
 from cloudpickle_jx._core.standins import Reduced, Reduction, StandIn, call, last_of
 from cloudpickle_jx._install.installation import is_installed
+from cloudpickle_jx._jvm.embedded import packing
+from cloudpickle_jx._jvm.embedded.jar import Jar
 from cloudpickle_jx._jvm.objects import callbacks, handles, table
 from cloudpickle_jx._jvm.objects.graph import Batch
 from cloudpickle_jx._jvm.process import description
@@ -34,7 +36,9 @@ def reduce_member(anchor: Any, member: Any) -> Reduction:
 
 
 def reduce_package(anchor: Any, package: Any) -> Reduction:
-    return anchor, (table.PACKAGE, package.__name__, sys.modules.get(package.__name__) is package)
+    reduction = anchor, (table.PACKAGE, package.__name__, sys.modules.get(package.__name__) is package)
+    jars = packing.jars_for([package.__name__])
+    return last_of(anchor, _embedding(jars), Reduced(reduction)) if jars else reduction
 
 
 def reduce_proxy(anchor: Any, proxy: Any) -> Reduction:
@@ -54,8 +58,25 @@ def requirements(batch: Batch, modules: str = "") -> tuple[Any, ...]:
     return *texts, table.text_checksum(*texts)
 
 
-def open_table(batch: Batch, modules: str = "") -> StandIn:
-    return call(format.open_java, format.VERSION, *requirements(batch, modules), *batch.records)
+def open_table(batch: Batch, modules: str = "", *, has_java_code: bool = False) -> StandIn:
+    """With `has_java_code`, the stream's Python code uses JPype, and so may ask for any class by name."""
+    opener = call(format.open_java, format.VERSION, *requirements(batch, modules), *batch.records)
+    return after_embedding(batch, opener, modules, has_java_code=has_java_code)
+
+
+def after_embedding(
+    batch: Batch, step: StandIn, modules: str = "", *, has_java_code: bool = False
+) -> StandIn:
+    """Puts the classes that travel by value ahead of the step that needs them."""
+    jars = packing.available_jars() if has_java_code else packing.jars_for(batch.classes.split())
+    return Reduced(last_of(_embedding(jars, modules), step)) if jars else step
+
+
+def _embedding(jars: list[Jar], modules: str = "") -> StandIn:
+    described = description.current()
+    checksum = table.text_checksum(described, "", modules)
+    stored = tuple((jar.name, jar.data, jar.digest) for jar in jars)
+    return call(format.embed_java, format.VERSION, described, modules, checksum, stored)
 
 
 def passing_on_install(opener: StandIn) -> StandIn:
