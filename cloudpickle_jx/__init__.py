@@ -19,6 +19,7 @@ from cloudpickle_jx._core.exports import claim as _claim
 from cloudpickle_jx._core.pickler import Pickler, dump, dumps
 from cloudpickle_jx._core.registry import Backend, backends, register_backend
 from cloudpickle_jx._core.unpickler import Unpickler, load, loads
+from cloudpickle_jx._fingerprint import fingerprint
 from cloudpickle_jx._install.installation import install, uninstall
 from cloudpickle_jx._jvm import backend as _jvm_backend  # noqa: F401 (registers the JVM)
 from cloudpickle_jx._jvm.embedded.registry import (
@@ -48,6 +49,7 @@ __all__ = [
     "configure_jvm",
     "dump",
     "dumps",
+    "fingerprint",
     "install",
     "list_registry_pickle_by_value",
     "load",

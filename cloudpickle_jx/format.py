@@ -10,9 +10,10 @@ from __future__ import annotations
 
 import functools
 import pickle
+from types import CodeType
 from typing import Any, Callable, TypeVar, cast
 
-from cloudpickle_jx._loaders import enums, payload, type_hints
+from cloudpickle_jx._loaders import enums, generated, payload, recompiling, type_hints
 from cloudpickle_jx.errors import damaged
 
 VERSION = 1
@@ -131,3 +132,45 @@ def make_lazy_type(
 ) -> Any:
     """A type parameter or alias of the 3.12 syntax, whose parts may refer back to it."""
     return type_hints.make_lazy_type(alias, module, shapes, box)
+
+
+# A stream turns to the functions below only on a Python whose bytecode differs from the writer's, and
+# calls check_version first. Each has the signature of the function that the writer's Python calls instead.
+
+
+def ignore_code(*arguments: Any) -> object:
+    """In place of `types.CodeType`."""
+    return recompiling.ForeignCode()
+
+
+def recompile_code(parts: tuple[tuple[Any, ...], object], index: int) -> CodeType:
+    """In place of `operator.getitem`, which takes the writer's code out of (recipe, code)."""
+    python, qualname, name, freevars, flags, source = parts[0]
+    if source is None:
+        return recompiling.failing_code(python, qualname, freevars)
+    return recompiling.recompile(python, qualname, name, freevars, flags, source)
+
+
+def fill_class(cls: type, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
+    """In place of cloudpickle's class filler, for a dataclass, a named tuple or a protocol."""
+    generated.fill_class(cls, *state)
+
+
+def fill_single_dispatch(function: object, state: tuple[Any, ...]) -> None:
+    """In place of cloudpickle's function filler, for what `functools.singledispatch` returns."""
+    generated.fill_single_dispatch(function, state)
+
+
+def set_if_known(obj: object, name: str, value: object) -> None:
+    """In place of `setattr`, for an attribute that older versions lack."""
+    generated.set_if_known(obj, name, value)
+
+
+def join_types(join: Callable[[Any, Any], Any], members: tuple[Any, ...]) -> Any:
+    """In place of `functools.reduce`, for a union such as `int | None`."""
+    return type_hints.join_types(join, members)
+
+
+def bind_known_options(kind: type, **options: Any) -> Any:
+    """In place of `functools.partial`, for a type parameter with options that older versions lack."""
+    return type_hints.bind_known_options(kind, options)

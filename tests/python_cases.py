@@ -362,6 +362,147 @@ CASES = {
         """,
         "got.bump(); assert got.count == 1 and got.itself is got",
     ),
+    "a base by value that requires a keyword": (
+        """
+        import typing
+        T = typing.TypeVar("T")
+        class Base(typing.Generic[T]):
+            registry = []
+            def __init_subclass__(cls, *, key):
+                super().__init_subclass__()
+                cls.key = key
+                Base.registry.append(cls)
+        class Child(Base[T], key="c"): __slots__ = ("x",)
+        obj = Child
+        """,
+        """
+        assert got.key == "c" and got.registry == [got] and got[int].__origin__ is got
+        class More(got, key="m"): pass
+        assert got.registry == [got, More] and not [name for name in vars(got) if " " in name]
+        """,
+    ),
+    "a metaclass by value that requires a keyword, and counts": (
+        """
+        class Meta(type):
+            count = 0
+            def __new__(cls, name, bases, body, unit): return super().__new__(cls, name, bases, body)
+            def __init__(cls, name, bases, body, unit):
+                Meta.count += 1
+                cls.unit = unit
+        class obj(metaclass=Meta, unit="m"): pass
+        """,
+        "assert (got.unit, type(got).count) == ('m', 1)",
+    ),
+    "a registry by value": (
+        """
+        registry = {}
+        class Base:
+            name = "base"
+            def __init_subclass__(cls): registry[cls.name] = cls
+        class A(Base): name = "a"
+        class B(Base): name = "b"
+        obj = A, B, registry
+        """,
+        "assert got[2] == {'a': got[0], 'b': got[1]}",
+    ),
+    "an imported hook sees the whole class, and changes it once": (
+        """
+        import exporting
+        class obj(exporting.Plugin):
+            name, tags = "csv", []
+            @classmethod
+            def key(cls): return cls.name.upper()
+            def run(self): return 1
+        """,
+        """
+        import exporting
+        assert exporting.Plugin.registry == {"CSV": got} and exporting.calls.count("csv") == 1
+        assert got().run() == ("wrapped", 1) and got.tags == ["hooked"]
+        """,
+    ),
+    "an imported hook that wants an empty class": (
+        "import exporting\nclass obj(exporting.Sealing):\n    def f(self): return 1",
+        "import exporting\nassert (got.seal, got().f(), exporting.calls.count('obj')) == ('sealed', 1, 1)",
+    ),
+    "imported hooks that require a keyword": (
+        """
+        import abc, exporting
+        class Ftp(exporting.Handler, scheme="ftp"): pass
+        class Row(metaclass=exporting.Table, table="rows"):
+            @abc.abstractmethod
+            def f(self): pass
+        obj = Ftp, Row
+        """,
+        """
+        import exporting, inspect
+        assert exporting.handlers == {got[0].scheme: got[0]} and exporting.Table.names == {got[1].table: got[1]}
+        assert inspect.isabstract(got[1]) and not isinstance(1, got[1])
+        """,
+    ),
+    "a hook by value that calls an imported module": (
+        """
+        import exporting
+        class Base:
+            def __init_subclass__(cls): exporting.calls.append(cls.label)
+        class obj(Base): label = "by value"
+        """,
+        "import exporting\nassert exporting.calls.count('by value') == 1",
+    ),
+    "what a module exports": (
+        """
+        from random import random, randint
+        from exporting import NOTHING, UNSET, Marker, bump, tally
+        import exporting
+        exporting.ADDED = object()
+        tally.count = 5
+        def pick(x=NOTHING): return x is NOTHING, UNSET, random(), randint(0, 10 ** 9), bump()
+        obj = [UNSET, Marker("<unset>")], pick, tally, exporting.ADDED
+        """,
+        """
+        import exporting, random
+        (unset, other), pick, tally, added = got
+        random.seed(1); expected = True, exporting.UNSET, random.random(), random.randint(0, 10 ** 9), None
+        random.seed(1); before = exporting.tally.count
+        assert pick(exporting.NOTHING) == expected and unset is exporting.UNSET is not other and type(added) is object
+        assert tally is not exporting.tally and tally.count == 5 and exporting.tally.count == before + 1
+        """,
+    ),
+    "registrations with abstract base classes": (
+        """
+        import collections.abc, enum, numbers
+        class Deck: pass
+        class Unit(enum.Enum): ONE = 1
+        collections.abc.Sequence.register(Deck); numbers.Number.register(Unit)
+        obj = Deck(), Unit.ONE
+        """,
+        """
+        import collections.abc, numbers
+        assert isinstance(got[0], collections.abc.Sequence) and isinstance(got[1], numbers.Number)
+        assert not isinstance(got[0], collections.abc.MutableSequence)
+        """,
+    ),
+    "attributes of the standard library's subclasses": (
+        """
+        import collections, datetime, decimal, fractions, pathlib
+        class Index(collections.defaultdict):
+            def __init__(self, name): super().__init__(list); self.name = name
+        class Votes(collections.Counter): __slots__ = ("name",)
+        class Day(datetime.date): pass
+        class Money(decimal.Decimal): pass
+        class Share(fractions.Fraction): __slots__ = ("name",)
+        class Place(pathlib.PurePosixPath): pass
+        obj = [Index("n"), Votes("aab"), Day(2020, 1, 2), Money("1.5"), Share(1, 2), Place("a")]
+        obj[0]["self"].append(obj[0])
+        for each in obj[:4] + obj[5:]: each.name_ = "n"
+        obj[1].name = obj[4].name = "slot"
+        """,
+        """
+        index, votes, day, money, share, place = got
+        assert [each.name_ for each in (index, votes, day, money, place)] == ["n"] * 5 and votes.name == share.name == "slot"
+        assert index["self"][0] is index and index["new"] == [] and index.name == "n" and votes["a"] == 2
+        assert (day.year, money, share, str(place)) == (2020, 1.5, 0.5, "a")
+        """,
+    ),
     "new types and type variables": (
         """
         import typing

@@ -19,6 +19,7 @@ class Carrier:
     #: The carrier takes part in a dump once this module is imported.
     module = ""
     _anchor_was_read = False
+    _remainder_was_given = False
 
     def __init__(self, dump: Dump, anchor: StandIn) -> None:
         self.dump = dump
@@ -54,6 +55,21 @@ class Carrier:
     def closer(self) -> Any:
         """An object to load after everything else, or None. It is asked for before the opener."""
         return None
+
+    def fingerprint(self, obj: Any) -> Any:
+        """What `cloudpickle_jx.fingerprint` hashes in place of an object that this carrier takes.
+
+        Objects are shown in an order that every process agrees on. The result must tell which of them are
+        one object. With NotImplemented, the object's reduction is hashed.
+        """
+        return NotImplemented
+
+    def fingerprint_remainder(self) -> Any:
+        """What else belongs to the objects shown since the last call. It is asked until it is None."""
+        if self._remainder_was_given or not self._anchor_was_read:
+            return None
+        self._remainder_was_given = True
+        return self.closer(), self.opener()
 
     def commit(self) -> None:
         """The dump has reached the file of a pickler that may dump again."""

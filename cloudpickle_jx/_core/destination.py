@@ -19,6 +19,8 @@ class Destination:
     is_worker = False
     #: Whether an exception's cause and context go with it.
     follows_links = True
+    #: Whether the graph is only hashed. Then nothing may depend on the process, or on where code stands.
+    is_fingerprint = False
 
     def __init__(self) -> None:
         #: By name: each module that has come up, and whether the loader is to import it.

@@ -13,10 +13,11 @@ import weakref
 from types import FunctionType
 from typing import Any, Callable
 
+from cloudpickle_jx._core import old_bytecode
 from cloudpickle_jx._core import upstream as names
 from cloudpickle_jx._core.upstream import CLOUDPICKLE, Upstream
 
-GUARDED_NAMES = frozenset({names.CLASS_MAKER, names.ENUM_MAKER, names.CLASS_FILLER})
+GUARDED_NAMES = frozenset({names.FUNCTION_MAKER, names.CLASS_MAKER, names.ENUM_MAKER, names.CLASS_FILLER})
 
 #: Class to whether it was defined here.
 _origins: weakref.WeakKeyDictionary[type, bool] = weakref.WeakKeyDictionary()
@@ -46,10 +47,12 @@ def is_defined_here(cls: type) -> bool:
 
 @functools.cache
 def guarded(loader: Any) -> Callable[..., Any]:
-    """One of cloudpickle's class loaders, made to leave live classes alone."""
+    """One of cloudpickle's loaders, made to leave live classes alone and to refuse foreign bytecode."""
     module = sys.modules.get(getattr(loader, "__module__", ""))
     if module is None or hasattr(loader, "__wrapped__") or not names.is_compatible(module):
         return loader
+    if loader.__name__ == names.FUNCTION_MAKER:
+        return old_bytecode.checking(loader)
     tracked = getattr(module, names.NAMES["tracked_by_id"])
 
     def fill(cls: type, state: Any) -> Any:

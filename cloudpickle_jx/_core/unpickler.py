@@ -12,7 +12,7 @@ import sys
 from collections.abc import Iterable
 from typing import IO, Any
 
-from cloudpickle_jx._core import python2, stream
+from cloudpickle_jx._core import old_bytecode, python2, stream
 from cloudpickle_jx._core.ownership import GUARDED_NAMES, guarded
 from cloudpickle_jx._core.registry import FOREIGN_MODULES, find_backend
 
@@ -46,6 +46,9 @@ class UnpicklerCore:
     def load(self) -> Any:
         try:
             return super().load()  # type: ignore[misc]
+        except TypeError as error:
+            old_bytecode.explain(error)
+            raise
         except ModuleNotFoundError as error:
             if isinstance(error.msg, str) and _SHIP_IT not in error.msg:
                 error.msg += _SHIP_IT

@@ -11,6 +11,7 @@ from typing import Any
 
 import cloudpickle.cloudpickle
 
+FUNCTION_MAKER = "_make_function"
 CLASS_MAKER = "_make_skeleton_class"
 ENUM_MAKER = "_make_skeleton_enum"
 CLASS_FILLER = "_class_setstate"
@@ -23,7 +24,7 @@ SUBMODULES_KEY = "_cloudpickle_submodules"
 ABC_REGISTRY_KEY = "_abc_impl"
 
 NAMES = {
-    "make_function": "_make_function",
+    "make_function": FUNCTION_MAKER,
     "fill_function": "_function_setstate",
     "make_cell": "_make_empty_cell",
     "make_class": CLASS_MAKER,

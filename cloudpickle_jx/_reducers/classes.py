@@ -3,73 +3,158 @@
 from __future__ import annotations
 
 import abc
+import importlib
 import operator
 import sys
 import typing
 from types import GetSetDescriptorType, MemberDescriptorType
 from typing import Any
 
+from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.ownership import tracking_id
 from cloudpickle_jx._core.standins import Reduction, call
 from cloudpickle_jx._core.upstream import ABC_REGISTRY_KEY
+from cloudpickle_jx._reducers import shipped
 from cloudpickle_jx._reducers.attributes import is_static_type
+from cloudpickle_jx._reducers.class_hooks import creation_of
+from cloudpickle_jx._reducers.generated import recipe_for
+from cloudpickle_jx._reducers.names import names_of
 from cloudpickle_jx._reducers.type_hints import annotations_of
+from cloudpickle_jx._reducers.versions import by_version, is_stored
+from cloudpickle_jx._reducers.virtual_bases import registered_with, virtual_bases_of
 
 _IMMUTABLE = (type(None), bool, int, float, str, bytes)
 _LAZY_ANNOTATIONS = ("__annotate_func__", "__annotations_cache__")
+# The skeleton has its own, or they are caches.
+_NOT_COPIED = {
+    "__dict__",
+    "__weakref__",
+    "__slotnames__",
+    "__classdictcell__",
+    ABC_REGISTRY_KEY,
+    *_LAZY_ANNOTATIONS,
+}
+# typing.Protocol gives these to the skeleton too. Their own names differ between versions.
+_FROM_PROTOCOL = ("__subclasshook__", "__init__")
 
 
 def reduce_class(dump: Dump, cls: type) -> Reduction:
+    upstream = dump.destination.upstream
+    if cls is typing.Union:  # From 3.14 on it is types.UnionType too, which cannot be subscripted before.
+        return getattr, (typing, "Union")
     if is_static_type(cls):
-        return dump.destination.upstream.reduce_static_type(cls)
+        return upstream.reduce_static_type(cls)
     if dump.destination.travels_by_name(cls):
+        if cls.__module__ == "pathlib._local":  # Only 3.13 has that module.
+            return getattr, (call(importlib.import_module, "pathlib"), cls.__name__)
         return NotImplemented
+    attributes = attributes_of(dump, cls)
+    # Without its hooks, the skeleton gets nothing from typing.Protocol.
+    creation = creation_of(dump, cls)
+    is_protocol = bool(vars(cls).get("_is_protocol"))
+    for name in _FROM_PROTOCOL if creation is None and "_is_protocol" in attributes else ():
+        if _is_from_typing(vars(cls).get(name)) and (is_protocol or name != "__init__"):
+            del attributes[name]
+
+    # cloudpickle's filler ignores the second half of the state.
+    recipe = recipe_for(dump, cls, attributes) if is_stored(dump) else {}
+    fill: Any = upstream.fill_class
+    if recipe or (is_protocol and is_stored(dump)):
+        fill = by_version(fill, format.fill_class)
+    state: tuple[Any, ...] = attributes, {**recipe, **registrations_of(dump, cls)}
+    maker: Any = type(cls)
+    if creation is not None:
+        maker, fill, state = creation.maker, shipped.FINISH_CLASS, (fill, state, *creation.finishing)
+    names = names_of(dump)
+    arguments = (
+        maker,
+        names[cls.__name__],
+        _bases_of(cls),
+        _body_of(dump, cls),
+        tracking_id(upstream, cls),
+        None,
+    )
+    return upstream.make_class, arguments, state, None, None, fill
+
+
+def _bases_of(cls: type) -> tuple[Any, ...]:
     own = vars(cls)
     bases = own.get("__orig_bases__", cls.__bases__)
     if type(cls).__name__ == "_TypedDictMeta" and cls.__bases__[-1] is dict:
         # Its metaclass has replaced its bases with dict, and accepts only TypedDict.
         generics = [base for base in bases if getattr(base, "__origin__", None) is typing.Generic]
-        bases = sys.modules[type(cls).__module__].TypedDict, *generics
+        return sys.modules[type(cls).__module__].TypedDict, *generics
+    if "__slots__" in own and issubclass(cls, tuple) and "_fields" in own:
+        # NamedTuple refuses a body with __slots__, and would generate the class anew.
+        return tuple(
+            base if isinstance(base, type) or hasattr(base, "__origin__") else tuple for base in bases
+        )
+    return (*bases,)
+
+
+def _body_of(dump: Dump, cls: type) -> dict[str, Any]:
+    """The attributes that a class must have from the start."""
+    own, names = vars(cls), names_of(dump)
     body: dict[str, Any] = {}
     if "__module__" in own:
-        body["__module__"] = cls.__module__
+        body["__module__"] = names.of(cls.__module__)
     if isinstance(own.get("__dict__"), property):
         body["__dict__"] = own["__dict__"]
     if "__slots__" in own:
         # The descriptors are the truth: __slots__ may be a used-up iterator, and is not mangled.
-        body["__slots__"] = tuple(name for name, value in own.items() if _is_own_slot(cls, name, value))
-        if issubclass(cls, tuple) and "_fields" in own:
-            # NamedTuple refuses a body with __slots__, and would generate the class anew.
-            bases = tuple(
-                base if isinstance(base, type) or hasattr(base, "__origin__") else tuple for base in bases
-            )
-    arguments = type(cls), cls.__name__, bases, body, tracking_id(dump.destination.upstream, cls), None
-    return (
-        dump.destination.upstream.make_class,
-        arguments,
-        (attributes_of(dump, cls), {}),
-        None,
-        None,
-        dump.destination.upstream.fill_class,
-    )
+        body["__slots__"] = tuple(
+            names[name] for name, value in own.items() if _is_own_slot(cls, name, value)
+        )
+    return names.keyed(body)
 
 
 def attributes_of(dump: Dump, cls: type) -> dict[str, Any]:
-    attributes = {}
-    for name, value in vars(cls).items():
-        if name not in ("__dict__", "__weakref__", ABC_REGISTRY_KEY, *_LAZY_ANNOTATIONS) and not _is_own_slot(
-            cls, name, value
-        ):
-            attributes[name] = _from_base(dump, cls, name, value)
+    own, names = vars(cls), names_of(dump)
+    attributes = {
+        name: _from_base(dump, cls, name, value)
+        for name, value in own.items()
+        if name not in _NOT_COPIED and not _is_own_slot(cls, name, value)
+    }
     if cls.__qualname__ != cls.__name__:
-        attributes["__qualname__"] = cls.__qualname__
-    if sys.version_info >= (3, 14) and any(vars(cls).get(name) for name in _LAZY_ANNOTATIONS):
+        attributes["__qualname__"] = names[cls.__qualname__]
+    if "__module__" in own:
+        attributes["__module__"] = names.of(own["__module__"])
+    if sys.version_info >= (3, 14) and any(own.get(name) for name in _LAZY_ANNOTATIONS):
         attributes["__annotations__"] = annotations_of(cls)
     if isinstance(cls, abc.ABCMeta):
-        references = abc._get_dump(cls)[0]  # type: ignore[attr-defined]
-        attributes[ABC_REGISTRY_KEY] = [each for each in (reference() for reference in references) if each]
-    return attributes
+        attributes[ABC_REGISTRY_KEY] = registered_with(cls)
+    if dump.destination.is_fingerprint:
+        _drop_incidental(cls, attributes)
+    # A skeleton has some special names from the start, so a loaded class has them in another order.
+    # They are sorted in reverse, since setting __module__ deletes __firstlineno__.
+    special = sorted(filter(_is_special, attributes), reverse=True)
+    ordinary = [name for name in attributes if not _is_special(name)]
+    return {names.of(name): attributes[name] for name in ordinary + special}
+
+
+def _drop_incidental(cls: type, attributes: dict[str, Any]) -> None:
+    """Leaves out of a fingerprint what differs between two runs of the same class statement."""
+    attributes.pop("__firstlineno__", None)
+    attributes.pop("__static_attributes__", None)
+    if "__dataclass_fields__" in attributes and str(cls.__doc__).startswith(f"{cls.__name__}("):
+        del attributes["__doc__"]  # A generated one shows the defaults, with their addresses.
+    if not attributes.get("__annotations__"):  # Python adds an empty one at the first look.
+        attributes.pop("__annotations__", None)
+
+
+def registrations_of(dump: Dump, cls: type) -> dict[str, Any]:
+    """Steps that register the class with importable ABCs. One by value lists its virtual subclasses."""
+    bases = [base for base in virtual_bases_of(cls) if dump.destination.travels_by_name(base)]
+    return {"registrations": [call(abc.ABCMeta.register, base, cls) for base in bases]} if bases else {}
+
+
+def _is_special(name: Any) -> bool:
+    return type(name) is str and (name[:1] == "_" == name[-1:] or name in ("_is_protocol", ABC_REGISTRY_KEY))
+
+
+def _is_from_typing(method: Any) -> bool:
+    return getattr(getattr(method, "__func__", method), "__module__", None) == "typing"
 
 
 def _is_own_slot(cls: type, name: str, value: Any) -> bool:
@@ -79,8 +164,8 @@ def _is_own_slot(cls: type, name: str, value: Any) -> bool:
 
 def _from_base(dump: Dump, cls: type, name: str, value: Any) -> Any:
     """An override that is an importable base's own object stays that object, not a copy of it."""
-    if type(value) not in _IMMUTABLE:
+    if type(value) not in _IMMUTABLE and not (type(value) is tuple and not value):
         for base in cls.__mro__[1:]:
             if vars(base).get(name) is value and dump.destination.travels_by_name(base):
-                return call(operator.getitem, call(vars, base), name)
+                return call(operator.getitem, call(vars, base), names_of(dump).of(name))
     return value

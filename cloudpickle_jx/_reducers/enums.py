@@ -8,23 +8,30 @@ from typing import Any
 from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.ownership import tracking_id
-from cloudpickle_jx._core.standins import Reduction
+from cloudpickle_jx._core.standins import Reduced, Reduction, call, last_of
 from cloudpickle_jx._loaders.enums import compiled_base
 from cloudpickle_jx._reducers.attributes import declared_slots, definer, has_own_reduce, is_static_type
-from cloudpickle_jx._reducers.classes import attributes_of
+from cloudpickle_jx._reducers.classes import attributes_of, registrations_of
+from cloudpickle_jx._reducers.names import names_of
 
 # The enum machinery works these out again as it makes the members.
 _CLASS_BOOKKEEPING = {
+    "_boundary_",
     "_generate_next_value_",
     "_hashable_values_",
     "_member_map_",
     "_member_names_",
     "_member_type_",
+    "_new_member_",
+    "_use_args_",
+    "_value_repr_",
     "_unhashable_values_",
     "_unhashable_values_map_",
     "_value2member_map_",
 }
 _MEMBER_BOOKKEEPING = {"_name_", "_value_", "__objclass__", "_sort_order_", "_inverted_"}
+# Python gives a skeleton these too. Not every version has them under these names.
+_FROM_LIBRARY = {"__new__", "__or__", "__and__", "__xor__", "__ror__", "__rand__", "__rxor__", "__invert__"}
 _LIBRARY = tuple(value for value in vars(enum).values() if isinstance(value, enum.EnumMeta))
 
 
@@ -36,28 +43,54 @@ def reduce_enum(dump: Dump, cls: Any) -> Reduction:
     attributes = {
         name: value
         for name, value in attributes_of(dump, cls).items()
-        if name not in members and name not in _CLASS_BOOKKEEPING
+        if name not in members and name not in _CLASS_BOOKKEEPING and not _is_from_library(cls, name)
     }
-    extras = {name: _extras(member) for name, member in members.items() if member._name_ == name}
+    names = names_of(dump)
+    # Only from 3.11 on do flags have a boundary.
+    boundary = vars(cls).get("_boundary_")
+    if boundary is not None:
+        boundary = attributes[names["_boundary_"]] = call(getattr, enum, names[boundary.name], None)
+    class_name, module = names[cls.__name__], names.of(cls.__module__)
+    extras = {
+        names[name]: names.keyed(_extras(member)) for name, member in members.items() if member._name_ == name
+    }
     identity = tracking_id(upstream, cls)
     if not any(extras.values()) and _is_made_from_values(cls):
-        values = {name: member._value_ for name, member in members.items()}
-        arguments = cls.__bases__, cls.__name__, cls.__qualname__, values, cls.__module__, identity, None
-        return upstream.make_enum, arguments, (attributes, {}), None, None, upstream.fill_class
-    recipes = [(name, member._value_, _data_of(member)) for name, member in members.items()]
-    boundary = vars(cls).get("_boundary_")
+        values = {names[name]: member._value_ for name, member in members.items()}
+        arguments = cls.__bases__, class_name, names[cls.__qualname__], values, module, identity, None
+        return (
+            upstream.make_enum,
+            arguments,
+            (attributes, registrations_of(dump, cls)),
+            None,
+            None,
+            upstream.fill_class,
+        )
+    recipes = [(names[name], member._value_, _data_of(member)) for name, member in members.items()]
+    # From 3.11 on its own name is EnumType.
+    metaclass = call(getattr, enum, "EnumMeta") if type(cls) is enum.EnumMeta else type(cls)
     making = (
         format.VERSION,
         upstream.track,
         identity,
-        type(cls),
-        cls.__name__,
+        metaclass,
+        class_name,
         cls.__bases__,
         boundary,
         recipes,
     )
-    state = format.VERSION, upstream.fill_class, attributes, extras
+    fill = upstream.fill_class
+    if registrations := registrations_of(dump, cls):
+        fill = Reduced(last_of(registrations, fill))
+    state = format.VERSION, fill, attributes, extras
     return format.make_enum, making, state, None, None, format.fill_enum
+
+
+def _is_from_library(cls: type, name: str) -> bool:
+    method = vars(cls).get(name)
+    return (
+        name in _FROM_LIBRARY and getattr(getattr(method, "__func__", method), "__module__", None) == "enum"
+    )
 
 
 def rule_for_members(dump: Dump, cls: type) -> Any:
@@ -67,7 +100,11 @@ def rule_for_members(dump: Dump, cls: type) -> Any:
 def _reduce_member(dump: Dump, member: Any) -> Reduction:
     # A copy of the value need not equal the value, so a name is the surer key.
     cls, name = type(member), member._name_
-    return (getattr, (cls, name)) if getattr(cls, str(name), None) is member else NotImplemented
+    return (
+        (getattr, (cls, names_of(dump).of(name)))
+        if getattr(cls, str(name), None) is member
+        else NotImplemented
+    )
 
 
 def _extras(member: Any) -> dict[str, Any]:

@@ -9,12 +9,16 @@ from collections.abc import Iterable, Iterator
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
+from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.standins import Reduction, call, last_of
 from cloudpickle_jx._core.upstream import SUBMODULES_KEY
-from cloudpickle_jx._reducers.bytecode import reach_of
+from cloudpickle_jx._reducers.code.reach import reach_of
+from cloudpickle_jx._reducers.code.writing import code_for
 from cloudpickle_jx._reducers.modules import namespace_for
+from cloudpickle_jx._reducers.names import names_of
 from cloudpickle_jx._reducers.type_hints import annotations_of
+from cloudpickle_jx._reducers.versions import by_version, is_stored
 from cloudpickle_jx._reducers.weak import send_empty
 
 _ALWAYS = ("__name__", "__qualname__", "__module__", "__doc__")
@@ -25,36 +29,41 @@ def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
     if dump.destination.travels_by_name(function):
         return NotImplemented
     code, namespace = function.__code__, function.__globals__
-    reach = reach_of(code)
-    used = {name: namespace[name] for name in reach.globals if name in namespace}
+    reach, names = reach_of(code), names_of(dump)
+    used = {names[name]: namespace[name] for name in reach.globals if name in namespace}
     for name in reach.maybe_globals:
         if (
             name in namespace
             and name not in used
             and (dump.tracing or dump.lookahead.can_pickle(namespace[name]))
         ):
-            used[name] = namespace[name]
+            used[names[name]] = namespace[name]
     cells = function.__closure__
     captured = dict(_contents(function))
     if namespace is vars(functools) and "dispatch_cache" in captured:
         # Single dispatch remembers every class that it has seen. It arrives empty.
         send_empty(dump, captured["dispatch_cache"])
 
-    slots = {name: getattr(function, name) for name in _ALWAYS}
+    members = {name: names.of(getattr(function, name)) for name in _ALWAYS}
     for name in _IF_SET:
         if getattr(function, name, None):
-            slots[name] = getattr(function, name)
+            members[name] = getattr(function, name)
     if annotations := annotations_of(function):
-        slots["__annotations__"] = annotations
-    slots[SUBMODULES_KEY] = list(_submodules([*used.values(), *captured.values()], reach.names))
-    slots["__globals__"] = used
-    slots["__closure__"] = cells
+        members["__annotations__"] = annotations
+    submodules = _submodules([*used.values(), *captured.values()], reach.names)
+    members[SUBMODULES_KEY] = [] if dump.destination.is_fingerprint else list(submodules)
+    members["__globals__"] = used
+    members["__closure__"] = cells
 
     empty_cells = cells and tuple([_empty_twin(dump, cell) for cell in cells])
-    arguments = code, namespace_for(dump, namespace), None, None, empty_cells
+    portable_code = code_for(dump, code, function.__qualname__, namespace)
+    arguments = portable_code, namespace_for(dump, namespace), None, None, empty_cells
     upstream = dump.destination.upstream
-    reduction = upstream.make_function, arguments, (vars(function), slots), None, None, upstream.fill_function
-    return reduction
+    state = names.keyed(vars(function)), members
+    fill = upstream.fill_function
+    if namespace is vars(functools) and "dispatch" in captured and "registry" in state[0] and is_stored(dump):
+        fill = by_version(fill, format.fill_single_dispatch)
+    return upstream.make_function, arguments, state, None, None, fill
 
 
 def reduce_cell(dump: Dump, cell: CellType) -> Reduction:

@@ -8,20 +8,25 @@ from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.standins import Reduction, StandIn, call, last_of
+from cloudpickle_jx._reducers.names import names_of
 
 # What relative imports and a look at __file__ need.
 _IDENTITY = ("__package__", "__name__", "__path__", "__file__")
+# Where a module was found, which is no part of its fingerprint.
+_LOCATION = ("__path__", "__file__", "__cached__", "__spec__")
 
 
 def reduce_module(dump: Dump, module: ModuleType) -> Reduction:
     if dump.destination.module_travels_by_name(module):
-        return dump.destination.upstream.import_module, (module.__name__,)
+        return dump.destination.upstream.import_module, (names_of(dump)[module.__name__],)
     # The loader describes a file of this machine, and may hold anything.
     state = {
         name: value for name, value in vars(module).items() if name not in ("__builtins__", "__loader__")
     }
     if module.__name__ in sys.modules:
         state.pop("__spec__", None)
+    for name in _LOCATION if dump.destination.is_fingerprint else ():
+        state.pop(name, None)
     return (*last_of(_empty_module(dump, vars(module))), state)
 
 
@@ -49,11 +54,16 @@ def namespace_for(dump: Dump, namespace: dict[str, Any]) -> Any:
     if id(namespace) not in known:
         name = namespace.get("__name__")
         module = sys.modules.get(name) if isinstance(name, str) else None
-        if isinstance(name, str) and (module is None or not dump.destination.module_travels_by_name(module)):
+        if dump.destination.is_fingerprint:
+            known[id(namespace)] = {"__package__": namespace.get("__package__") or None}
+            dump.session.state(_Namespaces).originals[id(namespace)] = namespace
+        elif isinstance(name, str) and (
+            module is None or not dump.destination.module_travels_by_name(module)
+        ):
             # If the module travels too, its functions must see its attributes.
             known[id(namespace)] = call(vars, _empty_module(dump, namespace))
         else:
-            known[id(namespace)] = _identity(namespace)
+            known[id(namespace)] = _identity(dump, namespace)
             dump.session.state(_Namespaces).originals[id(namespace)] = namespace
     return known[id(namespace)]
 
@@ -63,9 +73,14 @@ def _empty_module(dump: Dump, namespace: dict[str, Any]) -> StandIn:
     if id(namespace) not in namespaces.empty_modules:
         namespaces.originals[id(namespace)] = namespace
         make = dump.destination.upstream.make_module
-        namespaces.empty_modules[id(namespace)] = call(make, namespace["__name__"], _identity(namespace))
+        identity = _identity(dump, namespace)
+        namespaces.empty_modules[id(namespace)] = call(make, identity["__name__"], identity)
     return namespaces.empty_modules[id(namespace)]
 
 
-def _identity(namespace: dict[str, Any]) -> dict[str, Any]:
-    return {name: namespace[name] for name in _IDENTITY if name in namespace}
+def _identity(dump: Dump, namespace: dict[str, Any]) -> dict[str, Any]:
+    names = names_of(dump)
+    left_out = _LOCATION if dump.destination.is_fingerprint else ()
+    return {
+        names[key]: names.of(namespace[key]) for key in _IDENTITY if key in namespace and key not in left_out
+    }

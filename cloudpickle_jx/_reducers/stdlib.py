@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-import copyreg
+import collections
 import dataclasses
 import functools
 import gc
+import io
 import struct
-import threading
+import sys
 from types import MappingProxyType
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.standins import Reduction, build_then, call
-from cloudpickle_jx._reducers.attributes import has_own_reduce, own_state, restoring
+from cloudpickle_jx._reducers.attributes import definer, has_own_reduce, own_state, restoring, slot_values
+from cloudpickle_jx.errors import refusal, type_name
 
 _DATACLASS_MARKERS = {
     type(vars(dataclasses)[name]): name
@@ -24,7 +27,8 @@ _DATACLASS_MARKERS = {
 
 def _reduce_marker(dump: Dump, marker: Any) -> Reduction:
     name = _DATACLASS_MARKERS[type(marker)]
-    return (getattr, (dataclasses, name)) if getattr(dataclasses, name) is marker else NotImplemented
+    # 3.9 has no KW_ONLY. A class that needs it there is refused with a better message than getattr's.
+    return (getattr, (dataclasses, name, None)) if getattr(dataclasses, name) is marker else NotImplemented
 
 
 def _reduce_cached_function(dump: Dump, cached: Any) -> Reduction:
@@ -46,11 +50,13 @@ def _reduce_mapping_proxy(dump: Dump, proxy: Any) -> Reduction:
     return MappingProxyType, (mapping if type(mapping) is dict else dict(proxy),)
 
 
-def _reduce_cached_property(dump: Dump, descriptor: Any) -> Reduction:
+def _reduce_method_decorator(base: Any, dump: Dump, descriptor: Any) -> Reduction:
+    """Some versions give it a lock or a cache. The loader's own __init__ makes those."""
     state = own_state(descriptor)
-    if isinstance(state, dict) and "lock" in state:
-        state = {**state, "lock": call(threading.RLock)}
-    return copyreg.__newobj__, (type(descriptor),), state  # type: ignore[attr-defined]
+    if isinstance(state, dict):
+        state = {name: value for name, value in state.items() if name not in ("lock", "_method_cache")}
+    steps = [call(base.__init__, descriptor, descriptor.func), *restoring(descriptor, state)]
+    return build_then(object.__new__, (type(descriptor),), steps)
 
 
 def _reduce_partial_method(dump: Dump, descriptor: Any) -> Reduction:
@@ -80,17 +86,68 @@ def _reduce_struct(dump: Dump, packer: Any) -> Reduction:
     return _initialized_as(struct.Struct, packer, packer.format)
 
 
+def _reduce_text_file(dump: Dump, file: Any) -> Reduction:
+    """cloudpickle turns a readable file into a StringIO, where anything written to it would vanish."""
+    if (
+        file is not sys.stdout
+        and file is not sys.stderr
+        and not file.closed
+        and file.readable()
+        and file.writable()
+    ):
+        raise refusal(
+            type_name(type(file)),
+            "the file is open for writing, and what is written to a copy would never reach it",
+            "Pass its path and open it where it is used, or pass its contents",
+        )
+    return dump.destination.upstream.reducers[io.TextIOWrapper](file)
+
+
+def _reduce_dict_subclass(dump: Dump, mapping: Any) -> Reduction:
+    """The base's own reduction drops the attributes, and calls the subclass with the base's arguments."""
+    steps = [call(dict.update, mapping, dict(dict.items(mapping)))]
+    if isinstance(mapping, collections.defaultdict):
+        factory = vars(collections.defaultdict)["default_factory"].__get__(mapping)
+        steps.insert(0, call(collections.defaultdict.__init__, mapping, factory))
+    return build_then(dict.__new__, (type(mapping),), [*steps, *restoring(mapping, own_state(mapping))])
+
+
+def _reduce_with_attributes(dump: Dump, obj: Any) -> Reduction:
+    """Adds a subclass's attributes to a reduction that knows nothing of them, as a date's or a path's."""
+    users = [base for base in type(obj).__mro__ if "__slots__" in vars(base) and not _is_standard_class(base)]
+    attributes = getattr(obj, "__dict__", {})
+    slots = {descriptor.__name__: value for descriptor, value in slot_values(obj, users)}
+    if not attributes and not slots:
+        return NotImplemented
+    reduction = obj.__reduce_ex__(dump.protocol)
+    if isinstance(reduction, str) or len(reduction) > 2:
+        return reduction
+    has_own_state = definer(type(obj), "__getstate__") not in (None, object)
+    state = obj.__getstate__() if has_own_state else (attributes, slots) if slots else attributes
+    return build_then(reduction[0], reduction[1], restoring(obj, state))
+
+
+def _is_standard_class(cls: type) -> bool:
+    return is_standard(sys.modules.get(cls.__module__))
+
+
 BY_EXACT_TYPE: dict[type, Any] = {
+    io.TextIOWrapper: _reduce_text_file,
     **dict.fromkeys(_DATACLASS_MARKERS, _reduce_marker),
     type(functools.cache(int)): _reduce_cached_function,
     MappingProxyType: _reduce_mapping_proxy,
     struct.Struct: _reduce_struct,
 }
 _BY_BASE: dict[type, Any] = {
+    collections.Counter: _reduce_dict_subclass,
+    collections.defaultdict: _reduce_dict_subclass,
     property: _reduce_property,
     classmethod: _reduce_method_wrapper,
     staticmethod: _reduce_method_wrapper,
-    functools.cached_property: _reduce_cached_property,
+    functools.cached_property: functools.partial(_reduce_method_decorator, functools.cached_property),
+    functools.singledispatchmethod: functools.partial(
+        _reduce_method_decorator, functools.singledispatchmethod
+    ),
     functools.partialmethod: _reduce_partial_method,
     struct.Struct: _reduce_struct,
 }
@@ -98,7 +155,11 @@ _BASES = tuple(_BY_BASE)
 
 
 def rule_for_subclass(cls: type) -> Any:
-    if not issubclass(cls, _BASES) or cls in (property, classmethod, staticmethod):
+    if cls in (property, classmethod, staticmethod, collections.Counter, collections.defaultdict):
         return None
-    base = next(base for base in _BASES if issubclass(cls, base))
-    return None if has_own_reduce(cls, base) else _BY_BASE[base]
+    if issubclass(cls, _BASES):
+        base = next(base for base in _BASES if issubclass(cls, base))
+        return None if has_own_reduce(cls, base) else _BY_BASE[base]
+    reducing = {definer(cls, "__reduce__") or object, definer(cls, "__reduce_ex__") or object} - {object}
+    inherits = reducing and all(map(_is_standard_class, reducing)) and not _is_standard_class(cls)
+    return _reduce_with_attributes if inherits else None

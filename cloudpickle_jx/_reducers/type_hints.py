@@ -10,7 +10,14 @@ from typing import Any
 
 from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
-from cloudpickle_jx._core.standins import Reduction, build_then, call
+from cloudpickle_jx._core.standins import Reduction, build_then, call, last_of
+from cloudpickle_jx._reducers.versions import SET_IF_KNOWN, by_version, is_stored
+
+_BIND = by_version(functools.partial, format.bind_known_options)
+_JOIN = by_version(functools.reduce, format.join_types)
+# Before 3.12 a type parameter keeps its constructor's arguments as attributes. Later they are read-only.
+_GIVEN = {"__name__", "__bound__", "__constraints__", "__covariant__", "__contravariant__"}
+_FORWARD_OPTIONS = ("__forward_module__", "__forward_is_argument__", "__forward_is_class__", "__owner__")
 
 
 class _AliasParameters(dict[int, tuple[Any, Any, int]]):
@@ -56,9 +63,12 @@ def _reduce_parameter(dump: Dump, parameter: Any) -> Reduction:
         if getattr(parameter, f"__{flag}__", False):
             parts[flag] = True
     kind: Any = type(parameter)
-    made = call(functools.partial(kind, **parts), name, *constraints)
+    bound: Any = functools.partial(kind, **parts)
+    if is_stored(dump) and {"infer_variance", "default"} & parts.keys():
+        bound = call(functools.partial(_BIND, kind, **parts))
+    made = call(bound, name, *constraints)
     attributes = getattr(parameter, "__dict__", {})
-    steps = [call(setattr, parameter, key, value) for key, value in attributes.items()]
+    steps = [call(setattr, parameter, key, value) for key, value in attributes.items() if key not in _GIVEN]
     return build_then(*_tracked(dump, parameter, made), steps)
 
 
@@ -111,10 +121,27 @@ def _reduce_parameter_part(dump: Dump, part: Any) -> Reduction:
     return getattr, (part.__origin__, "args" if type(part).__name__ == "ParamSpecArgs" else "kwargs")
 
 
+def reduce_union(dump: Dump, union: Any) -> Reduction:
+    """`int | None`, which 3.9 can only spell with typing.Union."""
+    return _JOIN if is_stored(dump) else functools.reduce, (operator.or_, union.__args__)
+
+
+def _reduce_forward_reference(dump: Dump, reference: Any) -> Reduction:
+    """It holds its text compiled, and what it was last evaluated to. The text is enough."""
+    made = call(call(getattr, typing, "ForwardRef"), reference.__forward_arg__)
+    steps = [
+        call(SET_IF_KNOWN, reference, name, getattr(reference, name))
+        for name in _FORWARD_OPTIONS
+        if getattr(reference, name, None) is not None
+    ]
+    return build_then(*last_of(made), steps)
+
+
 # Which of these exist, and as classes, depends on the Python version.
 BY_EXACT_TYPE: dict[type, Any] = {
     getattr(typing, name): rule
     for name, rule in {
+        "ForwardRef": _reduce_forward_reference,
         "NewType": _reduce_new_type,
         "TypeVar": _reduce_parameter,
         "TypeVarTuple": _reduce_parameter,

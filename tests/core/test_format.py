@@ -37,7 +37,7 @@ def test_public_names_are_stored_under_public_modules():
 
 def test_a_function_that_happens_to_spell_a_private_module():
     stored = jx.dumps(lambda context: jx.dumps(context._jvm.stream), 2)
-    assert b"cloudpickle_jx." not in stored
+    assert b"cloudpickle_jx._" not in stored
 
 
 @pytest.mark.parametrize("loader", ["pickle", "__import__('cloudpickle_jx')"])

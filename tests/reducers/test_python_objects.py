@@ -6,6 +6,7 @@ import json
 import pickle
 import sys
 import threading
+from pathlib import Path
 
 import cloudpickle
 import pytest
@@ -17,6 +18,7 @@ from support import Scripts, define, names_in, round_trip
 import cloudpickle_jx as jx
 
 VARIANTS = [(None, 5), (None, 2), ("python", 4)]
+CHECKER = Path(__file__).with_name("check_cases.py")
 
 
 @pytest.fixture(scope="module")
@@ -32,22 +34,11 @@ def outcomes(tmp_path_factory):
             except Exception as error:
                 results[name, backend, protocol] = f"dump: {error!r}"
         (script.folder / "streams").write_bytes(pickle.dumps(streams))
-        loaded = script(
-            """
-            import json, traceback
-            from python_cases import CASES
-            from support import define
-            outcomes = {}
-            for name, data in pickle.loads(Path("streams").read_bytes()).items():
-                try:
-                    define(CASES[name][1], got=pickle.loads(data))
-                    outcomes[name] = "holds"
-                except Exception:
-                    outcomes[name] = traceback.format_exc()
-            print(json.dumps(outcomes))
-            """
-        )
-        results.update({(name, backend, protocol): text for name, text in json.loads(loaded.stdout).items()})
+        checked = json.loads(script.python(CHECKER, "streams").stdout)
+        results.update({(name, backend, protocol): text for name, text in checked.items()})
+        if (backend, protocol) == VARIANTS[0]:
+            checked = json.loads(script.python(CHECKER, "streams", "cloudpickle_jx").stdout)
+            results.update({(name, "without this package"): text for name, text in checked.items()})
     return results
 
 
@@ -58,9 +49,9 @@ def test_case(outcomes, name):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_only_enums_and_type_syntax_name_this_package(name):
+def test_only_enums_and_type_syntax_need_this_package(outcomes, name):
     needs_us = any(word in name for word in ("members", "boundaries", "type parameter"))
-    assert ("cloudpickle_jx." in names_in(jx.dumps(define(CASES[name][0])["obj"]))) == needs_us
+    assert (outcomes[name, "without this package"] != "holds") == needs_us
 
 
 LIVE = """

@@ -12,7 +12,7 @@ from cloudpickle_jx._core.importable import ImportCheck
 from cloudpickle_jx._install import program
 from cloudpickle_jx._install.inheritance import definitions, parts
 from cloudpickle_jx._install.inheritance.missing import Step
-from cloudpickle_jx._reducers.bytecode import reach_of
+from cloudpickle_jx._reducers.code.reach import reach_of
 
 #: Code that uses one of these may reach any global of its own module, or of a module that it names.
 _REACH_OWN_GLOBALS = frozenset({"globals", "eval", "exec", "modules"})

@@ -1,0 +1,18 @@
+"""A digest of a graph's values and code, for the keys of caches."""
+
+from __future__ import annotations
+
+from cloudpickle_jx._fingerprint.parts import refuse
+from cloudpickle_jx._fingerprint.walk import Walk
+
+
+def fingerprint(obj: object) -> str:
+    """64 hexadecimal digits that are the same in every process for the same values and code.
+
+    Raises RefusedError for what cannot be pickled.
+    """
+    try:
+        return Walk(obj).digest().hex()
+    except Exception:
+        refuse(obj)
+        raise

@@ -1,0 +1,143 @@
+"""Takes one object apart, by the reducers that a dump would use."""
+
+from __future__ import annotations
+
+import io
+import pickle
+import sys
+import weakref
+from collections.abc import Sequence
+from types import FunctionType
+from typing import Any, NamedTuple
+
+from cloudpickle_jx._core.carrier import Carrier
+from cloudpickle_jx._core.destination import Destination
+from cloudpickle_jx._core.dispatch import Dispatch
+from cloudpickle_jx._core.memo import first_reservation
+from cloudpickle_jx._core.pickler import Pickler
+from cloudpickle_jx._core.registry import active_carriers
+from cloudpickle_jx._core.standins import StandIn
+from cloudpickle_jx._core.upstream import CLOUDPICKLE, Upstream
+from cloudpickle_jx._reducers.attributes import definer, has_own_reduce
+from cloudpickle_jx._reducers.code.essence import essence_of
+from cloudpickle_jx._reducers.code.writing import Code
+from cloudpickle_jx._reducers.names import names_of
+
+
+class Node(NamedTuple):
+    kind: str
+    children: Sequence[Any]
+    #: A value is as good as an equal one. For anything else it counts which references share the object.
+    is_value: bool
+    is_ordered: bool = True
+
+
+class _Untracked(Upstream):
+    def tracking_id(self, obj: object) -> str:
+        return ""
+
+
+class _Fingerprint(Destination):
+    upstream = _Untracked(CLOUDPICKLE.module)
+    is_fingerprint = True
+
+
+class _Pickler(Pickler):
+    _jx_destination = _Fingerprint
+
+    def dispatch_for(self, root: object) -> Dispatch:
+        """Starts a dump that never writes, for the sake of its reducers."""
+        self._jx_current = root, first_reservation(active_carriers())[0]
+        return self._jx_begin_dispatch()
+
+
+def refuse(obj: object) -> None:
+    """Raises the refusal, with its path, that a dump of `obj` ends in, if it ends in one."""
+    _Pickler.chunks_of(obj)
+
+
+class Parts:
+    """Serves one fingerprint."""
+
+    def __init__(self, root: object) -> None:
+        self._dispatch = _Pickler(io.BytesIO()).dispatch_for(root)
+        # In a spawned worker the script has this other name.
+        names_of(self._dispatch.dump)["__mp_main__"] = "__main__"
+        self._carriers: dict[type, Carrier | None] = {}
+
+    def carrier_of(self, cls: type) -> Carrier | None:
+        if cls not in self._carriers:
+            self._dispatch.choose(cls)
+            carriers = [] if issubclass(cls, StandIn) else self._dispatch.carriers.values()
+            self._carriers[cls] = next((each for each in carriers if each.reducer_for(cls)), None)
+        return self._carriers[cls]
+
+    def remainders(self) -> list[Any]:
+        """What the carriers have kept back since they were last asked."""
+        kept = (carrier.fingerprint_remainder() for carrier in self._dispatch.carriers.values())
+        return [each for each in kept if each is not None]
+
+    def node_of(self, obj: Any) -> Node:
+        cls = type(obj)
+        if cls is tuple or cls is list:
+            return Node(cls.__name__, obj, cls is tuple)
+        if cls is dict:
+            return Node("dict", [each for item in obj.items() for each in item], False)
+        if cls is set or cls is frozenset:
+            return Node(cls.__name__, list(obj), cls is frozenset, is_ordered=False)
+        if cls is bytearray:
+            return Node("bytearray", [pickle.PickleBuffer(obj)], False)
+        if cls is Code:
+            return Node("code", essence_of(obj.code), True)
+        if any(obj is each for each in self._dispatch.anchors.values()):
+            return Node("anchor", (), True)
+        if (carrier := self.carrier_of(cls)) is not None:
+            part = carrier.fingerprint(obj)
+            if part is not NotImplemented:
+                return Node("carried", [part], True)
+        return _without_layout(obj) or self._reduced(obj)
+
+    def _reduced(self, obj: Any) -> Node:
+        cls = type(obj)
+        reducer = self._dispatch.reducers[cls]
+        reduction = NotImplemented if reducer is None else reducer(obj)
+        if reduction is NotImplemented:
+            if cls is FunctionType or issubclass(cls, type):
+                return Node("name", (obj.__module__, obj.__qualname__), True)
+            registered = self._dispatch.dump.dispatch_table.get(cls)
+            reduction = obj.__reduce_ex__(5) if registered is None else registered(obj)
+        if isinstance(reduction, str):
+            return Node("name", (pickle.whichmodule(obj, reduction), reduction), True)
+        function, arguments, state, items, pairs, setter = (*reduction, None, None, None, None)[:6]
+        if issubclass(cls, (set, frozenset, weakref.WeakSet)) and not has_own_reduce(cls, weakref.WeakSet):
+            arguments = (frozenset(obj),)  # Their reductions list the members in hash order.
+        if setter is None and definer(cls, "__setstate__") is None:
+            state = _attributes(state)
+        children = function, arguments, state, tuple(items or ()), tuple(map(tuple, pairs or ())), setter
+        is_value = (
+            issubclass(cls, StandIn) or definer(cls, "__hash__") is not object and cls.__hash__ is not None
+        )
+        return Node("object", children, is_value and not issubclass(cls, type))
+
+
+def _attributes(state: Any) -> Any:
+    """An object's attributes are part of it, and the order in which they were set means nothing."""
+    if type(state) is tuple:
+        return tuple(map(_attributes, state))
+    if type(state) is dict and all(type(name) is str for name in state):
+        return "attributes", *((name, state[name]) for name in sorted(state))
+    return state
+
+
+def _without_layout(obj: Any) -> Node | None:
+    """For the libraries whose reductions tell how or where their data lies in memory."""
+    numpy, torch = sys.modules.get("numpy"), sys.modules.get("torch")
+    if type(obj) is getattr(numpy, "ndarray", None) and not obj.dtype.hasobject:
+        data = obj.reshape(-1) if obj.flags.c_contiguous else obj.flatten()
+        raw = pickle.PickleBuffer(data.view("uint8")) if obj.nbytes else b""
+        return Node("array", (obj.dtype, obj.shape, raw), False)
+    if torch is not None and type(obj).__module__ == "torch.storage" and hasattr(obj, "untyped"):
+        untyped = getattr(obj, "_untyped_storage", obj)
+        data = torch.empty(0, dtype=torch.uint8, device=untyped.device).set_(untyped).cpu().numpy()
+        return Node("storage", (getattr(obj, "dtype", None), str(untyped.device), data), False)
+    return None

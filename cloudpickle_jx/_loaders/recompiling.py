@@ -1,0 +1,156 @@
+"""Compiles a function from its source, for a Python that cannot run the stream's bytecode."""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import contextlib
+import inspect
+import pickle
+import sys
+import warnings
+import weakref
+from collections.abc import Iterator
+from types import CodeType
+from typing import Any, NamedTuple
+
+#: What cloudpickle writes in place of a file name.
+FILENAME = "<dynamic-code>"
+#: Tells our finalizers from others on the same code object. See `attach`.
+SOURCE_TAG = "source of this code"
+
+_SCOPE, _FUNCTION = "__enclosing_scope__", "<function>"
+_LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
+
+
+class Source(NamedTuple):
+    """One `def` or `lambda`, and what the compiler took from its surroundings. Streams hold it as a tuple."""
+
+    #: Without decorators, defaults, annotations or comments.
+    text: str
+    first_line: int
+    qualname: str
+    #: The innermost class around it, by which private names are mangled; "" if there is none.
+    class_name: str
+    #: The names in it that its module imports, separated by spaces. Calls through them compile differently.
+    imported: str
+    #: The level of `python -O`, which decides whether asserts run.
+    optimize: int
+
+
+def attach(code: CodeType, source: Source) -> None:
+    """Keeps the source for as long as the code lives, so that the next dump has it too.
+
+    A code object takes no attributes. A finalizer holds its arguments for just that long, and a
+    stream can make one with the standard library alone.
+    """
+    weakref.finalize(code, slice, SOURCE_TAG, tuple(source))
+
+
+def attached_to(code: CodeType) -> Source | None:
+    """The source of this code, or of a function that it is nested in."""
+    for reference in weakref.getweakrefs(code):
+        finalizer = reference.__callback__
+        if isinstance(finalizer, weakref.finalize) and (parts := finalizer.peek()):
+            arguments = parts[2]
+            if parts[1] is slice and arguments[0] == SOURCE_TAG:
+                return Source(*arguments[1])
+    return None
+
+
+@contextlib.contextmanager
+def without_compiler_warnings() -> Iterator[None]:
+    """The user has seen them once already, and under `-W error` they would fail the compilation."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module=FILENAME)
+        yield
+
+
+def compile_function(source: Source, name: str, freevars: tuple[str, ...], flags: int) -> CodeType:
+    """Compiles the source inside a made-up function that binds its free variables. Nothing is run."""
+    lines = [f"import {each}" for each in source.imported.split()]
+    scope = f"def {_SCOPE}({', '.join(freevars)}): pass"
+    lines.append(f"class {source.class_name}:\n {scope}" if source.class_name else scope)
+    with without_compiler_warnings():
+        module = ast.parse("\n".join(lines), FILENAME)
+        definition: Any = ast.parse(source.text, FILENAME).body[0]
+        ast.increment_lineno(definition, source.first_line - 1)
+        if not isinstance(definition, ast.Expr):
+            _keep_outer_names(definition, freevars)
+        outer: Any = module.body[-1]
+        (outer.body[0] if source.class_name else outer).body = [definition]
+        code = compile(
+            module, FILENAME, "exec", flags & _LAZY_ANNOTATIONS, dont_inherit=True, optimize=source.optimize
+        )
+    for _ in range(3 if source.class_name else 2):
+        code = next(each for each in code.co_consts if isinstance(each, CodeType))
+    made_up = f"{source.class_name}.{_SCOPE}.<locals>.{code.co_name}".lstrip(".")
+    # types.coroutine sets this flag after compilation.
+    return _requalified(code, made_up, source.qualname).replace(
+        co_name=name, co_flags=code.co_flags | flags & inspect.CO_ITERABLE_COROUTINE
+    )
+
+
+def _keep_outer_names(definition: Any, freevars: tuple[str, ...]) -> None:
+    # Under its own name, a recursive function would find itself in the made-up scope and not in its globals.
+    definition.name = _FUNCTION
+    if freevars:
+        # Whether a name that stands only in an annotation is a free variable depends on the version.
+        declaration = ast.copy_location(ast.Nonlocal(list(freevars)), definition)
+        definition.body.insert(ast.get_docstring(definition, clean=False) is not None, declaration)
+
+
+def _requalified(code: CodeType, old: str, new: str) -> CodeType:
+    def renamed(value: Any) -> Any:
+        if isinstance(value, CodeType):
+            return _requalified(value, old, new)
+        return new + value[len(old) :] if isinstance(value, str) and value.startswith(old) else value
+
+    changes = {"co_consts": tuple(map(renamed, code.co_consts))}
+    if sys.version_info >= (3, 11):
+        changes["co_qualname"] = renamed(code.co_qualname)
+    return code.replace(**changes)  # type: ignore[arg-type]
+
+
+class ForeignCode:
+    """Takes the place of another version's code object, which must never run."""
+
+
+def cannot_load(qualname: str, python: str, reason: str) -> pickle.UnpicklingError:
+    running = "{}.{}".format(*sys.version_info)
+    return pickle.UnpicklingError(
+        f"cannot load function {qualname}, pickled by Python {python}, on Python {running}: {reason}. "
+        f"Load it with Python {python}"
+    )
+
+
+def recompile(
+    python: str,
+    qualname: str,
+    name: str,
+    freevars: tuple[str, ...],
+    flags: int,
+    source: tuple[Any, ...] | str,
+) -> CodeType:
+    """`source` is the fields of a `Source`, or else the reason why the stream has none."""
+    if isinstance(source, str):
+        raise cannot_load(qualname, python, f"their bytecode differs, and {source}")
+    parts = Source(*source)
+    try:
+        code = compile_function(parts, name, freevars, flags)
+    except SyntaxError as error:
+        raise cannot_load(qualname, python, f"its source does not compile here ({error.msg})") from error
+    if code.co_freevars != freevars:
+        raise cannot_load(qualname, python, "its source compiles to another closure here")
+    pending = [code]
+    while pending:
+        attach(each := pending.pop(), parts)
+        pending += (inner for inner in each.co_consts if isinstance(inner, CodeType))
+    return code
+
+
+def failing_code(python: str, qualname: str, freevars: tuple[str, ...]) -> CodeType:
+    """For a generated method, which its class is about to replace. It runs only if something else kept it."""
+    message = str(cannot_load(qualname, python, "it was generated for its class, and is used outside of it"))
+    text = f"def method(*arguments, **keywords): raise RuntimeError({message!r})"
+    return compile_function(Source(text, 1, qualname, "", "", 0), "method", freevars, 0)

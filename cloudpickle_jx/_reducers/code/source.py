@@ -1,0 +1,112 @@
+"""Finds the source of a code object. A text counts only if it compiles to that very code."""
+
+from __future__ import annotations
+
+import ast
+import functools
+import linecache
+import os
+import sys
+import tokenize
+import weakref
+from collections.abc import Iterator
+from types import CodeType
+from typing import Any
+
+from cloudpickle_jx._loaders.recompiling import Source, attached_to, compile_function
+from cloudpickle_jx._reducers.code.definitions import Definitions
+from cloudpickle_jx._reducers.code.essence import essence_of
+
+#: How many namesakes on other lines are tried, for a file that has had lines added or removed.
+_NAMESAKES = 16
+
+_definitions_in = functools.lru_cache(maxsize=8)(Definitions)
+# Code objects are equal whatever their file names, so these also answer for a copy.
+_found: weakref.WeakKeyDictionary[CodeType, Source] = weakref.WeakKeyDictionary()
+_searched_in_vain: weakref.WeakKeyDictionary[CodeType, tuple[Any, ...]] = weakref.WeakKeyDictionary()
+_sent: weakref.WeakKeyDictionary[CodeType, weakref.ref[CodeType]] = weakref.WeakKeyDictionary()
+
+
+def note_sent(code: CodeType) -> None:
+    """A worker may send this code back, with neither source nor file name, to be stored here."""
+    if code not in _sent:
+        _sent[code] = weakref.ref(code)
+
+
+def source_of(code: CodeType, namespace: dict[str, Any]) -> Source | None:
+    """`namespace` is the globals of a function that has this code."""
+    source = _found.get(code)
+    if source is not None:
+        return source
+    original = (code in _sent and _sent[code]()) or code
+    enclosing = attached_to(code) or attached_to(original)
+    places = enclosing, code.co_filename, original.co_filename, namespace.get("__file__")
+    if _searched_in_vain.get(code) == places:
+        return None
+    essence = essence_of(code)
+    for source in _candidates(code, enclosing, places[1:], namespace):
+        try:
+            compiled = compile_function(source, code.co_name, code.co_freevars, code.co_flags)
+        except (SyntaxError, RecursionError):
+            continue
+        if essence_of(compiled) == essence:
+            _found[code] = source
+            return source
+    _searched_in_vain[code] = places
+    return None
+
+
+def _candidates(
+    code: CodeType, enclosing: Source | None, files: tuple[Any, ...], namespace: dict[str, Any]
+) -> Iterator[Source]:
+    if enclosing is not None:
+        if enclosing.first_line == code.co_firstlineno and enclosing.qualname.endswith(code.co_name):
+            yield enclosing
+        yield from _within(enclosing, code)
+    for file in dict.fromkeys(each for each in files if isinstance(each, str)):
+        for text in _texts_of(file, code, namespace):
+            yield from _within(Source(text, 1, "", "", "", sys.flags.optimize), code)
+
+
+def _texts_of(file: str, code: CodeType, namespace: dict[str, Any]) -> Iterator[str]:
+    """linecache has notebook cells and zipped modules too, and may have a file as it was before an edit."""
+    if os.path.exists(file) and not os.path.isfile(file):
+        return  # Reading a pipe or a terminal may never end.
+    cached = "".join(linecache.getlines(file, namespace))
+    yield cached
+    linecache.checkcache(file)
+    if (current := "".join(linecache.getlines(file, namespace))) != cached:
+        yield current
+    if hasattr(linecache, "_getlines_from_code"):
+        yield "".join(linecache._getlines_from_code(code))  # The interactive prompt's, from 3.13 on.
+
+
+def _within(whole: Source, code: CodeType) -> Iterator[Source]:
+    """The definitions in a text that may be this code's, likeliest first."""
+    if not whole.text:
+        return
+    definitions = _definitions_in(whole.text)
+    line = code.co_firstlineno - whole.first_line + 1
+    for definition in _near(definitions, code.co_name, line):
+        try:
+            text = definitions.text_of(definition)
+        except (SyntaxError, ValueError, IndexError, tokenize.TokenError):
+            continue  # Before 3.12, the parser misplaces what stands inside an f-string.
+        path = definition.path
+        if whole.qualname and path:
+            path = (f"{whole.qualname}.<locals>", *path[1:])
+        qualname = getattr(code, "co_qualname", ".".join([*path, definition.name]))
+        names = {node.id for node in ast.walk(definition.node) if isinstance(node, ast.Name)}
+        imported = sorted(names & {*definitions.imported, *whole.imported.split()})
+        class_name = definition.class_name or whole.class_name
+        source = Source(text, code.co_firstlineno, qualname, class_name, " ".join(imported), whole.optimize)
+        yield source
+        if imported:
+            # A notebook compiles each statement by itself, blind to the imports before it.
+            yield source._replace(imported="")
+
+
+def _near(definitions: Definitions, name: str, line: int) -> Iterator[Any]:
+    yield from definitions.by_line.get(line, ())
+    namesakes = [each for each in definitions.by_name.get(name, ()) if each.first_line != line]
+    yield from sorted(namesakes, key=lambda each: abs(each.first_line - line))[:_NAMESAKES]

@@ -1,0 +1,114 @@
+"""Dataclasses and named tuples: what another Python needs to generate their methods again."""
+
+from __future__ import annotations
+
+import dataclasses
+import weakref
+from types import FunctionType
+from typing import Any
+
+from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.standins import Reduction, build_then, call
+from cloudpickle_jx._loaders.generated import (
+    LATER_FIELD_OPTIONS,
+    LATER_PARAMETERS,
+    functions_in,
+    generate,
+)
+from cloudpickle_jx._reducers.attributes import declared_slots
+from cloudpickle_jx._reducers.code.essence import essence_of
+from cloudpickle_jx._reducers.code.writing import mark_generated
+from cloudpickle_jx._reducers.names import names_of
+from cloudpickle_jx._reducers.versions import PYTHON, SET_IF_KNOWN, is_stored
+
+_PRIVATE: Any = dataclasses
+_PARAMETERS = ("init", "repr", "eq", "order", "unsafe_hash", "frozen")
+_FIELD_OPTIONS = ("default", "default_factory", "init", "repr", "hash", "compare")
+
+#: By class: the code of its methods when it was last looked at, and which of them were generated.
+_known: weakref.WeakKeyDictionary[type, tuple[Any, list[str]]] = weakref.WeakKeyDictionary()
+
+
+def recipe_for(dump: Dump, cls: Any, attributes: dict[str, Any]) -> dict[str, Any]:
+    """Empty for a class with no generated methods. Also makes `attributes` loadable on any version."""
+    own = vars(cls)
+    if "__dataclass_params__" in own and "__dataclass_fields__" in own:
+        recipe = _dataclass_recipe(dump, cls)
+    elif issubclass(cls, tuple) and "_field_defaults" in own and "_fields" in own:
+        recipe = {"tuple_fields": cls._fields, "defaults": getattr(cls.__new__, "__defaults__", None)}
+    else:
+        return {}
+    names = names_of(dump)
+    borrowed = [name for name, value in attributes.items() if _is_borrowed(value)]
+    for name in borrowed:
+        attributes[name] = call(getattr, dataclasses, names[own[name].__name__], None)
+    generated = [names[name] for name in _generated_methods(cls, recipe) if name not in borrowed]
+    for name in generated:
+        for function in functions_in(own[name]):
+            mark_generated(dump, function.__code__)
+    return names.keyed({**recipe, "python": PYTHON, "generated": generated, "borrowed": borrowed})
+
+
+def _is_borrowed(method: Any) -> bool:
+    """Whether it is one of the private functions of `dataclasses`, which another version may lack."""
+    return type(method) is FunctionType and vars(dataclasses).get(method.__name__) is method
+
+
+def _dataclass_recipe(dump: Dump, cls: Any) -> dict[str, Any]:
+    names = names_of(dump)
+    parameters = {name: getattr(cls.__dataclass_params__, name) for name in _PARAMETERS}
+    parameters["slots"] = "__slots__" in vars(cls)
+    fields = []
+    for field in cls.__dataclass_fields__.values():
+        if field._field_type is not _PRIVATE._FIELD_CLASSVAR:
+            options = {name: getattr(field, name) for name in _FIELD_OPTIONS}
+            options = {name: value for name, value in options.items() if value is not dataclasses.MISSING}
+            options["kw_only"] = getattr(field, "kw_only", False) is True
+            is_init_var = field._field_type is _PRIVATE._FIELD_INITVAR
+            fields.append((names[field.name], is_init_var, names.keyed(options)))
+    return {
+        "parameters": names.keyed(parameters),
+        "fields": fields,
+        "post_init": hasattr(cls, "__post_init__"),
+    }
+
+
+def _generated_methods(cls: type, recipe: dict[str, Any]) -> list[str]:
+    """Those that the recipe gives again, here and now. The rest are the user's own."""
+    code = {name: [each.__code__ for each in functions_in(value)] for name, value in vars(cls).items()}
+    code = {name: chain for name, chain in code.items() if chain}
+    known = _known.get(cls)
+    if known is None or known[0] != code:
+        try:
+            again = generate(cls, recipe)
+        except (TypeError, ValueError):
+            again = {}  # Another library has made it, by rules of its own.
+        generated = [
+            name
+            for name, chain in sorted(code.items())
+            if name in again
+            and [essence_of(each.__code__) for each in functions_in(again[name])] == [*map(essence_of, chain)]
+        ]
+        known = _known[cls] = code, generated
+    return known[1]
+
+
+def _reduce_options(dump: Dump, options: Any) -> Reduction:
+    """A field, or a dataclass's parameters. Later versions have more of both."""
+    if not is_stored(dump):
+        return NotImplemented
+    steps = [
+        call(
+            SET_IF_KNOWN if name in LATER_FIELD_OPTIONS or name in LATER_PARAMETERS else setattr,
+            options,
+            name,
+            value,
+        )
+        for name, value in names_of(dump).keyed(declared_slots(options)).items()
+    ]
+    return build_then(object.__new__, (type(options),), steps)
+
+
+BY_EXACT_TYPE: dict[type, Any] = dict.fromkeys(
+    (dataclasses.Field, _PRIVATE._DataclassParams), _reduce_options
+)

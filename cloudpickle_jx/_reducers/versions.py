@@ -1,0 +1,40 @@
+"""Lets a stream choose, as it loads, between its own Python's way and another version's.
+
+The choice is made with the standard library alone, so this package is imported only by a Python
+whose bytecode differs from the writer's.
+"""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import sys
+from typing import Any, Callable
+
+from cloudpickle_jx import format
+from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.standins import Reduced, StandIn, call, last_of
+
+PYTHON = "{}.{}".format(*sys.version_info)
+
+_LOADERS_MAGIC = call(getattr, call(importlib.import_module, "importlib.util"), "MAGIC_NUMBER")
+_MODULE = call(
+    importlib.import_module,
+    call(dict.get, {importlib.util.MAGIC_NUMBER: "builtins"}, _LOADERS_MAGIC, format.__name__),
+)
+# A release that lacks one of the functions must fail here, and not go on to the writer's bytecode.
+_CHECK = call(call(getattr, _MODULE, format.check_version.__name__, int), format.VERSION)
+_CHECKED_MODULE = Reduced(last_of(_CHECK, _MODULE))
+
+
+def by_version(same: Any, other: Callable[..., Any]) -> StandIn:
+    """Loads as `same` on the writer's Python, and as `other`, a function of format.py, on any other."""
+    return call(getattr, _CHECKED_MODULE, other.__name__, same)
+
+
+SET_IF_KNOWN = by_version(setattr, format.set_if_known)
+
+
+def is_stored(dump: Dump) -> bool:
+    """Whether the stream may be kept, and so meet another Python."""
+    return not (dump.destination.is_worker or dump.destination.is_fingerprint or dump.tracing)
