@@ -11,8 +11,9 @@ State = TypeVar("State")
 
 
 class _States:
-    def __init__(self) -> None:
-        self._states: dict[type, Any] = {}
+    __slots__ = ("_states",)
+
+    _states: dict[type, Any]
 
     def state(self, kind: type[State]) -> State:
         """This object's own instance of `kind`, made with no arguments at the first call."""
@@ -25,8 +26,10 @@ class _States:
 class Session(_States):
     """Holds the state that must last exactly as long as a pickler's memo, over any number of dumps."""
 
-    def __init__(self, globals_ref: dict[int, Any], *, reusable: bool = False) -> None:
-        super().__init__()
+    __slots__ = ("globals_ref", "reusable")
+
+    def __init__(self, globals_ref: dict[int, Any], reusable: bool = False) -> None:
+        self._states = {}
         #: cloudpickle's map from the id of a function's globals to what is pickled in their place.
         self.globals_ref = globals_ref
         #: Whether the pickler may dump again, and then refer to the objects of this dump.
@@ -49,6 +52,16 @@ class Lookahead(Protocol):
 class Dump(_States):
     """One pass over one graph. Its state ends with it, so the next sees new imports and reducers."""
 
+    __slots__ = (
+        "destination",
+        "dispatch_table",
+        "follows_weak",
+        "lookahead",
+        "protocol",
+        "session",
+        "tracing",
+    )
+
     def __init__(
         self,
         protocol: int,
@@ -56,11 +69,10 @@ class Dump(_States):
         destination: Destination,
         session: Session,
         lookahead: Lookahead,
-        *,
         tracing: bool = False,
         follows_weak: bool = True,
     ) -> None:
-        super().__init__()
+        self._states = {}
         self.protocol = protocol
         #: The reducers that the user has registered, with the pickler or with copyreg.
         self.dispatch_table = dispatch_table

@@ -83,14 +83,15 @@ def memo_index(opcode: pickletools.OpcodeInfo, argument: Any) -> int:
     return int(bytes(argument)) if opcode.name in ("PUT", "GET") else int.from_bytes(argument, "little")
 
 
-def count_memo_entries(data: bytes, before: int) -> int:
-    """The size of a reader's memo after this pickle, given its size before."""
-    size = before
-    for opcode, _, argument in scan(BufferSource(data)):
-        if opcode.name == "MEMOIZE":
-            size += 1
-        elif opcode.name.endswith("PUT"):
-            size = max(size, memo_index(opcode, argument) + 1)
+def count_memo_entries(data: bytes | bytearray, before: int) -> int:
+    """The size of a reader's memo after these pickles, given its size before."""
+    size, source = before, BufferSource(data)
+    while source.position < source.end:
+        for opcode, _, argument in scan(source):
+            if opcode.name == "MEMOIZE":
+                size += 1
+            elif opcode.name.endswith("PUT"):
+                size = max(size, memo_index(opcode, argument) + 1)
     return size
 
 

@@ -4,7 +4,6 @@ unless it holds weak references or an exception with a cause.
 
 from __future__ import annotations
 
-import os
 import pickle
 import sys
 import traceback
@@ -12,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from types import FunctionType
 from typing import Any, Optional
 
+from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.standins import StandIn
 from cloudpickle_jx._core.stream import Chunks
 from cloudpickle_jx.errors import RefusedError, also_a, refusal, type_name
@@ -22,7 +22,6 @@ Steps = Iterator[tuple[str, Any]]
 
 _ATOMS = frozenset({type(None), bool, int, float, str, bytes, bytearray, pickle.PickleBuffer})
 _STEPS_SHOWN = 20
-_LIBRARIES = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(__file__)))
 
 
 class _Failure(Exception):
@@ -70,10 +69,9 @@ def explain(error: Exception, root: Any, pickler: Any) -> None:
 def _is_library_refusal(error: Exception) -> bool:
     """The standard library also refuses with ValueError (ctypes) or RuntimeError (multiprocessing)."""
     *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-    file = frame.f_code.co_filename
-    in_library = file.startswith(_LIBRARIES[1]) or (
-        file.startswith(_LIBRARIES[0]) and "site-packages" not in file
-    )
+    # Compiled code has no frame, so its errors seem to come from the pickler that called it.
+    module = str(frame.f_globals.get("__name__"))
+    in_library = module.startswith("cloudpickle_jx.") or is_standard(sys.modules.get(module))
     return in_library and type(error) in (ValueError, RuntimeError, NotImplementedError, AttributeError)
 
 

@@ -6,9 +6,11 @@ import copyreg
 import pickle
 from typing import IO, Any, Callable
 
+from cloudpickle_jx._core.envelope import dump_payload
 from cloudpickle_jx._core.pickling import PicklerCore, memo_property
 from cloudpickle_jx._core.registry import Backend, find_backend
-from cloudpickle_jx._core.stream import Chunks, writer_of
+from cloudpickle_jx._core.spool import BytesSpool, spool_for
+from cloudpickle_jx._core.stream import writer_of
 from cloudpickle_jx._core.upstream import CloudPickler
 
 BufferCallback = Callable[[pickle.PickleBuffer], Any]
@@ -34,22 +36,22 @@ class Pickler(PicklerCore, CloudPickler):
         *,
         backend: str | None = None,
     ) -> None:
-        super().__init__(file, protocol, buffer_callback)
-        self._jx_backend = _other_backend(backend)
+        PicklerCore.__init__(self, file, protocol, buffer_callback)
+        self._jx_backend = None if backend is None else _other_backend(backend)
         if self._jx_backend is not None:
             self._jx_check_reducers(self._jx_backend)
             self._jx_target = file, buffer_callback
 
     def dump(self, obj: Any) -> None:
         if self._jx_backend is None:
-            super().dump(obj)
+            PicklerCore.dump(self, obj)
             return
-        from cloudpickle_jx._core.envelope import dump_payload
-
         self._jx_check_reducers(self._jx_backend)
         file, buffer_callback = self._jx_target
         persistent_id = getattr(self, "persistent_id", None)
-        dump_payload(self._jx_backend, obj, self.proto, buffer_callback, persistent_id).write_to(file.write)
+        dump_payload(self._jx_backend, obj, self.proto, buffer_callback, persistent_id).write_to(
+            writer_of(file)
+        )
 
     def _jx_check_reducers(self, backend: Backend) -> None:
         override = getattr(self.reducer_override, "__func__", None)
@@ -71,18 +73,9 @@ class _Once(PicklerCore, pickle.Pickler):
     dispatch_table = copyreg.dispatch_table  # type: ignore[attr-defined]
 
 
-def _other_backend(name: str | None) -> Backend | None:
-    backend = None if name is None else find_backend(name)
-    return None if backend is None or backend.pickler is Pickler else backend
-
-
-def _chunks(obj: Any, protocol: int | None, callback: BufferCallback | None, name: str | None) -> Chunks:
-    backend = _other_backend(name)
-    if backend is None:
-        return _Once.chunks_of(obj, protocol, callback)
-    from cloudpickle_jx._core.envelope import dump_payload
-
-    return dump_payload(backend, obj, protocol, callback, None)
+def _other_backend(name: str) -> Backend | None:
+    backend = find_backend(name)
+    return None if backend.pickler is Pickler else backend
 
 
 def dump(
@@ -95,7 +88,14 @@ def dump(
 ) -> None:
     """Writes `obj` to `file`. A dump that fails writes nothing."""
     write = writer_of(file)
-    _chunks(obj, protocol, buffer_callback, backend).write_to(write)
+    if backend is not None and (other := _other_backend(backend)):
+        dump_payload(other, obj, protocol, buffer_callback, None).write_to(write)
+        return
+    body = spool_for(file)
+    try:
+        _Once.chunks_of(obj, protocol, buffer_callback, body).write_to(write)
+    finally:
+        body.clear()
 
 
 def dumps(
@@ -106,6 +106,8 @@ def dumps(
     backend: str | None = None,
 ) -> bytes:
     """Returns `obj` as a pickle that plain `pickle.loads` can read."""
-    if backend is None:
-        return b"".join(_Once.chunks_of(obj, protocol, buffer_callback))
-    return b"".join(_chunks(obj, protocol, buffer_callback, backend))
+    if backend is not None and (other := _other_backend(backend)):
+        return b"".join(dump_payload(other, obj, protocol, buffer_callback, None))
+    body = BytesSpool()
+    _Once.chunks_of(obj, protocol, buffer_callback, body)
+    return body[0] if len(body) == 1 else body.join()

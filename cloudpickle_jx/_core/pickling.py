@@ -13,10 +13,10 @@ from cloudpickle_jx._core.carrier import has_given_anchor
 from cloudpickle_jx._core.destination import Destination
 from cloudpickle_jx._core.dispatch import Dispatch
 from cloudpickle_jx._core.dump import Dump, Session
-from cloudpickle_jx._core.memo import EngineMemo, Reservation, anchor_of, first_reservation
+from cloudpickle_jx._core.memo import Reservation, first_reservation
 from cloudpickle_jx._core.registry import active_carriers
 from cloudpickle_jx._core.series import Series
-from cloudpickle_jx._core.standins import Reducer, call
+from cloudpickle_jx._core.standins import Reducer
 from cloudpickle_jx._core.stream import Chunks
 from cloudpickle_jx._core.tracer import Tracer
 from cloudpickle_jx._core.upstream import CloudPickler
@@ -24,6 +24,7 @@ from cloudpickle_jx.errors import BackendError
 
 _DEFAULT_TABLE = CloudPickler.dispatch_table
 _COPYREG: dict[type, Any] = copyreg.dispatch_table  # type: ignore[attr-defined]
+_HIGHEST = pickle.HIGHEST_PROTOCOL
 _UNSEEN: Any = object()
 
 
@@ -32,7 +33,7 @@ def memo_property(engine: Any) -> Any:
 
     def get(self: PicklerCore) -> Any:
         if self._jx_series is not None:
-            self._jx_series.ledger.note_exposed()
+            self._jx_series.ledger.note_exposed(self)
         return engine.memo.__get__(self)
 
     def set_(self: PicklerCore, memo: Any) -> None:
@@ -55,33 +56,40 @@ class PicklerCore:
     _jx_series: Series | None = None
     _jx_session: Session | None = None
     #: During a dump: its object, and its carriers' memo indexes.
-    _jx_current: tuple[Any, Reservation] | None = None
+    _jx_current: tuple[Any, Mapping[str, int]] | None = None
     #: Made at the dump's first object that is not of a built-in type.
     _jx_dispatch: Dispatch | None = None
     #: The dispatch's choices, one lookup closer.
     _jx_reducers: Mapping[type, Reducer | None] = {}
+    #: cloudpickle's attribute, which users fill to choose the globals of functions by value.
+    globals_ref: dict[int, Any]
 
     def __init__(self, file: Any, protocol: int | None = None, buffer_callback: Any = None) -> None:
-        series = self._jx_series = Series(file, buffer_callback, EngineMemo(self._jx_engine))
-        self._jx_start_over()
-        self._jx_start_engine(series.body, protocol, series.buffers)
-
-    def _jx_start_engine(self, body: Chunks, protocol: int | None, buffer_callback: Any) -> None:
+        series = self._jx_series = Series(file, buffer_callback, self._jx_engine)
+        self._jx_session = None
+        self.globals_ref = {}
         if protocol is None or protocol < 0:
-            protocol = pickle.HIGHEST_PROTOCOL
-        self._jx_engine.__init__(self, body, protocol, buffer_callback=buffer_callback)
+            protocol = _HIGHEST
+        self._jx_engine.__init__(self, series.body, protocol, buffer_callback=series.buffers)
         self.proto = protocol
 
     @classmethod
-    def chunks_of(cls, obj: Any, protocol: int | None = None, buffer_callback: Any = None) -> Chunks:
-        """One dump by a pickler that is then thrown away. For compiled engines only."""
-        self = cls.__new__(cls)
-        body = Chunks()
-        self._jx_start_engine(body, protocol, buffer_callback)
+    def chunks_of(
+        cls, obj: Any, protocol: int | None = None, buffer_callback: Any = None, body: Chunks | None = None
+    ) -> Chunks:
+        """One dump, into `body`, by a pickler that is then thrown away. For compiled engines only."""
+        self, engine = cls.__new__(cls), cls._jx_engine
+        if body is None:
+            body = Chunks()
+        if protocol is None or protocol < 0:
+            protocol = _HIGHEST
+        engine.__init__(self, body, protocol, True, buffer_callback)
+        self.proto = protocol
         reservation, entries = first_reservation(active_carriers())
         if entries:
-            self._jx_engine.memo.__set__(self, entries)
-        return self._jx_pickle(obj, body, reservation)
+            engine.memo.__set__(self, entries)
+        self._jx_pickle(obj, body, reservation)
+        return body
 
     def dump(self, obj: Any) -> None:
         series = self._jx_series
@@ -93,44 +101,45 @@ class PicklerCore:
             raise RuntimeError("this Pickler is in the middle of a dump")
         if series.ledger.was_emptied(self):
             self._jx_start_over()
-        reservation = series.begin(self)
+        reservation = series.ledger.begin(self, active_carriers())
         try:
             self._jx_pickle(obj, series.body, reservation)
         except BaseException:
             series.roll_back(self)
             raise
 
-    def _jx_pickle(self, obj: Any, body: Chunks, reservation: Reservation) -> Chunks:
-        """Every dump goes through here. Returns the whole stream, after writing it if there is a file."""
+    def _jx_pickle(self, obj: Any, body: Chunks, reservation: Reservation) -> None:
+        """Every dump goes through here. Leaves the stream in `body`, or writes it if there is a file."""
+        indexes, fresh = reservation
         if self.dispatch_table is not _COPYREG:
             self._jx_give_engine_its_table()
-        self._jx_current = obj, reservation
+        self._jx_current = obj, indexes
         try:
             try:
                 self._jx_engine.dump(self, obj)
             except Exception as error:
-                Tracer(self, obj, self._jx_trace).explain(error)
+                tracer: Any = (self._jx_dispatch or self._jx_begin_dispatch()).dump.lookahead
+                tracer.explain(error)
                 raise
             dispatch = self._jx_dispatch
-            if dispatch is not None and (openers := self._jx_openers(dispatch, body, reservation)):
-                body = stream.assemble(body, self.proto, openers, reservation.fresh)
-            elif reservation.fresh:
-                self._jx_settle_unused(body, reservation.fresh)
+            if indexes and dispatch is not None and (openers := self._jx_openers(dispatch, body)):
+                stream.assemble(body, self.proto, openers, fresh)
+            elif fresh:
+                self._jx_settle_unused(body, fresh)
             if self._jx_series is not None:
-                self._jx_series.commit(body)
+                self._jx_series.commit()
                 for carrier in dispatch.carriers.values() if dispatch is not None else ():
                     carrier.commit()
-            return body
         finally:
             # These lead back to this pickler, and the cycle would keep the graph until a collection.
-            self._jx_current = None
+            tracer = self._jx_current = None
             if self._jx_dispatch is not None:
                 del self._jx_dispatch, self._jx_reducers
 
-    def _jx_openers(self, dispatch: Dispatch, body: Chunks, reservation: Reservation) -> dict[int, Any]:
+    def _jx_openers(self, dispatch: Dispatch, body: Chunks) -> dict[int, Any]:
         """Appends the carriers' closers to the body, and returns their openers by memo index."""
         openers = {}
-        for name, index in reservation.indexes.items():
+        for name, index in dispatch.reserved.items():
             carrier = dispatch.carrier(name)
             closer = carrier.closer()
             if closer is not None:
@@ -148,10 +157,8 @@ class PicklerCore:
 
     def _jx_settle_unused(self, body: Chunks, fresh: tuple[int, ...]) -> None:
         """No carrier has carried anything, and the reader's memo must still match the writer's."""
-        compiled = self._jx_engine is pickle.Pickler
-        if fresh[0] or not (
-            self.fast or stream.drop_reserved(body, self.proto, len(fresh), compiled=compiled)
-        ):
+        is_first, compiled = fresh[0] == 0, self._jx_engine is pickle.Pickler
+        if not (is_first and (self.fast or stream.drop_reserved(body, self.proto, len(fresh), compiled))):
             stream.fill_reserved(body, self.proto, len(fresh))
         elif self._jx_series is not None:
             self._jx_series.ledger.drop_reserved(self)
@@ -176,28 +183,33 @@ class PicklerCore:
 
     def _jx_begin_dispatch(self) -> Dispatch:
         # A caller may also use reducer_override by itself, outside any dump.
-        root, reservation = self._jx_current or (None, Reservation({}, ()))
-        if self._jx_session is None:
-            self._jx_session = Session(getattr(self, "globals_ref", {}), reusable=self._jx_series is not None)
-        dump = self._jx_new_dump(self._jx_session, Tracer(self, root, self._jx_trace))
-        dispatch = Dispatch(dump, {name: anchor_of(name) for name in reservation.indexes})
-        self._jx_dispatch, self._jx_reducers = dispatch, dispatch.reducers
-        return dispatch
+        root, indexes = self._jx_current or (None, {})
+        session = self._jx_session
+        if session is None:
+            reusable = self._jx_series is not None
+            session = self._jx_session = Session(self.globals_ref if reusable else {}, reusable)
+        return self._jx_switch_to(session, Tracer(self, root, PicklerCore._jx_trace), indexes, False, True)
 
-    def _jx_new_dump(self, session: Session, tracer: Tracer, **mode: bool) -> Dump:
-        table = _DEFAULT_TABLE if self.dispatch_table is _COPYREG else self.dispatch_table
-        return Dump(self.proto, table, self._jx_destination(), session, tracer, **mode)
+    def _jx_switch_to(
+        self, session: Session, tracer: Tracer, indexes: Mapping[str, int], tracing: bool, follows_weak: bool
+    ) -> Dispatch:
+        """Starts a pass, for which reducer_override answers from now on."""
+        table = self.dispatch_table
+        table = _DEFAULT_TABLE if table is _COPYREG else table
+        dump = Dump(self.proto, table, self._jx_destination(), session, tracer, tracing, follows_weak)
+        # A subclass's reducer_override may have its own plans for what ours leaves to the engine. And
+        # a fast pickler has no memo, so it must not hold on to anything.
+        calls_hooks = type(self).reducer_override is PicklerCore.reducer_override and not self.fast
+        dispatch = self._jx_dispatch = Dispatch(dump, indexes, tracer.hooks_for if calls_hooks else None)
+        self._jx_reducers = dispatch.reducers
+        return dispatch
 
     @contextlib.contextmanager
     def _jx_trace(self, tracer: Tracer, follows_weak: bool) -> Iterator[Dispatch]:
         """While this lasts, reducer_override answers for a pass that writes nothing."""
         outer = self._jx_dispatch or self._jx_begin_dispatch()
-        dump = self._jx_new_dump(Session({}), tracer, tracing=True, follows_weak=follows_weak)
-        # No memo holds the real anchors for a trace, so these can be pickled by themselves.
-        dispatch = Dispatch(dump, dict.fromkeys(outer.anchors, call(tuple)))
-        self._jx_dispatch, self._jx_reducers = dispatch, dispatch.reducers
         try:
-            yield dispatch
+            yield self._jx_switch_to(Session({}), tracer, outer.reserved, True, follows_weak)
         finally:
             self._jx_dispatch, self._jx_reducers = outer, outer.reducers
 
@@ -207,6 +219,6 @@ class PicklerCore:
 
     def _jx_start_over(self) -> None:
         if self._jx_series is not None:
-            self._jx_series.start_over()
+            self._jx_series.ledger.start_over()
         self._jx_session = None
-        self.globals_ref: dict[int, Any] = {}
+        self.globals_ref = {}

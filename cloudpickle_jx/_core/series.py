@@ -2,40 +2,64 @@
 
 from __future__ import annotations
 
-from typing import Any, Callable
+import pickle
+from typing import Any
 
-from cloudpickle_jx._core.memo import EngineMemo, MemoLedger, Reservation
-from cloudpickle_jx._core.registry import active_carriers
-from cloudpickle_jx._core.stream import BufferTally, Chunks, writer_of
+from cloudpickle_jx._core.memo import MemoLedger
+from cloudpickle_jx._core.spool import spool_for
+from cloudpickle_jx._core.stream import writer_of
+
+
+class BufferTally:
+    """Wraps a buffer_callback. Buffers that a failed dump gave out cannot be taken back."""
+
+    def __init__(self, callback: Any) -> None:
+        self._callback = callback
+        self._given = 0
+        self._abandoned = 0
+
+    def __call__(self, buffer: Any) -> Any:
+        in_band = self._callback(buffer)
+        self._given += not in_band
+        return in_band
+
+    def abandon(self) -> None:
+        self._abandoned += self._given
+        self._given = 0
+
+    def skipping_abandoned(self) -> bytes:
+        """Opcodes that have the reader pass over them, or it would take them for this dump's."""
+        skips = (pickle.NEXT_BUFFER + pickle.POP) * self._abandoned
+        return skips and pickle.PROTO + b"\x05" + skips
+
+    def commit(self) -> None:
+        self._given = self._abandoned = 0
 
 
 class Series:
     """Keeps the pickler in step with its reader, who sees only the dumps that succeed."""
 
-    def __init__(self, file: Any, buffer_callback: Any, memo: EngineMemo) -> None:
-        self._write: Callable[[Any], Any] = writer_of(file)
-        self._memo = memo
+    __slots__ = ("_write", "body", "buffers", "ledger")
+
+    def __init__(self, file: Any, buffer_callback: Any, engine: Any) -> None:
+        self._write = writer_of(file)
         #: Where the engine writes.
-        self.body = Chunks()
+        self.body = spool_for(file)
         #: The engine's buffer_callback.
         self.buffers = None if buffer_callback is None else BufferTally(buffer_callback)
-        self.ledger = MemoLedger(memo)
+        self.ledger = MemoLedger(engine)
 
-    def start_over(self) -> None:
-        """The memo has been cleared or replaced."""
-        self.ledger = MemoLedger(self._memo)
-
-    def begin(self, pickler: Any) -> Reservation:
-        return self.ledger.begin(pickler, active_carriers())
-
-    def commit(self, stream: Chunks) -> None:
-        if self.buffers is not None:
-            self.buffers.skip_abandoned(stream)
-        stream.write_to(self._write)
-        self.ledger.commit(stream)
-        if self.buffers is not None:
-            self.buffers.commit()
-        self.body.clear()
+    def commit(self) -> None:
+        """Writes the stream that is in `body`."""
+        body, buffers = self.body, self.buffers
+        if buffers is not None and (skips := buffers.skipping_abandoned()):
+            body.insert(0, skips)
+        receipt = self.ledger.receipt_for(body)
+        body.write_to(self._write)
+        body.clear()
+        self.ledger.commit(receipt)
+        if buffers is not None:
+            buffers.commit()
 
     def roll_back(self, pickler: Any) -> None:
         self.body.clear()

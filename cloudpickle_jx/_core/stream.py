@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import io
 import pickle
 import re
@@ -15,6 +16,8 @@ from cloudpickle_jx.errors import damaged
 _SEAL = b"Vcloudpickle_jx %016x %08x\n" + pickle.POP
 _SEAL_PATTERN = re.compile(rb"(?:\x80.)?Vcloudpickle_jx ([0-9a-f]{16}) ([0-9a-f]{8})\n0", re.DOTALL)
 _SEAL_SIZE = 2 + len(_SEAL % (0, 0))
+#: The compiled base of io.RawIOBase and io.FileIO, which is much quicker to test for.
+_RAW_FILE = io.FileIO.__mro__[1]
 _SMALL = 512
 _BINGET, _LONG_BINGET = ord(pickle.BINGET), ord(pickle.LONG_BINGET)
 
@@ -26,12 +29,18 @@ class Chunks(list):  # type: ignore[type-arg]
 
     write = list.append
 
+    def read(self) -> Iterator[Any]:
+        """The stream's bytes, in pieces."""
+        return iter(self)
+
     def size(self) -> int:
         return sum(memoryview(chunk).nbytes for chunk in self)
 
     def write_to(self, write: Callable[[Any], Any]) -> None:
-        for chunk in self:
-            write(chunk)
+        """Lets go of each chunk once it is written, so it can be called only once."""
+        self.reverse()
+        while self:
+            write(self.pop())
 
     def replace_stop(self, opcode: bytes) -> None:
         """The replacement has STOP's length, so the frame around it stays whole."""
@@ -41,7 +50,16 @@ class Chunks(list):  # type: ignore[type-arg]
 def writer_of(file: Any) -> Callable[[Any], Any]:
     if not hasattr(file, "write"):
         raise TypeError("file must have a 'write' attribute")
-    return file.write
+    return functools.partial(_write_all, file) if issubclass(type(file), _RAW_FILE) else file.write
+
+
+def _write_all(file: Any, chunk: Any) -> None:
+    """An unbuffered file may take only a part, as a socket with a timeout does."""
+    written = file.write(chunk)
+    rest = pickle.PickleBuffer(chunk).raw()
+    while written and written < len(rest):
+        rest = rest[written:]
+        written = file.write(rest)
 
 
 def unmemoized(obj: Any, protocol: int, kind: Any = pickle.Pickler, **options: Any) -> Chunks:
@@ -66,11 +84,11 @@ def refers_to(body: Chunks, index: int) -> bool:
     """Whether the pickle gets this entry from the memo."""
     from cloudpickle_jx._core.opcodes import BufferSource, memo_index, scan
 
-    opcodes = scan(BufferSource(b"".join(body)))
+    opcodes = scan(BufferSource(b"".join(body.read())))
     return any(code.name.endswith("GET") and memo_index(code, value) == index for code, _, value in opcodes)
 
 
-def drop_reserved(body: Chunks, protocol: int, count: int, *, compiled: bool) -> bool:
+def drop_reserved(body: Chunks, protocol: int, count: int, compiled: bool) -> bool:
     """Rids a small pickle of its unused reserved memo indexes, and returns whether it could.
 
     Small pickles get compared and used as keys, so they should be the same bytes with and without
@@ -94,7 +112,7 @@ def drop_reserved(body: Chunks, protocol: int, count: int, *, compiled: bool) ->
 
 
 def fill_reserved(body: Chunks, protocol: int, count: int) -> None:
-    """Keeps the reader's memo in step where places were reserved for carriers that carried nothing."""
+    """Keeps the reader's memo in step where indexes were reserved for carriers that carried nothing."""
     if protocol < 4:
         return  # Each entry says where it goes.
     filler = (pickle.NONE + pickle.MEMOIZE + pickle.POP) * count
@@ -105,24 +123,23 @@ def fill_reserved(body: Chunks, protocol: int, count: int) -> None:
     body[0] = body[0][:2] + filler + body[0][2:]
 
 
-def assemble(body: Chunks, protocol: int, openers: Mapping[int, Any], reserved: Iterable[int]) -> Chunks:
-    """Puts each opener's result in its place in the reader's memo, and seals the whole."""
-    start = pickle.PROTO + bytes([protocol]) if protocol >= 2 else b""
-    sealed = Chunks()
-    for place in sorted({*openers, *reserved}):
-        sealed += unmemoized(openers.get(place), protocol)
-        sealed.replace_stop(pickle.NONE)
-        sealed.append(pickle.POP + _put(place, protocol) + pickle.POP)
-    sealed += body
+def assemble(body: Chunks, protocol: int, openers: Mapping[int, Any], fresh: Iterable[int]) -> None:
+    """Starts the body with what puts each opener's result at its index in the memo, and seals the whole."""
+    opening = Chunks()
+    for index in sorted({*openers, *fresh}):
+        opening += unmemoized(openers.get(index), protocol)
+        opening.replace_stop(pickle.NONE)
+        opening.append(pickle.POP + _put(index, protocol) + pickle.POP)
+    body[:0] = opening
     checksum = 0
-    for chunk in sealed:
-        checksum = zlib.crc32(chunk, checksum)
-    sealed.insert(0, start + _SEAL % (sealed.size(), checksum))
-    return sealed
+    for piece in body.read():
+        checksum = zlib.crc32(piece, checksum)
+    start = pickle.PROTO + bytes([protocol]) if protocol >= 2 else b""
+    body.insert(0, start + _SEAL % (body.size(), checksum))
 
 
-def _put(place: int, protocol: int) -> bytes:
-    return b"p%d\n" % place if protocol == 0 else pickle.LONG_BINPUT + place.to_bytes(4, "little")
+def _put(index: int, protocol: int) -> bytes:
+    return b"p%d\n" % index if protocol == 0 else pickle.LONG_BINPUT + index.to_bytes(4, "little")
 
 
 def check_seal(data: Any) -> None:
@@ -158,29 +175,3 @@ def _compare(seal: re.Match[bytes], size: int, checksum: int) -> None:
         )
     if checksum != int(seal[2], 16):
         raise damaged("its checksum is wrong")
-
-
-class BufferTally:
-    """Wraps a buffer_callback. Buffers that a failed dump gave out cannot be taken back."""
-
-    def __init__(self, callback: Any) -> None:
-        self._callback = callback
-        self._given = 0
-        self._abandoned = 0
-
-    def __call__(self, buffer: Any) -> Any:
-        in_band = self._callback(buffer)
-        self._given += not in_band
-        return in_band
-
-    def abandon(self) -> None:
-        self._abandoned += self._given
-        self._given = 0
-
-    def skip_abandoned(self, chunks: Chunks) -> None:
-        """Has the reader pass over them, or it would take them for this dump's."""
-        if self._abandoned:
-            chunks.insert(0, pickle.PROTO + b"\x05" + (pickle.NEXT_BUFFER + pickle.POP) * self._abandoned)
-
-    def commit(self) -> None:
-        self._given = self._abandoned = 0

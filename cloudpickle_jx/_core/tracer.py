@@ -7,35 +7,46 @@ from typing import Any, Callable
 
 from cloudpickle_jx._core import paths
 from cloudpickle_jx._core.dispatch import Dispatch
+from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.hooks import Hooks, Results
 
 
 class Tracer:
     """The `Lookahead` of one dump."""
 
+    __slots__ = ("_held", "_pickler", "_results", "_root", "_trace")
+
     def __init__(
-        self, pickler: Any, root: Any, trace: Callable[[Tracer, bool], AbstractContextManager[Dispatch]]
+        self, pickler: Any, root: Any, trace: Callable[[Any, Tracer, bool], AbstractContextManager[Dispatch]]
     ) -> None:
-        """`trace(self, follows_weak)` makes the pickler's reducers serve a trace while it is entered."""
+        """While `trace(pickler, self, follows_weak)` is entered, the pickler's reducers serve a trace."""
         self._pickler = pickler
         self._root = root
         self._trace = trace
         self._held: dict[int, Any] | None = None
+        self._results: tuple[Results, Results] | None = None
 
     def can_pickle(self, obj: Any) -> bool:
-        with self._trace(self, True):
+        with self._trace(self._pickler, self, True):
             return paths.try_pickle(obj, self._pickler) is None
 
     def holds(self, obj: Any) -> bool:
         if self._held is None:
-            with self._trace(self, False):
+            with self._trace(self._pickler, self, False):
                 self._held = paths.reachable(self._root, self._pickler)
         return id(obj) in self._held
 
     def is_carried(self, cls: type) -> bool:
-        with self._trace(self, True) as dispatch:
+        with self._trace(self._pickler, self, True) as dispatch:
             return dispatch.carried_by(cls) is not None
 
     def explain(self, error: Exception) -> None:
         """Raises a refusal that shows the path to what caused `error`, if that can be found."""
-        with self._trace(self, True):
+        with self._trace(self._pickler, self, True):
             paths.explain(error, self._root, self._pickler)
+
+    def hooks_for(self, dump: Dump) -> Hooks:
+        """The dump and its traces all see the same results."""
+        if self._results is None:
+            self._results = Results(), Results()
+        return Hooks(*self._results, dump.protocol, dump.tracing)

@@ -10,6 +10,7 @@ import io
 import pickle
 import sys
 from collections.abc import Iterable
+from pickle import loads as _plain_loads
 from typing import IO, Any
 
 from cloudpickle_jx._core import old_bytecode, python2, stream
@@ -22,6 +23,9 @@ class _Unspecified(str):
 
 
 _ASCII = _Unspecified("ASCII")
+_PYTHON3 = (b"\x80\x05", b"\x80\x04", b"\x80\x03")
+#: Beyond this size, searching a stream takes longer than making an unpickler.
+_SHORT = 2048
 _SHIP_IT = (
     ". The stream names it, but this process cannot import it: install it here, put its folder on "
     "PYTHONPATH, or ship it inside the stream by calling "
@@ -50,10 +54,14 @@ class UnpicklerCore:
             old_bytecode.explain(error)
             raise
         except ModuleNotFoundError as error:
-            if isinstance(error.msg, str) and _SHIP_IT not in error.msg:
-                error.msg += _SHIP_IT
-                error.args = (error.msg,)
+            _advise(error)
             raise
+
+
+def _advise(error: ModuleNotFoundError) -> None:
+    if isinstance(error.msg, str) and _SHIP_IT not in error.msg:
+        error.msg += _SHIP_IT
+        error.args = (error.msg,)
 
 
 class _Engine(UnpicklerCore, pickle.Unpickler):
@@ -167,6 +175,17 @@ def loads(
     """Reads one object from bytes. Loading runs code: load only what you trust."""
     if type(data) is not bytes:
         data = memoryview(data).cast("B")
+        if len(data) <= _SHORT:
+            data = bytes(data)
+    is_default = encoding is _ASCII and errors == "strict" and fix_imports
+    # A seal, cloudpickle's loaders and JPickler's all have "pickle" in their names. Without them, and
+    # without Python 2's strings, there is nothing that pickle's own function would not do, and sooner.
+    if len(data) <= _SHORT and data.startswith(_PYTHON3) and data.find(b"pickle") < 0 and is_default:
+        try:
+            return _plain_loads(data, buffers=buffers)
+        except ModuleNotFoundError as error:
+            _advise(error)
+            raise
     options: Any = {"fix_imports": fix_imports, "encoding": encoding, "errors": errors, "buffers": buffers}
     if data[:2] not in (b"\x80\x05", b"\x80\x04"):
         return Unpickler(_buffered(data), **options).load()

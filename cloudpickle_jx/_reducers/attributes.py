@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from types import MemberDescriptorType
 from typing import Any
 
+from cloudpickle_jx._core.hooks import get_state
 from cloudpickle_jx._core.standins import StandIn, call
 
 _HEAP_TYPE = 1 << 9
@@ -44,7 +45,7 @@ def declared_slots(obj: Any) -> dict[str, Any]:
 def own_state(obj: Any) -> Any:
     """The state that pickle would take, which it refuses to for a subclass of a compiled type."""
     if definer(type(obj), "__getstate__") not in (None, object):
-        return obj.__getstate__()
+        return get_state(obj)
     attributes, slots = getattr(obj, "__dict__", None) or None, declared_slots(obj)
     return (attributes, slots) if slots else attributes
 

@@ -7,6 +7,7 @@ from types import BuiltinFunctionType, WrapperDescriptorType
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.hooks import reduce_ex
 from cloudpickle_jx._core.standins import Reduction, StandIn, build_then, call
 from cloudpickle_jx._reducers.attributes import (
     Labelled,
@@ -45,7 +46,7 @@ def reduce_exception(dump: Dump, error: BaseException) -> Reduction:
         return build_then(_allocator(cls), (cls, *first), [*steps, *chain])
     if not chain:
         return NotImplemented
-    reduction: Any = error.__reduce_ex__(dump.protocol)
+    reduction: Any = reduce_ex(error, dump.protocol)
     if isinstance(reduction, str) or len(reduction) > 3 or not _builds_own_class(cls, *reduction[:2]):
         return reduction
     state = reduction[2] if len(reduction) == 3 else None
