@@ -15,7 +15,9 @@ from cloudpickle import DEFAULT_PROTOCOL
 
 from cloudpickle_jx._backends import builtin as _builtin  # noqa: F401 (registers the backends that ship)
 from cloudpickle_jx._core.carrier import Carrier
+from cloudpickle_jx._core.explanation import explain
 from cloudpickle_jx._core.exports import claim as _claim
+from cloudpickle_jx._core.findings import Explanation, Finding
 from cloudpickle_jx._core.pickler import Pickler, dump, dumps
 from cloudpickle_jx._core.registry import Backend, backends, register_backend
 from cloudpickle_jx._core.unpickler import Unpickler, load, loads
@@ -41,6 +43,8 @@ __all__ = [
     "BackendError",
     "Carrier",
     "CloudPickler",
+    "Explanation",
+    "Finding",
     "Pickler",
     "RefusedError",
     "Unpickler",
@@ -49,6 +53,7 @@ __all__ = [
     "configure_jvm",
     "dump",
     "dumps",
+    "explain",
     "fingerprint",
     "install",
     "list_registry_pickle_by_value",

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Callable
 
 from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.findings import Finding
 from cloudpickle_jx._core.standins import Reducer, StandIn
 
 
@@ -70,6 +72,10 @@ class Carrier:
             return None
         self._remainder_was_given = True
         return self.closer(), self.opener()
+
+    def findings(self, path_of: Callable[[Any], str]) -> Iterable[Finding]:
+        """For `explain`: what copies will lack. `path_of` takes an object that was given to a reducer."""
+        return ()
 
     def commit(self) -> None:
         """The dump has reached the file of a pickler that may dump again."""

@@ -81,5 +81,7 @@ class Dump(_States):
         self.lookahead = lookahead
         #: A trace writes nothing. It follows the graph to look ahead, or to explain a failure.
         self.tracing = tracing
+        #: Whether this is the trace of `explain`, after which each carrier is asked for its findings.
+        self.surveying = False
         #: False in the trace that finds out what the graph holds strongly.
         self.follows_weak = follows_weak

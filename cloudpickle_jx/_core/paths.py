@@ -9,7 +9,7 @@ import sys
 import traceback
 from collections.abc import Iterable, Iterator
 from types import FunctionType
-from typing import Any, Optional
+from typing import Any, NamedTuple, Optional
 
 from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.standins import StandIn
@@ -22,11 +22,14 @@ Steps = Iterator[tuple[str, Any]]
 
 _ATOMS = frozenset({type(None), bool, int, float, str, bytes, bytearray, pickle.PickleBuffer})
 _STEPS_SHOWN = 20
+_LIBRARY_ERRORS = (TypeError, ValueError, RuntimeError, NotImplementedError, AttributeError)
 
 
-class _Failure(Exception):
-    def __init__(self, obj: Any, path: Path, error: Exception) -> None:
-        self.obj, self.path, self.error = obj, path, error
+class Visit(NamedTuple):
+    obj: Any
+    path: Path
+    #: Why the object cannot be reduced, if so.
+    error: Exception | None
 
 
 def explain(error: Exception, root: Any, pickler: Any) -> None:
@@ -41,24 +44,19 @@ def explain(error: Exception, root: Any, pickler: Any) -> None:
     if isinstance(error, MemoryError):
         return
     try:
-        for _ in _walk(root, pickler):
-            pass
-    except _Failure as failure:
-        found = failure
+        found = next((visit for visit in walk(root, pickler) if visit.error is not None), None)
     except Exception:
         # A malformed reduction, of which pickle's own message says all there is.
         return
-    else:
+    if found is None or type(found.error) is not type(error):
         return
-    if type(found.error) is not type(error):
-        return
-    path = _spell(found.path)
+    path = spell(found.path)
     if isinstance(error, RefusedError) and error.culprit:
         inner = error.path[3:] if error.path.startswith("obj") else error.path
         raise refusal(
             error.culprit, error.reason, error.way_out, path + inner, type(error)
         ) from error.__cause__
-    if type(error) in (TypeError, pickle.PicklingError) or _is_library_refusal(error):
+    if type(error) in (TypeError, pickle.PicklingError) or is_library_refusal(error):
         kind: Any = type(error)
         raise refusal(type_name(type(found.obj)), str(error), path=path, kind=also_a(kind)) from error
     # The user's own exception stays theirs. From 3.14 on, pickle adds such notes itself.
@@ -66,18 +64,18 @@ def explain(error: Exception, root: Any, pickler: Any) -> None:
         vars(error).setdefault("__notes__", []).append(f"when pickling {path}")
 
 
-def _is_library_refusal(error: Exception) -> bool:
+def is_library_refusal(error: Exception) -> bool:
     """The standard library also refuses with ValueError (ctypes) or RuntimeError (multiprocessing)."""
     *_, (frame, _) = traceback.walk_tb(error.__traceback__)
     # Compiled code has no frame, so its errors seem to come from the pickler that called it.
     module = str(frame.f_globals.get("__name__"))
     in_library = module.startswith("cloudpickle_jx.") or is_standard(sys.modules.get(module))
-    return in_library and type(error) in (ValueError, RuntimeError, NotImplementedError, AttributeError)
+    return in_library and type(error) in _LIBRARY_ERRORS
 
 
 def reachable(root: Any, pickler: Any) -> dict[int, Any]:
     """By id, every object that a dump of `root` would meet, as far as it can be pickled."""
-    return {id(obj): obj for obj in _walk(root, pickler, past_failures=True)}
+    return {id(visit.obj): visit.obj for visit in walk(root, pickler)}
 
 
 def try_pickle(obj: Any, pickler: Any) -> Exception | None:
@@ -101,7 +99,8 @@ def _is_persistent(obj: Any, pickler: Any) -> bool:
     return hasattr(pickler, "persistent_id") and pickler.persistent_id(obj) is not None
 
 
-def _walk(root: Any, pickler: Any, past_failures: bool = False) -> Iterator[Any]:
+def walk(root: Any, pickler: Any) -> Iterator[Visit]:
+    """Each object once, in pickle's order. The walk goes on past those that cannot be reduced."""
     seen: dict[int, Any] = {}
     stack: list[tuple[Path, Steps]] = [(None, iter([("", root)]))]
     while stack:
@@ -112,14 +111,15 @@ def _walk(root: Any, pickler: Any, past_failures: bool = False) -> Iterator[Any]
             seen[id(obj)] = obj
             step += obj.label if issubclass(type(obj), StandIn) else ""
             path = (parent, step) if step else parent
-            yield obj
             if _is_persistent(obj, pickler):
+                yield Visit(obj, path, None)
                 continue
             try:
                 stack.append((path, _steps_from(obj, pickler)))
             except Exception as error:
-                if not past_failures:
-                    raise _Failure(obj, path, error) from None
+                yield Visit(obj, path, error)
+            else:
+                yield Visit(obj, path, None)
             break
         else:
             stack.pop()
@@ -207,7 +207,7 @@ def _entries(entries: Iterable[tuple[Any, Any]]) -> Steps:
             yield f"[{repr(key)[:80] if plain else f'<{type_name(type(key))}>'}]", value
 
 
-def _spell(path: Path) -> str:
+def spell(path: Path) -> str:
     steps = []
     while path is not None:
         path, step = path

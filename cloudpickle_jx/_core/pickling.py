@@ -213,6 +213,14 @@ class PicklerCore:
         finally:
             self._jx_dispatch, self._jx_reducers = outer, outer.reducers
 
+    @contextlib.contextmanager
+    def _jx_survey(self, root: Any) -> Iterator[Dispatch]:
+        """A trace outside any dump, in which carriers gather their findings."""
+        self._jx_current = root, first_reservation(active_carriers())[0]
+        with self._jx_trace(Tracer(self, root, self._jx_trace), True) as dispatch:
+            dispatch.dump.surveying = True
+            yield dispatch
+
     def clear_memo(self) -> None:
         self._jx_engine.clear_memo(self)
         self._jx_start_over()

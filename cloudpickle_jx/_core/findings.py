@@ -1,0 +1,81 @@
+"""What `explain` returns, and how it prints."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from cloudpickle_jx.errors import printable
+
+#: By kind, in the order of printing: the heading, and the way out.
+_KINDS = {
+    "refused": (
+        "Refused",
+        "Leave these out, or say how to rebuild them with copyreg.pickle(their class, reducer).",
+    ),
+    "transient": (
+        "Transient fields that the copy will lack",
+        "Unless a class rebuilds its field on demand, call cloudpickle_jx.copy_by_fields(the class).",
+    ),
+    "shared": (
+        "Copied, though a static field holds the original",
+        "Where code compares one with ==, look it up again with copyreg.pickle(its class, reducer).",
+    ),
+    "static": (
+        "Static state that stays behind",
+        "Set these in the loader if they matter. A class that you add to the graph brings its numbers.",
+    ),
+}
+_PLACES_SHOWN = 20
+
+
+class Finding(NamedTuple):
+    """One thing that a copy will lack. It holds names only, and never the value of a field."""
+
+    #: "refused", "transient", "shared" or "static".
+    kind: str
+    #: Leads from the explained object to the one concerned. Empty for a class's static field.
+    path: str
+    #: The object's type, or the field.
+    subject: str
+    reason: str
+
+
+class Explanation:
+    """The findings about one object. It is empty, and so false, if a copy will lack nothing."""
+
+    def __init__(self, findings: Iterable[Finding]) -> None:
+        self.findings = tuple(sorted(findings, key=lambda finding: list(_KINDS).index(finding.kind)))
+
+    @property
+    def refusals(self) -> tuple[Finding, ...]:
+        """The findings that make a dump fail."""
+        return tuple(finding for finding in self.findings if finding.kind == "refused")
+
+    def __iter__(self) -> Iterator[Finding]:
+        return iter(self.findings)
+
+    def __len__(self) -> int:
+        return len(self.findings)
+
+    def __repr__(self) -> str:
+        if not self.findings:
+            return "It can be copied, and the copy will lack nothing."
+        lines = ["It cannot be copied." if self.refusals else "It can be copied."]
+        for kind, (heading, way_out) in _KINDS.items():
+            if found := [finding for finding in self.findings if finding.kind == kind]:
+                lines += ["", f"{heading} ({len(found)})", *_grouped(found), f"  {way_out}"]
+        return "\n".join(map(printable, lines))
+
+
+def _grouped(findings: list[Finding]) -> Iterator[str]:
+    """States each cause once, with the places where it applies below it."""
+    places: dict[str, list[str]] = {}
+    for each in findings:
+        cause = f"{each.subject}: {each.reason}" if each.path else each.reason
+        places.setdefault(cause, []).append(each.path or each.subject)
+    for cause, where in places.items():
+        yield f"  - {cause}"
+        yield from (f"      {place}" for place in where[:_PLACES_SHOWN])
+        if len(where) > _PLACES_SHOWN:
+            yield f"      and {len(where) - _PLACES_SHOWN} more"
