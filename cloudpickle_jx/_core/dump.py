@@ -59,6 +59,7 @@ class Dump(_States):
         "lookahead",
         "protocol",
         "session",
+        "surveying",
         "tracing",
     )
 
