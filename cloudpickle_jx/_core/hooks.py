@@ -11,11 +11,13 @@ import copy
 import functools
 import itertools
 import operator
+import sys
 import weakref
 from collections.abc import Iterator
-from types import MethodDescriptorType
+from types import FunctionType, MethodDescriptorType
 from typing import Any, Callable
 
+from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.standins import Reducer, Reduction
 
 _NAMES = frozenset({"__reduce__", "__reduce_ex__", "__getstate__", "__getnewargs__", "__getnewargs_ex__"})
@@ -29,18 +31,25 @@ _reducing: contextvars.ContextVar[tuple[Any, Hooks] | None] = contextvars.Contex
 
 
 def has_hooks(cls: type, ignored_module: str = "") -> bool:
-    """Whether pickle would run more than compiled methods to reduce an instance."""
+    """Whether reducing an instance runs a method that is neither compiled nor the standard library's."""
     if not cls.__flags__ & _HEAP_TYPE:
         return False
     answer = _answers.get(cls)
     if answer is None:
         answer = _answers[cls] = not issubclass(cls, type) and any(
-            type(vars(base)[name]) is not MethodDescriptorType
+            not _is_harmless(vars(base)[name])
             for base in cls.__mro__
             if base.__module__ != ignored_module
             for name in vars(base).keys() & _NAMES
         )
     return answer
+
+
+def _is_harmless(hook: Any) -> bool:
+    if type(hook) is FunctionType:
+        # A named tuple's __getnewargs__ is one of the standard library's, though its class is not.
+        return is_standard(sys.modules.get(hook.__globals__.get("__name__", "")))
+    return type(hook) is MethodDescriptorType
 
 
 def reduce_ex(obj: Any, protocol: int) -> Reduction:

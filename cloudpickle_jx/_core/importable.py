@@ -18,6 +18,13 @@ def is_standard(module: Any) -> bool:
     return isinstance(file, str) and file.startswith(_STDLIB) and "-packages" not in file
 
 
+def _working_folder() -> str:
+    try:
+        return os.getcwd()
+    except OSError:
+        return ""
+
+
 class ImportCheck:
     """Whether importing a name afresh would give the module that sys.modules has for it."""
 
@@ -25,18 +32,21 @@ class ImportCheck:
 
     def __init__(self, search: tuple[Any, ...]) -> None:
         self._search = search
+        #: Only an entry that is not absolute makes the working folder matter.
+        self._folder = None if all(os.path.isabs(str(entry)) for entry in search[0]) else _working_folder()
         self._answers: dict[str, tuple[Any, bool]] = {}
 
     @classmethod
     def current(cls) -> ImportCheck:
         """Answers are kept for as long as imports would search the same places."""
-        try:
-            folder = os.getcwd()
-        except OSError:
-            folder = ""
-        if cls._latest is None or cls._latest._search != (sys.path, sys.meta_path, folder):
-            cls._latest = cls((list(sys.path), list(sys.meta_path), folder))
-        return cls._latest
+        latest = cls._latest
+        if (
+            latest is None
+            or latest._search != (sys.path, sys.meta_path)
+            or (latest._folder is not None and latest._folder != _working_folder())
+        ):
+            latest = cls._latest = cls((list(sys.path), list(sys.meta_path)))
+        return latest
 
     def can_import(self, name: str) -> bool:
         module = sys.modules.get(name)

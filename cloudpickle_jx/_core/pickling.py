@@ -28,6 +28,10 @@ _HIGHEST = pickle.HIGHEST_PROTOCOL
 _UNSEEN: Any = object()
 
 
+def _is_in_this_package(function: Any) -> bool:
+    return str(getattr(function, "__module__", "")).startswith("cloudpickle_jx.")
+
+
 def memo_property(engine: Any) -> Any:
     """Lets the pickler notice when a caller reaches into a compiled engine's memo."""
 
@@ -197,9 +201,11 @@ class PicklerCore:
         table = self.dispatch_table
         table = _DEFAULT_TABLE if table is _COPYREG else table
         dump = Dump(self.proto, table, self._jx_destination(), session, tracer, tracing, follows_weak)
-        # A subclass's reducer_override may have its own plans for what ours leaves to the engine. And
-        # a fast pickler has no memo, so it must not hold on to anything.
-        calls_hooks = type(self).reducer_override is PicklerCore.reducer_override and not self.fast
+        # A user's reducer_override may have its own plans for what ours leaves to the engine. And a
+        # fast pickler has no memo, so it must not hold on to anything.
+        override = type(self).reducer_override
+        is_ours = override is PicklerCore.reducer_override or _is_in_this_package(override)
+        calls_hooks = is_ours and not self.fast
         dispatch = self._jx_dispatch = Dispatch(dump, indexes, tracer.hooks_for if calls_hooks else None)
         self._jx_reducers = dispatch.reducers
         return dispatch

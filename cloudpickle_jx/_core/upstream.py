@@ -6,8 +6,9 @@ cloudpickle can read them. Ray carries a private copy of the module, hence a cla
 
 from __future__ import annotations
 
+import operator
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cloudpickle.cloudpickle
 
@@ -36,6 +37,7 @@ NAMES = {
     "reduce_static_type": "_class_reduce",
     "find_name": "_lookup_module_and_qualname",
     "is_registered_by_value": "_is_registered_pickle_by_value",
+    "by_value_modules": "_PICKLE_BY_VALUE_MODULES",
     "tracking_id": "_get_or_create_tracker_id",
     "track": "_lookup_class_or_track",
     "tracked_by_id": "_DYNAMIC_CLASS_TRACKER_BY_ID",
@@ -51,14 +53,17 @@ class Upstream:
         #: Type to reducer, for the types that cloudpickle adds to pickle.
         self.reducers: dict[type, Any] = module.Pickler.dispatch_table.maps[0]
 
-    def __getattr__(self, name: str) -> Any:
-        # Looked up at each use: install() replaces some of them.
-        if name not in NAMES:
-            raise AttributeError(name)
-        return getattr(self.module, NAMES[name])
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
 
     def is_stock(self, reducer: object) -> bool:
         return getattr(reducer, "__module__", None) == self.module.__name__
+
+
+# Properties, because install() replaces some of these after an Upstream has been made.
+for _ours, _theirs in NAMES.items():
+    setattr(Upstream, _ours, property(operator.attrgetter(f"module.{_theirs}")))
 
 
 def is_compatible(module: ModuleType) -> bool:

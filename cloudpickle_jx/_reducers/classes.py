@@ -37,6 +37,8 @@ _NOT_COPIED = {
 }
 # typing.Protocol gives these to the skeleton too. Their own names differ between versions.
 _FROM_PROTOCOL = ("__subclasshook__", "__init__")
+#: The ids of the static types that have been found by name. Such a type is never freed.
+_STATIC_BY_NAME: set[int] = set()
 
 
 def reduce_class(dump: Dump, cls: type) -> Reduction:
@@ -44,7 +46,12 @@ def reduce_class(dump: Dump, cls: type) -> Reduction:
     if cls is typing.Union:  # From 3.14 on it is types.UnionType too, which cannot be subscripted before.
         return getattr, (typing, "Union")
     if is_static_type(cls):
-        return upstream.reduce_static_type(cls)
+        if id(cls) in _STATIC_BY_NAME:
+            return NotImplemented
+        reduction = upstream.reduce_static_type(cls)
+        if reduction is NotImplemented:
+            _STATIC_BY_NAME.add(id(cls))
+        return reduction
     if dump.destination.travels_by_name(cls):
         if cls.__module__ == "pathlib._local":  # Only 3.13 has that module.
             return getattr, (call(importlib.import_module, "pathlib"), cls.__name__)

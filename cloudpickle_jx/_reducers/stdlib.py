@@ -13,9 +13,17 @@ from types import MappingProxyType
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.hooks import get_state, reduce_ex
 from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.standins import Reduction, build_then, call
-from cloudpickle_jx._reducers.attributes import definer, has_own_reduce, own_state, restoring, slot_values
+from cloudpickle_jx._reducers.attributes import (
+    definer,
+    has_own_reduce,
+    is_static_type,
+    own_state,
+    restoring,
+    slot_values,
+)
 from cloudpickle_jx.errors import refusal, type_name
 
 _DATACLASS_MARKERS = {
@@ -119,11 +127,11 @@ def _reduce_with_attributes(dump: Dump, obj: Any) -> Reduction:
     slots = {descriptor.__name__: value for descriptor, value in slot_values(obj, users)}
     if not attributes and not slots:
         return NotImplemented
-    reduction = obj.__reduce_ex__(dump.protocol)
+    reduction = reduce_ex(obj, dump.protocol)
     if isinstance(reduction, str) or len(reduction) > 2:
         return reduction
     has_own_state = definer(type(obj), "__getstate__") not in (None, object)
-    state = obj.__getstate__() if has_own_state else (attributes, slots) if slots else attributes
+    state = get_state(obj) if has_own_state else (attributes, slots) if slots else attributes
     return build_then(reduction[0], reduction[1], restoring(obj, state))
 
 
@@ -155,11 +163,23 @@ _BASES = tuple(_BY_BASE)
 
 
 def rule_for_subclass(cls: type) -> Any:
+    # This is asked in every dump, and a compiled type that is static never changes.
+    return _rule_for_static_type(cls) if is_static_type(cls) else _rule_for_subclass(cls)
+
+
+@functools.cache
+def _rule_for_static_type(cls: type) -> Any:
+    return _rule_for_subclass(cls)
+
+
+def _rule_for_subclass(cls: type) -> Any:
     if cls in (property, classmethod, staticmethod, collections.Counter, collections.defaultdict):
         return None
     if issubclass(cls, _BASES):
         base = next(base for base in _BASES if issubclass(cls, base))
         return None if has_own_reduce(cls, base) else _BY_BASE[base]
+    if cls.__reduce__ is object.__reduce__ and cls.__reduce_ex__ is object.__reduce_ex__:
+        return None
     reducing = {definer(cls, "__reduce__") or object, definer(cls, "__reduce_ex__") or object} - {object}
     inherits = reducing and all(map(_is_standard_class, reducing)) and not _is_standard_class(cls)
     return _reduce_with_attributes if inherits else None
