@@ -4,6 +4,7 @@ import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -163,6 +164,15 @@ public final class ClassFile {
   /** The constants of a call site's bootstrap method and of its arguments. */
   public int[] bootstrapOf(int callSite) {
     return bootstrapMethods.get(first(callSite));
+  }
+
+  public boolean hasNativeMethods() {
+    for (MethodInfo method : methods.values()) {
+      if (Modifier.isNative(method.flags)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   public Set<String> methodSignatures() {

@@ -9,6 +9,7 @@ import cloudpicklejx.access.Classes;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.MethodHandles.Lookup;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
@@ -142,13 +143,17 @@ final class BaseModuleCodecs {
     System.arraycopy(stored, 0, target, 0, Array.getLength(stored));
   }
 
-  private static Object[] split(MethodHandle handle) {
-    MethodHandleInfo info;
-    try {
-      info = Access.lookup().revealDirect(handle);
-    } catch (IllegalArgumentException e) {
+  private static Object[] split(MethodHandle handle) throws Throwable {
+    MethodHandle direct = handle.asFixedArity();
+    if (!direct.getClass().getName().startsWith("java.lang.invoke.DirectMethodHandle")) {
       throw new Refusal("only a method handle that stands directly for a member has a name");
     }
+    // revealDirect would turn down a handle that asType has merely given a wider return type.
+    Object name = NamedFields.of(direct.getClass()).get(direct, "member");
+    Object kind = Access.declaredMethod(name.getClass(), "getReferenceKind").invoke(name);
+    MethodType parameters = MethodType.methodType(void.class, Lookup.class, name.getClass(), byte.class);
+    MethodHandle reveal = Access.lookup().findConstructor(Class.forName("java.lang.invoke.InfoFromMemberName"), parameters);
+    MethodHandleInfo info = (MethodHandleInfo) reveal.invoke(Access.lookup(), name, kind);
     Member member = info.reflectAs(Member.class, Access.lookup());
     return parts(member, info.getReferenceKind(), handle.type(), handle.isVarargsCollector());
   }

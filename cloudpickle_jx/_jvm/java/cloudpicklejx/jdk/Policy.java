@@ -43,9 +43,14 @@ public final class Policy {
           "javax.swing.event",
           "javax.swing.tree",
           "javax.swing.undo",
+          "javax.xml.transform.dom",
+          "javax.xml.transform.sax",
+          "javax.xml.transform.stream",
           "jdk.internal.random",
           "jdk.internal.util.random",
           "jdk.random",
+          "org.xml.sax",
+          "org.xml.sax.helpers",
           "sun.awt.geom",
           "sun.nio.cs",
           "sun.reflect.generics.reflectiveObjects",
@@ -166,15 +171,24 @@ public final class Policy {
 
   /** Native methods, and finalizers that do something, mean that some field is really a pointer or a handle. */
   public static void checkNoNativeState(Class<?> owner) {
-    for (Method method : owner.getDeclaredMethods()) {
-      if (Modifier.isNative(method.getModifiers())) {
-        throw new Refusal(
-            owner.getName() + " has native methods, so its fields may point outside the Java heap");
+    boolean hasNative = false;
+    boolean hasFinalizer = false;
+    try {
+      for (Method method : owner.getDeclaredMethods()) {
+        hasNative |= Modifier.isNative(method.getModifiers());
+        hasFinalizer |= method.getName().equals("finalize") && method.getParameterCount() == 0;
       }
-      if (method.getName().equals("finalize") && method.getParameterCount() == 0 && !hasEmptyFinalizer(owner)) {
-        throw new Refusal(
-            owner.getName() + " has a finalizer, so a copy would release its resource twice");
-      }
+    } catch (NoClassDefFoundError e) {
+      // Some method mentions an optional library that is absent.
+      ClassFile file = ClassFile.of(owner);
+      hasNative = file == null || file.hasNativeMethods();
+      hasFinalizer = file == null || file.methodSignatures().contains("finalize()V");
+    }
+    if (hasNative) {
+      throw new Refusal(owner.getName() + " has native methods, so its fields may point outside the Java heap");
+    }
+    if (hasFinalizer && !hasEmptyFinalizer(owner)) {
+      throw new Refusal(owner.getName() + " has a finalizer, so a copy would release its resource twice");
     }
   }
 
