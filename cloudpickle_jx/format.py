@@ -74,6 +74,16 @@ def open_java(
 
 
 @_versioned
+def embed_java(
+    version: int, description: str, modules: str, text_checksum: int, jars: tuple[tuple[str, bytes, str], ...]
+) -> None:
+    """Makes sure that a JVM runs and has the classes in these jars. Each has a name, bytes and a SHA-256."""
+    from cloudpickle_jx._jvm.embedded.unpacking import add_jars
+
+    add_jars(description, modules, text_checksum, jars)
+
+
+@_versioned
 def start_java(version: int, description: str) -> None:
     """Makes sure that a JVM runs."""
     from cloudpickle_jx._jvm.process.launch import ensure_started

@@ -1,0 +1,124 @@
+"""Java packages and classes by value, loaded where their jar is not."""
+
+import json
+import shutil
+import stat
+import zipfile
+
+import pytest
+from support import TESTS, Scripts, run_command
+
+SOURCES = {
+    "sim/World.java": """
+        package sim;
+        public class World {
+          public static class Part {}
+          int steps;
+          final java.util.function.IntUnaryOperator rule = n -> n + sim.rules.Rules.STEP.length();
+          public int step() { return steps = rule.applyAsInt(steps) + Helper.extra() + units.Unit.one(); }
+          public String motto() throws Exception {
+            return new String(World.class.getResourceAsStream("motto.txt").readAllBytes());
+          }
+        }
+        """,
+    "sim/Helper.java": "package sim; class Helper { static int extra() { return 10; } }",
+    "sim/rules/Rules.java": 'package sim.rules; public class Rules { public static String STEP = "ab"; }',
+    "units/Unit.java": "package units; public class Unit { public static int one() { return 1; } }",
+    "units/Unrelated.java": "package units; public class Unrelated {}",
+    "simple/Other.java": "package simple; public class Other {}",
+}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Has the streams, the compiled classes, and no longer the jar that the writer used."""
+    folder = tmp_path_factory.mktemp("embedded")
+    scripts = Scripts(folder)
+    run_command(["javac", "-d", folder / "classes", *(scripts.write(*each) for each in SOURCES.items())])
+    with zipfile.ZipFile(folder / "sim.jar", "w") as jar:
+        for path in (folder / "classes").rglob("*.class"):
+            jar.write(path, path.relative_to(folder / "classes"))
+        jar.writestr("sim/motto.txt", "onward")
+    for source_folder in ("sim", "units", "simple"):
+        shutil.rmtree(folder / source_folder)
+    scripts.write("factory.py", "import jpype\nWorld = jpype.JClass('sim.World')\ndef make(): return World()")
+    scripts.python(TESTS / "jvm/embedded/write_streams.py", env={"PYTHONPATH": str(folder)})
+    (folder / "sim.jar").unlink()
+    return folder
+
+
+@pytest.fixture
+def run(folder, tmp_path):
+    prelude = """
+        import jpype, cloudpickle_jx as jx
+        def load(name): return pickle.loads(Path(name + ".pkl").read_bytes())
+        """
+    return lambda source: Scripts(folder)(prelude, source, env={"XDG_CACHE_HOME": str(tmp_path)})
+
+
+def inspected(folder, name):
+    return json.loads(
+        Scripts(folder).python("-m", "cloudpickle_jx", "inspect", f"{name}.pkl", "--json").stdout
+    )
+
+
+def test_a_fresh_process_needs_no_jar(folder, run, tmp_path):
+    run(
+        """
+        make = load("by_module")
+        first, second = load("world"), load("world")
+        assert type(first) is type(second) is type(make()) is jpype.JClass("sim.World")
+        assert (first.step(), second.step(), first.motto()) == (26, 26, "onward")
+        assert load("by_name")().step() == load("package").World().step() == load("stock")[1].step() - 13 == 13
+        Path("onward.pkl").write_bytes(jx.dumps(first))
+        """
+    )
+    assert inspected(folder, "onward")["embedded_java"] == ["sim", "units.Unit"]
+    cache = tmp_path / "cloudpickle_jx" / "classes"
+    assert stat.S_IMODE(cache.stat().st_mode) == 0o700
+    assert [stat.S_IMODE(jar.stat().st_mode) for jar in cache.iterdir()] == [0o600] * 3
+
+
+def test_code_alone_and_a_damaged_cache(run, tmp_path):
+    run("assert load('by_name')().step() == 13")
+    for jar in tmp_path.rglob("*.jar"):
+        jar.write_bytes(b"not what its name says")
+    run("jpype.startJVM(); assert load('package').World().step() == 13")
+
+
+def test_a_loader_with_some_of_the_classes(folder, run, tmp_path):
+    (tmp_path / "own/sim").mkdir(parents=True)
+    shutil.copy(folder / "classes/sim/Helper.class", tmp_path / "own/sim")
+    run(f"jpype.startJVM(classpath=[{str(tmp_path / 'own')!r}]); assert load('world').step() == 26")
+
+
+def test_another_class_of_that_name_is_an_error(run, tmp_path):
+    source = Scripts(tmp_path).write("Helper.java", SOURCES["sim/Helper.java"].replace("10", "20"))
+    run_command(["javac", "-d", tmp_path / "own", source])
+    done = run(
+        f"""
+        jx.configure_jvm(classpath=[{str(tmp_path / "own")!r}])
+        for name in ("by_module", "world"):
+            try:
+                load(name)
+            except pickle.UnpicklingError as error:
+                print(error)
+        assert jpype.JClass("java.lang.Thread").currentThread().getContextClassLoader().getResource("sim/World.class") is None
+        """
+    )
+    assert done.stdout.count("its own Java class sim.Helper, and this JVM has a different class") == 2
+
+
+def test_only_what_is_used_is_embedded(folder):
+    report = inspected(folder, "world")
+    assert report["embedded_java"] == ["sim", "units.Unit"]
+    assert report["embedded_java_classes"] == [
+        "sim.Helper",
+        "sim.World",
+        "sim.World$Part",
+        "sim.rules.Rules",
+        "units.Unit",
+    ]
+    assert inspected(folder, "unrelated")["embedded_java"] == []
+    assert inspected(folder, "unregistered")["embedded_java"] == []
+    assert b"cloudpickle_jx" not in (folder / "python.pkl").read_bytes()
