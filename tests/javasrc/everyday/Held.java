@@ -179,8 +179,10 @@ public final class Held {
     Type type = field.getGenericType();
     Parameter parameter = String.class.getMethod("substring", int.class, int.class).getParameters()[1];
     MethodHandle handle = MethodHandles.lookup().findVirtual(String.class, "isEmpty", MethodType.methodType(boolean.class));
+    MethodHandle widened =
+        MethodHandles.lookup().findConstructor(StringBuilder.class, MethodType.methodType(void.class)).asType(MethodType.methodType(Object.class));
     return () -> List.of(
-        length.invoke("abc"), constructor.newInstance().uses, type, type.equals(field.getGenericType()), parameter,
+        widened.type(), MethodHandleProxies.asInterfaceInstance(Callable.class, widened).call(), length.invoke("abc"), constructor.newInstance().uses, type, type.equals(field.getGenericType()), parameter,
         MethodHandleProxies.asInterfaceInstance(Callable.class, handle.bindTo("")).call());
   }
 
@@ -196,6 +198,19 @@ public final class Held {
   public static Callable<Object> jdkConstants() {
     List<Object> held = List.of(ByteOrder.BIG_ENDIAN, DateTimeFormatter.ISO_DATE, Character.UnicodeBlock.GREEK, System.in, System.err);
     return () -> held.equals(List.of(ByteOrder.BIG_ENDIAN, DateTimeFormatter.ISO_DATE, Character.UnicodeBlock.GREEK, System.in, System.err));
+  }
+
+  public static final class Words extends ListResourceBundle {
+    @Override protected Object[][] getContents() { return new Object[][] {{"yes", "aye"}}; }
+  }
+
+  public static Callable<Object> servicesOfTheJvm() {
+    ResourceBundle words = ResourceBundle.getBundle(Words.class.getName());
+    Object threads = java.lang.management.ManagementFactory.getThreadMXBean();
+    Object files = java.nio.file.FileSystems.getDefault();
+    return () -> List.of(
+        words.getString("yes"), threads == java.lang.management.ManagementFactory.getThreadMXBean(),
+        files == java.nio.file.FileSystems.getDefault());
   }
 
   public static Callable<Object> streamsInMemory() throws IOException {

@@ -34,10 +34,12 @@ public final class Iterators {
     ArrayDeque<Integer> wrapped = new ArrayDeque<>(8);
     wrapped.addFirst(7);
     wrapped.addFirst(8);
+    List<Integer> linked = filled(new LinkedList<Integer>());
     Map<Letter, Integer> letters = new EnumMap<>(Letter.class);
     for (Letter letter : Letter.values()) letters.put(letter, letter.ordinal());
     List<Collection<?>> all = new ArrayList<>(List.of(
         filled(new ArrayList<Integer>()), filled(new ArrayList<Integer>()).subList(1, 5), filled(new LinkedList<Integer>()),
+        linked.subList(1, 5),
         filled(new Vector<Integer>()), filled(wrapped), filled(new PriorityQueue<Integer>()), Arrays.asList(1, 2, 3), List.of(1, 2, 3),
         filled(new CopyOnWriteArrayList<Integer>()), filled(new ConcurrentLinkedQueue<Integer>()),
         filled(new LinkedBlockingQueue<Integer>()), filled(new LinkedBlockingDeque<Integer>()),

@@ -15,6 +15,7 @@ import java.security.Provider;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.ResourceBundle;
 import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -79,6 +80,8 @@ public final class JdkCodecs {
       case "java.lang.invoke": case "java.lang.reflect": case "java.security": case "java.util.regex":
       case "sun.reflect.generics.reflectiveObjects":
         return PartsCodec.covering(BaseModuleCodecs.ALL, type);
+      case "sun.management": case "com.sun.management.internal":
+        return PartsCodec.covering(ManagementBeans.ALL, type);
       default:
         return null;
     }
@@ -86,6 +89,9 @@ public final class JdkCodecs {
 
   /** Adds the exceptions for single objects, such as constants, to the codec of a class. */
   public static Codec withExceptions(Class<?> type, Codec usual) {
+    if (ResourceBundle.class.isAssignableFrom(type)) {
+      return NamedCodec.aroundBundles(usual);
+    }
     if (Provider.class.isAssignableFrom(type)) {
       return NamedCodec.aroundProviders(usual);
     }
@@ -111,6 +117,7 @@ public final class JdkCodecs {
       case BufferCodec.NAME: return BufferCodec.INSTANCE;
       case HashIteratorCodec.NAME: return HashIteratorCodec.INSTANCE;
       case JdkConstants.NAME: return JdkConstants.CODEC;
+      case ManagementBeans.NAME: return PartsCodec.named(ManagementBeans.ALL, name);
       case PerThreadMapCodec.NAME: return PerThreadMapCodec.INSTANCE;
       case ProxyCodec.NAME: return ProxyCodec.INSTANCE;
       default:

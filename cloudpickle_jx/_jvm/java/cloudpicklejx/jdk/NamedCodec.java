@@ -18,8 +18,11 @@ import java.nio.file.Path;
 import java.security.Provider;
 import java.security.Security;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.MissingResourceException;
 import java.util.Optional;
+import java.util.ResourceBundle;
 import java.util.logging.Logger;
 import java.util.regex.Pattern;
 
@@ -28,6 +31,8 @@ public final class NamedCodec extends Codec {
   public static final Codec CONSOLE = new NamedCodec("#console");
   static final Codec CLASS_LOADER = new NamedCodec("#class-loader");
 
+  private static final Codec BUNDLE = new NamedCodec("#resource-bundle");
+  private static final Codec FILE_SYSTEM = new NamedCodec("#file-system");
   private static final Codec MODULE = new NamedCodec("#module");
   private static final Codec PATTERN = new NamedCodec("#pattern");
   private static final Codec PROVIDER = new NamedCodec("#provider");
@@ -37,6 +42,11 @@ public final class NamedCodec extends Codec {
   private static final Codec LOGGER = new NamedCodec("#logger");
   private static final Codec SYSTEM_LOGGER = new NamedCodec("#system-logger");
   private static final Codec MEMBER = new NamedCodec("#member");
+  private static final List<Codec> ALL =
+      List.of(
+          BUNDLE, CHARSET, CLASS, CLASS_LOADER, CONSOLE, FILE_SYSTEM, LOGGER, MEMBER, MODULE, PATH, PATTERN,
+          PROVIDER, SYSTEM_LOGGER);
+
   private static final String UNNAMED = "unnamed module of ";
   private static final int FIELD = 0;
   private static final int METHOD = 1;
@@ -47,7 +57,7 @@ public final class NamedCodec extends Codec {
   }
 
   public static Codec named(String name) {
-    for (Codec codec : List.of(CLASS, PATH, CHARSET, LOGGER, SYSTEM_LOGGER, MEMBER, CONSOLE, CLASS_LOADER, MODULE, PATTERN, PROVIDER)) {
+    for (Codec codec : ALL) {
       if (codec.name.equals(name)) {
         return codec;
       }
@@ -62,6 +72,9 @@ public final class NamedCodec extends Codec {
     }
     if (type == Field.class || type == Method.class || type == Constructor.class) {
       return MEMBER;
+    }
+    if (java.nio.file.FileSystem.class.isAssignableFrom(type) && type.isInstance(FileSystems.getDefault())) {
+      return FILE_SYSTEM;
     }
     if (type == Module.class) {
       return MODULE;
@@ -100,6 +113,26 @@ public final class NamedCodec extends Codec {
     };
   }
 
+  /** Picks out the bundles that ResourceBundle.getBundle gives. */
+  static Codec aroundBundles(Codec usual) {
+    return new Chooser(usual) {
+      @Override
+      Codec exceptionFor(Object object) {
+        ResourceBundle bundle = (ResourceBundle) object;
+        try {
+          boolean isNamed = bundle.getBaseBundleName() != null;
+          return isNamed && bundle(bundle.getBaseBundleName(), bundle.getLocale()).getClass() == bundle.getClass() ? BUNDLE : null;
+        } catch (MissingResourceException e) {
+          return null;
+        }
+      }
+    };
+  }
+
+  private static ResourceBundle bundle(String baseName, Locale locale) {
+    return ResourceBundle.getBundle(baseName, locale, Classes.loaderNamed("jpype"));
+  }
+
   /** A Pattern's own hook leaves it uncompiled, and Matcher.usePattern then fails. */
   static Codec aroundPatterns(Codec usual) {
     return new Chooser(usual) {
@@ -121,6 +154,10 @@ public final class NamedCodec extends Codec {
       out.writeClass((Class<?>) object);
     } else if (this == MEMBER) {
       writeMember((Member) object, out);
+    } else if (this == BUNDLE) {
+      out.data.writeString(((ResourceBundle) object).getBaseBundleName());
+      Locale locale = ((ResourceBundle) object).getLocale();
+      out.data.writeString(locale.equals(Locale.ROOT) ? "" : locale.toLanguageTag());
     } else if (this == PATTERN) {
       out.data.writeString(((Pattern) object).pattern());
       // flags() has those that the expression itself has switched on by its end, too.
@@ -140,6 +177,8 @@ public final class NamedCodec extends Codec {
       case "#logger": return Logger.getLogger(in.readString());
       case "#system-logger": return System.getLogger(in.readString());
       case "#class-loader": return Classes.loaderNamed(in.readString());
+      case "#resource-bundle": return bundle(in.readString(), Locale.forLanguageTag(in.readString()));
+      case "#file-system": return FileSystems.getDefault();
       case "#module": return module(in.readString());
       case "#pattern": return Pattern.compile(in.readString(), in.readCount());
       case "#provider": return provider(in.readString());
@@ -165,6 +204,7 @@ public final class NamedCodec extends Codec {
       case "#module":
         Module module = (Module) object;
         return module.isNamed() ? module.getName() : UNNAMED + Classes.nameOfLoader(module.getClassLoader());
+      case "#file-system": return "";
       case "#provider": return ((Provider) object).getName();
       default: return object == System.in ? "in" : object == System.out ? "out" : "err";
     }

@@ -132,7 +132,6 @@ public final class Policy {
         List.of(
             "java.beans.PropertyChangeSupport",
             "java.beans.VetoableChangeSupport",
-            "java.beans.beancontext.BeanContextChildSupport",
             "java.util.EventObject",
             "java.util.logging.LogRecord",
             "javax.swing.AbstractAction",
