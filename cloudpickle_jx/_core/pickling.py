@@ -222,8 +222,8 @@ class PicklerCore:
     @contextlib.contextmanager
     def _jx_survey(self, root: Any) -> Iterator[Dispatch]:
         """A trace outside any dump, in which carriers gather their findings."""
-        self._jx_current = root, first_reservation(active_carriers())[0]
-        with self._jx_trace(Tracer(self, root, self._jx_trace), True) as dispatch:
+        self._jx_current = root, first_reservation(active_carriers())[0][0]
+        with self._jx_trace(Tracer(self, root, PicklerCore._jx_trace), True) as dispatch:
             dispatch.dump.surveying = True
             yield dispatch
 
