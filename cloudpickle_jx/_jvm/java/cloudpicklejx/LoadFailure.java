@@ -1,8 +1,11 @@
 package cloudpicklejx;
 
+import cloudpicklejx.access.Classes;
+
 /** Why a stream cannot be loaded, in words meant for the user. */
 public final class LoadFailure extends RuntimeException {
   private static final long serialVersionUID = 1L;
+  private boolean blamesJdk;
 
   public LoadFailure(String message) {
     super(message);
@@ -17,9 +20,28 @@ public final class LoadFailure extends RuntimeException {
   }
 
   public static LoadFailure changed(Class<?> type, String detail) {
+    String message = "Java class " + type.getName() + " has changed since the stream was written: " + detail;
+    return Classes.isJdk(type)
+        ? ofJdk(message)
+        : new LoadFailure(message + ". Load it with the version of the class that wrote it");
+  }
+
+  /** A failure that comes from a difference between two JDKs. The reader adds which they are. */
+  public static LoadFailure ofJdk(String message) {
+    LoadFailure failure = new LoadFailure(message);
+    failure.blamesJdk = true;
+    return failure;
+  }
+
+  /** This failure, naming both JDKs if it comes from them. {@code writer} is 0 where the stream does not say. */
+  public LoadFailure between(int writer) {
+    if (!blamesJdk) {
+      return this;
+    }
+    String wrote = writer == 0 ? "another JDK" : "JDK " + writer;
     return new LoadFailure(
-        "Java class " + type.getName() + " has changed since the stream was written: " + detail
-            + ". Load it with the version of the class that wrote it");
+        getMessage() + ". The stream was written on " + wrote + ", and this is JDK " + Runtime.version().feature()
+            + ": load it on the JDK that wrote it");
   }
 
   public static LoadFailure during(String typeName, Throwable cause) {

@@ -47,6 +47,8 @@ public final class Access {
   private static final MethodHandle PUT_64 = setter("Long", long.class);
   private static final MethodHandle ALLOCATE =
       unsafe("allocateInstance", methodType(Object.class, Class.class));
+  private static final MethodHandle COPY =
+      unsafe("copyMemory", methodType(void.class, Object.class, long.class, Object.class, long.class, long.class));
   private static final MethodHandle OFFSET =
       unsafe("objectFieldOffset", methodType(long.class, Field.class));
 
@@ -121,6 +123,26 @@ public final class Access {
         case 4: PUT_32.invokeExact(owner, offset, (int) bits); break;
         default: PUT_64.invokeExact(owner, offset, bits);
       }
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  /** Each side is an array and an offset into it, or null and an address. Checks nothing. */
+  static void copyMemory(Object from, long fromOffset, Object to, long toOffset, long size) {
+    try {
+      COPY.invokeExact(from, fromOffset, to, toOffset, size);
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  /** The offset of an array's first element. */
+  static long firstElementOffset(Class<?> arrayType) {
+    try {
+      // Its result is an int in some JDKs and a long in others.
+      MethodHandle getter = TRUSTED.unreflect(UNSAFE.getClass().getMethod("arrayBaseOffset", Class.class));
+      return ((Number) getter.invoke(UNSAFE, arrayType)).longValue();
     } catch (Throwable e) {
       throw unchecked(e);
     }

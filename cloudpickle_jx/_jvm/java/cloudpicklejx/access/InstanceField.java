@@ -6,8 +6,20 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One instance field. An unbound slot is in the stream but has no field behind it. */
+/** One instance field. An unbound one is named in a stream, but this JVM's class does not have it. */
 public final class InstanceField implements Comparable<InstanceField> {
+  private static final ClassValue<List<InstanceField>> ALL =
+      new ClassValue<>() {
+        @Override
+        protected List<InstanceField> computeValue(Class<?> type) {
+          List<InstanceField> fields = new ArrayList<>();
+          for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+            fields.addAll(declaredBy(owner));
+          }
+          return List.copyOf(fields);
+        }
+      };
+
   public final String name;
   public final String typeName;
   /** Bytes of a primitive; 0 for a reference. */
@@ -45,27 +57,24 @@ public final class InstanceField implements Comparable<InstanceField> {
   }
 
   public static List<InstanceField> declaredBy(Class<?> owner) {
-    List<InstanceField> slots = new ArrayList<>();
+    List<InstanceField> fields = new ArrayList<>();
     for (Field field : owner.getDeclaredFields()) {
       if (!Modifier.isStatic(field.getModifiers())) {
-        slots.add(new InstanceField(field));
+        fields.add(new InstanceField(field));
       }
     }
-    slots.sort(null);
-    return slots;
+    fields.sort(null);
+    return fields;
   }
 
+  /** Inherited ones too. The list is shared, and cannot be changed. */
   public static List<InstanceField> allOf(Class<?> type) {
-    List<InstanceField> slots = new ArrayList<>();
-    for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
-      slots.addAll(declaredBy(owner));
-    }
-    return slots;
+    return ALL.get(type);
   }
 
   public static boolean allFinal(Class<?> type) {
-    for (InstanceField slot : allOf(type)) {
-      if (!Modifier.isFinal(slot.field.getModifiers())) {
+    for (InstanceField each : allOf(type)) {
+      if (!Modifier.isFinal(each.field.getModifiers())) {
         return false;
       }
     }
@@ -86,6 +95,19 @@ public final class InstanceField implements Comparable<InstanceField> {
     return field != null;
   }
 
+  public boolean isTransient() {
+    return isBound() && Modifier.isTransient(field.getModifiers());
+  }
+
+  /** Whether the field's value, read from {@code owner}, is the same object or the same bits as in {@code other}. */
+  public boolean isSameIn(Object owner, Object other) {
+    return width == 0 ? get(owner) == get(other) : bits(owner) == bits(other);
+  }
+
+  public Class<?> declarer() {
+    return field.getDeclaringClass();
+  }
+
   public Class<?> type() {
     return type;
   }
@@ -98,12 +120,16 @@ public final class InstanceField implements Comparable<InstanceField> {
     if (!isBound()) {
       return;
     }
-    if (value != null && !type.isInstance(value)) {
-      throw new LoadFailure(
-          "field " + field.getDeclaringClass().getName() + "." + name + " is a " + typeName
-              + " and cannot hold the " + value.getClass().getName() + " that was loaded for it");
+    if (value != null && value.getClass() != type && !type.isInstance(value)) {
+      throw misfit(value);
     }
     Access.putReference(owner, offset, value);
+  }
+
+  private LoadFailure misfit(Object value) {
+    return new LoadFailure(
+        "field " + declarer().getName() + "." + name + " is a " + typeName + " and cannot hold the "
+            + value.getClass().getName() + " that was loaded for it");
   }
 
   public long bits(Object owner) {
@@ -118,7 +144,7 @@ public final class InstanceField implements Comparable<InstanceField> {
 
   public void copy(Object from, Object to) {
     if (width == 0) {
-      set(to, get(from));
+      Access.putReference(to, offset, Access.getReference(from, offset));
     } else {
       setBits(to, bits(from));
     }

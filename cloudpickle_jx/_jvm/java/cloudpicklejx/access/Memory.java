@@ -1,6 +1,8 @@
 package cloudpicklejx.access;
 
 import cloudpicklejx.LoadFailure;
+import cloudpicklejx.io.Input;
+import cloudpicklejx.io.Output;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -21,6 +23,7 @@ public final class Memory {
 
   private static final InstanceField ADDRESS = InstanceField.find(Buffer.class, "address");
   private static final InstanceField CAPACITY = InstanceField.find(Buffer.class, "capacity");
+  private static final long FIRST_BYTE = Access.firstElementOffset(byte[].class);
   private static final ByteBuffer TEMPLATE = ByteBuffer.allocateDirect(0);
 
   private Memory() {}
@@ -50,35 +53,49 @@ public final class Memory {
   }
 
   /** Writes each chunk after its length, and returns the checksum of it all. */
-  public static long exportChunks(List<byte[]> chunks, long address) {
+  public static long exportChunks(List<Output> chunks, long address) {
     CRC32C checksum = new CRC32C();
+    Output length = new Output(4);
     long next = address;
-    for (byte[] chunk : chunks) {
-      transfer(new int[] {chunk.length}, next, true, checksum);
-      transfer(chunk, next + 4, true, checksum);
-      next += 4L + chunk.length;
+    for (Output chunk : chunks) {
+      length.truncate(0);
+      length.writeBits(chunk.size(), 4);
+      next = exportBytes(length, next, checksum);
+      next = exportBytes(chunk, next, checksum);
     }
     return checksum.getValue();
   }
 
-  public static List<byte[]> loadChunks(long address, long size, long expected) {
+  private static long exportBytes(Output source, long address, CRC32C checksum) {
+    Access.copyMemory(source.buffer(), FIRST_BYTE, null, address, source.size());
+    checksum.update(source.buffer(), 0, source.size());
+    return address + source.size();
+  }
+
+  public static List<Input> loadChunks(long address, long size, long expected) {
     CRC32C checksum = new CRC32C();
-    List<byte[]> chunks = new ArrayList<>();
-    int[] length = new int[1];
-    long left = size;
-    while (left >= 4) {
-      transfer(length, address + size - left, false, checksum);
-      if (length[0] < 0 || length[0] > left - 4) {
+    List<Input> chunks = new ArrayList<>();
+    long next = address;
+    long end = address + size;
+    while (end - next >= 4) {
+      long length = loadBytes(next, 4, checksum).readBits(4);
+      if (length > Math.min(end - next - 4, Integer.MAX_VALUE)) {
         break;
       }
-      chunks.add(new byte[length[0]]);
-      transfer(chunks.get(chunks.size() - 1), address + size - left + 4, false, checksum);
-      left -= 4L + length[0];
+      chunks.add(loadBytes(next + 4, (int) length, checksum));
+      next += 4 + length;
     }
-    if (left != 0 || checksum.getValue() != expected) {
+    if (next != end || checksum.getValue() != expected) {
       throw LoadFailure.damaged("the checksum of its Java records is wrong");
     }
     return chunks;
+  }
+
+  private static Input loadBytes(long address, int size, CRC32C checksum) {
+    byte[] bytes = new byte[size];
+    Access.copyMemory(null, address, bytes, FIRST_BYTE, size);
+    checksum.update(bytes);
+    return new Input(bytes);
   }
 
   public static Object duplicate(Object array) {

@@ -184,6 +184,10 @@ public final class ClassFile {
     return methods.get(signature).flags;
   }
 
+  public boolean hasCode(String signature) {
+    return methods.get(signature).code != null;
+  }
+
   /** The instructions of a method, given by name and descriptor. */
   public byte[] instructions(String signature) {
     ByteBuffer code = methods.get(signature).code.duplicate();

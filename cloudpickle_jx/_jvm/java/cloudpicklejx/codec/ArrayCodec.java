@@ -1,5 +1,6 @@
 package cloudpicklejx.codec;
 
+import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
 import java.lang.reflect.Array;
@@ -11,7 +12,12 @@ public final class ArrayCodec extends Codec {
   }
 
   @Override
-  public boolean isSequence() {
+  public boolean has(Trait trait) {
+    return trait == Trait.SEQUENCE || trait == Trait.GROWS;
+  }
+
+  @Override
+  public boolean isUniform() {
     return true;
   }
 
@@ -29,6 +35,26 @@ public final class ArrayCodec extends Codec {
   @Override
   public void fill(Object shell, RecordReader in) {
     Object[] array = (Object[]) shell;
-    in.linkElements(array, array.length);
+    in.linkElements(array, 0, array.length);
+  }
+
+  @Override
+  public Object finish(Object shell, RecordReader in) {
+    Object[] array = (Object[]) shell;
+    for (int i = 0; i < array.length; i++) {
+      in.copy().prepare();
+      in.linkElements(array, i, i + 1);
+    }
+    return array;
+  }
+
+  @Override
+  public Object copyShell(Object object, DirectCopy copier) {
+    return ((Object[]) object).clone();
+  }
+
+  @Override
+  public void copyReferences(Object object, Object shell, DirectCopy copier) {
+    copier.replaceElements((Object[]) shell, ((Object[]) shell).length);
   }
 }

@@ -1,40 +1,34 @@
 package cloudpicklejx.codec;
 
 import cloudpicklejx.LoadFailure;
-import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.GraphWriter;
 import cloudpicklejx.write.RecordWriter;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * How objects of one class are written and rebuilt.
  *
- * <p>Loading has three steps, so that neither cycles nor depth need recursion: {@link #create}
- * every object, {@link #fill} every object without running any of its code, then {@link #finish}
- * those that need code run, in dependency order.
+ * <p>Loading has three steps, so that neither cycles nor depth need recursion: {@link #create} an
+ * object, {@link #fill} it without running any of its code, and {@link #finish} it, if it needs code
+ * run, once what it refers to is finished.
  */
 public abstract class Codec {
-  private static final AtomicInteger COUNT = new AtomicInteger();
-  private static final InstanceField[] NO_SLOTS = {};
-
   /** A class name, or a name starting with '#' where the class is the JDK's own choice. */
   public final String name;
   /** The class that the loading JVM must have, or null. */
   public final Class<?> type;
-
-  private final AtomicInteger number = new AtomicInteger();
   private volatile byte[] layout;
 
-  public Codec(Class<?> type) {
+  protected Codec(Class<?> type) {
     this.name = type.getName();
     this.type = type;
   }
 
-  public Codec(String name) {
+  protected Codec(String name) {
     this.name = name;
     this.type = null;
   }
@@ -65,29 +59,35 @@ public abstract class Codec {
     return false;
   }
 
-  /** Whether application code expects to run before its children are read, as in the JDK. */
-  public boolean leadsChildren() {
+  /** What loading needs to know beyond the three steps. Only ordinary objects and arrays have any. */
+  public enum Trait {
+    /** {@link #create} runs a constructor, which has its place among the hooks. */
+    CONSTRUCTS,
+    /** {@link #finish} runs a hook, before which no field may be set. */
+    HOOKED,
+    /** {@link #finish} runs a hook of the application's, which asks for the object's children itself. */
+    LEADS,
+    /** Loading runs application code that may depend on when it runs. */
+    RUNS_APPLICATION_CODE,
+    /** The JDK's own streams set the fields only after all that they refer to has been read. */
+    LANDS_LAST,
+    /** The JDK's own streams add the elements one by one, and {@link #finish} can do the same. */
+    GROWS,
+    /** Application code may hash or compare it by what its fields hold. */
+    KEY_BY_VALUE,
+    /** A hook that is handed this object is likely to copy the elements out. */
+    SEQUENCE,
+    /** {@link #finish} may put an object that a hook made in the place of one that the record refers to. */
+    SUPERSEDES
+  }
+
+  public boolean has(Trait trait) {
     return false;
   }
 
-  /** Whether application code may hash or compare it by what its fields refer to. */
-  public boolean isKeyByValue() {
-    return false;
-  }
-
-  /** Whether a hook that is handed this object is likely to copy the elements out. */
-  public boolean isSequence() {
-    return false;
-  }
-
-  /** Immutable or by name: writing it again in a later dump loses nothing. */
+  /** Immutable or by name: writing it again in a later dump loses nothing, and a copy may share it. */
   public boolean isValue() {
     return false;
-  }
-
-  /** The fields that {@link #write} is likely to follow. Only a hint, for speed. */
-  public InstanceField[] referenceSlots() {
-    return NO_SLOTS;
   }
 
   /** Whether {@link #choose} and {@link #replace} never change anything. Only a hint, for speed. */
@@ -105,20 +105,19 @@ public abstract class Codec {
     return object;
   }
 
+  /** A copy within this JVM whose references {@link #copyReferences} sets, or null if that takes records. */
+  public Object copyShell(Object object, DirectCopy copier) {
+    return null;
+  }
+
+  public void copyReferences(Object object, Object shell, DirectCopy copier) {}
+
   /** Describes what {@link #write} writes, so that a changed class is noticed. */
   public void describe(Output out) {}
 
   /** A codec that reads records written under another layout. */
   public Codec adapt(Input stored) {
     throw LoadFailure.changed(type, "it is now another kind of class");
-  }
-
-  /** Unique among the codecs that write, and small, so that it can index an array. */
-  public final int number() {
-    if (number.get() == 0) {
-      number.compareAndSet(0, COUNT.incrementAndGet());
-    }
-    return number.get();
   }
 
   public final byte[] layout() {

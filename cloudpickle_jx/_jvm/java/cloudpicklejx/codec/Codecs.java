@@ -2,6 +2,7 @@ package cloudpicklejx.codec;
 
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
+import cloudpicklejx.containers.SetMarkers;
 import cloudpicklejx.jdk.Chooser;
 import cloudpicklejx.jdk.JdkCodecs;
 import cloudpicklejx.jdk.ProxyCodec;
@@ -44,6 +45,7 @@ public final class Codecs {
     switch (name) {
       case ExternalCodec.NAME: return ExternalCodec.INSTANCE;
       case Constants.NAME: return Constants.CODEC;
+      case SetMarkers.NAME: return SetMarkers.CODEC;
       case LambdaCodec.NAME: return LambdaCodec.finder(classes);
       default: return name.startsWith("#") ? JdkCodecs.named(name) : Chooser.usualOf(of(classes.find(name)));
     }

@@ -2,6 +2,7 @@ package cloudpicklejx.codec;
 
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.Memory;
+import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.GraphWriter;
 import cloudpicklejx.write.RecordWriter;
@@ -29,6 +30,11 @@ public final class PrimitiveArrayCodec extends Codec {
     int length = Array.getLength(object);
     out.data.writeCount(length);
     Memory.put(object, 0, length, out.data.extend(length * width));
+  }
+
+  @Override
+  public Object copyShell(Object object, DirectCopy copier) {
+    return Memory.duplicate(object);
   }
 
   @Override

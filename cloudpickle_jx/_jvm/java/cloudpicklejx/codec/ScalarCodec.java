@@ -29,6 +29,11 @@ public final class ScalarCodec extends Codec {
   }
 
   @Override
+  public boolean isUniform() {
+    return true;
+  }
+
+  @Override
   public void write(Object object, RecordWriter out) {
     if (value == null) {
       out.data.writeString((String) object);

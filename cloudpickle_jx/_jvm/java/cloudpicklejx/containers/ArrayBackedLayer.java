@@ -1,11 +1,13 @@
 package cloudpicklejx.containers;
 
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.io.Input;
-import cloudpicklejx.io.Output;
+import cloudpicklejx.copy.DirectCopy;
+import cloudpicklejx.objects.Fields;
 import cloudpicklejx.objects.Layer;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
+import java.util.ArrayList;
+import java.util.ConcurrentModificationException;
 
 /** A container that is an array of elements and one setting. Order is kept with no comparing. */
 public final class ArrayBackedLayer extends Layer {
@@ -14,28 +16,44 @@ public final class ArrayBackedLayer extends Layer {
   private final InstanceField size;
   /** Null where this JDK has no such field. */
   private final InstanceField setting;
+  private final boolean isSettingReference;
 
-  public ArrayBackedLayer(Class<?> owner, String array, String size, String setting) {
-    super(owner);
-    this.array = InstanceField.find(owner, array);
-    this.size = size == null ? null : InstanceField.find(owner, size);
-    InstanceField own = InstanceField.find(owner, setting);
-    this.setting = own != null ? own : InstanceField.find(owner.getSuperclass(), setting);
+  ArrayBackedLayer(Class<?> owner, String array, String size, String setting) {
+    super(owner, Kind.CONTAINER);
+    Fields fields = new Fields(InstanceField.allOf(owner));
+    this.array = fields.named(array);
+    this.size = fields.named(size);
+    this.setting = fields.named(setting);
+    isSettingReference = this.setting != null && this.setting.width == 0;
   }
 
-  private boolean settingIsReference() {
-    return setting != null && setting.width == 0;
+  @Override
+  public boolean isFailFast() {
+    return owner == ArrayList.class;
+  }
+
+  @Override
+  public int modifications(Object list) {
+    return isFailFast() ? (int) setting.bits(list) : 0;
+  }
+
+  private int count(Object object, Object[] elements) {
+    int count = size == null ? elements.length : (int) size.bits(object);
+    if (count > elements.length) {
+      throw new ConcurrentModificationException();
+    }
+    return count;
   }
 
   @Override
   public void write(Object object, RecordWriter out) {
     Object[] elements = (Object[]) array.get(object);
-    int count = size == null ? elements.length : (int) size.bits(object);
+    int count = count(object, elements);
     out.data.writeCount(count);
-    if (settingIsReference()) {
+    if (isSettingReference) {
       out.writeReference(setting.get(object));
     } else {
-      out.data.writeCount(setting == null ? 0 : (int) setting.bits(object));
+      out.data.writeCount(setting == null || isFailFast() && out.isForDigest() ? 0 : (int) setting.bits(object));
     }
     out.writeReferences(elements, count);
   }
@@ -43,7 +61,7 @@ public final class ArrayBackedLayer extends Layer {
   @Override
   public void fill(Object shell, RecordReader in) {
     int count = in.readCount();
-    if (settingIsReference()) {
+    if (isSettingReference) {
       in.link(shell, setting);
     } else {
       int bits = in.readCount();
@@ -51,19 +69,23 @@ public final class ArrayBackedLayer extends Layer {
         setting.setBits(shell, bits);
       }
     }
+    in.linkElements(allocate(shell, count), 0, count);
+  }
+
+  private Object[] allocate(Object shell, int count) {
     // An empty PriorityQueue still reads its first element.
     Object[] elements = new Object[size == null ? count : Math.max(count, 1)];
     array.set(shell, elements);
     if (size != null) {
       size.setBits(shell, count);
     }
-    in.linkElements(elements, count);
+    return elements;
   }
 
   @Override
   public void finish(Object shell, RecordReader in) {
     int count = in.readCount();
-    if (settingIsReference()) {
+    if (isSettingReference) {
       in.prepare();
     } else {
       in.readCount();
@@ -74,15 +96,20 @@ public final class ArrayBackedLayer extends Layer {
   }
 
   @Override
-  public boolean needsFinish() {
-    return false;
-  }
-
-  @Override
-  public void describe(Output out) {}
-
-  @Override
-  public Layer adapt(Input stored) {
-    return this;
+  public void copy(Object object, Object shell, DirectCopy copier) {
+    int modifications = modifications(object);
+    Object[] elements = (Object[]) array.get(object);
+    int count = Math.min(elements.length, size == null ? elements.length : (int) size.bits(object));
+    Object[] twins = allocate(shell, count);
+    System.arraycopy(elements, 0, twins, 0, count);
+    if (isSettingReference) {
+      setting.set(shell, copier.twinOf(setting.get(object)));
+    } else if (setting != null) {
+      setting.copy(object, shell);
+    }
+    copier.replaceElements(twins, count);
+    if (modifications(object) != modifications) {
+      copier.giveUp();
+    }
   }
 }

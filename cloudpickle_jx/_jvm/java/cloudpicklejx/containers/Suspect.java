@@ -4,29 +4,55 @@ import cloudpicklejx.LoadFailure;
 
 /** A container whose keys may not yet have hashed or compared as they finally will. */
 public abstract class Suspect {
-  public final Object container;
+  final Object container;
   /** Whether the container holds all of its contents. */
-  public boolean built;
+  boolean holdsAll;
   /** Why the last attempt failed, if it threw. */
-  public Throwable failure;
+  Throwable failure;
 
-  public Suspect(Object container) {
+  Suspect(Object container) {
     this.container = container;
   }
 
-  public abstract boolean isSound();
+  /** Whether a lookup finds every key. */
+  abstract boolean isSound();
 
-  /** Returns false if some keys turn out to be equal. */
-  public abstract boolean rebuild();
+  /** Returns false if some keys turn out to be equal, or do not exist yet. */
+  abstract boolean rebuild();
+
+  /** The last resort, once the keys are final. Returns whether it could. */
+  abstract boolean buildWithEqualKeys();
+
+  /** Called after a build that may have to be done again. */
+  void remember() {}
+
+  public final boolean isBuilt() {
+    return holdsAll;
+  }
+
+  /** The first attempt, unless the container has its contents already. */
+  public final void buildForNow() {
+    if (!holdsAll) {
+      repair();
+    }
+  }
 
   /** Returns whether the container was right as it stood. */
   public final boolean repair() {
+    boolean wasRight = attempt();
+    if (!wasRight && holdsAll && failure == null) {
+      remember();
+    }
+    return wasRight;
+  }
+
+  final boolean attempt() {
     try {
-      if (built && isSound()) {
+      failure = null;
+      if (holdsAll && isSound()) {
         return true;
       }
-      failure = null;
-      built = rebuild();
+      holdsAll = rebuild();
     } catch (RuntimeException | StackOverflowError e) {
       // An unfinished key throws from hashCode; a later attempt finds it finished.
       failure = e;
@@ -34,13 +60,16 @@ public abstract class Suspect {
     return false;
   }
 
-  public final LoadFailure giveUp() {
+  /** For a container that no attempt has made sound. Throws unless its keys are merely equal. */
+  final void conclude() {
     String name = container.getClass().getName();
     if (failure != null) {
-      return LoadFailure.during(name, failure);
+      throw LoadFailure.during(name, failure);
     }
-    return new LoadFailure(
-        "a " + name + " cannot be rebuilt: after loading, its keys are equal to each other or"
-            + " hash differently each time");
+    if (holdsAll || !buildWithEqualKeys()) {
+      throw new LoadFailure(
+          "a " + name + " cannot be rebuilt: after loading, its keys are equal to each other or"
+              + " hash differently each time");
+    }
   }
 }

@@ -1,7 +1,8 @@
 package cloudpicklejx.containers;
 
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Containers that wait to be checked once everything their keys depend on is finished. */
@@ -13,9 +14,9 @@ public final class Suspects {
 
   /** Builds a container whose keys are known to be finished. */
   public static void require(Suspect suspect) {
-    suspect.repair();
-    if (!suspect.built || suspect.failure != null) {
-      throw suspect.giveUp();
+    suspect.attempt();
+    if (!suspect.holdsAll || suspect.failure != null) {
+      suspect.conclude();
     }
   }
 
@@ -23,8 +24,12 @@ public final class Suspects {
     byNode.put(node, suspect);
   }
 
+  public boolean isEmpty() {
+    return byNode.isEmpty();
+  }
+
   public Suspect get(int node) {
-    return byNode.isEmpty() ? null : byNode.get(node);
+    return byNode.get(node);
   }
 
   /** Repairs what it can. The rest is an error, unless {@code later} can try again. */
@@ -32,28 +37,28 @@ public final class Suspects {
     if (byNode.isEmpty()) {
       return;
     }
-    Suspect unsound = repairAll(byNode.values());
+    List<Suspect> unsound = repairAll();
     if (later != null) {
       later.byNode.putAll(byNode);
-    } else if (unsound != null) {
-      throw unsound.giveUp();
+    } else {
+      for (Suspect suspect : unsound) {
+        suspect.conclude();
+      }
     }
     byNode.clear();
   }
 
-  private static Suspect repairAll(Collection<Suspect> suspects) {
-    Suspect unsound = null;
-    for (int round = 0; round < ROUNDS; round++) {
-      unsound = null;
-      boolean progress = false;
-      for (Suspect suspect : suspects) {
+  private List<Suspect> repairAll() {
+    List<Suspect> unsound = new ArrayList<>();
+    boolean progress = true;
+    for (int round = 0; progress && round < ROUNDS; round++) {
+      unsound.clear();
+      progress = false;
+      for (Suspect suspect : byNode.values()) {
         if (!suspect.repair()) {
-          unsound = suspect;
-          progress |= suspect.built && suspect.failure == null;
+          unsound.add(suspect);
+          progress |= suspect.holdsAll && suspect.failure == null;
         }
-      }
-      if (!progress) {
-        break;
       }
     }
     return unsound;

@@ -9,9 +9,15 @@ import java.nio.charset.StandardCharsets;
 public class Input {
   public byte[] bytes;
   public int position;
+  public int end;
 
   public Input(byte[] bytes) {
+    this(bytes, bytes.length);
+  }
+
+  public Input(byte[] bytes, int end) {
     this.bytes = bytes;
+    this.end = end;
   }
 
   public final long readBits(int width) {
@@ -55,7 +61,7 @@ public class Input {
 
   /** Moves past {@code length} bytes and returns where they start. */
   public final int skip(long length) {
-    if (length < 0 || length > bytes.length - position) {
+    if (length < 0 || length > end - position) {
       throw LoadFailure.damaged("a Java record is cut short");
     }
     position += (int) length;

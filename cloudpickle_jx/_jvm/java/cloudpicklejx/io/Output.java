@@ -1,6 +1,7 @@
 package cloudpicklejx.io;
 
 import cloudpicklejx.Refusal;
+import cloudpicklejx.access.InstanceField;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -10,15 +11,30 @@ public final class Output {
   /** The most that one object's own data may take. */
   public static final int LIMIT = 2_000_000_000;
 
-  private byte[] bytes = new byte[256];
+  private static final InstanceField STRING_BYTES = InstanceField.find(String.class, "value");
+
+  private byte[] bytes;
   private int size;
+
+  public Output() {
+    this(256);
+  }
+
+  public Output(int capacity) {
+    bytes = new byte[capacity];
+  }
+
+  /** The array behind the bytes, of which the first {@link #size} count. */
+  public byte[] buffer() {
+    return bytes;
+  }
 
   public int size() {
     return size;
   }
 
-  public void clear() {
-    size = 0;
+  public void truncate(int newSize) {
+    size = newSize;
   }
 
   public byte[] toArray() {
@@ -64,13 +80,16 @@ public final class Output {
     size += length;
   }
 
-  public void write(Output other) {
-    write(other.bytes, 0, other.size);
-  }
-
   /** Code units, not UTF-8, which would replace an unpaired surrogate. */
   public void writeString(String text) {
     int length = text.length();
+    byte[] compact = (byte[]) STRING_BYTES.get(text);
+    if (compact.length == length) {
+      // The JVM keeps this string in Latin-1 already.
+      writeCount(length << 1);
+      write(compact, 0, length);
+      return;
+    }
     int seen = 0;
     for (int i = 0; i < length; i++) {
       seen |= text.charAt(i);
@@ -97,10 +116,14 @@ public final class Output {
 
   private void reserve(long more) {
     if (size + more > bytes.length) {
-      if (size + more > LIMIT) {
-        throw new Refusal("its own data is larger than the limit of 2 GB for one object");
-      }
-      bytes = Arrays.copyOf(bytes, (int) Math.max(size + more, IntList.grown(bytes.length)));
+      grow(size + more);
     }
+  }
+
+  private void grow(long needed) {
+    if (needed > LIMIT) {
+      throw new Refusal("its own data is larger than the limit of 2 GB for one object");
+    }
+    bytes = Arrays.copyOf(bytes, (int) Math.max(needed, IntList.grown(bytes.length)));
   }
 }

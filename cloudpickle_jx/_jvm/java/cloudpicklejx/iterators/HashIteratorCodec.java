@@ -154,7 +154,7 @@ public final class HashIteratorCodec extends Codec {
     iterator.failsFast = in.readCount() != 0;
     iterator.expectedModCount = in.readCount();
     iterator.keys = new Object[in.readCount()];
-    in.linkElements(iterator.keys, iterator.keys.length);
+    in.linkElements(iterator.keys, 0, iterator.keys.length);
   }
 
   @Override

@@ -120,6 +120,7 @@ public final class JdkCodecs {
       case ManagementBeans.NAME: return PartsCodec.named(ManagementBeans.ALL, name);
       case PerThreadMapCodec.NAME: return PerThreadMapCodec.INSTANCE;
       case ProxyCodec.NAME: return ProxyCodec.INSTANCE;
+      case ProxyCodec.RESOLVING_NAME: return ProxyCodec.RESOLVING;
       default:
         if (name.startsWith(ImageCodecs.PREFIX)) {
           return PartsCodec.named(ImageCodecs.ALL, name);

@@ -5,9 +5,11 @@ import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.containers.Containers;
 import cloudpicklejx.jdk.Policy;
+import cloudpicklejx.objects.Layer.Kind;
 import java.io.Externalizable;
 import java.io.Serializable;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -15,18 +17,15 @@ import java.util.List;
 
 /** Takes a class apart into layers, and decides what runs when one of its objects is made. */
 public final class Anatomy {
-  public final Class<?> type;
-  /** From the top of the hierarchy down. */
-  public final List<Layer> layers = new ArrayList<>();
-
-  public MethodHandle writeReplace;
-  public MethodHandle readResolve;
+  final Class<?> type;
+  /** In the order of a record: from the top of the hierarchy down, and then the inherited layer if there is one. */
+  final List<Layer> layers = new ArrayList<>();
+  MethodHandle writeReplace;
+  MethodHandle readResolve;
   /** Null where no constructor runs. */
-  public Constructor<?> constructor;
-  /** Whether application hooks read data of their own, and may restore inherited state with it. */
-  public boolean hooksRestoreInherited;
+  Constructor<?> constructor;
 
-  private Anatomy(Class<?> type) {
+  Anatomy(Class<?> type) {
     this.type = type;
   }
 
@@ -39,45 +38,51 @@ public final class Anatomy {
   }
 
   public static Anatomy of(Class<?> type) {
-    Policy.checkKind(type);
-    Anatomy anatomy = new Anatomy(type);
-    Class<?> jdkBase = type;
-    while (!Classes.isJdk(jdkBase)) {
-      jdkBase = jdkBase.getSuperclass();
+    Anatomy anatomy = of(type, false);
+    if (anatomy.hooksMayRebuildSuperclass()) {
+      anatomy.startFromConstructor();
     }
-    Layer container = Containers.layerFor(jdkBase);
-    if (isSerializable(type) && (container == null || type != jdkBase)) {
-      anatomy.writeReplace = Access.hook(type, "writeReplace");
-      anatomy.readResolve = Access.hook(type, "readResolve");
-    }
-    anatomy.addLayers(jdkBase, container);
-    anatomy.checkNativeState(jdkBase);
-    anatomy.chooseConstructor();
     return anatomy;
   }
 
-  public boolean comparesByValue() {
-    try {
-      return Comparable.class.isAssignableFrom(type) || type.getMethod("hashCode").getDeclaringClass() != Object.class;
-    } catch (NoSuchMethodException e) {
-      throw new IllegalStateException(e);
+  /** @param ignoresContracts whether the application's Serializable classes count as plain ones */
+  static Anatomy of(Class<?> type, boolean ignoresContracts) {
+    Policy.checkKind(type);
+    Anatomy anatomy = new Anatomy(type);
+    anatomy.addLayers(ignoresContracts);
+    anatomy.findReplacingHooks();
+    anatomy.checkNativeState();
+    if (anatomy.isExternal()) {
+      anatomy.constructor = externalConstructor(type);
+      if (anatomy.constructor == null && anatomy.writeReplace == null) {
+        throw new Refusal("it is Externalizable but has no constructor without arguments");
+      }
     }
+    return anatomy;
   }
 
-  private void addLayers(Class<?> jdkBase, Layer container) {
-    boolean external = Externalizable.class.isAssignableFrom(type);
-    if (Classes.isJdk(type) && !isSerializable(type) && container == null && !Policy.isPlainJdkClass(type)) {
+  private void addLayers(boolean ignoresContracts) {
+    Class<?> jdkBase = jdkBase();
+    Layer container = Containers.layerFor(jdkBase);
+    if (type == jdkBase && !isSerializable(type) && container == null && !Policy.isPlainJdkClass(type)) {
       throw Policy.unknownJdkClass(type);
     }
     for (Class<?> owner = type; owner != Object.class; owner = owner.getSuperclass()) {
-      if (external && owner != type && isSerializable(owner)) {
+      if (isExternal() && isSerializable(owner)) {
+        // writeExternal answers for its Serializable superclasses too.
         continue;
       }
       if (owner == jdkBase && container != null) {
         layers.add(0, container);
         return;
       }
-      if (isSerializable(owner)) {
+      boolean isIgnored =
+          ignoresContracts && !Classes.isJdk(owner)
+              || Policy.ignoresContract(owner)
+              || owner != type && Externalizable.class.isAssignableFrom(owner);
+      if (isSerializable(owner) && isIgnored) {
+        layers.add(0, new PlainLayer(owner, Kind.CONTRACT_IGNORED));
+      } else if (isSerializable(owner)) {
         SerialLayer layer = new SerialLayer(owner);
         // The JDK adds and removes empty classes in its hierarchies from version to version.
         if (!layer.isEmpty() || !Classes.isJdk(owner)) {
@@ -86,10 +91,10 @@ public final class Anatomy {
       } else if (Policy.isStateless(owner)) {
         continue;
       } else if (!Classes.isJdk(owner) || Policy.isPlainJdkClass(owner)) {
-        layers.add(0, new PlainLayer(owner));
-      } else if (isSerializable(jdkBase)) {
-        // The JDK designed its subclass to start from this class's constructor.
-        constructor = inheritedConstructor(owner);
+        layers.add(0, new PlainLayer(owner, Kind.PLAIN));
+      } else if (isSerializable(type) && (isSerializable(jdkBase) || isExternal() || inheritedConstructor() != null && hasReadHooks())) {
+        // The class was designed to start from this one's constructor.
+        constructor = inheritedConstructor();
         return;
       } else {
         throw Policy.unknownJdkClass(owner);
@@ -97,55 +102,138 @@ public final class Anatomy {
     }
   }
 
-  /** A class that says how it is serialized has taken care of its native state. */
-  private void checkNativeState(Class<?> jdkBase) {
-    boolean careful = writeReplace != null || readResolve != null;
-    for (Class<?> owner = type; owner != jdkBase && !careful; owner = owner.getSuperclass()) {
-      for (Layer layer : layers) {
-        careful |= layer.owner == owner && layer.needsFinish();
+  private Class<?> jdkBase() {
+    Class<?> base = type;
+    while (!Classes.isJdk(base)) {
+      base = base.getSuperclass();
+    }
+    return base;
+  }
+
+  boolean isExternal() {
+    for (Layer layer : layers) {
+      if (layer instanceof SerialLayer && ((SerialLayer) layer).form == SerialLayer.Form.EXTERNAL) {
+        return true;
       }
-      // A plain superclass is still copied field by field, whatever its subclass does.
-      if (!careful) {
+    }
+    return false;
+  }
+
+  /** writeReplace and readResolve count unless the class that declares them is not stored by its contract. */
+  void findReplacingHooks() {
+    if (isSerializable(type)) {
+      writeReplace = replacingHook("writeReplace");
+      readResolve = replacingHook("readResolve");
+    }
+  }
+
+  private MethodHandle replacingHook(String name) {
+    MethodHandle hook = Access.hook(type, name);
+    for (Class<?> owner = type; hook != null && owner != null; owner = owner.getSuperclass()) {
+      for (Layer layer : layers) {
+        if (layer.owner == owner && layer.kind != Kind.SERIAL && isSerializable(owner)) {
+          return null;
+        }
+      }
+      if (declares(owner, name)) {
+        break;
+      }
+    }
+    return hook == null ? null : hook.asType(MethodType.methodType(Object.class, Object.class));
+  }
+
+  private static boolean declares(Class<?> owner, String method) {
+    try {
+      return owner.getDeclaredMethod(method) != null;
+    } catch (NoSuchMethodException e) {
+      return false;
+    }
+  }
+
+  /** A class that says how it is serialized has taken care of its native state. */
+  private void checkNativeState() {
+    boolean isCareful = writeReplace != null || readResolve != null;
+    for (Class<?> owner = type; !Classes.isJdk(owner) && !isCareful; owner = owner.getSuperclass()) {
+      for (Layer layer : layers) {
+        isCareful |= layer.owner == owner && layer.needsFinish();
+      }
+      if (!isCareful) {
         Policy.checkNoNativeState(owner);
       }
     }
+    // A plain superclass is still copied field by field, whatever its subclass does.
     for (Layer layer : layers) {
-      if (layer instanceof PlainLayer && !Classes.isJdk(layer.owner) && writeReplace == null) {
+      if (layer.kind == Kind.PLAIN && !Classes.isJdk(layer.owner) && writeReplace == null) {
         Policy.checkNoNativeState(layer.owner);
       }
     }
   }
 
-  private void chooseConstructor() {
-    Class<?> plainBase = null;
-    boolean customData = false;
+  boolean hasReadHooks() {
     for (Layer layer : layers) {
-      if (!Classes.isJdk(layer.owner)) {
-        plainBase = layer instanceof PlainLayer ? layer.owner : plainBase;
-        customData |= layer instanceof SerialLayer && ((SerialLayer) layer).tokens;
+      if (layer instanceof SerialLayer && ((SerialLayer) layer).hasReadHook() && !Classes.isJdk(layer.owner)) {
+        return true;
       }
     }
-    if (Externalizable.class.isAssignableFrom(type)) {
-      constructor = (Constructor<?>) Access.askFactory("newConstructorForExternalization", Class.class, type);
-      if (constructor == null && writeReplace == null) {
-        throw new Refusal("it is Externalizable but has no constructor without arguments");
-      }
-    } else if (customData && plainBase != null) {
-      Class<?> nearest = type;
-      while (isSerializable(nearest)) {
-        nearest = nearest.getSuperclass();
-      }
-      constructor = inheritedConstructor(nearest);
-    }
-    hooksRestoreInherited = customData && plainBase != null && constructor != null;
+    return false;
   }
 
-  private Constructor<?> inheritedConstructor(Class<?> owner) {
+  /** Whether the class's own code may put state into its plain superclasses, or count on their constructor. */
+  private boolean hooksMayRebuildSuperclass() {
+    return canStartFromConstructor() && LoadingCode.needsConstructor(this);
+  }
+
+  boolean canStartFromConstructor() {
+    if (!isSerializable(type) || Classes.isJdk(type) || isRecord(type) || firstPlainSuperclass() == Object.class) {
+      return false;
+    }
+    for (Layer layer : layers) {
+      if (layer.kind != Kind.PLAIN && layer.kind != Kind.SERIAL) {
+        return false;
+      }
+    }
+    return !isSerializable(jdkBase()) && (constructor != null || inheritedConstructor() != null);
+  }
+
+  /** Loads as the JDK does, from the plain superclass's constructor, and then restores what no hook has. */
+  void startFromConstructor() {
+    List<Class<?>> owners = new ArrayList<>();
+    while (!layers.isEmpty() && layers.get(0).kind == Kind.PLAIN) {
+      owners.add(layers.remove(0).owner);
+    }
+    if (!owners.isEmpty()) {
+      layers.add(InheritedLayer.of(firstPlainSuperclass(), owners, hasReadHooks()));
+    }
+    constructor = constructor != null ? constructor : inheritedConstructor();
+  }
+
+  Class<?> firstPlainSuperclass() {
+    Class<?> plain = type;
+    while (isSerializable(plain)) {
+      plain = plain.getSuperclass();
+    }
+    return plain;
+  }
+
+  /** The constructor that the JDK's own streams run for a Serializable class, or null. */
+  Constructor<?> inheritedConstructor() {
     try {
-      Constructor<?> inherited = owner.getDeclaredConstructor();
+      Constructor<?> inherited = firstPlainSuperclass().getDeclaredConstructor();
       return Modifier.isPrivate(inherited.getModifiers()) ? null : Access.borrow(type, inherited);
     } catch (NoSuchMethodException e) {
       return null;
+    }
+  }
+
+  static Constructor<?> externalConstructor(Class<?> type) {
+    return (Constructor<?>) Access.askFactory("newConstructorForExternalization", Class.class, type);
+  }
+
+  boolean comparesByValue() {
+    try {
+      return Comparable.class.isAssignableFrom(type) || type.getMethod("hashCode").getDeclaringClass() != Object.class;
+    } catch (NoSuchMethodException e) {
+      throw new IllegalStateException(e);
     }
   }
 }

@@ -2,6 +2,7 @@ package cloudpicklejx.objects;
 
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.read.RecordReader;
@@ -11,71 +12,106 @@ import java.util.List;
 
 /** A list of fields in stream order. */
 public final class Fields {
-  public final InstanceField[] slots;
+  public final InstanceField[] all;
 
-  public Fields(List<InstanceField> slots) {
-    this.slots = slots.toArray(new InstanceField[0]);
+  public Fields(List<InstanceField> fields) {
+    all = fields.toArray(new InstanceField[0]);
+  }
+
+  /** The fields that {@link #describe} wrote, bound to nothing. */
+  public static Fields stored(Input description) {
+    List<InstanceField> fields = new ArrayList<>();
+    for (int left = description.readCount(); left > 0; left--) {
+      fields.add(new InstanceField(description.readString(), description.readString()));
+    }
+    return new Fields(fields);
   }
 
   public int indexOf(String name) {
-    for (int i = 0; i < slots.length; i++) {
-      if (slots[i].name.equals(name)) {
+    for (int i = 0; i < all.length; i++) {
+      if (all[i].name.equals(name)) {
         return i;
       }
     }
     return -1;
   }
 
+  /** The field of that name, or null. */
+  public InstanceField named(String name) {
+    int index = indexOf(name);
+    return index < 0 ? null : all[index];
+  }
+
+  boolean areAllReferences() {
+    for (InstanceField field : all) {
+      if (field.width != 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   public void write(Object object, RecordWriter out) {
-    for (InstanceField slot : slots) {
-      if (slot.width == 0) {
-        out.writeReference(slot.get(object));
+    for (InstanceField field : all) {
+      if (field.width == 0) {
+        out.writeReference(field.get(object));
       } else {
-        out.data.writeBits(slot.bits(object), slot.width);
+        out.data.writeBits(field.bits(object), field.width);
       }
     }
   }
 
   public void fill(Object shell, RecordReader in) {
-    for (InstanceField slot : slots) {
-      if (slot.width == 0) {
-        in.link(shell, slot);
+    for (InstanceField field : all) {
+      if (field.width == 0) {
+        in.link(shell, field);
       } else {
-        slot.setBits(shell, in.readBits(slot.width));
-      }
-    }
-  }
-
-  /** Sets the primitives and the immutable values, and leaves the other fields alone. */
-  public void fillValues(Object shell, RecordReader in) {
-    for (InstanceField slot : slots) {
-      if (slot.width != 0) {
-        slot.setBits(shell, in.readBits(slot.width));
-      } else if (in.nextIsValue()) {
-        in.link(shell, slot);
-      } else {
-        in.skipReferences(1);
+        field.setBits(shell, in.readBits(field.width));
       }
     }
   }
 
   /** Finishes what the fields refer to, as far as cycles allow. */
   public void prepare(RecordReader in) {
-    for (InstanceField slot : slots) {
-      if (slot.width == 0) {
+    for (InstanceField field : all) {
+      if (field.width == 0) {
         in.prepare();
       } else {
-        in.skip(slot.width);
+        in.skip(field.width);
+      }
+    }
+  }
+
+  public void copy(Object object, Object shell, DirectCopy copier) {
+    for (InstanceField field : all) {
+      if (field.width == 0) {
+        field.set(shell, copier.twinOf(field.get(object)));
+      } else {
+        field.setBits(shell, field.bits(object));
       }
     }
   }
 
   public void describe(Output out) {
-    out.writeCount(slots.length);
-    for (InstanceField slot : slots) {
-      out.writeString(slot.name);
-      out.writeString(slot.typeName);
+    out.writeCount(all.length);
+    for (InstanceField field : all) {
+      out.writeString(field.name);
+      out.writeString(field.typeName);
     }
+  }
+
+  /** Whether the stored fields are these, in any order. */
+  boolean equalStored(Fields stored) {
+    for (InstanceField was : stored.all) {
+      if (named(was.name) == null || !named(was.name).typeName.equals(was.typeName)) {
+        return false;
+      }
+    }
+    return stored.all.length == all.length;
+  }
+
+  public Fields adapt(Class<?> owner, Input description, boolean exact, boolean mayDrop) {
+    return adapt(owner, stored(description), exact, mayDrop);
   }
 
   /**
@@ -84,24 +120,22 @@ public final class Fields {
    * @param exact whether types must be equal and no field may be new
    * @param mayDrop whether a stored field may be gone
    */
-  public Fields adapt(Class<?> owner, Input stored, boolean exact, boolean mayDrop) {
+  public Fields adapt(Class<?> owner, Fields stored, boolean exact, boolean mayDrop) {
     List<InstanceField> matched = new ArrayList<>();
-    for (int left = stored.readCount(); left > 0; left--) {
-      InstanceField was = new InstanceField(stored.readString(), stored.readString());
-      int index = indexOf(was.name);
-      if (index < 0 && !mayDrop) {
+    for (InstanceField was : stored.all) {
+      InstanceField now = named(was.name);
+      if (now == null && !mayDrop) {
         throw LoadFailure.changed(owner, "its field " + was.name + " is gone");
       }
-      InstanceField now = index < 0 ? was : slots[index];
-      if (!now.typeName.equals(was.typeName) && (exact || now.width + was.width > 0)) {
+      if (now != null && !now.typeName.equals(was.typeName) && (exact || now.width + was.width > 0)) {
         throw LoadFailure.changed(
             owner, "its field " + was.name + " was " + was.typeName + " and is now " + now.typeName);
       }
-      matched.add(now);
+      matched.add(now == null ? was : now);
     }
-    for (InstanceField slot : slots) {
-      if (exact && !matched.contains(slot)) {
-        throw LoadFailure.changed(owner, "its field " + slot.name + " is new");
+    for (InstanceField field : all) {
+      if (exact && !matched.contains(field)) {
+        throw LoadFailure.changed(owner, "its field " + field.name + " is new");
       }
     }
     return new Fields(matched);

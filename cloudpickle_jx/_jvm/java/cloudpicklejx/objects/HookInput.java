@@ -5,80 +5,141 @@ import cloudpicklejx.read.RecordReader;
 import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InvalidObjectException;
+import java.io.NotActiveException;
 import java.io.ObjectInputStream;
 import java.io.ObjectInputValidation;
 import java.io.OptionalDataException;
 import java.io.StreamCorruptedException;
 
-/** The stream that readObject and readExternal see. It reads what {@link HookOutput} wrote. */
+/** The stream that readObject and readExternal see. It reads what {@link HookOutput} wrote, and a load has one. */
 public final class HookInput extends ObjectInputStream {
-  private final SerialLayer layer;
-  private final Object shell;
-  private final RecordReader in;
-  private int token;
-  private int bytesLeft;
+  /** The innermost hook that is running. */
+  private Call call;
 
-  public HookInput(SerialLayer layer, Object shell, RecordReader in) throws IOException {
-    this.layer = layer;
-    this.shell = shell;
-    this.in = in;
-    if (layer.tokens) {
-      advance();
+  private static final class Call {
+    Call outer;
+    SerialLayer layer;
+    Object shell;
+    RecordReader in;
+    int token;
+    int bytesLeft;
+    /** How many fields the hook has yet to read, if it reads them as objects. */
+    int fieldsLeft;
+  }
+
+  public HookInput() throws IOException {}
+
+  void begin(SerialLayer layer, Object shell, RecordReader in) {
+    Call inner = new Call();
+    inner.outer = call;
+    inner.layer = layer;
+    inner.shell = shell;
+    inner.in = in;
+    call = inner;
+    if (layer.form == SerialLayer.Form.FIELDS) {
+      inner.token = layer.fields.all.length > 0 ? HookOutput.DEFAULT_FIELDS : HookOutput.END;
     } else {
-      token = layer.fields.slots.length > 0 ? HookOutput.DEFAULT_FIELDS : HookOutput.END;
+      advance();
     }
   }
 
-  /** Passes over fields that the hook never asked for. Tokens have a reader of their own. */
-  public void end() {
-    if (!layer.tokens && token != HookOutput.END) {
-      layer.fields.prepare(in);
+  /** As in the JDK, what the hook has left unread is still loaded, and now. */
+  void end() {
+    while (call.token != HookOutput.END) {
+      skipToken();
     }
+    call = call.outer;
+  }
+
+  /** For a class with no readObject. Returns whether there are any fields. */
+  boolean skipToFields() {
+    while (call.token == HookOutput.BYTES || call.token == HookOutput.OBJECT) {
+      skipToken();
+    }
+    return call.token != HookOutput.END;
+  }
+
+  private void skipToken() {
+    if (call.token == HookOutput.BYTES) {
+      call.in.skip(call.bytesLeft);
+    } else if (call.token == HookOutput.OBJECT) {
+      call.in.prepare();
+    } else {
+      call.layer.fields.prepare(call.in);
+    }
+    advance();
   }
 
   private void advance() {
+    if (call.fieldsLeft > 0 && --call.fieldsLeft > 0) {
+      return;
+    }
     do {
-      token = layer.tokens ? (int) in.readBits(1) : HookOutput.END;
-      bytesLeft = token == HookOutput.BYTES ? (int) in.readBits(4) : 0;
-    } while (token == HookOutput.BYTES && bytesLeft == 0);
+      call.token = call.layer.form == SerialLayer.Form.FIELDS ? HookOutput.END : (int) call.in.readBits(1);
+      call.bytesLeft = call.token == HookOutput.BYTES ? (int) call.in.readBits(4) : 0;
+    } while (call.token == HookOutput.BYTES && call.bytesLeft == 0);
   }
 
   private void consumed(int count) {
-    bytesLeft -= count;
-    if (bytesLeft == 0) {
+    call.bytesLeft -= count;
+    if (call.bytesLeft == 0) {
       advance();
     }
   }
 
-  private boolean atFields() throws IOException {
-    if (token == HookOutput.DEFAULT_FIELDS || token == HookOutput.PUT_FIELDS) {
-      return true;
+  private boolean isAtFields() {
+    return call.token == HookOutput.DEFAULT_FIELDS || call.token == HookOutput.PUT_FIELDS;
+  }
+
+  /**
+   * Moves past the fields, and returns a cursor at their start. The JDK's format does not tell fields
+   * that are all references from a run of objects, and some hooks write one and read the other.
+   */
+  private RecordReader passFields() throws IOException {
+    if (call == null || call.layer.form == SerialLayer.Form.EXTERNAL) {
+      throw new NotActiveException("only a readObject method has fields to read");
     }
-    if (layer.fields.slots.length > 0) {
-      throw new StreamCorruptedException("readObject asks for fields that writeObject did not write");
+    Fields fields = call.layer.fields;
+    RecordReader start = call.in.copy();
+    boolean areObjects = !isAtFields();
+    for (int i = 0; i < (areObjects ? fields.all.length : 1); i++) {
+      if (areObjects && (call.token != HookOutput.OBJECT || !fields.areAllReferences())) {
+        throw new StreamCorruptedException("readObject asks for fields that writeObject did not write");
+      }
+      skipToken();
     }
-    return false;
+    start.copy().repairUpTo(call.in);
+    return start;
   }
 
   private long number(int width) throws IOException {
-    if (bytesLeft < width) {
+    if (call.bytesLeft < width) {
       throw new EOFException();
     }
-    long value = Long.reverseBytes(in.readBits(width)) >> 64 - 8 * width;
+    long value = Long.reverseBytes(call.in.readBits(width)) >> 64 - 8 * width;
     consumed(width);
     return value;
   }
 
   @Override
   protected Object readObjectOverride() throws IOException {
-    if (token != HookOutput.OBJECT) {
+    if (isAtFields() && call.layer.fields.areAllReferences()) {
+      call.token = HookOutput.OBJECT;
+      call.fieldsLeft = call.layer.fields.all.length;
+    }
+    if (call.token != HookOutput.OBJECT) {
       OptionalDataException none =
           (OptionalDataException)
-              Access.askFactory("newOptionalDataExceptionForSerialization", boolean.class, bytesLeft == 0);
-      none.length = bytesLeft;
+              Access.askFactory("newOptionalDataExceptionForSerialization", boolean.class, call.bytesLeft == 0);
+      none.length = call.bytesLeft;
       throw none;
     }
-    Object value = in.takeAsKey();
+    RecordReader before = call.in.mayMeetCycle() ? call.in.copy() : null;
+    Object value = call.in.takeForHook();
+    if (before != null) {
+      before.repairUpTo(call.in);
+    }
     advance();
     return value;
   }
@@ -90,42 +151,46 @@ public final class HookInput extends ObjectInputStream {
 
   @Override
   public void defaultReadObject() throws IOException {
-    if (atFields()) {
-      RecordReader start = in.copy();
-      layer.fields.prepare(in);
-      start.repairUpTo(in);
-      layer.fields.fill(shell, start);
-      advance();
+    Call own = call;
+    if (own != null && isAtFields() && own.in.mayBeNeededEarly()) {
+      RecordReader early = own.in.copy();
+      own.in.setLanding(() -> own.layer.fields.fill(own.shell, early));
     }
+    RecordReader start = passFields();
+    own.in.setLanding(null);
+    own.layer.fields.fill(own.shell, start);
   }
 
   @Override
   public GetField readFields() throws IOException {
-    boolean present = atFields();
-    GetField values = new StoredFields(layer, in);
-    if (present) {
-      advance();
-    }
-    return values;
+    RecordReader start = passFields();
+    return new StoredFields(call.layer, start);
   }
 
   @Override
-  public void registerValidation(ObjectInputValidation validation, int priority) {
-    in.reader.assembler.validations.add(validation, priority);
+  public void registerValidation(ObjectInputValidation validation, int priority)
+      throws NotActiveException, InvalidObjectException {
+    if (call == null) {
+      throw new NotActiveException("no hook is running");
+    }
+    if (validation == null) {
+      throw new InvalidObjectException("the validation is null");
+    }
+    call.in.registerValidation(validation, priority);
   }
 
   @Override
   public int read() throws IOException {
-    return bytesLeft == 0 ? -1 : readUnsignedByte();
+    return call.bytesLeft == 0 ? -1 : readUnsignedByte();
   }
 
   @Override
   public int read(byte[] target, int from, int length) {
-    int count = Math.min(length, bytesLeft);
+    int count = Math.min(length, call.bytesLeft);
     if (count == 0) {
       return length == 0 ? 0 : -1;
     }
-    System.arraycopy(in.bytes, in.skip(count), target, from, count);
+    System.arraycopy(call.in.bytes, call.in.skip(count), target, from, count);
     consumed(count);
     return count;
   }
@@ -139,7 +204,7 @@ public final class HookInput extends ObjectInputStream {
 
   @Override public void readFully(byte[] target) throws IOException { readFully(target, 0, target.length); }
   @Override public int skipBytes(int count) throws IOException { return (int) skip(count); }
-  @Override public int available() { return bytesLeft; }
+  @Override public int available() { return call.bytesLeft; }
   @Override public boolean readBoolean() throws IOException { return number(1) != 0; }
   @Override public byte readByte() throws IOException { return (byte) number(1); }
   @Override public int readUnsignedByte() throws IOException { return readByte() & 0xFF; }

@@ -1,64 +1,81 @@
 package cloudpicklejx.objects;
 
-import cloudpicklejx.access.Classes;
-import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.write.RecordWriter;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.NotActiveException;
 import java.io.ObjectOutput;
 import java.io.ObjectOutputStream;
 
 /**
- * The stream that writeObject and writeExternal see.
+ * The stream that writeObject and writeExternal see. A dump has one, as hooks may use it as a key.
  *
- * <p>It writes the layer's byte length and reference count, then tokens up to END.
+ * <p>For each hook it writes the byte length and the reference count, then tokens up to END. Whatever a
+ * hook hands it is complete when the call returns.
  */
 public final class HookOutput extends ObjectOutputStream {
-  public static final int END = 0;
-  public static final int BYTES = 1;
-  public static final int OBJECT = 2;
-  public static final int DEFAULT_FIELDS = 3;
-  public static final int PUT_FIELDS = 4;
+  static final int END = 0;
+  static final int BYTES = 1;
+  static final int OBJECT = 2;
+  static final int DEFAULT_FIELDS = 3;
+  static final int PUT_FIELDS = 4;
 
-  private final SerialLayer layer;
-  private final Object object;
   private final RecordWriter out;
-  private final int header;
-  private final int referencesBefore;
-  /** Where the length of the open BYTES token goes, or -1. */
-  private int openBytes = -1;
-
   private DataOutputStream text;
-  private Values values;
+  /** The innermost hook that is running. */
+  private Call call;
 
-  public HookOutput(SerialLayer layer, Object object, RecordWriter out) throws IOException {
-    this.layer = layer;
-    this.object = object;
+  private static final class Call {
+    Call outer;
+    SerialLayer layer;
+    Object object;
+    int header;
+    int referencesBefore;
+    /** Where the length of the open BYTES token goes, or -1. */
+    int openBytes = -1;
+    boolean hasWrittenFields;
+    Values values;
+  }
+
+  public HookOutput(RecordWriter out) throws IOException {
     this.out = out;
-    header = out.data.size();
-    referencesBefore = out.references.size();
+  }
+
+  void begin(SerialLayer layer, Object object) {
+    Call inner = new Call();
+    inner.outer = call;
+    inner.layer = layer;
+    inner.object = object;
+    inner.header = out.data.size();
+    inner.referencesBefore = out.referenceCount();
+    call = inner;
     out.data.writeBits(0, 8);
   }
 
-  public void end() {
+  void end() {
     token(END);
-    out.data.patch(header, out.data.size() - header - 8, 4);
-    out.data.patch(header + 4, out.references.size() - referencesBefore, 4);
+    out.data.patch(call.header, out.data.size() - call.header - 8, 4);
+    out.data.patch(call.header + 4, out.referenceCount() - call.referencesBefore, 4);
+    call = call.outer;
+  }
+
+  boolean hasWrittenFields() {
+    return call.hasWrittenFields;
   }
 
   private void token(int kind) {
-    if (openBytes >= 0) {
-      out.data.patch(openBytes, out.data.size() - openBytes - 4, 4);
-      openBytes = -1;
+    if (call.openBytes >= 0) {
+      out.data.patch(call.openBytes, out.data.size() - call.openBytes - 4, 4);
+      call.openBytes = -1;
     }
     out.data.writeBits(kind, 1);
   }
 
   private Output bytes() {
-    if (openBytes < 0) {
+    if (call.openBytes < 0) {
       token(BYTES);
-      openBytes = out.data.size();
+      call.openBytes = out.data.size();
       out.data.writeBits(0, 4);
     }
     return out.data;
@@ -69,67 +86,60 @@ public final class HookOutput extends ObjectOutputStream {
     bytes().writeBits(Long.reverseBytes(value) >>> 64 - 8 * width, width);
   }
 
-  /** An application's hook may change an object right after writing it, so it is read now. */
-  private void snapshot(int pendingBefore) {
-    if (!Classes.isJdk(layer.owner)) {
-      out.writer.writeNow(pendingBefore);
-    }
-  }
-
   @Override
   protected void writeObjectOverride(Object value) {
-    int pending = out.writer.pendingCount();
-    int externals = out.writer.externals.newCount();
     token(OBJECT);
     out.writeReference(value);
-    snapshot(pending);
-    if (!Classes.isJdk(layer.owner)) {
-      out.writer.externals.freezeFrom(externals);
-    }
+    out.flush();
   }
 
   @Override
   public void writeUnshared(Object value) {
-    int pending = out.writer.pendingCount();
     token(OBJECT);
-    out.references.add(out.writer.unsharedNode(value));
-    snapshot(pending);
+    out.writeUnshared(value);
+    out.flush();
+  }
+
+  /** Returns whether the layer has any fields to write. */
+  private boolean beginFields(int kind) throws NotActiveException {
+    if (call.layer.form == SerialLayer.Form.EXTERNAL) {
+      throw new NotActiveException("only a writeObject method has fields to write");
+    }
+    call.hasWrittenFields = true;
+    if (call.layer.fields.all.length > 0) {
+      token(kind);
+    }
+    return call.layer.fields.all.length > 0;
   }
 
   @Override
-  public void defaultWriteObject() {
-    if (layer.fields.slots.length > 0) {
-      int pending = out.writer.pendingCount();
-      token(DEFAULT_FIELDS);
-      layer.fields.write(object, out);
-      snapshot(pending);
+  public void defaultWriteObject() throws IOException {
+    if (beginFields(DEFAULT_FIELDS)) {
+      call.layer.writeFields(call.object, out);
+      out.flush();
     }
   }
 
   @Override
   public PutField putFields() {
-    if (values == null) {
-      values = new Values();
+    if (call.values == null) {
+      call.values = new Values(call.layer.fields);
     }
-    return values;
+    return call.values;
   }
 
   @Override
-  public void writeFields() {
-    InstanceField[] slots = layer.fields.slots;
-    if (slots.length == 0) {
-      return;
+  public void writeFields() throws IOException {
+    Values values = call.values;
+    if (values == null) {
+      throw new NotActiveException("writeFields was called before putFields");
     }
-    int pending = out.writer.pendingCount();
-    token(PUT_FIELDS);
-    for (int i = 0; i < slots.length; i++) {
-      if (slots[i].width == 0) {
-        out.writeReference(values.objects[i]);
-      } else {
-        out.data.writeBits(values.bits[i], slots[i].width);
+    if (beginFields(PUT_FIELDS)) {
+      for (int i = 0; i < values.bits.length; i++) {
+        call.layer.writeField(i, values.objects[i], values.bits[i], out);
       }
+      out.flush();
     }
-    snapshot(pending);
   }
 
   @Override public void write(int value) { number(value, 1); }
@@ -163,11 +173,18 @@ public final class HookOutput extends ObjectOutputStream {
   }
 
   private final class Values extends PutField {
-    final long[] bits = new long[layer.fields.slots.length];
-    final Object[] objects = new Object[bits.length];
+    final Fields fields;
+    final long[] bits;
+    final Object[] objects;
+
+    Values(Fields fields) {
+      this.fields = fields;
+      bits = new long[fields.all.length];
+      objects = new Object[bits.length];
+    }
 
     private int index(String name) {
-      int index = layer.fields.indexOf(name);
+      int index = fields.indexOf(name);
       if (index < 0) {
         throw new IllegalArgumentException("no such field " + name);
       }
@@ -186,7 +203,7 @@ public final class HookOutput extends ObjectOutputStream {
 
     @Override
     @Deprecated
-    public void write(ObjectOutput ignored) {
+    public void write(ObjectOutput ignored) throws IOException {
       writeFields();
     }
   }

@@ -1,29 +1,62 @@
 package cloudpicklejx.objects;
 
-import cloudpicklejx.io.Input;
+import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
 
 /** The part of an object that one class of its hierarchy contributes. */
 public abstract class Layer {
-  public final Class<?> owner;
+  /** How a layer's state is stored. Streams hold the ordinals, so new kinds go at the end. */
+  public enum Kind {
+    /** Every field of a class that is not Serializable. */
+    PLAIN,
+    /** By the serialization contract. */
+    SERIAL,
+    /** The contents of a JDK collection. It stands for the classes above it too. */
+    CONTAINER,
+    /** The plain superclasses of a class whose hooks may rebuild them. */
+    INHERITED,
+    /** Every field of a Serializable class, whatever its hooks would do. */
+    CONTRACT_IGNORED,
+    /** Chosen fields of a JDK class. It stands for the classes above it too. */
+    CHOSEN_FIELDS
+  }
 
-  public Layer(Class<?> owner) {
+  public final Class<?> owner;
+  public final Kind kind;
+
+  protected Layer(Class<?> owner, Kind kind) {
     this.owner = owner;
+    this.kind = kind;
   }
 
   public abstract void write(Object object, RecordWriter out) throws Throwable;
 
-  /** Like {@link #finish}, this leaves the reader just past the layer. */
+  /** Sets what it can with no code run. Like {@link #finish}, this leaves the reader just past the layer. */
   public abstract void fill(Object shell, RecordReader in);
 
+  /** Finishes what the layer refers to, and runs its code if it {@link #needsFinish}. */
   public abstract void finish(Object shell, RecordReader in) throws Throwable;
 
-  public abstract boolean needsFinish();
+  public boolean needsFinish() {
+    return false;
+  }
 
-  public abstract void describe(Output out);
+  public void describe(Output out) {}
 
-  /** This layer, as it reads what the stored description wrote. */
-  public abstract Layer adapt(Input stored);
+  /** Whether the JDK makes it an error for the object to change while its elements are written. */
+  public boolean isFailFast() {
+    return false;
+  }
+
+  /** A number that changes with the object, if it {@link #isFailFast}. */
+  public int modifications(Object object) {
+    return 0;
+  }
+
+  /** Copies the layer within this JVM, or makes the copier give up. */
+  public void copy(Object object, Object shell, DirectCopy copier) {
+    copier.giveUp();
+  }
 }

@@ -1,68 +1,112 @@
 package cloudpicklejx.objects;
 
-import cloudpicklejx.LoadFailure;
+import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.Codecs;
+import cloudpicklejx.containers.ApplicationContainer;
 import cloudpicklejx.containers.ArrayBackedLayer;
-import cloudpicklejx.containers.ForeignTable;
+import cloudpicklejx.containers.SetMarkers;
+import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.Output;
+import cloudpicklejx.objects.Layer.Kind;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.statics.Constants;
 import cloudpicklejx.write.GraphWriter;
 import cloudpicklejx.write.RecordWriter;
+import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
+import java.util.ConcurrentModificationException;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /** Ordinary objects, layer by layer. */
 public final class ObjectCodec extends Codec {
+  private static final ClassValue<Codec> BY_FIELDS =
+      new ClassValue<>() {
+        @Override
+        protected Codec computeValue(Class<?> type) {
+          Anatomy anatomy = Anatomy.of(type, true);
+          if (anatomy.writeReplace != null) {
+            throw new Refusal("its writeReplace returns an object that its holder's field cannot hold");
+          }
+          return new ObjectCodec(anatomy);
+        }
+      };
+
   private final Anatomy anatomy;
   private final Layer[] layers;
-  private final InstanceField[] referenceSlots;
+  private final InheritedLayer inherited;
   private final Constants constants;
+  private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
+  private final boolean isHooked;
   private final boolean needsFinish;
-  private final boolean leadsChildren;
-  private final boolean ownHashTable;
-  private final boolean isKeyByValue;
+  /** Whether it is a Map or a Set whose table is the application's own work. */
+  private final boolean hashesByItself;
+  /** The fields of plain superclasses that a constructor could make again, should they be refused. */
+  private final List<InstanceField> remakeable = new ArrayList<>();
+  private volatile Codec fromConstructor;
 
   public ObjectCodec(Anatomy anatomy) {
-    this(anatomy, anatomy.layers.toArray(new Layer[0]));
-  }
-
-  private ObjectCodec(Anatomy anatomy, Layer[] layers) {
     super(anatomy.type);
     this.anatomy = anatomy;
-    this.layers = layers;
+    layers = anatomy.layers.toArray(new Layer[0]);
     constants = Constants.of(type);
-    boolean finishing = false;
-    boolean leading = false;
-    boolean jdkTable = false;
+    boolean isApplication = !Classes.isJdk(type);
+    boolean finishes = false;
+    boolean hooks = false;
+    boolean leads = false;
+    boolean hasJdkContainer = false;
+    InheritedLayer inheritedLayer = null;
     for (Layer layer : layers) {
-      finishing |= layer.needsFinish();
-      leading |= layer.needsFinish() && !Classes.isJdk(layer.owner);
-      jdkTable |= layer.needsFinish() && Classes.isJdk(layer.owner);
+      boolean isHook = layer.needsFinish() && layer.kind != Kind.CONTAINER;
+      finishes |= layer.needsFinish();
+      hooks |= isHook;
+      leads |= isHook && !Classes.isJdk(layer.owner);
+      hasJdkContainer |= Classes.isJdk(layer.owner) && (layer.needsFinish() || layer.kind == Kind.CHOSEN_FIELDS);
+      inheritedLayer = layer instanceof InheritedLayer ? (InheritedLayer) layer : inheritedLayer;
+      set(Trait.SEQUENCE, layer instanceof ArrayBackedLayer);
+      set(Trait.GROWS, layer.needsFinish() && Classes.isJdk(layer.owner));
+      set(Trait.LANDS_LAST, layer.kind == Kind.SERIAL && isApplication);
     }
-    boolean keyed = Map.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type);
-    ownHashTable = keyed && !jdkTable && !Classes.isJdk(type);
-    needsFinish = finishing || resolves() || ownHashTable;
-    leadsChildren = leading;
-    isKeyByValue = !Classes.isJdk(type) && !finishing && anatomy.comparesByValue();
-    List<InstanceField> references = new ArrayList<>();
-    for (InstanceField slot : finishing ? List.<InstanceField>of() : InstanceField.allOf(type)) {
-      if (slot.width == 0) {
-        references.add(slot);
+    inherited = inheritedLayer;
+    isHooked = hooks;
+    hashesByItself = isApplication && !hasJdkContainer && (Map.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type));
+    needsFinish = finishes || resolves() || hashesByItself;
+    set(Trait.HOOKED, hooks);
+    set(Trait.LEADS, leads);
+    set(Trait.CONSTRUCTS, isApplication && anatomy.constructor != null);
+    set(Trait.RUNS_APPLICATION_CODE, leads || isApplication && (resolves() || anatomy.constructor != null));
+    set(Trait.KEY_BY_VALUE, isApplication && anatomy.comparesByValue());
+    set(Trait.SUPERSEDES, inherited != null && inherited.hasObjects());
+    for (int i = 0; i < layers.length && layers[i].kind == Kind.PLAIN && anatomy.canStartFromConstructor(); i++) {
+      for (InstanceField field : ((PlainLayer) layers[i]).fields.all) {
+        if (field.isBound() && !Likeness.holdsValues(field.type())) {
+          remakeable.add(field);
+        }
       }
     }
-    referenceSlots = references.toArray(new InstanceField[0]);
+  }
+
+  private void set(Trait trait, boolean applies) {
+    if (applies) {
+      traits.add(trait);
+    }
+  }
+
+  /** The codec that copies a Serializable class's fields whatever its hooks say. */
+  public static Codec byFields(Class<?> type) {
+    return BY_FIELDS.get(type);
   }
 
   @Override
-  public InstanceField[] referenceSlots() {
-    return referenceSlots;
+  public boolean has(Trait trait) {
+    return traits.contains(trait);
   }
 
   @Override
@@ -76,32 +120,39 @@ public final class ObjectCodec extends Codec {
   }
 
   @Override
-  public boolean leadsChildren() {
-    return leadsChildren;
-  }
-
-  @Override
-  public boolean isKeyByValue() {
-    return isKeyByValue;
-  }
-
-  @Override
-  public boolean isSequence() {
-    return layers.length > 0 && layers[0] instanceof ArrayBackedLayer;
-  }
-
-  @Override
   public boolean isUniform() {
     return constants.isEmpty()
         && anatomy.writeReplace == null
+        && remakeable.isEmpty()
         && type != Object.class
         && type != NullPointerException.class;
   }
 
   @Override
   public Codec choose(Object object, GraphWriter writer) {
-    boolean constant = type == Object.class ? writer.sentinelField(object) != null : constants.holds(object);
-    return constant ? Constants.CODEC : this;
+    if (type == Object.class && SetMarkers.holds(object)) {
+      return SetMarkers.CODEC;
+    }
+    if (type == Object.class ? writer.sentinelField(object) != null : constants.holds(object)) {
+      return Constants.CODEC;
+    }
+    for (InstanceField field : remakeable) {
+      Object value = field.get(object);
+      // One level only: the value's own choice must not come back here.
+      if (value != null && !(Codecs.of(value.getClass()) instanceof ObjectCodec) && writer.refuses(value)) {
+        return fromConstructor();
+      }
+    }
+    return this;
+  }
+
+  private Codec fromConstructor() {
+    if (fromConstructor == null) {
+      Anatomy remade = Anatomy.of(type, false);
+      remade.startFromConstructor();
+      fromConstructor = new ObjectCodec(remade);
+    }
+    return fromConstructor;
   }
 
   @Override
@@ -109,85 +160,123 @@ public final class ObjectCodec extends Codec {
     if (type == NullPointerException.class) {
       return withMessage((Throwable) object);
     }
-    return anatomy.writeReplace == null ? object : anatomy.writeReplace.invoke(object);
+    return anatomy.writeReplace == null ? object : (Object) anatomy.writeReplace.invokeExact(object);
   }
 
   @Override
   public void write(Object object, RecordWriter out) throws Throwable {
-    for (Layer layer : layers) {
+    writeFrom(0, object, out);
+  }
+
+  /** As in the JDK, a layer is read from the object only once all that the layer above refers to is written. */
+  private void writeFrom(int first, Object object, RecordWriter out) throws Throwable {
+    for (int i = first; i < layers.length; i++) {
+      Layer layer = layers[i];
+      boolean isFailFast = layer.isFailFast();
+      int modifications = isFailFast ? layer.modifications(object) : 0;
       layer.write(object, out);
+      if ((isFailFast || i + 1 < layers.length) && out.hasTargets()) {
+        out.then(new Rest(object, i, modifications));
+        return;
+      }
+    }
+  }
+
+  private final class Rest implements RecordWriter.Step {
+    private final Object object;
+    private final int written;
+    private final int modifications;
+
+    Rest(Object object, int written, int modifications) {
+      this.object = object;
+      this.written = written;
+      this.modifications = modifications;
+    }
+
+    @Override
+    public void run(RecordWriter out) throws Throwable {
+      if (layers[written].modifications(object) != modifications) {
+        throw new Refusal("it was changed while its elements were being written", new ConcurrentModificationException());
+      }
+      writeFrom(written + 1, object, out);
     }
   }
 
   @Override
-  public Object create(RecordReader in) throws ReflectiveOperationException {
-    return anatomy.constructor == null ? Access.allocate(type) : anatomy.constructor.newInstance();
+  public Object create(RecordReader in) throws Throwable {
+    try {
+      return anatomy.constructor == null ? Access.allocate(type) : anatomy.constructor.newInstance();
+    } catch (InvocationTargetException e) {
+      throw e.getCause();
+    }
   }
 
   @Override
   public void fill(Object shell, RecordReader in) {
     for (Layer layer : layers) {
-      if (anatomy.hooksRestoreInherited && layer instanceof PlainLayer) {
-        // A hook that adds to an inherited list must not find the copied list there already.
-        ((PlainLayer) layer).fields.fillValues(shell, in);
-      } else {
-        layer.fill(shell, in);
-      }
+      layer.fill(shell, in);
     }
   }
 
   @Override
   public Object finish(Object shell, RecordReader in) throws Throwable {
-    RecordReader start = in.copy();
+    Snapshot beforeHooks = inherited == null ? null : new Snapshot(shell, inherited.owner);
+    RecordReader inheritedAt = null;
+    // A subclass's fields land after its superclass's hook, and over what that has put there.
+    boolean lands = isHooked || !in.isFilled();
     for (Layer layer : layers) {
+      if (layer == inherited) {
+        inheritedAt = in.copy();
+      }
+      RecordReader start = lands && !layer.needsFinish() ? in.copy() : null;
+      if (start != null && layer.kind != Kind.SERIAL) {
+        layer.fill(shell, start);
+      }
       layer.finish(shell, in);
-    }
-    if (anatomy.hooksRestoreInherited) {
-      for (int i = 0; layers[i] instanceof PlainLayer; i++) {
-        layers[i].fill(shell, start);
+      if (start != null && layer.kind == Kind.SERIAL) {
+        layer.fill(shell, start);
       }
     }
-    in.prepareAll();
-    if (ownHashTable) {
-      in.watch(new ForeignTable(shell));
+    if (inherited != null) {
+      inherited.restore(shell, inheritedAt, beforeHooks);
     }
-    return resolves() ? anatomy.readResolve.invoke(shell) : shell;
+    in.prepareAll();
+    if (hashesByItself) {
+      in.watch(new ApplicationContainer(shell));
+    }
+    return resolves() ? (Object) anatomy.readResolve.invokeExact(shell) : shell;
+  }
+
+  @Override
+  public Object copyShell(Object object, DirectCopy copier) {
+    boolean runsCode = isHooked || hashesByItself || resolves() || anatomy.writeReplace != null || anatomy.constructor != null;
+    return runsCode ? null : Access.allocate(type);
+  }
+
+  @Override
+  public void copyReferences(Object object, Object shell, DirectCopy copier) {
+    for (Layer layer : layers) {
+      layer.copy(object, shell, copier);
+    }
   }
 
   @Override
   public void describe(Output out) {
     out.writeCount(layers.length);
     for (Layer layer : layers) {
-      out.writeString(layer.owner.getName());
-      out.writeCount(kindOf(layer));
-      layer.describe(out);
+      describeLayer(layer, out);
     }
+  }
+
+  static void describeLayer(Layer layer, Output out) {
+    out.writeString(layer.owner.getName());
+    out.writeCount(layer.kind.ordinal());
+    layer.describe(out);
   }
 
   @Override
   public Codec adapt(Input stored) {
-    if (stored.bytes.length == 0) {
-      return super.adapt(stored);
-    }
-    Layer[] adapted = new Layer[stored.readCount()];
-    for (int i = 0; i < adapted.length; i++) {
-      String owner = stored.readString();
-      if (i >= layers.length || !layers[i].owner.getName().equals(owner)) {
-        throw LoadFailure.changed(type, "the fields that " + owner + " gave it are gone or have moved");
-      }
-      if (stored.readCount() != kindOf(layers[i])) {
-        throw LoadFailure.changed(layers[i].owner, "it is Serializable on one side only");
-      }
-      adapted[i] = layers[i].adapt(stored);
-    }
-    if (adapted.length < layers.length) {
-      throw LoadFailure.changed(type, "the fields of " + layers[adapted.length].owner.getName() + " are new");
-    }
-    return new ObjectCodec(anatomy, adapted);
-  }
-
-  private static int kindOf(Layer layer) {
-    return layer instanceof PlainLayer ? 0 : layer instanceof SerialLayer ? 1 : 2;
+    return stored.bytes.length == 0 ? super.adapt(stored) : new StoredLayout(type, stored).codec();
   }
 
   /** The JVM works out such an exception's message on demand, from a stack that does not travel. */
@@ -197,8 +286,8 @@ public final class ObjectCodec extends Codec {
       return original;
     }
     Object twin = Access.allocate(NullPointerException.class);
-    for (InstanceField slot : InstanceField.declaredBy(Throwable.class)) {
-      slot.copy(original, twin);
+    for (InstanceField field : InstanceField.declaredBy(Throwable.class)) {
+      field.copy(original, twin);
     }
     message.set(twin, original.getMessage());
     return twin;

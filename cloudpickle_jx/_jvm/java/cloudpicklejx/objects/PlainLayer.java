@@ -1,27 +1,32 @@
 package cloudpicklejx.objects;
 
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.io.Input;
+import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
+import java.util.AbstractList;
 
-/** Every instance field of a class that is not Serializable, transient and final ones too. */
-public final class PlainLayer extends Layer {
+/** Fields that are copied as they are, transient and final ones too. */
+public class PlainLayer extends Layer {
   public final Fields fields;
 
-  public PlainLayer(Class<?> owner) {
-    this(owner, new Fields(InstanceField.declaredBy(owner)));
+  /** Every instance field that the class declares. */
+  public PlainLayer(Class<?> owner, Kind kind) {
+    this(owner, kind, new Fields(InstanceField.declaredBy(owner)));
   }
 
-  private PlainLayer(Class<?> owner, Fields fields) {
-    super(owner);
+  public PlainLayer(Class<?> owner, Kind kind, Fields fields) {
+    super(owner, kind);
     this.fields = fields;
   }
 
   @Override
   public void write(Object object, RecordWriter out) {
-    fields.write(object, out);
+    // AbstractList's one field counts modifications.
+    if (owner != AbstractList.class || !out.isForDigest()) {
+      fields.write(object, out);
+    }
   }
 
   @Override
@@ -35,17 +40,12 @@ public final class PlainLayer extends Layer {
   }
 
   @Override
-  public boolean needsFinish() {
-    return false;
-  }
-
-  @Override
   public void describe(Output out) {
     fields.describe(out);
   }
 
   @Override
-  public Layer adapt(Input stored) {
-    return new PlainLayer(owner, fields.adapt(owner, stored, true, false));
+  public void copy(Object object, Object shell, DirectCopy copier) {
+    fields.copy(object, shell, copier);
   }
 }

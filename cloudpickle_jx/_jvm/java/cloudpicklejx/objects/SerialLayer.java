@@ -4,85 +4,160 @@ import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.io.Input;
+import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
 import java.io.Externalizable;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
 import java.io.ObjectStreamField;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodType;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A Serializable class's own fields and hooks, or the whole of an Externalizable. */
-public final class SerialLayer extends Layer {
-  /** The fields as this JVM's class declares them. */
-  public final Fields declared;
-  /** The fields as the stream has them. */
-  public final Fields fields;
-  /** Whether a hook wrote the layer, as a list of tokens. Otherwise it is just the fields. */
-  public final boolean tokens;
+final class SerialLayer extends Layer {
+  /** What a record holds of the layer. Streams hold the ordinals. */
+  enum Form {
+    FIELDS,
+    /** The tokens of a writeObject. */
+    HOOK,
+    /** The tokens of a writeExternal. */
+    EXTERNAL
+  }
 
-  private final boolean external;
-  private final long version;
+  private static final MethodType WRITES = MethodType.methodType(void.class, Object.class, ObjectOutputStream.class);
+  private static final MethodType READS = MethodType.methodType(void.class, Object.class, ObjectInputStream.class);
+
+  /** The fields as this JVM's class declares them, and as the stream has them. */
+  final Fields declared;
+  final Fields fields;
+  final Form form;
+  final long version;
+  /** By declared field; null if none is unshared. */
+  private final boolean[] unshared;
   private final MethodHandle writeObject;
   private final MethodHandle readObject;
 
-  public SerialLayer(Class<?> owner) {
-    super(owner);
+  SerialLayer(Class<?> owner) {
+    super(owner, Kind.SERIAL);
     ObjectStreamClass contract = ObjectStreamClass.lookup(owner);
-    List<InstanceField> slots = new ArrayList<>();
+    List<InstanceField> found = new ArrayList<>();
+    boolean[] flags = new boolean[contract.getFields().length];
+    boolean anyUnshared = false;
     for (ObjectStreamField field : contract.getFields()) {
       // serialPersistentFields may name fields that only the hooks know.
       InstanceField real = InstanceField.find(owner, field.getName());
-      boolean bound = real != null && real.type() == field.getType();
-      slots.add(bound ? real : new InstanceField(field.getName(), field.getType().getName()));
+      anyUnshared |= flags[found.size()] = field.isUnshared();
+      boolean isBound = real != null && real.type() == field.getType();
+      found.add(isBound ? real : new InstanceField(field.getName(), field.getType().getName()));
     }
-    declared = new Fields(slots);
-    fields = declared;
+    fields = declared = new Fields(found);
+    unshared = anyUnshared ? flags : null;
     version = contract.getSerialVersionUID();
-    external = Externalizable.class.isAssignableFrom(owner);
-    boolean hooked = !external && !Anatomy.isRecord(owner);
-    writeObject = hooked ? Access.hook(owner, "writeObject") : null;
-    readObject = hooked ? Access.hook(owner, "readObject") : null;
-    tokens = external || writeObject != null;
+    boolean isExternal = Externalizable.class.isAssignableFrom(owner);
+    boolean mayHook = !isExternal && !Anatomy.isRecord(owner);
+    writeObject = mayHook ? hook(owner, "writeObject", WRITES) : null;
+    readObject = mayHook ? hook(owner, "readObject", READS) : null;
+    form = isExternal ? Form.EXTERNAL : writeObject != null ? Form.HOOK : Form.FIELDS;
   }
 
-  private SerialLayer(SerialLayer local, Fields fields, boolean tokens) {
-    super(local.owner);
+  private SerialLayer(Class<?> owner, Fields declared, Fields fields, Form form, MethodHandle readObject) {
+    super(owner, Kind.SERIAL);
+    this.declared = declared;
     this.fields = fields;
-    this.tokens = tokens;
-    declared = local.declared;
-    version = local.version;
-    external = local.external;
-    writeObject = local.writeObject;
-    readObject = local.readObject;
+    this.form = form;
+    this.readObject = readObject;
+    version = 0;
+    unshared = null;
+    writeObject = null;
   }
 
-  public boolean isEmpty() {
-    return fields.slots.length == 0 && !tokens && readObject == null;
+  private static MethodHandle hook(Class<?> owner, String name, MethodType type) {
+    MethodHandle hook = Access.hook(owner, name);
+    return hook == null ? null : hook.asType(type);
+  }
+
+  /** This class's layer, as it reads what an earlier version of the class wrote. */
+  SerialLayer reading(long storedVersion, Form storedForm, Fields stored) {
+    if (storedVersion != version) {
+      throw LoadFailure.changed(owner, "its serialVersionUID was " + storedVersion + " and is now " + version);
+    }
+    if ((storedForm == Form.EXTERNAL) != (form == Form.EXTERNAL)) {
+      throw LoadFailure.changed(owner, "it is Externalizable on one side only");
+    }
+    // A stored value may go unused only where the class says how it migrates.
+    boolean mayDrop = readObject != null || Classes.isJdk(owner);
+    return new SerialLayer(owner, declared, declared.adapt(owner, stored, false, mayDrop), storedForm, readObject);
+  }
+
+  /** Reads the layer of a class that is no longer a Serializable superclass. No hook of its runs. */
+  static SerialLayer orphan(Class<?> owner, Form storedForm, Fields fields) {
+    return new SerialLayer(owner, fields, fields, storedForm, null);
+  }
+
+  boolean isEmpty() {
+    return fields.all.length == 0 && !needsFinish();
+  }
+
+  boolean hasReadHook() {
+    return readObject != null || form == Form.EXTERNAL;
+  }
+
+  boolean isUnshared(int field) {
+    return unshared != null && unshared[field];
   }
 
   @Override
   public void write(Object object, RecordWriter out) throws Throwable {
-    if (!tokens) {
+    if (form == Form.FIELDS) {
+      writeFields(object, out);
+      return;
+    }
+    HookOutput stream = out.hookOutput();
+    stream.begin(this, object);
+    try {
+      if (form == Form.EXTERNAL) {
+        ((Externalizable) object).writeExternal(stream);
+      } else {
+        writeObject.invokeExact(object, (ObjectOutputStream) stream);
+        if (readObject == null && !stream.hasWrittenFields()) {
+          // Nothing will read what the hook wrote in their place.
+          stream.defaultWriteObject();
+        }
+      }
+    } finally {
+      stream.end();
+    }
+  }
+
+  void writeFields(Object object, RecordWriter out) {
+    if (unshared == null) {
       fields.write(object, out);
       return;
     }
-    HookOutput stream = new HookOutput(this, object, out);
-    if (external) {
-      ((Externalizable) object).writeExternal(stream);
-    } else {
-      writeObject.invoke(object, (java.io.ObjectOutputStream) stream);
+    for (int i = 0; i < unshared.length; i++) {
+      InstanceField field = fields.all[i];
+      writeField(i, field.width == 0 ? field.get(object) : null, field.width == 0 ? 0 : field.bits(object), out);
     }
-    stream.end();
   }
 
-  /** Sets the fields ahead of the hook, so that keys in a cycle already hash as they will. */
+  void writeField(int index, Object value, long bits, RecordWriter out) {
+    if (fields.all[index].width != 0) {
+      out.data.writeBits(bits, fields.all[index].width);
+    } else if (isUnshared(index)) {
+      out.writeUnshared(value);
+    } else {
+      out.writeReference(value);
+    }
+  }
+
   @Override
   public void fill(Object shell, RecordReader in) {
-    if (!tokens) {
+    if (form == Form.FIELDS) {
       fields.fill(shell, in);
       return;
     }
@@ -98,12 +173,13 @@ public final class SerialLayer extends Layer {
       fields.prepare(in);
       return;
     }
-    HookInput stream = new HookInput(this, shell, tokens ? in.enterTokens() : in);
-    if (external) {
+    HookInput stream = in.reader.hookInput();
+    stream.begin(this, shell, form == Form.FIELDS ? in : in.enterTokens());
+    if (form == Form.EXTERNAL) {
       ((Externalizable) shell).readExternal(stream);
     } else if (readObject != null) {
-      readObject.invoke(shell, (java.io.ObjectInputStream) stream);
-    } else {
+      readObject.invokeExact(shell, (ObjectInputStream) stream);
+    } else if (stream.skipToFields()) {
       stream.defaultReadObject();
     }
     stream.end();
@@ -111,28 +187,22 @@ public final class SerialLayer extends Layer {
 
   @Override
   public boolean needsFinish() {
-    return tokens || readObject != null;
+    return form != Form.FIELDS || readObject != null;
   }
 
   @Override
   public void describe(Output out) {
     out.writeBits(version, 8);
-    out.writeCount(external ? 2 : tokens ? 1 : 0);
+    out.writeCount(form.ordinal());
     fields.describe(out);
   }
 
   @Override
-  public Layer adapt(Input stored) {
-    long was = stored.readBits(8);
-    if (was != version) {
-      throw LoadFailure.changed(owner, "its serialVersionUID was " + was + " and is now " + version);
+  public void copy(Object object, Object shell, DirectCopy copier) {
+    if (needsFinish() || unshared != null) {
+      copier.giveUp();
+    } else {
+      fields.copy(object, shell, copier);
     }
-    int form = stored.readCount();
-    if ((form == 2) != external) {
-      throw LoadFailure.changed(owner, "it is Externalizable on one side only");
-    }
-    // A stored value may go unused only where the class says how it migrates.
-    boolean mayDrop = readObject != null || Classes.isJdk(owner);
-    return new SerialLayer(this, declared.adapt(owner, stored, false, mayDrop), form != 0);
   }
 }

@@ -1,33 +1,66 @@
 package cloudpicklejx.objects;
 
+import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.read.RecordReader;
 import java.io.ObjectInputStream;
 import java.io.ObjectStreamClass;
+import java.io.ObjectStreamField;
+import java.util.List;
 
 /** What readFields hands to a hook. */
-public final class StoredFields extends ObjectInputStream.GetField {
+final class StoredFields extends ObjectInputStream.GetField {
   private final SerialLayer layer;
   private final long[] bits;
   private final Object[] objects;
 
-  public StoredFields(SerialLayer layer, RecordReader in) {
+  StoredFields(SerialLayer layer, RecordReader in) {
     this.layer = layer;
-    InstanceField[] slots = layer.fields.slots;
-    bits = new long[slots.length];
-    objects = new Object[slots.length];
-    for (int i = 0; i < slots.length; i++) {
-      if (slots[i].width == 0) {
-        objects[i] = in.take();
+    InstanceField[] fields = layer.fields.all;
+    bits = new long[fields.length];
+    objects = new Object[fields.length];
+    for (int i = 0; i < fields.length; i++) {
+      if (fields[i].width == 0) {
+        objects[i] = in.takeForHook();
       } else {
-        bits[i] = in.readBits(slots[i].width);
+        bits[i] = in.readBits(fields[i].width);
       }
     }
   }
 
+  /** Describes the fields of the stream, which is how a hook tells which version of its class wrote them. */
   @Override
   public ObjectStreamClass getObjectStreamClass() {
-    return ObjectStreamClass.lookup(layer.owner);
+    ObjectStreamClass local = ObjectStreamClass.lookup(layer.owner);
+    if (layer.fields == layer.declared) {
+      return local;
+    }
+    ObjectStreamField[] stored = new ObjectStreamField[bits.length];
+    for (int i = 0; i < stored.length; i++) {
+      stored[i] = describe(layer.fields.all[i], local);
+    }
+    Object described = Access.allocate(ObjectStreamClass.class);
+    for (InstanceField field : InstanceField.allOf(ObjectStreamClass.class)) {
+      field.copy(local, described);
+    }
+    InstanceField.find(ObjectStreamClass.class, "fields").set(described, stored);
+    return (ObjectStreamClass) described;
+  }
+
+  private ObjectStreamField describe(InstanceField field, ObjectStreamClass local) {
+    if (layer.declared.indexOf(field.name) >= 0) {
+      return local.getField(field.name);
+    }
+    for (Class<?> primitive : List.of(boolean.class, byte.class, char.class, short.class, int.class, long.class, float.class, double.class)) {
+      if (primitive.getName().equals(field.typeName)) {
+        return new ObjectStreamField(field.name, primitive);
+      }
+    }
+    // As in the JDK, a field that the class no longer has is typed Object, and its type string tells the rest.
+    ObjectStreamField gone = new ObjectStreamField(field.name, Object.class);
+    String signature = field.typeName.startsWith("[") ? field.typeName : "L" + field.typeName + ";";
+    InstanceField.find(ObjectStreamField.class, "signature").set(gone, signature.replace('.', '/'));
+    return gone;
   }
 
   @Override

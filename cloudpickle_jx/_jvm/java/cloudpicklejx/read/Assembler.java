@@ -1,328 +1,406 @@
 package cloudpicklejx.read;
 
 import cloudpicklejx.LoadFailure;
-import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.codec.Codec;
-import cloudpicklejx.codec.ExternalCodec;
+import cloudpicklejx.codec.CallStack;
+import cloudpicklejx.codec.Codec.Trait;
 import cloudpicklejx.containers.Suspect;
 import cloudpicklejx.containers.Suspects;
-import cloudpicklejx.io.Graph;
-import cloudpicklejx.io.IntList;
-import cloudpicklejx.io.ObjectList;
-import cloudpicklejx.write.GraphWriter;
+import cloudpicklejx.read.Node.State;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
- * Puts objects together in an order that their code can rely on.
+ * Finishes the objects that could not be finished as they were parsed: those in a cycle, those with
+ * application hooks, those that wait for Python, and all that lead to any of these.
  *
- * <p>All shells are made and linked first. Then a depth-first walk, on a stack of its own,
- * finishes each object after what it refers to. Containers that are finished inside a cycle are
- * checked again when the walk leaves that cycle.
+ * <p>Their shells are made and linked first. Then a depth-first walk, on a stack of its own, finishes
+ * each object after what it refers to, which is the order of the JDK's own streams. Containers that are
+ * built inside a cycle are checked again when the walk leaves that cycle.
  */
-public final class Assembler {
-  private static final byte UNSEEN = 0;
-  private static final byte VISITING = 1;
-  private static final byte RUNNING = 2;
-  private static final byte DONE = 3;
+final class Assembler {
   private static final int NO_CYCLE = Integer.MAX_VALUE;
 
+  final Validations validations = new Validations();
+  final CallStack calls = new CallStack();
+  final Waiting waiting = new Waiting();
   private final GraphReader reader;
-  private final ObjectList objects = new ObjectList();
-  private byte[] states = {DONE};
-
-  private final IntList stack = new IntList();
-  private final IntList nextEdges = new IntList();
-  private final IntList stackPositions = new IntList();
+  private final LoadedGraph graph;
+  private final List<Node> stack = new ArrayList<>();
   /** The lowest stack position that a reference has led back to. */
   private int cycleStart = NO_CYCLE;
-  private int hookDepth;
-
-  /** Nodes whose object may be replaced when they finish, and the fields that wait for that. */
-  private final BitSet resolving = new BitSet();
-  private final Map<Integer, List<Link>> links = new HashMap<>();
-  /** Unresolved nodes whose shell went to code that keeps it. */
-  private final BitSet givenOut = new BitSet();
-
-  private final Waiting waiting = new Waiting();
+  /** How many nodes are being finished ahead of their turn. */
+  private int hurries;
+  /** Containers to check at the end of the cycle, of the Java objects, and of the whole load. */
   private final Suspects inCycle = new Suspects();
   private final Suspects onPython = new Suspects();
   private final Suspects atEnd = new Suspects();
-  public final Validations validations = new Validations();
+  private final List<Runnable> afterContainers = new ArrayList<>();
 
-  public Assembler(GraphReader reader) {
+  Assembler(GraphReader reader, LoadedGraph graph) {
     this.reader = reader;
+    this.graph = graph;
   }
 
-  public void setString(int node, String text) {
-    objects.set(node, text);
-  }
-
-  public void assemble(int from, int to) {
-    if (states.length < to) {
-      states = Arrays.copyOf(states, Math.max(to, IntList.grown(states.length)));
-    }
-    RecordReader cursor = new RecordReader(reader);
-    IntList externals = new IntList();
-    boolean runsCode = false;
-    int node = from;
-    try {
-      for (; node < to; node++) {
-        if (reader.isString(node)) {
-          states[node] = DONE;
-          continue;
-        }
-        Codec codec = reader.codec(node);
-        objects.set(node, codec.create(reader.seek(cursor, node)));
-        runsCode |= codec.needsFinish();
-        if (codec.resolves()) {
-          resolving.set(node);
-        }
-        if (codec == ExternalCodec.INSTANCE) {
-          externals.add(node);
-        }
+  /** Takes a batch's open nodes, in the order of their numbers, which start at {@code first}. */
+  void assemble(List<Node> batch, int first) {
+    boolean needsWalk = false;
+    for (Node node : batch) {
+      needsWalk |= node.codec.needsFinish();
+      if (node.codec.has(Trait.SUPERSEDES)) {
+        allowSuperseding(node);
       }
-      for (node = from; node < to; node++) {
-        if (states[node] != DONE) {
-          reader.codec(node).fill(objects.get(node), reader.seek(cursor, node));
-        }
+      if (!reader.keepsJdkOrder() || !node.codec.has(Trait.CONSTRUCTS)) {
+        create(node);
       }
-    } catch (Throwable e) {
-      throw LoadFailure.during(reader.codec(node).name, e);
     }
-    waiting.add(reader.graph, from, to, externals);
-    if (!runsCode && !hasExternals()) {
-      Arrays.fill(states, from, to, DONE);
+    for (Node node : batch) {
+      node.isHeldBack =
+          node.startsCycle && reader.hasApplicationCode() && (node.codec.has(Trait.LANDS_LAST) || node.codec.has(Trait.GROWS));
+      if (node.isCreated && !node.isHeldBack && !(reader.keepsJdkOrder() && node.codec.has(Trait.HOOKED))) {
+        fill(node);
+      }
+      needsWalk |= !node.isFilled;
+    }
+    waiting.add(batch, first, graph);
+    if (waiting.hasExternals()) {
+      // Each root is finished when Python asks for it. Any sooner, a child's hook could run before its parent's.
       return;
     }
-    for (node = from; node < to; node++) {
-      if (!waiting.mustWait(node)) {
-        complete(node);
+    for (int i = 0; needsWalk && i < batch.size(); i++) {
+      complete(batch.get(i));
+    }
+    endWalk();
+    for (Node node : batch) {
+      graph.settle(node);
+    }
+  }
+
+  private void allowSuperseding(Node holder) {
+    for (int number : holder.references) {
+      Node target = graph.node(number);
+      if (target != null) {
+        target.mayBeSuperseded = true;
       }
     }
-    endBatch();
   }
 
-  public boolean hasExternals() {
-    return !waiting.isEmpty();
-  }
-
-  public Object peek(int node) {
-    if (isUnresolved(node)) {
-      givenOut.set(node);
+  private void create(Node node) {
+    if (!node.isCreated) {
+      try {
+        graph.set(node, node.codec.create(cursorAt(node)));
+      } catch (Throwable e) {
+        throw LoadFailure.during(node.codec.name, e);
+      }
     }
-    return objects.get(node);
   }
 
-  public void supply(int node, Object object) {
+  private void fill(Node node) {
+    if (!node.isFilled) {
+      node.isFilled = true;
+      try {
+        node.codec.fill(graph.object(node.number), cursorAt(node));
+      } catch (RuntimeException | LinkageError e) {
+        throw LoadFailure.during(node.codec.name, e);
+      }
+    }
+  }
+
+  private RecordReader cursorAt(Node node) {
+    return new RecordReader(reader, graph, this).moveTo(node);
+  }
+
+  /** The node, unless it is finished. */
+  private Node unfinished(int number) {
+    Node node = graph.node(number);
+    return node == null || node.state == State.DONE ? null : node;
+  }
+
+  /** A node's object for Python. It is unfinished only if a cycle through Python leads here. */
+  Object giveToPython(int number) {
+    Node node = unfinished(number);
+    if (node != null) {
+      openToPython(node);
+      endWalk();
+      node.isGivenToPython = node.state != State.DONE;
+    }
+    return graph.object(number);
+  }
+
+  /** Python may hash or call what it gets, so all that it leads to is made as complete as it can be. */
+  private void openToPython(Node root) {
+    List<Node> work = new ArrayList<>(List.of(root));
+    while (!work.isEmpty()) {
+      Node node = work.remove(work.size() - 1);
+      if (!waiting.mustWait(node)) {
+        complete(node);
+      } else if (!node.isOpenedToPython) {
+        node.isOpenedToPython = true;
+        create(node);
+        fill(node);
+        for (int i = node.references.length - 1; i >= 0; i--) {
+          Node child = unfinished(node.references[i]);
+          if (child != null) {
+            work.add(child);
+          }
+        }
+      }
+    }
+  }
+
+  void supply(int number, Object object) {
     // Pickle writes an object twice where a cycle leads back into its arguments; the first counts.
-    if (states[node] != DONE) {
+    Node node = unfinished(number);
+    if (node != null) {
       resolve(node, object);
     }
   }
 
-  public void release(int end) {
-    finishAll(waiting.release(end));
-  }
-
-  public void finishAll(int... nodes) {
-    for (int node : nodes) {
-      complete(node);
+  void finishAll(int... numbers) {
+    for (int number : numbers) {
+      complete(unfinished(number));
     }
-    endBatch();
+    endWalk();
   }
 
-  private void endBatch() {
+  private void endWalk() {
     onPython.settle(atEnd);
+    if (!waiting.isAnyWaiting()) {
+      runLastActions();
+    }
+  }
+
+  void settle() {
+    atEnd.settle(null);
+    runLastActions();
+  }
+
+  private void runLastActions() {
+    for (int i = 0; i < afterContainers.size(); i++) {
+      afterContainers.get(i).run();
+    }
+    afterContainers.clear();
     validations.run();
   }
 
-  public void settle() {
-    atEnd.settle(null);
-  }
-
-  private void complete(int root) {
-    if (states[root] != UNSEEN) {
+  /**
+   * Finishes a node and all that it leads to, children first. Nodes that the walk is already inside are
+   * left to it: meeting one means a cycle, which ends when the walk is back at the lowest such node.
+   */
+  private void complete(Node root) {
+    if (root == null || root.state != State.UNSEEN) {
       return;
     }
-    Graph graph = reader.graph;
     int floor = stack.size();
     push(root);
     while (stack.size() > floor) {
       int top = stack.size() - 1;
-      int node = stack.get(top);
-      int edge = nextEdges.get(top);
-      if (edge < graph.endEdge(node)) {
-        nextEdges.set(top, edge + 1);
-        int child = graph.target(edge);
-        if (states[child] == UNSEEN) {
+      Node node = stack.get(top);
+      if (node.nextReference < node.references.length) {
+        Node child = unfinished(node.references[node.nextReference++]);
+        if (child != null && child.state == State.UNSEEN) {
           push(child);
         } else {
           noteIfCycle(child);
         }
         continue;
       }
-      if (states[node] == VISITING) {
+      if (node.state == State.VISITING) {
         finish(node);
       }
-      stack.pop();
-      nextEdges.pop();
+      stack.remove(top);
       if (top == cycleStart) {
         cycleStart = NO_CYCLE;
-        settleCycle();
+        // Keys may also hash on Python objects, which can finish later still.
+        inCycle.settle(waiting.hasExternals() ? onPython : null);
       }
     }
   }
 
-  private void settleCycle() {
-    // Keys may also hash on Python objects, which can finish later still.
-    inCycle.settle(hasExternals() ? onPython : null);
-  }
-
-  private void push(int node) {
-    // An application's readObject asks for its children itself, while there is stack to spare.
-    boolean leads =
-        reader.codec(node).leadsChildren() && hookDepth < GraphWriter.HOOK_DEPTH && !reader.standsIn(node);
-    states[node] = VISITING;
-    stackPositions.set(node, stack.size());
+  private void push(Node node) {
+    create(node);
+    node.state = State.VISITING;
+    node.stackPosition = stack.size();
     stack.add(node);
-    nextEdges.add(leads ? reader.graph.endEdge(node) : reader.graph.firstEdge(node));
+    // A replacement that a cycle will ask for must stay free to be finished at that moment.
+    boolean leads = node.codec.has(Trait.LEADS) && (node.hasShell() || !node.startsCycle) || growsInSight(node);
+    node.nextReference = leads ? node.references.length : 0;
   }
 
-  private void noteIfCycle(int node) {
-    if (states[node] != DONE) {
-      cycleStart = Math.min(cycleStart, stackPositions.get(node));
+  private static boolean growsInSight(Node node) {
+    return node.isHeldBack && node.hasShell() && node.codec.has(Trait.GROWS);
+  }
+
+  private void noteIfCycle(Node node) {
+    if (node != null && node.state != State.DONE) {
+      cycleStart = Math.min(cycleStart, node.stackPosition);
     }
   }
 
-  private void finish(int node) {
-    Codec codec = reader.codec(node);
-    if (!codec.needsFinish()) {
-      states[node] = DONE;
+  private void finish(Node node) {
+    if (!node.codec.needsFinish() && !growsInSight(node)) {
+      fill(node);
+      node.state = State.DONE;
       return;
     }
-    states[node] = RUNNING;
-    hookDepth++;
     try {
-      resolve(node, codec.finish(objects.get(node), reader.seek(new RecordReader(reader), node)));
+      if (!calls.enter()) {
+        calls.continueOnNewThread(() -> finish(node));
+        return;
+      }
+      try {
+        node.state = State.RUNNING;
+        resolve(node, node.codec.finish(graph.object(node.number), cursorAt(node)));
+      } finally {
+        calls.leave();
+      }
     } catch (Throwable e) {
-      throw LoadFailure.during(codec.name, e);
-    } finally {
-      hookDepth--;
+      throw LoadFailure.during(node.codec.name, e);
     }
   }
 
-  private void resolve(int node, Object object) {
-    if (object != objects.get(node) && givenOut.get(node)) {
+  private void resolve(Node node, Object object) {
+    if (node.isGivenToPython && object != graph.object(node.number)) {
       throw unresolvable(node);
     }
-    objects.set(node, object);
-    states[node] = DONE;
-    if (resolving.get(node)) {
-      for (Link link : links.getOrDefault(node, List.of())) {
-        link.set(object);
-      }
-      links.remove(node);
-    }
+    node.state = State.DONE;
+    graph.set(node, object);
   }
 
-  private LoadFailure unresolvable(int node) {
+  private static LoadFailure unresolvable(Node node) {
     return new LoadFailure(
-        "a " + reader.codec(node).name + " is replaced on load (readResolve), but a cycle needs it"
-            + " before its replacement exists");
+        "a " + node.codec.name + " is replaced on load (readResolve), but a cycle needs it before its"
+            + " replacement exists");
   }
 
-  /** Points a field, or an array element if the slot is null, at a node's object. */
-  public void link(int node, Object holder, InstanceField slot, int index) {
-    if (!isUnresolved(node)) {
-      Link.set(holder, slot, index, objects.get(node));
-      return;
-    }
-    Link link = new Link(holder, slot, index);
-    links.computeIfAbsent(node, key -> new ArrayList<>(2)).add(link);
-    if (hasShell(node) && link.accepts(objects.get(node))) {
-      link.set(objects.get(node));
-    }
-  }
-
-  private boolean isUnresolved(int node) {
-    return resolving.get(node) && states[node] != DONE;
-  }
-
-  private boolean hasShell(int node) {
-    return !reader.standsIn(node) && !reader.codec(node).isBuiltLate();
-  }
-
-  public void completeChildren(int node) {
-    for (int edge = reader.graph.firstEdge(node); edge < reader.graph.endEdge(node); edge++) {
-      int child = reader.graph.target(edge);
+  void completeChildren(Node node) {
+    for (int number : node.references) {
+      Node child = unfinished(number);
       complete(child);
       noteIfCycle(child);
     }
   }
 
-  public void prepare(int node) {
+  /**
+   * Makes a node fit for code that is about to use it: finished, unless the walk is inside it. Such
+   * code may copy the elements out of an array or a list, so those must have their objects too.
+   */
+  void prepare(int number) {
+    Node node = unfinished(number);
     complete(node);
     noteIfCycle(node);
     hurry(node);
-    if (node != 0 && !links.isEmpty() && reader.codec(node).isSequence()) {
-      for (int edge = reader.graph.firstEdge(node); edge < reader.graph.endEdge(node); edge++) {
-        int element = reader.graph.target(edge);
-        complete(element);
-        hurry(element);
+    node = graph.node(number);
+    if (node != null && cycleStart != NO_CYCLE && node.codec.has(Trait.SEQUENCE) && !growsInSight(node)
+        && (hurries > 0 || !node.isRipened)) {
+      node.isRipened = true;
+      for (int each : node.references) {
+        Node element = unfinished(each);
+        if (element != null && (hurries > 0 || !element.hasShell())) {
+          complete(element);
+          hurry(element);
+        }
       }
     }
   }
 
   /** A node with no shell cannot wait for the walk to come back to it. */
-  private void hurry(int node) {
-    if (states[node] == VISITING && !hasShell(node)) {
+  private void hurry(Node node) {
+    if (node != null && node.state == State.VISITING && !node.hasShell()) {
+      hurries++;
       finish(node);
+      hurries--;
     }
   }
 
   /**
-   * A hook may compare what it reads, or put it into a table of its own that cannot be checked
-   * later. So a key that the walk is still inside has its other parts finished first.
+   * Code is about to hash or compare a node, perhaps while the walk is still inside it. Its fields are
+   * set now. What a hook builds cannot be checked later, so for a hook the key's other children are
+   * finished early too, unless that would change an order of hooks that the JDK defines.
    */
-  public void ripen(int node) {
-    if (states[node] == VISITING && hookDepth < GraphWriter.HOOK_DEPTH) {
-      for (int at = stackPositions.get(node); at < stack.size() && reader.codec(stack.get(at)).isKeyByValue(); at++) {
-        completeChildren(stack.get(at));
-      }
+  void ripen(int number, boolean isForHook) {
+    Node key = unfinished(number);
+    if (key == null || key.state == State.UNSEEN || !key.codec.has(Trait.KEY_BY_VALUE)) {
+      return;
+    }
+    if (key.landFields != null) {
+      key.landFields.run();
+      key.landFields = null;
+    } else if (!key.codec.has(Trait.HOOKED)) {
+      fill(key);
+    }
+    for (int at = key.stackPosition; isForHook && at < stack.size() && mayFinishEarly(stack.get(at)); at++) {
+      stack.get(at).isRipened = true;
+      completeChildren(stack.get(at));
     }
   }
 
-  public Object take(int node) {
-    prepare(node);
-    if (isUnresolved(node) && !hasShell(node)) {
-      throw unresolvable(node);
-    }
-    return peek(node);
+  private boolean mayFinishEarly(Node node) {
+    boolean hasJdkOrder = reader.keepsJdkOrder() && node.codec.has(Trait.LANDS_LAST);
+    return node.codec.has(Trait.KEY_BY_VALUE) && !node.codec.has(Trait.HOOKED) && !hasJdkOrder && !node.isRipened;
   }
 
-  /** Builds a container, and remembers to check it if its keys may still change. */
-  public void watch(int node, Suspect suspect) {
-    boolean cyclic = cycleStart != NO_CYCLE;
-    if (!cyclic && !waiting.leadsToExternal(node)) {
+  boolean lacksObject(int number) {
+    Node node = unfinished(number);
+    return node != null && !node.hasShell();
+  }
+
+  Object take(int number, boolean takesReplacement) {
+    prepare(number);
+    if (lacksObject(number) && !(takesReplacement && graph.object(number) != null)) {
+      throw unresolvable(graph.node(number));
+    }
+    return graph.object(number);
+  }
+
+  void supersede(int number, Object object) {
+    Node node = graph.node(number);
+    if (node != null && node.mayBeSuperseded && node.state == State.DONE) {
+      graph.set(node, object);
+    }
+  }
+
+  private boolean mayChange(Node node) {
+    return node != null && (cycleStart != NO_CYCLE || node.lastExternal != 0);
+  }
+
+  void watch(Node node, Suspect suspect) {
+    if (!mayChange(node)) {
       Suspects.require(suspect);
       return;
     }
-    if (!suspect.built) {
-      suspect.repair();
-    }
-    (cyclic ? inCycle : onPython).add(node, suspect);
+    suspect.buildForNow();
+    (cycleStart != NO_CYCLE ? inCycle : onPython).add(node.number, suspect);
   }
 
-  /** Gives a container another try before the hook of {@code user} looks into it. */
-  public void repair(int node, int user) {
-    Suspect suspect = inCycle.get(node);
-    if (suspect != null && (!suspect.built || stackPositions.get(user) == cycleStart)) {
+  void afterContainers(Node node, Runnable action) {
+    if (mayChange(node)) {
+      afterContainers.add(action);
+    } else {
+      action.run();
+    }
+  }
+
+  /** Gives a container, or those that a set or a wrapper holds, another try before the hook of {@code user} looks. */
+  void repair(int number, Node user) {
+    repair(number, user, 2);
+  }
+
+  private void repair(int number, Node user, int wrappers) {
+    Node node = inCycle.isEmpty() ? null : graph.node(number);
+    if (node == null) {
+      return;
+    }
+    Suspect suspect = inCycle.get(number);
+    if (suspect != null && (!suspect.isBuilt() || user.stackPosition == cycleStart)) {
       suspect.repair();
+    }
+    Object object = graph.object(number);
+    if (suspect == null && wrappers > 0 && node.references.length <= 4 && (object instanceof Set || object instanceof Map)) {
+      for (int wrapped : node.references) {
+        repair(wrapped, user, wrappers - 1);
+      }
     }
   }
 }

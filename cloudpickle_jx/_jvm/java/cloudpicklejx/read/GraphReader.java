@@ -4,144 +4,229 @@ import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.Memory;
 import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.Codec.Trait;
 import cloudpicklejx.codec.Codecs;
-import cloudpicklejx.io.Graph;
+import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.IntList;
+import cloudpicklejx.io.Output;
+import cloudpicklejx.objects.HookInput;
 import cloudpicklejx.write.GraphWriter;
 import cloudpicklejx.write.Records;
+import cloudpicklejx.write.SharedObjects;
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 
-/** Parses records and hands the objects to Python. {@link Assembler} decides the order. */
+/**
+ * Parses records and hands their objects to Python.
+ *
+ * <p>A record follows those that it refers to, so most objects are finished as they are parsed. The
+ * {@link Assembler} gets the rest.
+ */
 public final class GraphReader {
   public final Classes classes;
-  public final Graph graph = new Graph();
-  public final Assembler assembler = new Assembler(this);
-
-  private final List<Codec> types = new ArrayList<>();
-  private final List<byte[]> chunks = new ArrayList<>();
+  private final LoadedGraph graph = new LoadedGraph();
+  private final Assembler assembler = new Assembler(this, graph);
+  private final RecordReader cursor = new RecordReader(this, graph, assembler);
+  /** By number. Type 0 is String, whose entries name no type. */
+  private Type[] types = new Type[16];
+  private int typeCount = 1;
   private final IntList roots = new IntList();
-  private final IntList typeOf = new IntList();
-  private final IntList chunkOf = new IntList();
-  private final IntList positionOf = new IntList();
+  private int[] references = new int[16];
+  /** The nodes that were referred to before their own record came. */
+  private final BitSet referredAhead = new BitSet();
+  private int openCount;
+  /** The feature version of the JDK that wrote the records. Version 1 of the format has none. */
+  private int writersJdk;
+  private boolean hasApplicationCode;
+  private boolean hasSuperseding;
+  private HookInput hookInput;
+
+  /** A codec's answers, which the parser needs for every record. */
+  private static final class Type {
+    final Codec codec;
+    final boolean waitsForWalk;
+    final boolean fills;
+    final boolean needsFinish;
+    final boolean isValue;
+
+    Type(Codec codec) {
+      this.codec = codec;
+      waitsForWalk = codec == ExternalCodec.INSTANCE || codec.has(Trait.RUNS_APPLICATION_CODE);
+      fills = !codec.has(Trait.HOOKED);
+      needsFinish = codec.needsFinish();
+      isValue = codec.isValue();
+    }
+  }
 
   public GraphReader(Classes classes) {
     this.classes = classes;
-    types.add(Records.STRINGS);
-    typeOf.add(0);
   }
 
-  /** Reads the records out of memory that Python owns. Returns {@link #finishedRoots}. */
+  /** Whether the records are in the order of the JDK's own streams. Those of format version 1 are not. */
+  boolean keepsJdkOrder() {
+    return writersJdk != 0;
+  }
+
+  boolean hasApplicationCode() {
+    return hasApplicationCode && keepsJdkOrder();
+  }
+
+  /** The one stream that all hooks of this load see. */
+  public HookInput hookInput() throws IOException {
+    if (hookInput == null) {
+      hookInput = new HookInput();
+    }
+    return hookInput;
+  }
+
+  /** Reads a batch out of memory that Python owns. Returns its roots if none waits for Python, or else null. */
   public Object[] read(long address, long size, long checksum) {
-    add(Memory.loadChunks(address, size, checksum));
-    return finishedRoots();
+    int firstRoot = roots.size();
+    add(Memory.loadChunks(address, size, checksum), graph.size());
+    if (assembler.waiting.hasExternals()) {
+      return null;
+    }
+    Object[] objects = new Object[roots.size() - firstRoot];
+    for (int i = 0; i < objects.length; i++) {
+      objects[i] = graph.object(roots.get(firstRoot + i));
+    }
+    return objects;
   }
 
   /** Takes what a writer in this process has written since the last call. */
   public void addFrom(GraphWriter writer) {
-    add(writer.takeChunks());
-  }
-
-  /** Makes every object, and finishes those that wait for nothing from Python. */
-  private void add(List<byte[]> more) {
-    int from = typeOf.size();
-    for (byte[] chunk : more) {
-      parse(chunk);
+    int first = graph.size();
+    if (writer.shared() != null) {
+      for (SharedObjects.Entry each : writer.shared().take()) {
+        graph.addFinished(each.node, each.object, each.isValue);
+      }
     }
-    assembler.assemble(from, typeOf.size());
+    List<Input> chunks = new ArrayList<>();
+    for (Output chunk : writer.takeChunks()) {
+      chunks.add(new Input(chunk.buffer(), chunk.size()));
+    }
+    add(chunks, first);
   }
 
-  private void parse(byte[] chunk) {
-    chunks.add(chunk);
-    Input in = new Input(chunk);
-    while (in.position < chunk.length) {
+  private void add(List<Input> chunks, int first) {
+    openCount = 0;
+    try {
+      for (int i = 0; i < chunks.size(); i++) {
+        parse(chunks.set(i, null));
+      }
+      if (openCount > 0) {
+        assembler.assemble(openNodes(first), first);
+      } else {
+        assembler.finishAll();
+      }
+    } catch (LoadFailure e) {
+      throw e.between(writersJdk);
+    }
+  }
+
+  private List<Node> openNodes(int first) {
+    List<Node> nodes = new ArrayList<>(openCount);
+    for (int number = first; number < graph.size(); number++) {
+      Node node = graph.node(number);
+      if (node != null) {
+        node.startsCycle = referredAhead.get(number);
+        nodes.add(node);
+      }
+    }
+    return nodes;
+  }
+
+  private void parse(Input in) {
+    while (in.position < in.end) {
       int tag = in.readCount();
-      if (tag == Records.TYPE) {
-        types.add(parseType(in));
-      } else if (tag == Records.ROOTS) {
+      if (tag > Records.HEADER) {
+        parseRecord(types[tag - Records.RECORD >> 1], (tag - Records.RECORD & 1) != 0, in);
+      } else if (tag == Records.STRING) {
+        graph.addFinished(in.readCount(), in.readString(), true);
+      } else if (tag == Records.TYPE) {
+        parseType(in);
+      } else if (tag == Records.HEADER) {
+        writersJdk = in.readCount();
+      } else {
         for (int left = in.readCount(); left > 0; left--) {
           roots.add(in.readCount());
         }
-      } else if (tag == Records.STRING) {
-        parseString(in.readCount(), in);
-      } else {
-        parseRecord(tag - Records.RECORD, in.readCount(), in);
       }
     }
   }
 
-  private Codec parseType(Input in) {
+  private void parseType(Input in) {
     String name = in.readString();
     int length = in.readCount();
+    Codec codec;
     try {
-      return Codecs.named(name, classes).reading(in.bytes, in.skip(length), length);
+      codec = Codecs.named(name, classes).reading(in.bytes, in.skip(length), length);
     } catch (LinkageError e) {
       throw LoadFailure.during(name, e);
     }
+    hasApplicationCode |= codec.has(Trait.RUNS_APPLICATION_CODE);
+    hasSuperseding |= codec.has(Trait.SUPERSEDES);
+    if (typeCount == types.length) {
+      types = Arrays.copyOf(types, 2 * typeCount);
+    }
+    types[typeCount++] = new Type(codec);
   }
 
-  private void parseString(int node, Input in) {
-    typeOf.set(node, 0);
-    graph.open(node, 0);
-    assembler.setString(node, in.readString());
-  }
-
-  private void parseRecord(int type, int node, Input in) {
-    typeOf.set(node, type);
+  private void parseRecord(Type type, boolean isReplacement, Input in) {
+    int number = in.readCount();
     int count = in.readCount();
-    graph.open(node, count);
+    if (count > references.length) {
+      references = new int[count];
+    }
+    // An object that may be superseded has to know who refers to it, which only open nodes do.
+    boolean isReady = !type.waitsForWalk && keepsJdkOrder() && (!hasSuperseding || type.isValue);
     for (int i = 0; i < count; i++) {
-      graph.addEdge(in.readCount());
+      references[i] = in.readCount();
+      isReady &= graph.isSettled(references[i]);
     }
-    chunkOf.set(node, chunks.size() - 1);
-    positionOf.set(node, in.skip(in.readCount()));
-  }
-
-  public Codec codec(int node) {
-    return types.get(typeOf.get(node) / 2);
-  }
-
-  /** Strings are made as they are parsed, and have no record to seek. */
-  public boolean isString(int node) {
-    return typeOf.get(node) == 0;
-  }
-
-  /** Whether the record is of a writeReplace stand-in, which readResolve turns back. */
-  public boolean standsIn(int node) {
-    return typeOf.get(node) % 2 == 1;
-  }
-
-  public RecordReader seek(RecordReader cursor, int node) {
-    cursor.bytes = chunks.get(chunkOf.get(node));
-    cursor.position = positionOf.get(node);
-    cursor.node = node;
-    cursor.edge = graph.firstEdge(node);
-    return cursor;
-  }
-
-  /** Every root, if none waits for Python; otherwise null. */
-  private Object[] finishedRoots() {
-    if (assembler.hasExternals()) {
-      return null;
+    int start = in.skip(in.readCount());
+    if (isReady) {
+      graph.addFinished(number, build(type, in.bytes, start, count), type.isValue);
+      return;
     }
-    Object[] objects = new Object[roots.size()];
-    for (int slot = 0; slot < objects.length; slot++) {
-      objects[slot] = root(slot);
+    for (int i = 0; i < count; i++) {
+      if (!graph.isParsed(references[i])) {
+        referredAhead.set(references[i]);
+      }
     }
-    chunks.clear();
-    return objects;
+    graph.add(new Node(number, type.codec, isReplacement, in.bytes, start, Arrays.copyOf(references, count)));
+    openCount++;
+  }
+
+  private Object build(Type type, byte[] bytes, int start, int count) {
+    try {
+      Object shell = type.codec.create(cursor.moveTo(bytes, start, references, count));
+      if (type.fills) {
+        type.codec.fill(shell, cursor.moveTo(bytes, start, references, count));
+      }
+      return type.needsFinish ? type.codec.finish(shell, cursor.moveTo(bytes, start, references, count)) : shell;
+    } catch (Throwable e) {
+      throw LoadFailure.during(type.codec.name, e);
+    }
   }
 
   /** The root, which is still a shell if a cycle through Python leads here. */
-  public Object root(int slot) {
-    return assembler.peek(roots.get(slot));
+  public Object root(int number) {
+    return object(roots.get(number));
   }
 
   /** The root, once Python has supplied every external that it leads to. */
-  public Object finishRoot(int slot) {
-    assembler.finishAll(roots.get(slot));
-    return root(slot);
+  public Object finishRoot(int number) {
+    assembler.finishAll(roots.get(number));
+    return root(number);
+  }
+
+  public Object object(int node) {
+    return assembler.giveToPython(node);
   }
 
   public void supply(int node, Object object) {
@@ -156,13 +241,9 @@ public final class GraphReader {
     supply(node, Memory.duplicate(array));
   }
 
-  public Object object(int node) {
-    return assembler.peek(node);
-  }
-
   /** Python has supplied every external below this node number. */
   public void release(int end) {
-    assembler.release(end);
+    assembler.finishAll(assembler.waiting.release(end));
   }
 
   /** Every Python object is complete now, so those that are keys hash as they finally will. */

@@ -2,33 +2,43 @@ package cloudpicklejx.read;
 
 import cloudpicklejx.access.InstanceField;
 
-/** A field or an array element that waits for its object. */
-public final class Link {
+/** A field or an array element that waits for its final object. */
+final class Link {
   private final Object holder;
-  private final InstanceField slot;
+  /** Null for an array element. */
+  private final InstanceField field;
   private final int index;
+  private Object lastSeen;
 
-  /** The slot is null for an array element. */
-  public Link(Object holder, InstanceField slot, int index) {
+  Link(Object holder, InstanceField field, int index) {
     this.holder = holder;
-    this.slot = slot;
+    this.field = field;
     this.index = index;
+    lastSeen = get();
   }
 
-  public static void set(Object holder, InstanceField slot, int index, Object value) {
-    if (slot == null) {
+  static void set(Object holder, InstanceField field, int index, Object value) {
+    if (field == null) {
       ((Object[]) holder)[index] = value;
     } else {
-      slot.set(holder, value);
+      field.set(holder, value);
     }
   }
 
-  public void set(Object value) {
-    set(holder, slot, index, value);
+  /** Does nothing if a hook has put something of its own there meanwhile. */
+  void update(Object value) {
+    if (get() == lastSeen) {
+      set(holder, field, index, value);
+      lastSeen = get();
+    }
   }
 
-  public boolean accepts(Object value) {
-    Class<?> type = slot == null ? holder.getClass().getComponentType() : slot.type();
+  boolean accepts(Object value) {
+    Class<?> type = field == null ? holder.getClass().getComponentType() : field.type();
     return type != null && type.isInstance(value);
+  }
+
+  private Object get() {
+    return field == null ? ((Object[]) holder)[index] : field.get(holder);
   }
 }

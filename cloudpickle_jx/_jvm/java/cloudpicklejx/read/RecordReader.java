@@ -1,36 +1,63 @@
 package cloudpicklejx.read;
 
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.codec.Codec;
 import cloudpicklejx.containers.Suspect;
 import cloudpicklejx.io.Input;
+import java.io.ObjectInputValidation;
 
-/** A cursor over one object's record. */
+/** A cursor over one object's record: its bytes, and the nodes that it refers to. */
 public final class RecordReader extends Input {
   public final GraphReader reader;
-  public int node;
-  public int edge;
+  private final LoadedGraph graph;
+  private final Assembler assembler;
+  /** Null if all that the record refers to is finished already. */
+  private Node node;
+  private int[] references;
+  private int referenceCount;
+  private int nextReference;
 
-  public RecordReader(GraphReader reader) {
-    super(null);
+  RecordReader(GraphReader reader, LoadedGraph graph, Assembler assembler) {
+    super(null, 0);
     this.reader = reader;
+    this.graph = graph;
+    this.assembler = assembler;
   }
 
+  RecordReader moveTo(Node target) {
+    node = target;
+    return moveTo(target.bytes, target.position, target.references, target.references.length);
+  }
+
+  RecordReader moveTo(byte[] chunk, int start, int[] targets, int count) {
+    if (bytes != chunk) {
+      bytes = chunk;
+      end = chunk.length;
+    }
+    if (references != targets) {
+      references = targets;
+    }
+    position = start;
+    referenceCount = count;
+    nextReference = 0;
+    return this;
+  }
+
+  /** A second cursor at the same place. It is good until the codec's call returns. */
   public RecordReader copy() {
-    RecordReader copy = new RecordReader(reader);
-    copy.bytes = bytes;
-    copy.position = position;
+    RecordReader copy = new RecordReader(reader, graph, assembler).moveTo(bytes, position, references, referenceCount);
     copy.node = node;
-    copy.edge = edge;
+    copy.nextReference = nextReference;
     return copy;
   }
 
-  /** Returns a cursor into a hook's tokens, and moves this one past them. */
+  /** Returns a cursor into what a hook wrote, and moves this one past it. */
   public RecordReader enterTokens() {
     int length = (int) readBits(4);
-    int references = (int) readBits(4);
+    int count = (int) readBits(4);
     RecordReader inside = copy();
     skip(length);
-    skipReferences(references);
+    skipReferences(count);
     return inside;
   }
 
@@ -47,61 +74,135 @@ public final class RecordReader extends Input {
   }
 
   public int referencesLeft() {
-    return reader.graph.endEdge(node) - edge;
+    return referenceCount - nextReference;
   }
 
   public void skipReferences(int count) {
-    edge += count;
+    nextReference += count;
   }
 
   public boolean nextIsValue() {
-    int target = reader.graph.target(edge);
-    return target == 0 || reader.codec(target).isValue();
+    return graph.isValue(references[nextReference]);
+  }
+
+  /** Whether {@link Codec#fill} has run, or was to run, for this record. */
+  public boolean isFilled() {
+    return node == null || node.isFilled;
+  }
+
+  /** Whether what the record refers to may be part of a cycle. */
+  public boolean mayMeetCycle() {
+    return node != null;
+  }
+
+  /** Whether a hook may look at this object before it is finished. */
+  public boolean isHeldBack() {
+    return node != null && node.isHeldBack;
   }
 
   /** Points a field at the next reference, now or as soon as that has its final object. */
-  public void link(Object holder, InstanceField slot) {
-    reader.assembler.link(next(), holder, slot, 0);
+  public void link(Object holder, InstanceField field) {
+    if (node == null) {
+      field.set(holder, graph.object(next()));
+    } else {
+      graph.link(next(), holder, field, 0);
+    }
   }
 
-  public void linkElements(Object[] array, int count) {
-    for (int i = 0; i < count; i++) {
-      reader.assembler.link(next(), array, null, i);
+  public void linkElements(Object[] array, int from, int to) {
+    for (int i = from; i < to; i++) {
+      if (node == null) {
+        array[i] = graph.object(next());
+      } else {
+        graph.link(next(), array, null, i);
+      }
     }
   }
 
   /** Finishes the next reference, as far as cycles allow. */
   public void prepare() {
-    reader.assembler.prepare(next());
+    assembler.prepare(next());
   }
 
   /** Finishes the references that a hook left unread, too. */
   public void prepareAll() {
-    reader.assembler.completeChildren(node);
+    if (node != null) {
+      assembler.completeChildren(node);
+    }
   }
 
   /** The next reference, for code that keeps it where it cannot be corrected later. */
   public Object take() {
-    return reader.assembler.take(next());
+    return assembler.take(next(), false);
   }
 
-  public Object takeAsKey() {
-    reader.assembler.ripen(reader.graph.target(edge));
-    return take();
+  /** The same for a hook, which may hash what it gets, and gets an unresolved replacement as it does from the JDK. */
+  public Object takeForHook() {
+    assembler.ripen(references[nextReference], true);
+    return assembler.take(next(), true);
   }
 
-  /** A hook is about to use the containers between this cursor and {@code end}. */
-  public void repairUpTo(RecordReader end) {
-    for (int each = edge; each < end.edge; each++) {
-      reader.assembler.repair(reader.graph.target(each), node);
+  /**
+   * Puts the next reference into an array, and returns whether it is there yet. If it is not, the
+   * element keeps its value until the object exists.
+   */
+  public boolean takeInto(Object[] array, int index, boolean isKey) {
+    int target = next();
+    if (isKey) {
+      assembler.ripen(target, false);
+    }
+    assembler.prepare(target);
+    if (assembler.lacksObject(target)) {
+      graph.link(target, array, null, index);
+      return false;
+    }
+    array[index] = graph.object(target);
+    return true;
+  }
+
+  /** All that refers to the next reference is pointed at {@code object} instead. */
+  public void supersede(Object object) {
+    assembler.supersede(next(), object);
+  }
+
+  /** While a hook waits for its default fields: how to set them early, should its object be needed as a key. */
+  public void setLanding(Runnable landFields) {
+    if (node != null) {
+      node.landFields = landFields;
     }
   }
 
+  public boolean mayBeNeededEarly() {
+    return node != null && node.codec.has(Codec.Trait.KEY_BY_VALUE);
+  }
+
+  /** A hook is about to use the containers between this cursor and {@code later}. */
+  public void repairUpTo(RecordReader later) {
+    for (int each = nextReference; node != null && each < later.nextReference; each++) {
+      assembler.repair(references[each], node);
+    }
+  }
+
+  /** Builds a container, and checks it again later if its keys may still change. */
   public void watch(Suspect suspect) {
-    reader.assembler.watch(node, suspect);
+    assembler.watch(node, suspect);
+  }
+
+  /** Runs an action once the containers that this record leads to are built for good. */
+  public void afterContainers(Runnable action) {
+    assembler.afterContainers(node, action);
+  }
+
+  public void registerValidation(ObjectInputValidation validation, int priority) {
+    assembler.validations.add(validation, priority);
+  }
+
+  /** The thread that asked for the load. Deep hooks may run on another. */
+  public Thread caller() {
+    return assembler.calls.caller();
   }
 
   private int next() {
-    return reader.graph.target(edge++);
+    return references[nextReference++];
   }
 }

@@ -8,14 +8,14 @@ import java.util.List;
 import java.util.TreeMap;
 
 /** What hooks have asked to be run once the graph is whole, highest priority first. */
-public final class Validations {
+final class Validations {
   private final TreeMap<Integer, List<ObjectInputValidation>> validations = new TreeMap<>();
 
-  public void add(ObjectInputValidation validation, int priority) {
+  void add(ObjectInputValidation validation, int priority) {
     validations.computeIfAbsent(priority, key -> new ArrayList<>()).add(validation);
   }
 
-  public void run() {
+  void run() {
     while (!validations.isEmpty()) {
       for (ObjectInputValidation validation : validations.pollLastEntry().getValue()) {
         try {

@@ -1,84 +1,85 @@
 package cloudpicklejx.read;
 
-import cloudpicklejx.io.Graph;
+import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.io.IntList;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
 /** The nodes that lead to an external, and so cannot finish before Python has supplied it. */
-public final class Waiting {
-  /** By node: the highest external that it leads to, or 0. Python supplies them in that order. */
-  private int[] lastExternal = new int[0];
-
-  private final TreeMap<Integer, IntList> byExternal = new TreeMap<>();
+final class Waiting {
+  private final TreeMap<Integer, List<Node>> byLastExternal = new TreeMap<>();
+  private boolean hasExternals;
   /** Every external below this has been supplied. */
   private int released;
 
-  public boolean isEmpty() {
-    return lastExternal.length == 0;
+  boolean hasExternals() {
+    return hasExternals;
   }
 
-  public boolean leadsToExternal(int node) {
-    return node < lastExternal.length && lastExternal[node] != 0;
+  boolean isAnyWaiting() {
+    return !byLastExternal.isEmpty();
   }
 
-  public boolean mustWait(int node) {
-    return leadsToExternal(node) && lastExternal[node] >= released;
+  boolean mustWait(Node node) {
+    return node.lastExternal != 0 && node.lastExternal >= released;
   }
 
-  /** Takes in the new nodes [from, to), of which these are externals. */
-  public void add(Graph graph, int from, int to, IntList externals) {
-    if (isEmpty() && externals.size() == 0) {
+  /** Takes in a batch, whose node numbers start at {@code first}. */
+  void add(List<Node> batch, int first, LoadedGraph graph) {
+    TreeMap<Integer, List<Node>> seeds = new TreeMap<>();
+    for (Node node : batch) {
+      if (node.codec == ExternalCodec.INSTANCE) {
+        hasExternals = true;
+        listAt(seeds, node.number).add(node);
+      }
+    }
+    if (!hasExternals) {
       return;
     }
-    if (lastExternal.length < to) {
-      lastExternal = Arrays.copyOf(lastExternal, Math.max(to, IntList.grown(lastExternal.length)));
-    }
-    TreeMap<Integer, IntList> seeds = new TreeMap<>();
-    for (int i = 0; i < externals.size(); i++) {
-      listAt(seeds, externals.get(i)).add(externals.get(i));
-    }
-    // Each node's incoming edges, as linked lists threaded through two arrays.
-    int[] firstSource = new int[to - from];
-    IntList sources = new IntList();
+    // Each node's holders, as linked lists threaded through two arrays.
+    int[] firstHolder = new int[graph.size() - first];
+    IntList holders = new IntList();
     IntList next = new IntList();
-    for (int node = from; node < to; node++) {
-      for (int edge = graph.firstEdge(node); edge < graph.endEdge(node); edge++) {
-        int target = graph.target(edge);
-        if (target >= from) {
-          sources.add(node);
-          next.add(firstSource[target - from]);
-          firstSource[target - from] = sources.size();
-        } else if (leadsToExternal(target)) {
-          listAt(seeds, lastExternal[target]).add(node);
+    for (Node node : batch) {
+      for (int number : node.references) {
+        Node target = graph.node(number);
+        if (target != null && number >= first) {
+          holders.add(node.number);
+          next.add(firstHolder[number - first]);
+          firstHolder[number - first] = holders.size();
+        } else if (target != null && target.lastExternal != 0) {
+          listAt(seeds, target.lastExternal).add(node);
         }
       }
     }
     // Highest first, so that the first mark a node gets is its last.
-    for (Map.Entry<Integer, IntList> seed : seeds.descendingMap().entrySet()) {
-      IntList work = seed.getValue();
-      while (work.size() > 0) {
-        int node = work.pop();
-        if (lastExternal[node] == 0) {
-          lastExternal[node] = seed.getKey();
-          listAt(byExternal, seed.getKey()).add(node);
-          for (int link = firstSource[node - from]; link != 0; link = next.get(link - 1)) {
-            work.add(sources.get(link - 1));
+    for (Map.Entry<Integer, List<Node>> seed : seeds.descendingMap().entrySet()) {
+      List<Node> work = seed.getValue();
+      while (!work.isEmpty()) {
+        Node node = work.remove(work.size() - 1);
+        if (node.lastExternal == 0) {
+          node.lastExternal = seed.getKey();
+          if (mustWait(node)) {
+            listAt(byLastExternal, seed.getKey()).add(node);
+          }
+          for (int link = firstHolder[node.number - first]; link != 0; link = next.get(link - 1)) {
+            work.add(graph.node(holders.get(link - 1)));
           }
         }
       }
     }
   }
 
-  /** The nodes that may finish now that every external below {@code end} is there, in order. */
-  public int[] release(int end) {
+  /** The numbers of the nodes that may finish now that every external below {@code end} is there, in order. */
+  int[] release(int end) {
     released = end;
     IntList free = new IntList();
-    while (!byExternal.isEmpty() && byExternal.firstKey() < end) {
-      IntList nodes = byExternal.pollFirstEntry().getValue();
-      while (nodes.size() > 0) {
-        free.add(nodes.pop());
+    while (!byLastExternal.isEmpty() && byLastExternal.firstKey() < end) {
+      for (Node node : byLastExternal.pollFirstEntry().getValue()) {
+        free.add(node.number);
       }
     }
     int[] ordered = free.toArray();
@@ -86,9 +87,9 @@ public final class Waiting {
     return ordered;
   }
 
-  private static IntList listAt(Map<Integer, IntList> lists, int key) {
+  private static List<Node> listAt(Map<Integer, List<Node>> lists, int key) {
     if (!lists.containsKey(key)) {
-      lists.put(key, new IntList());
+      lists.put(key, new ArrayList<>());
     }
     return lists.get(key);
   }

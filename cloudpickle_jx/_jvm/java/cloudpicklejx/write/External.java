@@ -12,9 +12,8 @@ public final class External {
   /** The position of its reducer, or -1. */
   public final int reducer;
 
-  private boolean frozen;
 
-  public External(int node, Object object, int[] earlier, int reducer) {
+  External(int node, Object object, int[] earlier, int reducer) {
     this.node = node;
     this.object = object;
     this.earlier = earlier;
@@ -25,11 +24,10 @@ public final class External {
     return reducer < 0 && object.getClass().isArray();
   }
 
-  /** A large array is read only once the hook that wrote it has returned, so it is copied now. */
-  public void freeze() {
-    if (!frozen && earlier == null && isLargeArray() && !(object instanceof Object[])) {
+  /** Keeps a large array's contents as they are now. */
+  void freeze() {
+    if (earlier == null && isLargeArray() && !(object instanceof Object[])) {
       object = Memory.duplicate(object);
-      frozen = true;
     }
   }
 

@@ -32,54 +32,53 @@ public final class Externals {
     return externals;
   }
 
-  public boolean claims(Object object, int parent) {
+  boolean claims(Object object, int parent) {
     return shallow && parent != 0 || placeInHistory(object) != null || reducerOf(object) >= 0;
   }
 
-  public boolean claimsByClassAlone() {
+  /** Whether an external is one only for its size. */
+  public boolean isLargeArray(Object object) {
+    return object.getClass().isArray() && reducerOf(object) < 0;
+  }
+
+  boolean claimsByClassAlone() {
     return !shallow && history == null;
   }
 
-  public boolean leavesStrings() {
+  boolean leavesStrings() {
     return !shallow && (reduced == null || reducerOf("") < 0);
   }
 
-  public void startRoot(int firstNode) {
+  void startRoot(int firstNode) {
     rootStart = firstNode;
     entangled = false;
   }
 
-  public void add(int node, Object object) {
+  /** @param isInsideHook a hook may change an array, or release its lock, before Python reads it */
+  void add(int node, Object object, boolean isInsideHook) {
     firstOpenNode = Math.min(firstOpenNode, rootStart);
-    fresh.add(new External(node, object, placeInHistory(object), reducerOf(object)));
+    External external = new External(node, object, placeInHistory(object), reducerOf(object));
+    if (isInsideHook && !shallow) {
+      external.freeze();
+    }
+    fresh.add(external);
   }
 
-  public void noteShared(int node, Nodes nodes) {
+  void noteShared(int node, Nodes nodes) {
     if (node >= firstOpenNode && node < rootStart && !nodes.codec(node).isValue()) {
       entangled = true;
     }
   }
 
-  public int newCount() {
-    return fresh.size();
-  }
-
-  /** Fixes the contents of the arrays found since there were this many new externals. */
-  public void freezeFrom(int count) {
-    for (int i = count; i < fresh.size() && !shallow; i++) {
-      fresh.get(i).freeze();
-    }
-  }
-
-  public boolean hasNew() {
+  boolean hasNew() {
     return !fresh.isEmpty();
   }
 
-  public boolean isOpen() {
+  boolean isOpen() {
     return firstOpenNode != Integer.MAX_VALUE;
   }
 
-  public int firstOpenNode() {
+  int firstOpenNode() {
     return firstOpenNode;
   }
 

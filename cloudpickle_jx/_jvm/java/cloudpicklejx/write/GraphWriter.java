@@ -2,50 +2,62 @@ package cloudpicklejx.write;
 
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.Memory;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.Codecs;
 import cloudpicklejx.codec.ExternalCodec;
+import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.io.IntList;
+import cloudpicklejx.io.Output;
+import cloudpicklejx.objects.Anatomy;
+import cloudpicklejx.objects.ObjectCodec;
 import cloudpicklejx.statics.Constants;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
-import java.util.BitSet;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 
-/** Turns the Java objects of one dump into numbered records, without recursion. */
+/** Numbers the Java objects of one dump, and picks the codec of each. {@link RecordWriter} does the walk. */
 public final class GraphWriter {
-  /** How many application hooks may be on the stack at once. */
-  public static final int HOOK_DEPTH = 100;
-
   public final Externals externals;
-
+  public final Nodes nodes = new Nodes();
+  final RecordSink sink;
+  /** Strings run no code and refer to nothing, so they need not wait for their turn. */
+  final boolean writesStringsAtOnce;
   private final Classes classes;
-  private final Records records = new Records();
+  private final RecordWriter record = new RecordWriter(this);
   private final IntList roots = new IntList();
-  public final Nodes nodes = new Nodes(records);
-
-  private final BitSet standIns = new BitSet();
-  private final IntList pending = new IntList();
-  private final List<RecordWriter> scratch = new ArrayList<>();
-  private final Set<String> classNames = new LinkedHashSet<>();
-  private final Map<Class<?>, Codec> known = new IdentityHashMap<>(4);
-  private List<byte[]> ended;
-  /** The last class whose objects all take the same way through {@link #discover}, and its type. */
-  private Class<?> uniformClass;
-
-  private int uniformType;
-  /** A reader in this process has already built the nodes below this. */
-  private int nodesTaken;
-
-  private int depth;
-  private int current;
+  private int rootsTaken;
+  private final Set<String> classNames = new HashSet<>();
+  private final List<String> newClassNames = new ArrayList<>();
+  private final Map<Class<?>, Treatment> treatments = new IdentityHashMap<>(16);
+  private final Map<Codec, Integer> types = new IdentityHashMap<>(16);
+  private Treatment lastTreatment = new Treatment(null, null);
+  /** Null unless the records are for a reader in this JVM. */
+  private SharedObjects shared;
+  /** Null unless refusals are reported and the walk goes on. */
+  private BiConsumer<Integer, Refusal> surveyor;
   /** Set once: a hook that swallows a refusal must not leave a hole in the stream. */
   private Refusal refusal;
+  private List<Output> ended;
+
+  /** What this dump has found out about one class. */
+  private static final class Treatment {
+    final Class<?> type;
+    final Codec codec;
+    /** The number of the type that all objects of the class are written as, or 0 if each needs a look. */
+    int uniformType;
+
+    Treatment(Class<?> type, Codec codec) {
+      this.type = type;
+      this.codec = codec;
+    }
+  }
 
   /**
    * @param history null for a Pickler's first dump
@@ -56,8 +68,14 @@ public final class GraphWriter {
   }
 
   public GraphWriter(Classes classes, Externals externals) {
+    this(classes, externals, new Records());
+  }
+
+  GraphWriter(Classes classes, Externals externals, RecordSink sink) {
     this.classes = classes;
     this.externals = externals;
+    this.sink = sink;
+    writesStringsAtOnce = externals.leavesStrings();
   }
 
   /** Roots that Python holds as one wrapper class enter through one port. */
@@ -65,206 +83,253 @@ public final class GraphWriter {
     return new Port(this, externals, wrapperClass);
   }
 
-  /** Writes all that a root newly reaches, and gives the root the next slot. */
-  public int addRoot(Object root) {
-    current = 0;
-    int node = node(root);
+  /** For a copy within this JVM: what {@code copier} shares or has copied already is not written. */
+  public void shareWith(DirectCopy copier) {
+    shared = new SharedObjects(copier);
+  }
+
+  public SharedObjects shared() {
+    return shared;
+  }
+
+  /** From now on a refused object is reported with its node, and becomes an external. */
+  public void survey(BiConsumer<Integer, Refusal> listener) {
+    surveyor = listener;
+  }
+
+  /** Writes all that a root newly reaches, and gives the root the next root number. */
+  int addRoot(Object root) {
+    int node = record.writeRoot(root);
     roots.add(node);
-    drain(0);
     return node;
   }
 
   /** Whether the loader cannot give out this node's object before it is finished. */
-  public boolean isLate(int node) {
+  boolean isLate(int node) {
     return node != 0 && nodes.codec(node).resolves();
   }
 
-  public int node(Object object) {
-    if (object == null) {
-      return 0;
+  /** Elements tend to bring objects of their own, and regrowing the index is dear. */
+  void expect(int elements) {
+    nodes.index.reserve(nodes.size() + 2L * Math.min(elements, 1 << 19));
+  }
+
+  int visitString(String text) {
+    int node = nodes.index.get(text);
+    return node != 0 ? node : addString(text, true);
+  }
+
+  private int addString(String text, boolean isShared) {
+    int node = addNode(text, 0, isShared);
+    if (shared != null) {
+      shared.add(node, text, true);
+    } else {
+      sink.addString(node, text);
     }
+    return node;
+  }
+
+  /** The object's node. If the object is new, its record is opened. */
+  int visit(Object object) {
     int node = nodes.index.get(object);
-    if (node == 0) {
-      if (object instanceof String && externals.leavesStrings()) {
-        return writeString((String) object);
-      }
-      if (object.getClass() == uniformClass) {
-        node = nodes.add(object, uniformType, current);
-        nodes.index.add(node);
-        pending.add(node);
-        return node;
-      }
-      Integer replacement = nodes.replaced.isEmpty() ? null : nodes.replaced.get(object);
-      if (replacement == null) {
-        return discover(object, true);
-      }
-      node = replacement;
+    if (node != 0) {
+      externals.noteShared(node, nodes);
+      return node;
     }
-    externals.noteShared(node, nodes);
+    Treatment treatment = treatmentOf(object.getClass());
+    if (treatment.uniformType == 0) {
+      return visitOdd(object, true);
+    }
+    node = addNode(object, treatment.uniformType, true);
+    record.open(node, treatment.uniformType, false, treatment.codec, object);
     return node;
   }
 
-  private int writeString(String text) {
-    int node = nodes.add(text, 0, current);
-    nodes.index.add(node);
-    nodes.graph.open(node, 0);
-    records.addString(node, text);
-    return node;
+  int visitUnshared(Object object) {
+    return visitOdd(object, false);
   }
 
-  public int unsharedNode(Object object) {
-    if (object == null) {
-      return 0;
+  private int visitOdd(Object original, boolean isShared) {
+    Integer known = !isShared || nodes.replaced.isEmpty() ? null : nodes.replaced.get(original);
+    if (known != null) {
+      externals.noteShared(known, nodes);
+      checkFit(original, known);
+      return known;
     }
-    // A hook may refill one large array many times, and those are read only later.
-    boolean primitives = object.getClass().isArray() && !(object instanceof Object[]);
-    return discover(primitives ? Memory.duplicate(object) : object, false);
-  }
-
-  private int discover(Object original, boolean shared) {
+    Object twin = shared == null ? null : shared.twinOf(original);
+    if (twin != null) {
+      int node = addNode(original, 0, isShared);
+      shared.add(node, twin, twin == original);
+      return node;
+    }
     Object object = original;
     Codec codec;
     int type;
     try {
+      codec = codecFor(object);
       // As in the JDK, a replacement is itself replaced until its class stays the same.
-      for (Class<?> previous = null; ; ) {
-        codec = externals.claims(object, current) ? ExternalCodec.INSTANCE : codecOf(object).choose(object, this);
-        Object replacement = object.getClass() == previous ? object : codec.replace(object);
-        if (replacement == object) {
-          break;
+      for (Object replacement = codec.replace(object); replacement != object; ) {
+        if (replacement == null || isShared && nodes.index.get(replacement) != 0) {
+          int node = replacement == null ? 0 : visit(replacement);
+          nodes.replaced.put(original, node);
+          return node;
         }
-        if (replacement == null || nodes.index.get(replacement) != 0) {
-          nodes.replaced.put(original, node(replacement));
-          return node(replacement);
-        }
-        previous = object.getClass();
+        boolean isLast = replacement.getClass() == object.getClass();
         object = replacement;
+        codec = codecFor(object);
+        replacement = isLast ? object : codec.replace(object);
+      }
+      if (object != original && !codec.resolves() && !fitsHolder(original, object)) {
+        // The holder's field cannot take the replacement, and nothing will turn that back.
+        object = original;
+        codec = ObjectCodec.byFields(original.getClass());
       }
       type = typeOf(codec);
     } catch (Throwable e) {
-      throw refuse(e, nodes.add(original, 0, current), object);
+      int node = addNode(original, 0, isShared);
+      record.open(node, refuse(e, node, object), false, ExternalCodec.INSTANCE, original);
+      return node;
     }
-    int node = nodes.add(object, type, current);
-    if (shared) {
-      nodes.index.add(node);
+    if (type == 0) {
+      int node = addString((String) object, isShared);
+      noteReplacement(original, object, node, isShared);
+      return node;
     }
-    if (object == original && codec.isUniform() && externals.claimsByClassAlone()) {
-      uniformClass = object.getClass();
-      uniformType = type;
-    }
-    if (object != original) {
-      nodes.replaced.put(original, node);
-      if (codec.resolves()) {
-        standIns.set(node);
-      }
-    }
+    int node = addNode(object, type, isShared);
+    noteReplacement(original, object, node, isShared);
     if (codec == ExternalCodec.INSTANCE) {
-      externals.add(node, object);
+      externals.add(node, object, record.isInsideHook());
+    } else if (object == original && shared == null && codec == uniformCodec(object)) {
+      treatmentOf(object.getClass()).uniformType = type;
     }
-    pending.add(node);
+    record.open(node, type, object != original && codec.resolves(), codec, object);
     return node;
   }
 
-  private Codec codecOf(Object object) {
-    Class<?> type = object.getClass();
-    Codec codec = known.get(type);
-    if (codec == null) {
-      codec = Codecs.of(type);
-      known.put(type, codec);
-      reclaimSentinels(type);
+  private void noteReplacement(Object original, Object written, int node, boolean isShared) {
+    if (written != original && isShared) {
+      nodes.replaced.put(original, node);
     }
-    return codec;
   }
 
-  /** A class's marker may have been met before the class, and taken for any bare Object. */
-  private void reclaimSentinels(Class<?> type) {
-    if (Classes.isJdk(type) || !known.containsKey(Object.class)) {
-      return;
+  private int addNode(Object object, int type, boolean isShared) {
+    int node = nodes.add(object, type, record.openNode());
+    if (isShared) {
+      nodes.index.add(object, node);
     }
-    for (Object marker : Constants.sentinelsOf(type).values()) {
-      int node = marker == null ? 0 : nodes.index.get(marker);
-      if (node == 0 || nodes.codec(node) != known.get(Object.class)) {
-        continue;
+    return node;
+  }
+
+  /** Whether each place in the open record's object that holds {@code original} can hold {@code replacement}. */
+  private boolean fitsHolder(Object original, Object replacement) {
+    Object holder = nodes.object(record.openNode());
+    if (holder == null || holder instanceof Object[]) {
+      return holder == null || holder.getClass().getComponentType().isInstance(replacement);
+    }
+    for (InstanceField field : InstanceField.allOf(holder.getClass())) {
+      boolean isStored = !field.isTransient() || !Anatomy.isSerializable(field.declarer());
+      if (isStored && field.width == 0 && field.get(holder) == original && !field.type().isInstance(replacement)) {
+        return false;
       }
-      if (node < nodesTaken) {
-        throw new Refusal("a static marker object of its class has already been copied by itself");
-      }
-      // A node's later record replaces its earlier one.
-      nodes.retype(node, typeOf(Constants.CODEC));
-      pending.add(node);
+    }
+    return true;
+  }
+
+  private void checkFit(Object original, int node) {
+    if (node != 0 && !nodes.codec(node).resolves() && !fitsHolder(original, nodes.object(node))) {
+      String reason =
+          "it has been written as the " + nodes.object(node).getClass().getName()
+              + " that its writeReplace returns, which this field cannot hold";
+      refuse(new Refusal(reason), addNode(original, 0, false));
     }
   }
 
-  public int pendingCount() {
-    return pending.size();
+  /** The codec that writes this object, before any writeReplace. */
+  public Codec codecFor(Object object) {
+    return externals.claims(object, record.openNode())
+        ? ExternalCodec.INSTANCE
+        : treatmentOf(object.getClass()).codec.choose(object, this);
   }
 
-  /** Writes what a hook just handed over, unless the stack is too deep for that. */
-  public void writeNow(int pendingBefore) {
-    if (depth < HOOK_DEPTH) {
-      drain(pendingBefore);
-    }
+  /** The codec of this object, if it is that of every object of its class. Otherwise null. */
+  public Codec uniformCodec(Object sample) {
+    Codec codec = treatmentOf(sample.getClass()).codec;
+    return codec.isUniform() && externals.claimsByClassAlone() && !externals.claims(sample, 0) ? codec : null;
   }
 
-  private void drain(int floor) {
-    if (scratch.size() == depth) {
-      scratch.add(new RecordWriter(this));
-    }
-    RecordWriter record = scratch.get(depth++);
-    int outer = current;
+  /** Whether the object itself would be refused, whatever it refers to. */
+  public boolean refuses(Object object) {
     try {
-      for (int written = 0; pending.size() > floor; written++) {
-        if (written % Nodes.WARM_BATCH == 0) {
-          nodes.warm(pending, floor);
-        }
-        write(pending.pop(), record);
-      }
-    } finally {
-      depth--;
-      current = outer;
+      return nodes.index.get(object) == 0 && codecFor(object) == null;
+    } catch (Refusal e) {
+      return true;
     }
   }
 
-  private void write(int node, RecordWriter record) {
-    current = node;
-    record.references.clear();
-    record.data.clear();
-    try {
-      if (nodes.type(node) == 0) {
-        records.addString(node, (String) nodes.object(node));
-      } else {
-        nodes.codec(node).write(nodes.object(node), record);
-        records.add(node, nodes.type(node), standIns.get(node), record);
+  private Treatment treatmentOf(Class<?> type) {
+    Treatment treatment = lastTreatment;
+    if (treatment.type != type) {
+      treatment = treatments.get(type);
+      if (treatment == null) {
+        treatment = new Treatment(type, Codecs.of(type));
+        treatments.put(type, treatment);
       }
-    } catch (Throwable e) {
-      throw refuse(e, node, nodes.object(node));
+      lastTreatment = treatment;
     }
-    if (refusal != null) {
-      throw refusal;
-    }
-    nodes.graph.open(node, record.references.size());
-    for (int i = 0; i < record.references.size(); i++) {
-      nodes.graph.addEdge(record.references.get(i));
-    }
+    return treatment;
   }
 
   private int typeOf(Codec codec) {
-    int type = records.typeOf(codec);
-    if (type < 0 && codec.type != null) {
-      mention(codec.type);
+    Integer type = codec.type == String.class ? Integer.valueOf(0) : types.get(codec);
+    if (type == null) {
+      if (codec.type != null) {
+        mention(codec.type);
+      }
+      type = nodes.codecs.size();
+      nodes.codecs.add(codec);
+      types.put(codec, type);
+      sink.addType(codec);
     }
-    return type < 0 ? records.addType(codec) : type;
+    return type;
   }
 
-  private Refusal refuse(Throwable error, int node, Object culprit) {
+  /** Takes a record that has all its references. */
+  void add(Frame frame) {
+    checkNotRefused();
+    try {
+      sink.add(frame, record);
+    } catch (Refusal e) {
+      throw refusal = e.blame(frame.node, nodes.object(frame.node));
+    }
+    nodes.edges.add(frame.node, record.references, frame.firstReference, record.referenceCount);
+  }
+
+  void checkNotRefused() {
+    if (refusal != null) {
+      throw refusal;
+    }
+  }
+
+  int refuse(Throwable error, int node) {
+    return refuse(error, node, nodes.object(node));
+  }
+
+  /** Throws, except in a survey. There it makes the node an external, and returns that type. */
+  private int refuse(Throwable error, int node, Object culprit) {
     if (error instanceof OutOfMemoryError) {
       throw (OutOfMemoryError) error;
     }
-    if (refusal == null) {
-      refusal = error instanceof Refusal ? (Refusal) error : new Refusal("writing it threw " + error, error);
-      refusal.blame(node, culprit);
+    checkNotRefused();
+    Refusal found = error instanceof Refusal ? (Refusal) error : new Refusal("writing it threw " + error, error);
+    found.blame(node, culprit);
+    if (surveyor == null) {
+      throw refusal = found;
     }
-    return refusal;
+    int type = typeOf(ExternalCodec.INSTANCE);
+    nodes.retype(node, type);
+    externals.add(node, nodes.object(node), false);
+    surveyor.accept(node, found);
+    return type;
   }
 
   /** Notes that the stream needs a class, and returns its name. */
@@ -274,15 +339,24 @@ public final class GraphWriter {
     while (element.isArray()) {
       element = element.getComponentType();
     }
-    if (!element.isPrimitive()) {
-      classNames.add(element.getName());
+    if (!element.isPrimitive() && classNames.add(element.getName())) {
+      newClassNames.add(element.getName());
     }
     return name;
   }
 
+  /** Writes a record that the reader acts on before it makes any other object of the batch. It has no references. */
+  void writeAhead(Codec codec, Object object) {
+    Records records = (Records) sink;
+    int type = typeOf(codec);
+    records.writeToHead(true);
+    record.writeLeaf(addNode(object, type, false), type, codec, object);
+    records.writeToHead(false);
+  }
+
   /** The static field that holds this bare Object, in any class written so far, or null. */
   public Field sentinelField(Object object) {
-    for (Class<?> type : known.keySet()) {
+    for (Class<?> type : treatments.keySet()) {
       Field field = Classes.isJdk(type) ? null : Constants.sentinelsOf(type).fieldHolding(object);
       if (field != null) {
         return field;
@@ -301,24 +375,27 @@ public final class GraphWriter {
     return PathText.of(nodes.chainTo(node));
   }
 
-  /** The chunks written since the last call. The last of them lists the roots. */
-  public List<byte[]> takeChunks() {
-    nodesTaken = nodes.size();
-    return records.take(roots);
+  /** The batch of records and roots since the last call. */
+  public List<Output> takeChunks() {
+    int first = rootsTaken;
+    rootsTaken = roots.size();
+    return ((Records) sink).take(roots, first);
   }
 
-  /** Ends the dump. Returns the records' size, the class path's version and the classes' names. */
+  /** Ends a batch. Returns its size, the class path's version, and the names of the classes that are new in it. */
   public String end() {
     ended = takeChunks();
     long size = 0;
-    for (byte[] chunk : ended) {
-      size += 4L + chunk.length;
+    for (Output chunk : ended) {
+      size += 4L + chunk.size();
     }
     // One string, because each value fetched from Python costs as much as a small object does.
-    return size + "," + classes.classPathVersion() + "," + String.join(" ", classNames);
+    String summary = size + "," + classes.classPathVersion() + "," + String.join(" ", newClassNames);
+    newClassNames.clear();
+    return summary;
   }
 
-  /** Moves the records into memory that Python owns, and returns their checksum. */
+  /** Moves the ended batch into memory that Python owns, and returns its checksum. */
   public long export(long address) {
     long checksum = Memory.exportChunks(ended, address);
     ended = null;

@@ -11,7 +11,9 @@ public final class History {
   public void add(GraphWriter writer) {
     Nodes finished = writer.nodes;
     for (int node = 1; node < finished.size(); node++) {
-      remember(finished, finished.object(node), node);
+      if (finished.index.get(finished.object(node)) == node) {
+        remember(finished, finished.object(node), node);
+      }
     }
     finished.replaced.forEach((original, node) -> remember(finished, original, node));
     dumps++;
@@ -24,7 +26,7 @@ public final class History {
   }
 
   /** The dump and the node within it, or null. */
-  public int[] find(Object object) {
+  int[] find(Object object) {
     return places.get(object);
   }
 }

@@ -28,9 +28,9 @@ public final class PathText {
 
   private static String step(Object parent, Object child) {
     if (!Classes.isJdk(parent.getClass()) || !(parent instanceof Map || parent instanceof Iterable)) {
-      for (InstanceField slot : InstanceField.allOf(parent.getClass())) {
-        if (slot.width == 0 && slot.get(parent) == child) {
-          return "." + slot.name;
+      for (InstanceField field : InstanceField.allOf(parent.getClass())) {
+        if (field.width == 0 && field.get(parent) == child) {
+          return "." + field.name;
         }
       }
     }

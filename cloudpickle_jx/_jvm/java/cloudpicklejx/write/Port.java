@@ -10,13 +10,13 @@ public final class Port {
   private Object root;
   private int node;
 
-  public Port(GraphWriter writer, Externals externals, Class<?> wrapperClass) {
+  Port(GraphWriter writer, Externals externals, Class<?> wrapperClass) {
     this.writer = writer;
     this.externals = externals;
     this.wrapperClass = wrapperClass;
   }
 
-  /** Returns whether the root's slot number is all that the pickle needs. */
+  /** Returns whether the root's number is all that the pickle needs. */
   public boolean add(Object object) {
     externals.startRoot(writer.nodes.size());
     root = object;

@@ -1,32 +1,94 @@
 package cloudpicklejx.write;
 
+import cloudpicklejx.codec.CallStack;
+import cloudpicklejx.codec.Codec;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.Output;
+import cloudpicklejx.objects.HookOutput;
+import java.io.IOException;
+import java.util.Arrays;
 
-/** Collects one object's record: the nodes that it refers to, and its own bytes. */
+/**
+ * Writes records depth-first, in the order of the JDK's own streams.
+ *
+ * <p>A codec writes its object's bytes to {@link #data} and names what the object refers to. Those
+ * targets are written after the codec has returned, so depth takes no Java stack: the open records lie
+ * on stacks of this class's own. Only a hook, which needs its children complete before it goes on,
+ * calls {@link #flush} and so recurses.
+ */
 public final class RecordWriter {
   public final GraphWriter writer;
-  public final IntList references = new IntList();
   public final Output data = new Output();
+  private final CallStack calls = new CallStack();
+  /** The nodes that the open records refer to. */
+  int[] references = new int[32];
+  int referenceCount;
+  /** The objects that are yet to be written, and where among the references each one's node goes. */
+  private Object[] targets = new Object[16];
+  private int[] targetReferences = new int[16];
+  private int targetCount;
+  /** Frame 0 belongs to no object: it refers to the root. */
+  private Frame[] frames = {new Frame(), null, null, null};
+  private int depth;
+  private Frame top = frames[0];
+  private HookOutput hookOutput;
 
-  public RecordWriter(GraphWriter writer) {
+  /** The rest of a record, written once the targets named so far are complete. */
+  public interface Step {
+    void run(RecordWriter out) throws Throwable;
+  }
+
+  private static final class Unshared {
+    final Object target;
+
+    Unshared(Object target) {
+      this.target = target;
+    }
+  }
+
+  RecordWriter(GraphWriter writer) {
     this.writer = writer;
   }
 
   public void writeReference(Object target) {
-    references.add(writer.node(target));
+    int position = addReferences(1);
+    if (target == null) {
+      references[position] = 0;
+    } else if (target instanceof String && writer.writesStringsAtOnce) {
+      references[position] = writer.visitString((String) target);
+    } else {
+      if (targetCount == targets.length) {
+        targets = Arrays.copyOf(targets, IntList.grown(targetCount));
+        targetReferences = Arrays.copyOf(targetReferences, targets.length);
+      }
+      targets[targetCount] = target;
+      targetReferences[targetCount++] = position;
+    }
   }
 
-  public void writeReferences(Object[] targets, int count) {
-    // Elements tend to bring objects of their own, and regrowing the index is dear.
-    writer.nodes.index.reserve(writer.nodes.size() + 2L * Math.min(count, 1 << 19));
-    for (int from = 0; from < count; from += Nodes.WARM_BATCH) {
-      int to = Math.min(count, from + Nodes.WARM_BATCH);
-      writer.nodes.index.warm(targets, from, to);
-      for (int i = from; i < to; i++) {
-        writeReference(targets[i]);
+  /** Refers to a copy of the target that nothing else will refer to. */
+  public void writeUnshared(Object target) {
+    writeReference(target == null ? null : new Unshared(target));
+  }
+
+  public void writeReferences(Object[] elements, int count) {
+    if (top.elements != null) {
+      for (int i = 0; i < count; i++) {
+        writeReference(elements[i]);
       }
+      return;
     }
+    writer.expect(count);
+    top.elements = elements;
+    top.elementCount = count;
+    top.nextElement = 0;
+    top.firstElementReference = addReferences(count);
+  }
+
+  /** For a hash table, whose order a digest ignores. Each entry is {@code stride} of the items. */
+  public void writeUnordered(Object[] items, int stride) {
+    writeReferences(items, items.length);
+    top.unorderedStride = stride;
   }
 
   public void writeClass(Class<?> type) {
@@ -38,5 +100,165 @@ public final class RecordWriter {
     for (Class<?> type : types) {
       writeClass(type);
     }
+  }
+
+  public int referenceCount() {
+    return referenceCount;
+  }
+
+  /** Whether the open record names an object that is not written yet. */
+  public boolean hasTargets() {
+    return top.nextTarget < targetCount || top.nextElement < top.elementCount;
+  }
+
+  /** The codec returns right after this call. */
+  public void then(Step rest) {
+    top.rest = rest;
+  }
+
+  /** Whether the records are for a digest, which leaves out capacities and counts of modifications. */
+  public boolean isForDigest() {
+    return writer.sink instanceof Digest;
+  }
+
+  /** The thread that asked for the dump. Deep hooks may run on another. */
+  public Thread caller() {
+    return calls.caller();
+  }
+
+  /** The one stream that all hooks of this dump see. */
+  public HookOutput hookOutput() throws IOException {
+    if (hookOutput == null) {
+      hookOutput = new HookOutput(this);
+    }
+    return hookOutput;
+  }
+
+  /** Writes the open record's targets, and all that they lead to, before it returns. */
+  public void flush() {
+    writer.checkNotRefused();
+    if (!hasTargets()) {
+      return;
+    }
+    if (!calls.enter()) {
+      calls.continueOnNewThread(this::flush);
+      return;
+    }
+    try {
+      writeTargets();
+    } finally {
+      calls.leave();
+    }
+    targetCount = top.nextTarget = top.firstTarget;
+  }
+
+  boolean isInsideHook() {
+    return calls.depth() > 1;
+  }
+
+  /** The node whose record is open, or 0. */
+  int openNode() {
+    return top.node;
+  }
+
+  int writeRoot(Object root) {
+    writeReference(root);
+    flush();
+    return references[--referenceCount];
+  }
+
+  void writeLeaf(int node, int type, Codec codec, Object object) {
+    open(node, type, false, codec, object);
+    close(top);
+  }
+
+  private void writeTargets() {
+    for (int floor = depth; ; ) {
+      Frame frame = top;
+      if (frame.nextTarget < targetCount) {
+        int position = targetReferences[frame.nextTarget];
+        Object target = targets[frame.nextTarget++];
+        int node = target instanceof Unshared ? writer.visitUnshared(((Unshared) target).target) : writer.visit(target);
+        references[position] = node;
+      } else if (frame.nextElement < frame.elementCount) {
+        int position = frame.firstElementReference + frame.nextElement;
+        Object element = frame.elements[frame.nextElement++];
+        int node = element == null ? 0 : writer.visit(element);
+        references[position] = node;
+      } else if (depth == floor) {
+        return;
+      } else if (frame.rest != null) {
+        resume(frame);
+      } else {
+        close(frame);
+      }
+    }
+  }
+
+  /** Starts an object's record. It stays open while any of its targets is unwritten. */
+  void open(int node, int type, boolean isReplacement, Codec codec, Object object) {
+    if (++depth == frames.length) {
+      frames = Arrays.copyOf(frames, IntList.grown(depth));
+    }
+    Frame frame = frames[depth];
+    if (frame == null) {
+      frame = frames[depth] = new Frame();
+    }
+    frame.node = node;
+    frame.type = type;
+    frame.isReplacement = isReplacement;
+    frame.firstByte = data.size();
+    frame.firstReference = referenceCount;
+    frame.firstTarget = frame.nextTarget = targetCount;
+    top = frame;
+    try {
+      codec.write(object, this);
+    } catch (Throwable e) {
+      fail(frame, e);
+    }
+  }
+
+  private void resume(Frame frame) {
+    Step rest = frame.rest;
+    frame.rest = null;
+    try {
+      rest.run(this);
+    } catch (Throwable e) {
+      fail(frame, e);
+    }
+  }
+
+  /** Returns only in a survey, where the refused object's record becomes that of an external. */
+  private void fail(Frame frame, Throwable error) {
+    frame.type = writer.refuse(error, frame.node);
+    frame.isReplacement = false;
+    frame.rest = null;
+    frame.nextTarget = frame.firstTarget;
+    drop(frame);
+  }
+
+  private void close(Frame frame) {
+    writer.add(frame);
+    drop(frame);
+    top = frames[--depth];
+  }
+
+  private void drop(Frame frame) {
+    data.truncate(frame.firstByte);
+    referenceCount = frame.firstReference;
+    targetCount = frame.firstTarget;
+    if (frame.elements != null) {
+      frame.elements = null;
+      frame.elementCount = frame.nextElement = frame.unorderedStride = 0;
+    }
+  }
+
+  private int addReferences(int count) {
+    int position = referenceCount;
+    referenceCount = Math.addExact(position, count);
+    if (referenceCount > references.length) {
+      references = Arrays.copyOf(references, Math.max(referenceCount, IntList.grown(references.length)));
+    }
+    return position;
   }
 }

@@ -1,105 +1,94 @@
 package cloudpicklejx.write;
 
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.codec.Codecs;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.Output;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
-/** Frames records into chunks of bytes, so that no array's limit bounds a graph. */
-public final class Records {
-  /** An entry starts with one of these tags, or with RECORD plus its type number and stand-in bit. */
+/** Frames records into chunks of bytes, so that no array's limit bounds a graph. docs/format.md has the layout. */
+public final class Records implements RecordSink {
+  /** An entry starts with one of these tags, or with RECORD plus twice its type's number, plus 1 for a replacement. */
   public static final int TYPE = 0;
   public static final int ROOTS = 1;
   public static final int STRING = 2;
   public static final int RECORD = 3;
-  /** Type 0 is String, and needs no entry. */
-  public static final Codec STRINGS = Codecs.of(String.class);
+  /** Strings are type 0 and have entries of their own, which leaves this tag free. */
+  public static final int HEADER = 3;
 
   private static final int CHUNK = 1 << 18;
+  private static final int JDK = Runtime.version().feature();
 
-  /** By a codec's own number: one more than the number of its type entry. */
-  private int[] numbers = new int[64];
+  /** A batch's types come first, so that the reader knows its classes before it makes any object. */
+  private Output head = new Output(1024);
+  private List<Output> chunks = new ArrayList<>();
+  private Output out = new Output();
+  private boolean writesToHead;
 
-  private final List<Codec> codecs = new ArrayList<>();
-  private final List<byte[]> chunks = new ArrayList<>();
-  private final Output out = new Output();
-  private int rootsTaken;
-
-  public Records() {
-    number(STRINGS);
+  Records() {
+    head.writeCount(HEADER);
+    head.writeCount(JDK);
   }
 
-  /** The number of a codec's type entry, or -1 before {@link #addType}. */
-  public int typeOf(Codec codec) {
-    return codec.number() < numbers.length ? numbers[codec.number()] - 1 : -1;
-  }
-
-  public int addType(Codec codec) {
+  @Override
+  public void addType(Codec codec) {
     byte[] layout = codec.layout();
-    out.writeCount(TYPE);
-    out.writeString(codec.name);
-    out.writeCount(layout.length);
-    out.write(layout, 0, layout.length);
-    return number(codec);
+    head.writeCount(TYPE);
+    head.writeString(codec.name);
+    head.writeCount(layout.length);
+    head.write(layout, 0, layout.length);
   }
 
-  private int number(Codec codec) {
-    codecs.add(codec);
-    if (codec.number() >= numbers.length) {
-      numbers = Arrays.copyOf(numbers, 2 * codec.number());
+  /** While this is on, records go ahead of the batch's others. They must refer to nothing. */
+  void writeToHead(boolean on) {
+    writesToHead = on;
+  }
+
+  @Override
+  public void add(Frame frame, RecordWriter record) {
+    int size = record.data.size() - frame.firstByte;
+    Output target = writesToHead ? head : room(size);
+    target.writeCount(RECORD + frame.type * 2 + (frame.isReplacement ? 1 : 0));
+    target.writeCount(frame.node);
+    target.writeCount(record.referenceCount - frame.firstReference);
+    for (int i = frame.firstReference; i < record.referenceCount; i++) {
+      target.writeCount(record.references[i]);
     }
-    numbers[codec.number()] = codecs.size();
-    return codecs.size() - 1;
+    target.writeCount(size);
+    target.write(record.data.buffer(), frame.firstByte, size);
   }
 
-  public Codec codec(int type) {
-    return codecs.get(type);
-  }
-
-  public void add(int node, int type, boolean standsIn, RecordWriter record) {
-    if (out.size() + (long) record.data.size() > CHUNK) {
-      cut();
-    }
-    out.writeCount(RECORD + type * 2 + (standsIn ? 1 : 0));
-    out.writeCount(node);
-    out.writeCount(record.references.size());
-    for (int i = 0; i < record.references.size(); i++) {
-      out.writeCount(record.references.get(i));
-    }
-    out.writeCount(record.data.size());
-    out.write(record.data);
-  }
-
-  /** Half of most graphs is strings, so they have a shorter entry of their own. */
+  @Override
   public void addString(int node, String text) {
-    if (out.size() + (long) text.length() > CHUNK) {
-      cut();
-    }
-    out.writeCount(STRING);
-    out.writeCount(node);
-    out.writeString(text);
+    Output target = room(text.length());
+    target.writeCount(STRING);
+    target.writeCount(node);
+    target.writeString(text);
   }
 
-  /** Hands over the records and the roots that are new since the last call. */
-  public List<byte[]> take(IntList roots) {
+  private Output room(int size) {
+    if (out.size() + (long) size > CHUNK && out.size() > 0) {
+      chunks.add(out);
+      out = new Output(CHUNK + CHUNK / 64);
+    }
+    return out;
+  }
+
+  /** Hands over one batch: the records since the last call, and these roots. */
+  List<Output> take(IntList roots, int firstRoot) {
     out.writeCount(ROOTS);
-    out.writeCount(roots.size() - rootsTaken);
-    while (rootsTaken < roots.size()) {
-      out.writeCount(roots.get(rootsTaken++));
+    out.writeCount(roots.size() - firstRoot);
+    for (int i = firstRoot; i < roots.size(); i++) {
+      out.writeCount(roots.get(i));
     }
-    cut();
-    List<byte[]> taken = new ArrayList<>(chunks);
-    chunks.clear();
-    return taken;
-  }
-
-  private void cut() {
-    if (out.size() > 0) {
-      chunks.add(out.toArray());
-      out.clear();
+    List<Output> batch = chunks;
+    batch.add(out);
+    if (head.size() > 0) {
+      batch.add(0, head);
+      head = new Output(0);
     }
+    chunks = new ArrayList<>();
+    out = new Output(64);
+    return batch;
   }
 }

@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Hashtable;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -18,15 +19,17 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.PriorityBlockingQueue;
 
-/** The contents of a hashed, sorted or immutable JDK container, and how to build it again. */
-public final class Table {
-  public enum Kind {
+/** What a hashed, sorted or immutable JDK container holds, and how to build it again. */
+public final class Contents {
+  enum Shape {
     HASH_MAP("HashMap"),
     LINKED_HASH_MAP("LinkedHashMap"),
+    // Only format version 1 stores these two by their elements.
     HASH_SET("HashSet"),
     LINKED_HASH_SET("LinkedHashSet"),
     HASHTABLE("Hashtable"),
     WEAK_HASH_MAP("WeakHashMap"),
+    IDENTITY_HASH_MAP("IdentityHashMap"),
     CONCURRENT_HASH_MAP("concurrent.ConcurrentHashMap"),
     SKIP_LIST_MAP("concurrent.ConcurrentSkipListMap"),
     BLOCKING_HEAP("concurrent.PriorityBlockingQueue"),
@@ -36,36 +39,47 @@ public final class Table {
 
     private final List<String> names;
 
-    Kind(String... names) {
+    Shape(String... names) {
       this.names = List.of(names);
     }
 
-    public static Kind of(String className) {
-      for (Kind kind : values()) {
-        for (String name : kind.names) {
+    static Shape of(String className) {
+      for (Shape shape : values()) {
+        for (String name : shape.names) {
           if (className.equals("java.util." + name)) {
-            return kind;
+            return shape;
           }
         }
       }
       return null;
     }
+
+    /** Whether the order of its items follows from their hashes alone. */
+    boolean isUnordered() {
+      return this != LINKED_HASH_MAP && this != LINKED_HASH_SET && this != SKIP_LIST_MAP && this != BLOCKING_HEAP && this != LIST_OF;
+    }
   }
 
-  public int capacity;
-  public float loadFactor = 0.75f;
-  public boolean accessOrder;
-  public Comparator<Object> comparator;
+  final Shape shape;
+  int capacity;
+  float loadFactor = 0.75f;
+  boolean accessOrder;
+  Comparator<Object> comparator;
   /** Elements, or keys and values in turn, in iteration order. */
-  public Object[] items;
+  Object[] items;
+  /** Null if no bin is crowded. */
+  CrowdedBins crowded;
+
+  Contents(Shape shape) {
+    this.shape = shape;
+  }
 
   public static Object[] itemsOf(Object container) {
     if (container instanceof Collection) {
       return ((Collection<?>) container).toArray();
     }
     List<Object> items = new ArrayList<>();
-    Map<?, ?> map = (Map<?, ?>) container;
-    for (Map.Entry<?, ?> entry : map.entrySet()) {
+    for (Map.Entry<?, ?> entry : ((Map<?, ?>) container).entrySet()) {
       items.add(entry.getKey());
       items.add(entry.getValue());
     }
@@ -73,34 +87,40 @@ public final class Table {
   }
 
   /** A new container, or null if some keys turn out to be equal. */
-  public Object build(Kind kind) {
-    switch (kind) {
-      case HASH_MAP: return putAll(new HashMap<>(capacity, loadFactor), false);
-      case LINKED_HASH_MAP: return putAll(new LinkedHashMap<>(capacity, loadFactor, accessOrder), false);
-      case HASH_SET: return addAll(new HashSet<>(capacity, loadFactor));
-      case LINKED_HASH_SET: return addAll(new LinkedHashSet<>(capacity, loadFactor));
-      // These two put a new key at the front of its bucket.
-      case HASHTABLE: return putAll(new Hashtable<>(capacity, loadFactor), true);
-      case WEAK_HASH_MAP: return putAll(new WeakHashMap<>(capacity, loadFactor), true);
+  Object build() {
+    Object exact = crowded == null ? null : crowded.build(this);
+    return exact != null ? exact : build(items);
+  }
+
+  Object build(Object[] from) {
+    switch (shape) {
+      case HASH_MAP: return putAll(new HashMap<>(capacity, loadFactor), from, false);
+      case LINKED_HASH_MAP: return putAll(new LinkedHashMap<>(capacity, loadFactor, accessOrder), from, false);
+      case HASH_SET: return addAll(new HashSet<>(capacity, loadFactor), from);
+      case LINKED_HASH_SET: return addAll(new LinkedHashSet<>(capacity, loadFactor), from);
+      // These two put a new key at the front of its bin.
+      case HASHTABLE: return putAll(new Hashtable<>(capacity, loadFactor), from, true);
+      case WEAK_HASH_MAP: return putAll(new WeakHashMap<>(capacity, loadFactor), from, true);
+      case IDENTITY_HASH_MAP: return putAll(new IdentityHashMap<>(from.length / 2), from, false);
       // Its constructor adds one and rounds up to a power of two.
-      case CONCURRENT_HASH_MAP: return putAll(new ConcurrentHashMap<>(capacity - 1, 1f), false);
-      case SKIP_LIST_MAP: return putAll(new ConcurrentSkipListMap<>(comparator), false);
-      case BLOCKING_HEAP: return addAll(new PriorityBlockingQueue<>(items.length + 1, comparator));
-      case LIST_OF: return List.of(items);
-      case SET_OF: return Set.of(items);
+      case CONCURRENT_HASH_MAP: return putAll(new ConcurrentHashMap<>(capacity - 1, 1f), from, false);
+      case SKIP_LIST_MAP: return putAll(new ConcurrentSkipListMap<>(comparator), from, false);
+      case BLOCKING_HEAP: return addAll(new PriorityBlockingQueue<>(from.length + 1, comparator), from);
+      case LIST_OF: return List.of(from);
+      case SET_OF: return addAll(new HashSet<>(), from) == null ? null : Set.of(from);
       default:
-        Map<Object, Object> entries = putAll(new HashMap<>(), false);
+        Map<Object, Object> entries = putAll(new HashMap<>(), from, false);
         return entries == null ? null : Map.copyOf(entries);
     }
   }
 
   /** Whether every key is where a lookup would search for it. */
-  public boolean isSound(Object container) {
+  boolean isSound(Object container) {
     if (container instanceof SortedMap || container instanceof PriorityBlockingQueue) {
-      boolean heap = container instanceof PriorityBlockingQueue;
-      Object[] keys = (heap ? (Collection<?>) container : ((Map<?, ?>) container).keySet()).toArray();
+      boolean isHeap = container instanceof PriorityBlockingQueue;
+      Object[] keys = (isHeap ? (Collection<?>) container : ((Map<?, ?>) container).keySet()).toArray();
       for (int i = 1; i < keys.length; i++) {
-        if (compare(keys[heap ? (i - 1) / 2 : i - 1], keys[i]) > 0) {
+        if (compare(keys[isHeap ? (i - 1) / 2 : i - 1], keys[i]) > 0) {
           return false;
         }
       }
@@ -109,7 +129,7 @@ public final class Table {
     return findsEveryKey(container);
   }
 
-  public static boolean findsEveryKey(Object container) {
+  static boolean findsEveryKey(Object container) {
     Map<?, ?> map = container instanceof Map ? (Map<?, ?>) container : null;
     for (Object key : map != null ? map.keySet() : (Collection<?>) container) {
       if (!(map != null ? map.containsKey(key) : ((Collection<?>) container).contains(key))) {
@@ -119,7 +139,8 @@ public final class Table {
     return true;
   }
 
-  public Map<Object, Object> putAll(Map<Object, Object> map, boolean backwards) {
+  /** Returns the map, or null if it has fewer entries than the items. */
+  static Map<Object, Object> putAll(Map<Object, Object> map, Object[] items, boolean backwards) {
     for (int i = 0; i < items.length; i += 2) {
       int at = backwards ? items.length - 2 - i : i;
       map.put(items[at], items[at + 1]);
@@ -127,7 +148,7 @@ public final class Table {
     return map.size() * 2 == items.length ? map : null;
   }
 
-  public Collection<Object> addAll(Collection<Object> collection) {
+  static Collection<Object> addAll(Collection<Object> collection, Object[] items) {
     collection.addAll(Arrays.asList(items));
     return collection.size() == items.length ? collection : null;
   }

@@ -1,0 +1,111 @@
+package cloudpicklejx.objects;
+
+import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.codec.ScalarCodec;
+import cloudpicklejx.containers.Contents;
+import java.lang.reflect.Array;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Compares what a hook has built with what was stored, with no call to the application's equals. */
+final class Likeness {
+  private Likeness() {}
+
+  static boolean holdsValues(Class<?> type) {
+    return type.isPrimitive() || type.isEnum() || ScalarCodec.covers(type);
+  }
+
+  static boolean isValue(Object object) {
+    return object == null || object instanceof Enum || ScalarCodec.covers(object.getClass());
+  }
+
+  /** An array or an application's object. Unlike a JDK collection, it may need fields beside it to make sense. */
+  static boolean isStructure(Object object) {
+    return !isValue(object) && (object.getClass().isArray() || !Classes.isJdk(object.getClass()));
+  }
+
+  static boolean areAlike(Object first, Object second) {
+    Map<Object, Object> paired = new IdentityHashMap<>();
+    List<Object> work = new ArrayList<>(Arrays.asList(first, second));
+    while (!work.isEmpty()) {
+      Object right = work.remove(work.size() - 1);
+      Object left = work.remove(work.size() - 1);
+      if (left == right) {
+        continue;
+      }
+      if (left == null || right == null || left.getClass() != right.getClass()) {
+        return false;
+      }
+      if (isValue(left) || left instanceof Class || left instanceof Thread || left instanceof ClassLoader) {
+        if (!left.equals(right)) {
+          return false;
+        }
+        continue;
+      }
+      Object partner = paired.putIfAbsent(left, right);
+      if (partner != null ? partner != right : !addParts(left, right, work)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Adds the pairs of what two objects of one class refer to. Returns whether all else is equal. */
+  private static boolean addParts(Object left, Object right, List<Object> work) {
+    if (isJdkCollection(left)) {
+      return addParts(Contents.itemsOf(left), Contents.itemsOf(right), work);
+    }
+    if (left instanceof Object[]) {
+      Object[] lefts = (Object[]) left;
+      Object[] rights = (Object[]) right;
+      for (int i = 0; i < lefts.length && lefts.length == rights.length; i++) {
+        work.add(lefts[i]);
+        work.add(rights[i]);
+      }
+      return lefts.length == rights.length;
+    }
+    for (InstanceField field : InstanceField.allOf(left.getClass())) {
+      if (field.width == 0) {
+        work.add(field.get(left));
+        work.add(field.get(right));
+      } else if (field.bits(left) != field.bits(right)) {
+        return false;
+      }
+    }
+    return !left.getClass().isArray() || Objects.deepEquals(left, right);
+  }
+
+  /** The JDK's public ones, which hold their own elements. The others are views. */
+  private static boolean isJdkCollection(Object object) {
+    return (object instanceof Collection || object instanceof Map)
+        && Classes.isJdk(object.getClass())
+        && Modifier.isPublic(object.getClass().getModifiers());
+  }
+
+  /** Gives a collection or an array the contents of another of its kind. Returns whether it could. */
+  @SuppressWarnings("unchecked")
+  static boolean refill(Object target, Object source) {
+    if (target.getClass() != source.getClass()) {
+      return false;
+    }
+    if (target.getClass().isArray() && Array.getLength(target) == Array.getLength(source)) {
+      System.arraycopy(source, 0, target, 0, Array.getLength(source));
+      return true;
+    }
+    if (isJdkCollection(target) && target instanceof Map) {
+      ((Map<?, ?>) target).clear();
+      ((Map<Object, Object>) target).putAll((Map<?, ?>) source);
+    } else if (isJdkCollection(target)) {
+      ((Collection<?>) target).clear();
+      ((Collection<Object>) target).addAll((Collection<?>) source);
+    }
+    return isJdkCollection(target);
+  }
+}

@@ -1,0 +1,113 @@
+package cloudpicklejx.read;
+
+import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.io.IntList;
+import cloudpicklejx.io.ObjectList;
+import java.util.ArrayList;
+import java.util.Arrays;
+
+/** The objects of one load by node number, and the fields that point at them. */
+final class LoadedGraph {
+  private static final byte UNPARSED = 0;
+  private static final byte OPEN = 1;
+  private static final byte FINISHED = 2;
+  private static final byte VALUE = 3;
+
+  private final ObjectList objects = new ObjectList();
+  /** Only for the nodes that are {@link #OPEN}. Most graphs have none. */
+  private ObjectList nodes;
+  private byte[] kinds = new byte[64];
+
+  LoadedGraph() {
+    addFinished(0, null, true);
+  }
+
+  /** One more than the highest node number so far. */
+  int size() {
+    return objects.size();
+  }
+
+  Object object(int number) {
+    return objects.get(number);
+  }
+
+  /** Null for an object that is finished and that nothing can change any more. */
+  Node node(int number) {
+    return kind(number) == OPEN ? (Node) nodes.get(number) : null;
+  }
+
+  boolean isParsed(int number) {
+    return kind(number) != UNPARSED;
+  }
+
+  boolean isSettled(int number) {
+    return kind(number) >= FINISHED;
+  }
+
+  boolean isValue(int number) {
+    return kind(number) == OPEN ? node(number).codec.isValue() : kind(number) == VALUE;
+  }
+
+  private byte kind(int number) {
+    return number < kinds.length ? kinds[number] : UNPARSED;
+  }
+
+  void addFinished(int number, Object object, boolean isValue) {
+    put(number, object, isValue ? VALUE : FINISHED);
+  }
+
+  void add(Node node) {
+    if (nodes == null) {
+      nodes = new ObjectList();
+    }
+    nodes.set(node.number, node);
+    put(node.number, null, OPEN);
+  }
+
+  /** Lets go of a finished node's record. */
+  void settle(Node node) {
+    kinds[node.number] = node.codec.isValue() ? VALUE : FINISHED;
+    nodes.set(node.number, null);
+  }
+
+  private void put(int number, Object object, byte kind) {
+    if (number >= kinds.length) {
+      kinds = Arrays.copyOf(kinds, Math.max(number + 1, IntList.grown(kinds.length)));
+    }
+    kinds[number] = kind;
+    objects.set(number, object);
+  }
+
+  /** Points a field, or an array element if the field is null, at a node's object, now and whenever that changes. */
+  void link(int number, Object holder, InstanceField field, int index) {
+    Node node = node(number);
+    if (node == null || node.isCreated && !node.isUnresolved() && !node.mayBeSuperseded) {
+      Link.set(holder, field, index, objects.get(number));
+      return;
+    }
+    Link link = new Link(holder, field, index);
+    if (node.links == null) {
+      node.links = new ArrayList<>(2);
+    }
+    node.links.add(link);
+    offer(node, link);
+  }
+
+  /** Gives a node its shell or its final object. */
+  void set(Node node, Object object) {
+    objects.set(node.number, object);
+    node.isCreated = true;
+    if (node.links != null) {
+      for (Link link : node.links) {
+        offer(node, link);
+      }
+    }
+  }
+
+  private void offer(Node node, Link link) {
+    Object object = objects.get(node.number);
+    if (node.isCreated && (!node.isUnresolved() || node.hasShell() && link.accepts(object))) {
+      link.update(object);
+    }
+  }
+}

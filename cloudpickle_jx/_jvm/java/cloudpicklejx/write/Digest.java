@@ -1,0 +1,257 @@
+package cloudpicklejx.write;
+
+import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.access.Memory;
+import cloudpicklejx.codec.Codec;
+import cloudpicklejx.io.ObjectList;
+import cloudpicklejx.io.Output;
+import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * A digest of Java objects that is the same in every JVM for the same values and the same sharing.
+ *
+ * <p>Node numbers follow the order of hash tables, which may follow identity hashes. So the records are
+ * kept, each node gets a colour that depends on its values alone, and the digest walks the graph again
+ * with each table's entries sorted by colour. Colours only pick the order: two different graphs get
+ * different digests even where colours tie.
+ */
+public final class Digest implements RecordSink {
+  /** How many references deep a colour looks inside a cycle. Outside cycles it sees everything. */
+  private static final int ROUNDS = 12;
+
+  private final GraphWriter writer;
+  private final ObjectList records = new ObjectList();
+  /** The records in the order of writing: each after what it refers to, unless a cycle leads back. */
+  private final List<Entry> written = new ArrayList<>();
+  private final List<byte[]> typeDigests = new ArrayList<>();
+  private final MessageDigest sha;
+  private final List<External> externals = new ArrayList<>();
+  private boolean hasUnordered;
+
+  private static final class Entry {
+    /** The type and the data. */
+    byte[] label;
+    int[] references;
+    /** The references from {@code first} to {@code end} are entries of {@code stride} references, in no order. */
+    int first;
+    int end;
+    int stride;
+    boolean isValue;
+    External external;
+    long colour;
+    boolean leadsToCycle;
+    /** The position in the digest's own walk, from 1; 0 until that gets here. */
+    int rank;
+  }
+
+  /** @param reduced the classes that have a Python reducer; null for none */
+  public Digest(Classes classes, Class<?>[] reduced) throws java.security.NoSuchAlgorithmException {
+    writer = new GraphWriter(classes, new Externals(null, reduced), this);
+    sha = MessageDigest.getInstance("SHA-256");
+    typeDigests.add(new byte[0]);
+  }
+
+  /** For a refusal's path. */
+  public GraphWriter writer() {
+    return writer;
+  }
+
+  /** The digest in hexadecimal. Call it once. */
+  public String of(Object[] roots) {
+    int[] nodes = new int[roots.length];
+    for (int i = 0; i < roots.length; i++) {
+      nodes[i] = writer.addRoot(roots[i]);
+    }
+    for (External external : writer.externals.takeNew()) {
+      Entry entry = entry(external.node);
+      if (external.isLargeArray()) {
+        entry.label = digestOfArray(external.object);
+      } else {
+        entry.external = external;
+      }
+    }
+    if (hasUnordered) {
+      colour();
+    }
+    return String.format("%064x", new java.math.BigInteger(1, walk(nodes)));
+  }
+
+  /** The Python objects and the objects with reducers, which the digest leaves out, in an order as lasting as it. */
+  public External[] externals() {
+    return externals.toArray(new External[0]);
+  }
+
+  @Override
+  public void addType(Codec codec) {
+    sha.update(codec.name.getBytes(StandardCharsets.UTF_8));
+    typeDigests.add(Arrays.copyOf(sha.digest(codec.layout()), 16));
+  }
+
+  @Override
+  public void addString(int node, String text) {
+    Output label = new Output(text.length() + 8);
+    label.writeCount(0);
+    label.writeString(text);
+    add(node, label, new int[0]).isValue = true;
+  }
+
+  @Override
+  public void add(Frame frame, RecordWriter record) {
+    int size = record.data.size() - frame.firstByte;
+    Output label = new Output(size + 17);
+    label.writeCount(frame.isReplacement ? 2 : 1);
+    label.write(typeDigests.get(frame.type), 0, 16);
+    label.write(record.data.buffer(), frame.firstByte, size);
+    Entry entry = add(frame.node, label, Arrays.copyOfRange(record.references, frame.firstReference, record.referenceCount));
+    entry.isValue = writer.nodes.codec(frame.node).isValue() && entry.references.length == 0;
+    if (frame.unorderedStride != 0) {
+      hasUnordered = true;
+      entry.first = frame.firstElementReference - frame.firstReference;
+      entry.end = entry.first + frame.elementCount;
+      entry.stride = frame.unorderedStride;
+    }
+  }
+
+  private Entry add(int node, Output label, int[] references) {
+    Entry entry = new Entry();
+    entry.label = label.toArray();
+    entry.references = references;
+    for (int target : references) {
+      entry.leadsToCycle |= target != 0 && (entry(target) == null || entry(target).leadsToCycle);
+    }
+    records.set(node, entry);
+    written.add(entry);
+    return entry;
+  }
+
+  private Entry entry(int node) {
+    return node < records.size() ? (Entry) records.get(node) : null;
+  }
+
+  private byte[] digestOfArray(Object array) {
+    sha.update(array.getClass().getName().getBytes(StandardCharsets.UTF_8));
+    int width = InstanceField.widthOf(array.getClass().getComponentType().getName());
+    ByteBuffer window = ByteBuffer.allocate(1 << 16).order(ByteOrder.LITTLE_ENDIAN);
+    for (int done = 0, length = Array.getLength(array); done < length; ) {
+      int count = Math.min(length - done, window.capacity() / width);
+      Memory.put(array, done, count, window.clear());
+      sha.update(window.array(), 0, count * width);
+      done += count;
+    }
+    return sha.digest();
+  }
+
+  private void colour() {
+    List<Entry> cyclic = new ArrayList<>();
+    for (Entry entry : written) {
+      if (entry.leadsToCycle) {
+        cyclic.add(entry);
+      } else {
+        entry.colour = nextColour(entry);
+      }
+    }
+    // Which reference closes a cycle depends on the order of writing, so these all change colour at once.
+    long[] next = new long[cyclic.size()];
+    for (int round = 0; round < ROUNDS; round++) {
+      for (int i = 0; i < next.length; i++) {
+        next[i] = nextColour(cyclic.get(i));
+      }
+      for (int i = 0; i < next.length; i++) {
+        cyclic.get(i).colour = next[i];
+      }
+    }
+  }
+
+  private long nextColour(Entry entry) {
+    long colour = 0;
+    for (byte each : entry.label) {
+      colour = mix(colour, each);
+    }
+    long unordered = 0;
+    for (int i = entry.first; i < entry.end; i += entry.stride) {
+      unordered += colourOf(entry, i, i + entry.stride);
+    }
+    colour = mix(colour, colourOf(entry, 0, entry.first));
+    return mix(mix(colour, unordered), colourOf(entry, entry.end, entry.references.length));
+  }
+
+  private long colourOf(Entry entry, int from, int to) {
+    long colour = 0;
+    for (int i = from; i < to; i++) {
+      colour = mix(colour, entry.references[i] == 0 ? 0 : entry(entry.references[i]).colour);
+    }
+    return colour;
+  }
+
+  private static long mix(long state, long more) {
+    long mixed = (Long.rotateLeft(state, 23) ^ more) * 0x9E3779B97F4A7C15L + 1;
+    return mixed ^ mixed >>> 31;
+  }
+
+  /** Breadth first. A value is spelled out wherever it stands, since sharing one means nothing. */
+  private byte[] walk(int[] roots) {
+    List<Entry> queue = new ArrayList<>();
+    Output out = new Output();
+    writeReferences(roots, queue, out);
+    for (int i = 0; i < queue.size(); i++) {
+      Entry entry = queue.get(i);
+      writeLabel(entry, out);
+      writeReferences(sortedReferences(entry), queue, out);
+      if (entry.external != null) {
+        externals.add(entry.external);
+      }
+      sha.update(out.buffer(), 0, out.size());
+      out.truncate(0);
+    }
+    return sha.digest(out.toArray());
+  }
+
+  private void writeReferences(int[] references, List<Entry> queue, Output out) {
+    out.writeCount(references.length);
+    for (int node : references) {
+      Entry target = node == 0 ? null : entry(node);
+      if (target == null) {
+        out.writeCount(0);
+      } else if (target.isValue) {
+        out.writeCount(1);
+        writeLabel(target, out);
+      } else {
+        if (target.rank == 0) {
+          queue.add(target);
+          target.rank = queue.size();
+        }
+        out.writeCount(1 + target.rank);
+      }
+    }
+  }
+
+  private void writeLabel(Entry entry, Output out) {
+    out.writeCount(entry.label.length);
+    out.write(entry.label, 0, entry.label.length);
+  }
+
+  private int[] sortedReferences(Entry entry) {
+    List<Integer> starts = new ArrayList<>();
+    for (int i = entry.first; i < entry.end; i += entry.stride) {
+      starts.add(i);
+    }
+    // Keys that look alike are told apart by where the walk has met them already.
+    starts.sort(
+        Comparator.<Integer>comparingLong(start -> colourOf(entry, start, start + entry.stride))
+            .thenComparingInt(start -> entry.references[start] == 0 ? 0 : entry(entry.references[start]).rank));
+    int[] sorted = entry.references.clone();
+    for (int i = 0; i < starts.size(); i++) {
+      System.arraycopy(entry.references, starts.get(i), sorted, entry.first + i * entry.stride, entry.stride);
+    }
+    return sorted;
+  }
+}
