@@ -84,6 +84,21 @@ def _make_function(code: bytes, module: str, cells: tuple[CellType, ...]) -> Fun
     return FunctionType(marshal.loads(code), vars(sys.modules[module]), None, None, cells)
 
 
+def reduce_structure(cls: type) -> Reduction:
+    """A ctypes structure, as shared values often are. Its methods and constants follow as variables."""
+    layout = "_fields_", "_pack_", "_anonymous_", "_align_", "_layout_", "__module__"
+    body = {name: vars(cls)[name] for name in layout if name in vars(cls)}
+    return _make_structure, (cls.__name__, cls.__bases__, {**body, "__qualname__": cls.__qualname__})
+
+
+def _make_structure(name: str, bases: tuple[type, ...], body: dict[str, Any]) -> Any:
+    return type(bases[0])(name, bases, body)
+
+
+def is_adopted(obj: Any) -> bool:
+    return id(obj) in _adopted
+
+
 def adopting(cls: type, module: str, reduction: Reduction) -> Reduction:
     """Has a class by value load as the one that the worker's import has made, where there is one.
 
@@ -122,23 +137,3 @@ def _adopt_or_make(module: str, qualname: str, outline: Any, make: Any, argument
 def _fill_unless_adopted(cls: type, state: tuple[Any, Any]) -> None:
     if id(cls) not in _adopted:
         state[0](cls, state[1])
-
-
-def reduce_attributes(obj: Any) -> Reduction:
-    """Copies an instance as fork does, without asking it for hooks, which a `__getattr__` answers wrongly."""
-    attributes = object.__getattribute__(obj, "__dict__")
-    cls = type(obj)
-    contents = dict.copy(obj) if issubclass(cls, dict) else list.copy(obj) if issubclass(cls, list) else None
-    state = None if attributes is obj else attributes, contents
-    return _make_instance, (cls,), state, None, None, _fill_instance
-
-
-def _make_instance(cls: type) -> Any:
-    return next(base for base in cls.__mro__ if base in (dict, list, object)).__new__(cls)
-
-
-def _fill_instance(obj: Any, state: tuple[Any, Any]) -> None:
-    attributes, contents = state
-    object.__setattr__(obj, "__dict__", obj if attributes is None else attributes)
-    if contents is not None:
-        type(contents).__init__(obj, contents)

@@ -11,18 +11,33 @@ from types import ModuleType
 from typing import Any, Callable, NamedTuple
 
 from cloudpickle_jx._install.inheritance import reimport
+from cloudpickle_jx._install.inheritance.definitions import is_adopted
 from cloudpickle_jx._install.inheritance.missing import Missing
+from cloudpickle_jx._install.inheritance.records import Records, unloadable
 from cloudpickle_jx._install.inheritance.reimport import Outline
 
 _UNNAMED = "no function of the program names it, so it was not sent"
 
 
 class Next(NamedTuple):
-    """Says what the next record holds, for the error if it cannot be loaded."""
+    """Says which variable the next record sets, in case that cannot be loaded."""
 
-    what: str
-    #: Called once every variable is in place.
-    action: Callable[[], Any] | None = None
+    path: str
+    module: str
+    owner: type | None
+    name: str
+
+
+class State(NamedTuple):
+    """A library's state. It is applied once every variable is in place."""
+
+    apply: Callable[[], Any]
+
+
+class Part(NamedTuple):
+    """A part of a variable's value, sent ahead to find out whether it can be."""
+
+    value: Any
 
 
 class Process(NamedTuple):
@@ -35,35 +50,47 @@ class End(NamedTuple):
     submodules: list[str]
 
 
-def read(load: Callable[[], Any], first_folder: str | None, after_import: Callable[[], Any]) -> Any:
-    """Loads the records that `Writer` wrote, and returns the process. The script ran in `first_folder`."""
-    outline: Outline = load()
-    actions = []
+def read(records: Records, first_folder: str | None, after_import: Callable[[], Any]) -> Any:
+    """Loads what `Writer` wrote, and returns the process. The script first ran in `first_folder`."""
+    outline, _ = records.load("")
     with reimport.without_effects() as warnings:
         with _then_restoring(outline.environment, first_folder):
             warnings += reimport.import_program(outline)
         after_import()
-        record, what = None, "the program"
-        while type(record) is not End:
-            try:
-                record = load()
-            except Exception as error:
-                vars(error).setdefault("__notes__", []).append(f"when loading {what} in a new worker")
-                raise
-            if type(record) is Next:
-                what = record.what
-                actions += filter(None, [record.action])
-            elif type(record) is Process:
-                process = record.process
-        _remove_leftovers(outline, record)
-    for name in record.submodules:
+        process, states, end = _load_variables(records)
+        records.close()
+        _remove_leftovers(outline, end)
+    for name in end.submodules:
         with contextlib.suppress(ImportError):
             importlib.import_module(name)
     # Fork does so too, where the script's top level may have given every worker the same seed.
     random.seed()
-    for action in actions:
-        action()
+    for state in states:
+        state.apply()
     return process
+
+
+def _load_variables(records: Records) -> tuple[Any, list[State], End]:
+    process, states, variable = None, [], None
+    while True:
+        record, error = records.load(variable.path if variable else "the process")
+        if error is not None and variable is not None and type(record) not in (Part, Next, State, Process):
+            _give_up(variable, error)
+        elif type(record) is Process:
+            if error is not None:
+                raise error
+            process = record.process
+        elif type(record) is State and error is None:
+            states.append(record)
+        elif type(record) is End:
+            return process, states, record
+        variable = record if type(record) is Next else None
+
+
+def _give_up(variable: Next, error: Exception) -> None:
+    path, module, owner, name = variable
+    if type(owner) is not Missing and not is_adopted(vars(owner or sys.modules[module]).get(name)):
+        assign(module, owner, name, unloadable(path, error))
 
 
 @contextlib.contextmanager

@@ -11,9 +11,9 @@ import threading
 from typing import Any, NoReturn
 
 from cloudpickle_jx._core.standins import Reduction, StandIn
-from cloudpickle_jx._core.unpickler import Unpickler
 from cloudpickle_jx._install import start_failure, worker
 from cloudpickle_jx._install.inheritance import reader
+from cloudpickle_jx._install.inheritance.records import Records
 from cloudpickle_jx._install.patches import Patches
 
 _lock = threading.RLock()
@@ -68,13 +68,13 @@ class _Heir(StandIn):
 
 
 class _Loaded:
-    def __init__(self, records: list[bytes], package: str) -> None:
+    def __init__(self, data: list[bytes], package: str) -> None:
         self._package = package
-        load = Unpickler(io.BufferedReader(io.BytesIO(records.pop()))).load  # type: ignore[type-var]
-        channels = load()
+        records = Records(data.pop())
+        channels, _ = records.load("")
         first_folder = sys.modules[f"{package}.process"].ORIGINAL_DIR
         try:
-            self._process = reader.read(load, first_folder, worker.finish_setup)
+            self._process = reader.read(records, first_folder, worker.finish_setup)
         except Exception as error:
             start_failure.report(error, channels)
 

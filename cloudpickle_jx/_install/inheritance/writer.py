@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+import ctypes
+import operator
 import os
 import sys
 from types import FunctionType, ModuleType
 from typing import IO, Any
 
-from cloudpickle_jx._core.standins import Reducer, Reduction, call
+from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, call
 from cloudpickle_jx._install import messages, program, registry
-from cloudpickle_jx._install.inheritance import definitions, missing, parts, reader
+from cloudpickle_jx._install.inheritance import definitions, instances, missing, parts, reader
 from cloudpickle_jx._install.inheritance.resources import Resources
 from cloudpickle_jx._install.inheritance.variables import Variable, Variables
 from cloudpickle_jx.errors import RefusedError, type_name
-
-_HOOKS = ("__reduce_ex__", "__reduce__", "__getstate__", "__setstate__", "__getnewargs__", "__slots__")
 
 
 class _Destination(messages.WorkerDestination):
@@ -45,11 +45,10 @@ class Writer(messages.Pickler):
         """A variable that cannot be pickled is left out. A process that cannot be raises the error."""
         self.dump(self._outline())
         self._write_variables()
-        self.dump(reader.Next("the process and its arguments"))
         self.dump(call(reader.Process, process))
         for state in registry.inherited_states():
             # Without it, a library is as its import leaves it.
-            self._try(call(reader.Next, "the state of a library", state))
+            self._try(call(reader.State, state))
         self._write_variables()
         self.dump(reader.End(self._variables.unnamed(), self._submodules()))
 
@@ -69,18 +68,23 @@ class Writer(messages.Pickler):
 
     def _write_variables(self) -> None:
         for variable in self._variables.to_send():
-            module, owner, name, value = variable
-            if type(value) not in parts.ATOMS:
-                self.dump(reader.Next(parts.spell(module, variable.steps)))
+            value = variable.value
             if id(value) in self._library_globals:
-                value = call(*_call_of(self._library_globals[id(value)]))
-            assignment = call(reader.assign, module, owner, name, value)
-            error = self._try(assignment)
+                value = Reduced(self._library_globals[id(value)])
+            error = self._try_assignment(variable, value)
             if error is not None and self._replace_faulty_parts(variable):
-                error = self._try(assignment)
+                error = self._try_assignment(variable, value)
             if error is not None:
-                absent = call(*_call_of(self._missing(variable, variable.value, variable.steps, error)))
-                self._try(call(reader.assign, module, owner, name, absent))
+                substitute = self._missing(variable, value, variable.steps, error)
+                if issubclass(type(value), type):
+                    self._replaced[id(value)] = value, substitute  # For the sake of its instances.
+                self._try_assignment(variable, Reduced(substitute))
+
+    def _try_assignment(self, variable: Variable, value: Any) -> Exception | None:
+        place = variable[:3]
+        if type(value) not in parts.ATOMS:
+            self._try(reader.Next(parts.spell(variable.module, variable.steps), *place))
+        return self._try(call(reader.assign, *place, value))
 
     def _try(self, obj: Any) -> Exception | None:
         try:
@@ -93,7 +97,7 @@ class Writer(messages.Pickler):
         count = len(self._replaced)
         for part, steps in parts.opaque_parts(variable.value, variable.steps, self._variables.is_own):
             # A part that can be pickled stays in the memo, so it is not written twice.
-            if part is not variable.value and (error := self._try(call(id, part))) is not None:
+            if part is not variable.value and (error := self._try(call(reader.Part, part))) is not None:
                 self._replaced[id(part)] = part, self._missing(variable, part, steps, error)
         return len(self._replaced) > count
 
@@ -129,13 +133,13 @@ class Writer(messages.Pickler):
             return self._reduce_module
         if cls is missing.Missing:
             return lambda obj: (cls, object.__getattribute__(obj, "_parts"))
-        bases = [base for base in cls.__mro__ if base not in (object, dict, list)]
-        is_plain = all(
-            self._variables.is_own(base) and vars(base).keys().isdisjoint(_HOOKS) for base in bases
-        )
-        if is_plain and any("__getattr__" in vars(base) for base in bases) and cls not in self.dispatch_table:
-            return definitions.reduce_attributes
+        if instances.intercepts_loading(cls, self._variables.is_own(cls)) and cls not in self.dispatch_table:
+            return self._reduce_instance
         return self.resources.reducer_for(cls)
+
+    def _reduce_instance(self, obj: Any) -> Reduction:
+        reduction = super().reducer_override(obj)
+        return instances.reduce_attributes(obj) if reduction is NotImplemented else reduction
 
     def _reduce_module(self, module: ModuleType) -> Reduction:
         name = self._variables.module_by_globals.get(id(vars(module)))
@@ -155,10 +159,14 @@ class Writer(messages.Pickler):
 
     def _reduce_class(self, cls: type) -> Reduction:
         module = self._variables.module_of(cls)
+        if issubclass(cls, ctypes.Array) and cls is not ctypes.Array and cls._type_ * cls._length_ is cls:
+            return operator.mul, (cls._type_, cls._length_)
         if module is None:
             return NotImplemented
         self._variables.note_class(cls)
         reduction = super().reducer_override(cls)
+        if type(reduction) is tuple and issubclass(cls, (ctypes.Structure, ctypes.Union)):
+            reduction = definitions.reduce_structure(cls)
         return definitions.adopting(cls, module, reduction) if type(reduction) is tuple else reduction
 
     def _find_library_globals(self) -> dict[int, Reduction]:
@@ -198,10 +206,6 @@ class Writer(messages.Pickler):
             )
             and type(module) is ModuleType
         ]
-
-
-def _call_of(reduction: Reduction) -> tuple[Any, ...]:
-    return reduction[0], *reduction[1]
 
 
 def _is_shared(error: BaseException | None) -> bool:

@@ -1,0 +1,58 @@
+"""Prints, for each global that a spawned worker cannot have, the error that its use raises there."""
+
+import mmap
+import multiprocessing
+import sqlite3
+import sys
+
+import mode
+import numpy as np
+
+early = multiprocessing.Value("i", 1)
+rebound = sqlite3.connect(":memory:")
+filled = sqlite3.connect(":memory:")
+filled.execute("create table t (n)")
+numbers = (number for number in range(9))
+
+
+class Spy:
+    def __reduce__(self):
+        sys.exit("a global that no function names was pickled")
+
+
+class Unloadable:
+    def __setstate__(self, state):
+        raise ValueError("never loads")
+
+
+USES = {
+    "early.get_lock": lambda: early.get_lock().acquire(),
+    "rebound": lambda: rebound.cursor(),
+    "filled": lambda: filled.cursor(),
+    "numbers": lambda: next(numbers),
+    "anonymous": lambda: anonymous[0],
+    "nested": lambda: nested["parts"][1].cursor(),
+    "broken": lambda: broken[0],
+    "alias": lambda: alias.size,
+    "fine": lambda: (nested["parts"][0], after.tolist()),
+}
+
+
+def use(name):
+    try:
+        return USES[name]()
+    except Exception as error:
+        return f"{type(error).__name__}: {error}"
+
+
+if __name__ == "__main__":
+    mode.start()
+    rebound, unnamed = sqlite3.connect(":memory:"), Spy()
+    filled.execute("insert into t values (1)"), next(numbers)
+    anonymous, nested = np.frombuffer(mmap.mmap(-1, 8)), {"parts": ["sent", sqlite3.connect(":memory:")]}
+    broken = [Unloadable(), np.zeros(1)]
+    alias, after = broken[0], np.ones(1)
+    alias.size = 1
+    with multiprocessing.Pool(1) as pool:
+        for name in USES:
+            print(name, pool.apply(use, (name,)), sep="\t")

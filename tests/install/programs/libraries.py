@@ -1,0 +1,27 @@
+"""torch's seed and tensors, and Gymnasium's registry and vector environments."""
+
+import multiprocessing
+
+import gymnasium
+import mode
+import torch
+
+
+class Counting(gymnasium.Env):
+    observation_space = action_space = gymnasium.spaces.Discrete(100)
+
+    def reset(self, *, seed=None, options=None):
+        resets.value += 1
+        private[0], shared[0] = 1, 1
+        return first, {"draw": torch.rand(1).item(), "bias": float(layer(torch.zeros(1)).detach())}
+
+
+if __name__ == "__main__":
+    mode.start()
+    torch.manual_seed(4)
+    first, resets, layer = 7, multiprocessing.Value("i"), torch.nn.Linear(1, 1)
+    private, shared = torch.zeros(1), torch.zeros(1).share_memory_()
+    gymnasium.register("Counting-v0", Counting)
+    envs = gymnasium.vector.AsyncVectorEnv([lambda: gymnasium.make("Counting-v0", disable_env_checker=True)])
+    print(envs.reset(), resets.value, private, shared)
+    envs.close()
