@@ -35,6 +35,22 @@ _NOT_COPIED = {
     ABC_REGISTRY_KEY,
     *_LAZY_ANNOTATIONS,
 }
+_NAME_LISTS = {
+    "__abstractmethods__",
+    "__annotations__",
+    "__dataclass_fields__",
+    "__match_args__",
+    "__mutable_keys__",
+    "__non_callable_proto_members__",
+    "__optional_keys__",
+    "__protocol_attrs__",
+    "__readonly_keys__",
+    "__required_keys__",
+    "__slots__",
+    "__static_attributes__",
+    "_field_defaults",
+    "_fields",
+}
 # typing.Protocol gives these to the skeleton too. Their own names differ between versions.
 _FROM_PROTOCOL = ("__subclasshook__", "__init__")
 #: The ids of the static types that have been found by name. Such a type is never freed.
@@ -57,6 +73,8 @@ def reduce_class(dump: Dump, cls: type) -> Reduction:
             return getattr, (call(importlib.import_module, "pathlib"), cls.__name__)
         return NotImplemented
     attributes = attributes_of(dump, cls)
+    if _is_typed_dict(cls) and attributes.get("__orig_bases__") == _bases_of(cls):
+        del attributes["__orig_bases__"]  # The skeleton has them.
     # Without its hooks, the skeleton gets nothing from typing.Protocol.
     creation = creation_of(dump, cls)
     is_protocol = bool(vars(cls).get("_is_protocol"))
@@ -88,7 +106,7 @@ def reduce_class(dump: Dump, cls: type) -> Reduction:
 def _bases_of(cls: type) -> tuple[Any, ...]:
     own = vars(cls)
     bases = own.get("__orig_bases__", cls.__bases__)
-    if type(cls).__name__ == "_TypedDictMeta" and cls.__bases__[-1] is dict:
+    if _is_typed_dict(cls):
         # Its metaclass has replaced its bases with dict, and accepts only TypedDict.
         generics = [base for base in bases if getattr(base, "__origin__", None) is typing.Generic]
         return sys.modules[type(cls).__module__].TypedDict, *generics
@@ -129,6 +147,7 @@ def attributes_of(dump: Dump, cls: type) -> dict[str, Any]:
         attributes["__module__"] = names.of(own["__module__"])
     if sys.version_info >= (3, 14) and any(own.get(name) for name in _LAZY_ANNOTATIONS):
         attributes["__annotations__"] = annotations_of(cls)
+    attributes.update({name: names.listed(attributes[name]) for name in _NAME_LISTS & attributes.keys()})
     if isinstance(cls, abc.ABCMeta):
         attributes[ABC_REGISTRY_KEY] = registered_with(cls)
     if dump.destination.is_fingerprint:
@@ -154,6 +173,10 @@ def registrations_of(dump: Dump, cls: type) -> dict[str, Any]:
     """Steps that register the class with importable ABCs. One by value lists its virtual subclasses."""
     bases = [base for base in virtual_bases_of(cls) if dump.destination.travels_by_name(base)]
     return {"registrations": [call(abc.ABCMeta.register, base, cls) for base in bases]} if bases else {}
+
+
+def _is_typed_dict(cls: type) -> bool:
+    return type(cls).__name__ == "_TypedDictMeta" and cls.__bases__[-1] is dict
 
 
 def _is_special(name: Any) -> bool:

@@ -132,7 +132,7 @@ def _chaining(dump: Dump, error: BaseException) -> Iterator[StandIn]:
 def carried_link(dump: Dump, error: BaseException) -> BaseException:
     """A cause or context itself, or a note in its place if it cannot be pickled."""
     try:
-        text = str(error)
+        text = "" if dump.destination.is_fingerprint else str(error)  # It may show an address.
     except Exception:
         text = ""
     name = type_name(type(error))

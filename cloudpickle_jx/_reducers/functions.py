@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import sys
 from collections.abc import Iterable, Iterator
 from types import CellType, FunctionType, ModuleType
@@ -40,7 +39,8 @@ def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
             used[names[name]] = namespace[name]
     cells = function.__closure__
     captured = dict(_contents(function))
-    if namespace is vars(functools) and "dispatch_cache" in captured:
+    is_from_functools = namespace.get("__name__") == "functools"
+    if is_from_functools and "dispatch_cache" in captured:
         # Single dispatch remembers every class that it has seen. It arrives empty.
         send_empty(dump, captured["dispatch_cache"])
 
@@ -48,8 +48,10 @@ def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
     for name in _IF_SET:
         if getattr(function, name, None):
             members[name] = getattr(function, name)
+    if "__kwdefaults__" in members:
+        members["__kwdefaults__"] = names.listed(members["__kwdefaults__"])
     if annotations := annotations_of(function):
-        members["__annotations__"] = annotations
+        members["__annotations__"] = names.listed(annotations)
     submodules = _submodules([*used.values(), *captured.values()], reach.names)
     members[SUBMODULES_KEY] = [] if dump.destination.is_fingerprint else list(submodules)
     members["__globals__"] = used
@@ -61,7 +63,7 @@ def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
     upstream = dump.destination.upstream
     state = names.keyed(vars(function)), members
     fill = upstream.fill_function
-    if namespace is vars(functools) and "dispatch" in captured and "registry" in state[0] and is_stored(dump):
+    if is_from_functools and "dispatch" in captured and "registry" in state[0] and is_stored(dump):
         fill = by_version(fill, format.fill_single_dispatch)
     return upstream.make_function, arguments, state, None, None, fill
 

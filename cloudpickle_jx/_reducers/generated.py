@@ -35,7 +35,10 @@ def recipe_for(dump: Dump, cls: Any, attributes: dict[str, Any]) -> dict[str, An
     if "__dataclass_params__" in own and "__dataclass_fields__" in own:
         recipe = _dataclass_recipe(dump, cls)
     elif issubclass(cls, tuple) and "_field_defaults" in own and "_fields" in own:
-        recipe = {"tuple_fields": cls._fields, "defaults": getattr(cls.__new__, "__defaults__", None)}
+        recipe = {
+            "tuple_fields": names_of(dump).listed(cls._fields),
+            "defaults": getattr(cls.__new__, "__defaults__", None),
+        }
     else:
         return {}
     names = names_of(dump)
@@ -97,14 +100,15 @@ def _reduce_options(dump: Dump, options: Any) -> Reduction:
     """A field, or a dataclass's parameters. Later versions have more of both."""
     if not is_stored(dump):
         return NotImplemented
+    names = names_of(dump)
     steps = [
         call(
             SET_IF_KNOWN if name in LATER_FIELD_OPTIONS or name in LATER_PARAMETERS else setattr,
             options,
             name,
-            value,
+            names.of(value) if name == "name" else value,
         )
-        for name, value in names_of(dump).keyed(declared_slots(options)).items()
+        for name, value in names.keyed(declared_slots(options)).items()
     ]
     return build_then(object.__new__, (type(options),), steps)
 

@@ -82,5 +82,7 @@ def _identity(dump: Dump, namespace: dict[str, Any]) -> dict[str, Any]:
     names = names_of(dump)
     left_out = _LOCATION if dump.destination.is_fingerprint else ()
     return {
-        names[key]: names.of(namespace[key]) for key in _IDENTITY if key in namespace and key not in left_out
+        names[key]: names.of(namespace[key])
+        for key in _IDENTITY
+        if namespace.get(key) is not None and key not in left_out
     }

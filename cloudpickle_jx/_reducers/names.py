@@ -10,13 +10,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.standins import call
 
 
 class Names(dict[Any, Any]):
     """For one dump: `names[text]` is one object for all equal texts, and none that the graph holds."""
 
     def __missing__(self, text: Any) -> Any:
-        copy = self[text] = (text + ".")[:-1]
+        # Other ways to copy return Python's shared object for a single character.
+        copy = self[text] = "".join([text, ""])
         return copy
 
     def of(self, value: Any) -> Any:
@@ -24,6 +26,17 @@ class Names(dict[Any, Any]):
 
     def keyed(self, mapping: Mapping[Any, Any]) -> dict[Any, Any]:
         return {self[key] if type(key) is str else key: value for key, value in mapping.items()}
+
+    def listed(self, collection: Any) -> Any:
+        """For a collection of names that Python has made, such as `__annotations__` or `__match_args__`."""
+        kind = type(collection)
+        if kind is dict:
+            return self.keyed(collection)
+        if kind not in (tuple, set, frozenset) or not all(type(each) is str for each in collection):
+            return collection
+        if kind is tuple:
+            return tuple(map(self.of, collection))
+        return call(kind, [self[each] for each in sorted(collection)])
 
 
 def names_of(dump: Dump) -> Names:

@@ -37,6 +37,12 @@ def _finish_class(cls: Any, state: tuple[Any, ...]) -> None:
     fill(cls, class_state)
     if not created or created[0] is not cls:
         return  # This process had the class before.
+
+    def empty() -> None:
+        for name in class_state[0]:
+            if name in vars(cls) and name not in ("__doc__", "__module__", "_abc_impl"):
+                type.__delattr__(cls, name)
+
     if hook is not None:
         # The class has had its hook's changes once. So the hook gets copies to change, and is undone.
         own = dict(vars(cls))
@@ -47,10 +53,9 @@ def _finish_class(cls: Any, state: tuple[Any, ...]) -> None:
             hook.__get__(None, cls)()
         except Exception:
             # Some refuse a class that already has what they are about to add.
-            for name in class_state[0]:
-                if name in vars(cls) and name not in ("__doc__", "__module__", "_abc_impl"):
-                    type.__delattr__(cls, name)
+            empty()
             hook.__get__(None, cls)()
+            empty()
         for name in set(vars(cls)) - set(own):
             type.__delattr__(cls, name)
         for name, value in own.items():

@@ -18,6 +18,7 @@ from cloudpickle_jx._core.importable import MAIN_NAMES
 from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, call
 from cloudpickle_jx._loaders.enums import compiled_base
 from cloudpickle_jx._reducers.attributes import declared_slots, definer, has_own_reduce, own_state
+from cloudpickle_jx._reducers.names import names_of
 
 
 class _Exports:
@@ -112,7 +113,8 @@ def _export_of(dump: Dump, obj: Any) -> tuple[Any, str] | None:
     for module_name, name in _EXPORTS.current().places.get(id(obj), ()):
         module = sys.modules.get(module_name)
         if _namespace_of(module).get(name) is obj and dump.destination.module_travels_by_name(module):  # type: ignore[arg-type]
-            return call(importlib.import_module, module_name), name
+            names = names_of(dump)
+            return call(importlib.import_module, names[module_name]), names[name]
     return None
 
 
@@ -130,7 +132,7 @@ def _reduce_sentinel(dump: Dump, obj: Any) -> Reduction:
     theirs = call(getattr, *export, None)
     copy = Reduced((object.__new__, (type(obj),), own_state(obj)))
     by_type_name = call(dict, [(call(getattr, call(type, theirs), "__name__"), theirs)])
-    return dict.get, (by_type_name, type(obj).__name__, copy)
+    return dict.get, (by_type_name, names_of(dump)[type(obj).__name__], copy)
 
 
 def reduce_method(registered: Reducer | None, dump: Dump, method: Any) -> Reduction:

@@ -11,6 +11,7 @@ from typing import Any
 from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.standins import Reduction, build_then, call, last_of
+from cloudpickle_jx._reducers.names import names_of
 from cloudpickle_jx._reducers.versions import SET_IF_KNOWN, by_version, is_stored
 
 _BIND = by_version(functools.partial, format.bind_known_options)
@@ -118,7 +119,10 @@ def _boxed(parameters: Any) -> dict[str, Any]:
 
 
 def _reduce_parameter_part(dump: Dump, part: Any) -> Reduction:
-    return getattr, (part.__origin__, "args" if type(part).__name__ == "ParamSpecArgs" else "kwargs")
+    return getattr, (
+        part.__origin__,
+        names_of(dump)["args" if type(part).__name__ == "ParamSpecArgs" else "kwargs"],
+    )
 
 
 def reduce_union(dump: Dump, union: Any) -> Reduction:

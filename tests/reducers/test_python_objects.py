@@ -6,14 +6,17 @@ import json
 import pickle
 import sys
 import threading
+import types
 from pathlib import Path
 
 import cloudpickle
 import pytest
+import version_cases
 from hypothesis import given
 from hypothesis import strategies as st
 from python_cases import CASES
 from support import Scripts, define, names_in, round_trip
+from version_pairs import run_cell
 
 import cloudpickle_jx as jx
 
@@ -347,3 +350,48 @@ def test_a_cause_that_holds_a_weak_reference_does_not_stop_the_exception():
     error, target = ValueError("outer"), threading.Event()
     error.__cause__ = KeyError(weakref.ref(target))
     assert round_trip(error).args == ("outer",)
+
+
+@pytest.mark.parametrize("mode", ["a+", "w+", "r+"])
+def test_a_file_that_is_open_for_writing_is_refused(tmp_path, mode):
+    (tmp_path / "log").touch()
+    with (
+        open(tmp_path / "log", mode) as file,
+        pytest.raises(jx.RefusedError, match=r"\['log'\].*for writing"),
+    ):
+        jx.dumps({"log": file})
+
+
+@pytest.mark.engine("joblib", "pydantic")
+def test_a_class_that_holds_its_own_bound_method_reaches_a_pool(script):
+    script(
+        """
+        import cloudpickle_jx, joblib, pydantic
+        cloudpickle_jx.install()
+        class Order(pydantic.BaseModel):
+            qty: int
+            @pydantic.field_validator("qty")
+            @classmethod
+            def doubled(cls, value): return 2 * value
+        orders = joblib.Parallel(2)(joblib.delayed(lambda n: Order(qty=n))(n) for n in (1, 2))
+        assert [(type(each), each.qty) for each in orders] == [(Order, 2), (Order, 4)]
+        """
+    )
+
+
+def test_a_class_that_was_loaded_elsewhere_dumps_to_the_same_bytes(script):
+    streams = {}
+    for name, (source, _) in {**CASES, **version_cases.CASES}.items():
+        for key, value in run_cell(name, source).items():
+            if isinstance(value, (type, types.FunctionType)) and value.__module__ == "__main__":
+                streams[f"{name}: {key}"] = jx.dumps(value)
+    (script.folder / "streams").write_bytes(pickle.dumps(streams))
+    changed = script(
+        """
+        import cloudpickle_jx as jx
+        streams = pickle.loads(Path("streams").read_bytes())
+        print([name for name, data in streams.items() if jx.dumps(jx.loads(data)) != data])
+        """,
+        env={"PYTHONHASHSEED": "5"},
+    )
+    assert changed.stdout == "[]\n" and len(streams) > 60

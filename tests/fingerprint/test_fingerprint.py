@@ -1,0 +1,139 @@
+"""Equal for the same values and code, and different otherwise."""
+
+import dataclasses
+import datetime
+import json
+import threading
+from pathlib import Path
+
+import numpy
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import define
+
+import cloudpickle_jx as jx
+from cloudpickle_jx import fingerprint
+
+
+def test_every_process_agrees(script):
+    digests = Path(__file__).with_name("digests.py")
+    first, second = (
+        json.loads(script.python(digests, seed, env={"PYTHONHASHSEED": seed}).stdout) for seed in "17"
+    )
+    assert first == second and len(set(first.values())) == len(first) > 40
+
+
+@dataclasses.dataclass(frozen=True)
+class Key:
+    name: str
+
+
+class Bag:
+    def __init__(self, **attributes):
+        vars(self).update(attributes)
+
+
+def test_which_equal_values_are_one_object_does_not_count():
+    def values():
+        return "".join("text"), bytes(9), (1, (2.5, "x")), 10**30, Key("k"), datetime.date(2020, 1, 2)
+
+    assert fingerprint([values()] * 2) == fingerprint([values(), values()])
+    assert fingerprint(Bag(a=1, b=2)) == fingerprint(Bag(b=2, a=1))
+
+
+def test_values_that_differ():
+    shared, cycle = [], []
+    cycle.append(cycle)
+    values = [1, 1.0, True, "1", b"1", bytearray(b"1"), [1], (1,), {1}, frozenset([1]), {1: None}, 0.0, -0.0]
+    values += [["a", "b"], ["ab"], [["a"], "b"], {"a": 1, "b": 2}, {"b": 2, "a": 1}, "\ud800", "\ud801"]
+    values += [[shared, shared], [[], []], cycle, [[]], Bag(a=1), Bag(b=1), Bag(a=[1]), Key("a"), Key, Bag]
+    values += [{(1, 2), (3, 4)}, {(1, 4), (3, 2)}, len, abs, json.dumps, json.loads, json]
+    assert len({fingerprint(each) for each in values}) == len(values)
+
+
+CODE = """
+import functools
+RATE = 2
+def helper(x): return x + 1
+def make(n):
+    class Model:
+        size = 3
+        @functools.cache
+        def run(self, x, k=4):
+            "Doc."
+            try: return [helper(x) * RATE - n for _ in range(k)]
+            except KeyError: return 1.0
+    return Model
+obj = make(5)
+"""
+
+
+def test_code_that_differs():
+    edits = [("= 2", "= 3"), ("x + 1", "x - 1"), ("size = 3", "size = 4"), ("k=4", "k=5"), ("(5)", "(6)")]
+    edits += [("KeyError", "OSError"), ("1.0", "1"), ("def run", "def walk"), ("Doc.", "Other."), ("", "")]
+    assert len({fingerprint(define(CODE.replace(*edit))["obj"]) for edit in edits}) == len(edits)
+
+
+def test_neither_layout_nor_use_nor_a_round_trip_counts():
+    cls = define(CODE)["obj"]
+    before = fingerprint(cls)
+    cls().run(1)
+    jx.dumps(cls())
+    laid_out = define(CODE.replace("try: ", "try:  # Why.\n\n                "))["obj"]
+    assert before == fingerprint(cls) == fingerprint(laid_out)
+    function = define(CODE)["make"]
+    assert fingerprint(jx.loads(jx.dumps(function))) == fingerprint(function)
+
+
+DATA = st.recursive(
+    st.none() | st.booleans() | st.integers(-2, 2) | st.text("ab", max_size=2),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.text("ab", max_size=1), inner) | st.tuples(inner)
+    ),
+    max_leaves=5,
+)
+
+
+@given(DATA, DATA)
+def test_it_agrees_with_repr(first, second):
+    assert (fingerprint(eval(repr(first))) == fingerprint(eval(repr(second)))) == (
+        repr(first) == repr(second)
+    )
+
+
+def test_long_chains_and_shared_tuples_need_neither_stack_nor_time():
+    def chain(end):
+        links, halves = end, ()
+        for _ in range(5000):
+            links, halves = Bag(next=(links,)), (halves, halves)
+        return links, halves
+
+    assert fingerprint(chain(1)) == fingerprint(chain(1)) != fingerprint(chain(2))
+
+
+def test_arrays_count_by_contents():
+    grid = numpy.arange(12).reshape(3, 4)
+    assert (
+        fingerprint(grid[:, ::2]) == fingerprint(grid[:, ::2].copy()) == fingerprint(grid[:, ::2].copy("F"))
+    )
+    arrays = [grid, grid.T, grid.reshape(4, 3), grid.view("float64"), grid + 1, grid[:0], grid.astype(object)]
+    arrays += [numpy.array(1), numpy.int64(1), grid.astype("M8[s]"), numpy.zeros(2, "i4,U2")]
+    assert len({fingerprint(each) for each in arrays}) == len(arrays)
+
+
+@pytest.mark.engine("torch")
+def test_torch_models():
+    import torch
+
+    def model(seed):
+        torch.manual_seed(seed)
+        return torch.nn.Sequential(torch.nn.Linear(2, 2), torch.nn.Linear(2, 1).bfloat16())
+
+    first, second = model(1), model(1)
+    assert fingerprint(first) == fingerprint(second) != fingerprint(model(2))
+
+
+def test_what_cannot_be_pickled_is_refused_with_its_path():
+    with pytest.raises(jx.RefusedError, match=r"obj\['a'\].lock"):
+        fingerprint({"a": Bag(lock=threading.Lock())})
