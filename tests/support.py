@@ -102,6 +102,9 @@ class Scripts:
     def python(self, *arguments, env=None, **options):
         path = os.pathsep.join([str(TESTS), str(ROOT / "examples")])
         env = {"PYTHONPATH": path, **(env or {})}
+        # The package under test may be one that PYTHONPATH leads to.
+        if inherited := os.environ.get("PYTHONPATH"):
+            env["PYTHONPATH"] += os.pathsep + inherited
         return run_command([sys.executable, *arguments], cwd=self.folder, env=env, **options)
 
     def __call__(self, *sources, as_notebook=False, **options):
