@@ -15,11 +15,11 @@ from cloudpickle import DEFAULT_PROTOCOL
 
 from cloudpickle_jx._backends import builtin as _builtin  # noqa: F401 (registers the backends that ship)
 from cloudpickle_jx._core.carrier import Carrier
-from cloudpickle_jx._core.explanation import explain
 from cloudpickle_jx._core.exports import claim as _claim
-from cloudpickle_jx._core.findings import Explanation, Finding
 from cloudpickle_jx._core.pickler import Pickler, dump, dumps
 from cloudpickle_jx._core.registry import Backend, backends, register_backend
+from cloudpickle_jx._core.tracing.explanation import explain
+from cloudpickle_jx._core.tracing.findings import Explanation, Finding
 from cloudpickle_jx._core.unpickler import Unpickler, load, loads
 from cloudpickle_jx._fingerprint import fingerprint
 from cloudpickle_jx._install.installation import install, uninstall

@@ -12,6 +12,7 @@ from cloudpickle_jx._core.dump import Dump, Session
 from cloudpickle_jx._core.exports import claim as _claim
 from cloudpickle_jx._core.registry import Backend, register_backend
 from cloudpickle_jx._core.standins import Reducer, Reduction, StandIn, call
+from cloudpickle_jx._core.tracing.findings import Finding
 from cloudpickle_jx._install.copying import teach_copy
 from cloudpickle_jx._install.patches import Patches
 from cloudpickle_jx._install.registry import (
@@ -29,6 +30,7 @@ __all__ = [
     "Backend",
     "Carrier",
     "Dump",
+    "Finding",
     "Host",
     "Patches",
     "Reducer",

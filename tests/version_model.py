@@ -22,7 +22,9 @@ def linear(start):
 def save(path):
     from stable_baselines3 import PPO
 
-    PPO("MlpPolicy", "CartPole-v1", learning_rate=linear(0.25), n_steps=8, batch_size=8, n_epochs=1).save(path)
+    PPO("MlpPolicy", "CartPole-v1", learning_rate=linear(0.25), n_steps=8, batch_size=8, n_epochs=1).save(
+        path
+    )
 
 
 def swap(path, copy_path):

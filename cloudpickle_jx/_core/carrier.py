@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from typing import Any, Callable
 
 from cloudpickle_jx._core.dump import Dump
-from cloudpickle_jx._core.findings import Finding
 from cloudpickle_jx._core.standins import Reducer, StandIn
+from cloudpickle_jx._core.tracing.findings import Finding
 
 
 class Carrier:

@@ -10,9 +10,9 @@ from typing import Callable
 from cloudpickle_jx._core.carrier import Carrier
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.hooks import Hooks, has_hooks
-from cloudpickle_jx._core.memo import anchor_of
 from cloudpickle_jx._core.registry import PYTHON_RULES, carriers
 from cloudpickle_jx._core.standins import Reducer, StandIn, call
+from cloudpickle_jx._core.stream.memo import anchor_of
 from cloudpickle_jx.errors import refusal, type_name
 
 # The pure-Python picklers ask reducer_override about these too. The compiled ones never do.

@@ -13,8 +13,8 @@ import weakref
 from types import FunctionType
 from typing import Any, Callable
 
-from cloudpickle_jx._core import old_bytecode
 from cloudpickle_jx._core import upstream as names
+from cloudpickle_jx._core.reading import old_bytecode
 from cloudpickle_jx._core.upstream import CLOUDPICKLE, Upstream
 
 GUARDED_NAMES = frozenset({names.FUNCTION_MAKER, names.CLASS_MAKER, names.ENUM_MAKER, names.CLASS_FILLER})

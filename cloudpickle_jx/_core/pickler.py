@@ -6,11 +6,11 @@ import copyreg
 import pickle
 from typing import IO, Any, Callable
 
-from cloudpickle_jx._core.envelope import dump_payload
 from cloudpickle_jx._core.pickling import PicklerCore, memo_property
 from cloudpickle_jx._core.registry import Backend, find_backend
-from cloudpickle_jx._core.spool import BytesSpool, spool_for
-from cloudpickle_jx._core.stream import writer_of
+from cloudpickle_jx._core.stream.chunks import writer_of
+from cloudpickle_jx._core.stream.envelope import dump_payload
+from cloudpickle_jx._core.stream.spool import BytesSpool, spool_for
 from cloudpickle_jx._core.upstream import CloudPickler
 
 BufferCallback = Callable[[pickle.PickleBuffer], Any]

@@ -8,17 +8,17 @@ import pickle
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from cloudpickle_jx._core import stream
 from cloudpickle_jx._core.carrier import has_given_anchor
 from cloudpickle_jx._core.destination import Destination
 from cloudpickle_jx._core.dispatch import Dispatch
 from cloudpickle_jx._core.dump import Dump, Session
-from cloudpickle_jx._core.memo import Reservation, first_reservation
 from cloudpickle_jx._core.registry import active_carriers
-from cloudpickle_jx._core.series import Series
 from cloudpickle_jx._core.standins import Reducer
-from cloudpickle_jx._core.stream import Chunks
-from cloudpickle_jx._core.tracer import Tracer
+from cloudpickle_jx._core.stream import splicing
+from cloudpickle_jx._core.stream.chunks import Chunks
+from cloudpickle_jx._core.stream.memo import Reservation, first_reservation
+from cloudpickle_jx._core.stream.series import Series
+from cloudpickle_jx._core.tracing.tracer import Tracer
 from cloudpickle_jx._core.upstream import CloudPickler
 from cloudpickle_jx.errors import BackendError
 
@@ -127,7 +127,7 @@ class PicklerCore:
                 raise
             dispatch = self._jx_dispatch
             if indexes and dispatch is not None and (openers := self._jx_openers(dispatch, body)):
-                stream.assemble(body, self.proto, openers, fresh)
+                splicing.assemble(body, self.proto, openers, fresh)
             elif fresh:
                 self._jx_settle_unused(body, fresh)
             if self._jx_series is not None:
@@ -147,12 +147,12 @@ class PicklerCore:
             carrier = dispatch.carrier(name)
             closer = carrier.closer()
             if closer is not None:
-                with stream.discarding_next(body):
+                with splicing.discarding_next(body):
                     self._jx_engine.dump(self, closer)
             opener = carrier.opener()
             if opener is not None:
                 openers[index] = opener
-            elif has_given_anchor(carrier) and stream.refers_to(body, index):
+            elif has_given_anchor(carrier) and splicing.refers_to(body, index):
                 raise BackendError(
                     f"the carrier of backend {name!r} used its anchor, but its opener() returned None, so "
                     "the stream could not be loaded: return the object that the anchor is to stand for"
@@ -162,8 +162,8 @@ class PicklerCore:
     def _jx_settle_unused(self, body: Chunks, fresh: tuple[int, ...]) -> None:
         """No carrier has carried anything, and the reader's memo must still match the writer's."""
         is_first, compiled = fresh[0] == 0, self._jx_engine is pickle.Pickler
-        if not (is_first and (self.fast or stream.drop_reserved(body, self.proto, len(fresh), compiled))):
-            stream.fill_reserved(body, self.proto, len(fresh))
+        if not (is_first and (self.fast or splicing.drop_reserved(body, self.proto, len(fresh), compiled))):
+            splicing.fill_reserved(body, self.proto, len(fresh))
         elif self._jx_series is not None:
             self._jx_series.ledger.drop_reserved(self)
 

@@ -13,9 +13,10 @@ from collections.abc import Iterable
 from pickle import loads as _plain_loads
 from typing import IO, Any
 
-from cloudpickle_jx._core import old_bytecode, python2, stream
 from cloudpickle_jx._core.ownership import GUARDED_NAMES, guarded
+from cloudpickle_jx._core.reading import old_bytecode, python2
 from cloudpickle_jx._core.registry import FOREIGN_MODULES, find_backend
+from cloudpickle_jx._core.stream import seal
 
 
 class _Unspecified(str):
@@ -99,7 +100,7 @@ class Unpickler(_Engine):
         file = self._jx_file
         if file is None:
             return super().load()
-        stream.check_seal_ahead(file)
+        seal.check_seal_ahead(file)
         if self._jx_options["encoding"] is not _ASCII:
             return super().load()
         recording = isinstance(file, python2.Recorder)
@@ -189,6 +190,6 @@ def loads(
     options: Any = {"fix_imports": fix_imports, "encoding": encoding, "errors": errors, "buffers": buffers}
     if data[:2] not in (b"\x80\x05", b"\x80\x04"):
         return Unpickler(_buffered(data), **options).load()
-    stream.check_seal(data)
+    seal.check_seal(data)
     # BytesIO shares bytes, but would copy any other buffer.
     return _Engine(io.BytesIO(data) if type(data) is bytes else _View(data), **options).load()

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 from cloudpickle_jx._core.carrier import Carrier
 from cloudpickle_jx._core.destination import Destination
 from cloudpickle_jx._core.dispatch import Dispatch
-from cloudpickle_jx._core.memo import first_reservation
 from cloudpickle_jx._core.pickler import Pickler
 from cloudpickle_jx._core.registry import active_carriers
 from cloudpickle_jx._core.standins import StandIn
+from cloudpickle_jx._core.stream.memo import first_reservation
 from cloudpickle_jx._core.upstream import CLOUDPICKLE, Upstream
 from cloudpickle_jx._reducers.attributes import definer, has_own_reduce
 from cloudpickle_jx._reducers.code.essence import essence_of

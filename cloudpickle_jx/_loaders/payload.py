@@ -6,8 +6,8 @@ import io
 import zlib
 from typing import Any
 
-from cloudpickle_jx._core.persistence import hookable, set_hook
 from cloudpickle_jx._core.registry import find_backend
+from cloudpickle_jx._core.stream.persistence import hookable, set_hook
 from cloudpickle_jx.errors import damaged
 
 

@@ -8,6 +8,7 @@ import pytest
 from support import PROTOCOLS, TESTS, J
 
 import cloudpickle_jx as jx
+from cloudpickle_jx import format
 from cloudpickle_jx._cli.inspection import inspect
 from cloudpickle_jx._cli.main import main
 
@@ -74,7 +75,7 @@ def test_inspect_says_what_a_stream_needs(jvm, classes, tmp_path, backend, proto
     assert (report["backend"], report["protocol"], report["format_version"]) == (
         backend or "jvm",
         protocol,
-        1,
+        format.VERSION,
     )
     assert {"json.dumps", "numpy.dtype"} <= set(report["python_names"]) and "zoo.Hooked$Box" in report[
         "java_classes"

@@ -117,6 +117,12 @@ def test_any_mix_of_frames_and_large_values(jvm, tmp_path, protocol):
     assert [(graph, box.value) for graph, box in loaded] == [(graph, 7) for graph in graphs]
 
 
+def test_sharing_between_long_texts_while_a_memo_index_is_reserved(jvm):
+    first, shared = [1], [2]
+    obj = [first, shared, "a" * 300_000, shared, "b" * 300_000]
+    assert pickle.loads(jx.dumps(obj)) == obj
+
+
 @pytest.mark.parametrize("room", [None, 0, 200_000])
 def test_no_room_for_a_temporary_file(monkeypatch, room):
     class Small(io.BytesIO):

@@ -7,8 +7,8 @@ from typing import Any
 
 from cloudpickle_jx._cli.inspection.machine import Machine
 from cloudpickle_jx._cli.inspection.report import Report
-from cloudpickle_jx._core import stream
-from cloudpickle_jx._core.opcodes import BufferSource
+from cloudpickle_jx._core.stream import seal
+from cloudpickle_jx._core.stream.opcodes import BufferSource
 from cloudpickle_jx.errors import damaged
 
 _FOREIGN = {
@@ -45,7 +45,7 @@ def inspect(data: Any) -> Report:
         try:
             if report.pickles and report.protocol >= 2 and not announced:
                 raise damaged("no pickle starts here")
-            stream.check_seal(memoryview(data)[start:])
+            seal.check_seal(memoryview(data)[start:])
             machine.run(source)
         except pickle.UnpicklingError as error:
             # A few letters of any text can be a pickle of protocol 0, so one vouches for nothing.

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from cloudpickle_jx import format
 from cloudpickle_jx._cli.inspection.report import Report
-from cloudpickle_jx._core.opcodes import BufferSource, memo_index, scan
+from cloudpickle_jx._core.stream.opcodes import BufferSource, memo_index, scan
 from cloudpickle_jx._jvm.embedded.jar import class_names
 from cloudpickle_jx.errors import damaged
 

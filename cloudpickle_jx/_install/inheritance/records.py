@@ -10,7 +10,7 @@ import io
 import pickle
 from typing import Any, Callable
 
-from cloudpickle_jx._core.opcodes import count_memo_entries
+from cloudpickle_jx._core.stream.opcodes import count_memo_entries
 from cloudpickle_jx._core.unpickler import Unpickler, UnpicklerCore
 from cloudpickle_jx._install.inheritance.missing import Missing
 from cloudpickle_jx._install.inheritance.parts import ATOMS

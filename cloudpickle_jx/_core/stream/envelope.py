@@ -10,11 +10,11 @@ import zlib
 from typing import Any, Callable
 
 from cloudpickle_jx import format
-from cloudpickle_jx._core import stream
-from cloudpickle_jx._core.persistence import hookable, set_hook
 from cloudpickle_jx._core.registry import Backend, active_carriers, carriers
 from cloudpickle_jx._core.standins import call
-from cloudpickle_jx._core.stream import Chunks
+from cloudpickle_jx._core.stream import splicing
+from cloudpickle_jx._core.stream.chunks import Chunks
+from cloudpickle_jx._core.stream.persistence import hookable, set_hook
 from cloudpickle_jx.errors import RefusedError, refusal, type_name
 
 
@@ -74,7 +74,7 @@ def dump_payload(
         user_ids,
         preparation,
     )
-    return stream.unmemoized(handover, protocol, _Envelope, buffer_callback=buffer_callback)
+    return splicing.unmemoized(handover, protocol, _Envelope, buffer_callback=buffer_callback)
 
 
 def _run(backend: Backend, pickler: Any, obj: Any) -> None:

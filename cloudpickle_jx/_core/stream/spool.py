@@ -7,7 +7,7 @@ import pickle
 from collections.abc import Iterator
 from typing import IO, Any, Callable
 
-from cloudpickle_jx._core.stream import Chunks
+from cloudpickle_jx._core.stream.chunks import Chunks
 
 #: A stream up to this size stays as it is.
 _KEPT_BYTES = 256 << 10
@@ -61,6 +61,7 @@ class Spool(Chunks):
         if (follows_run or len(last) >= _MIN_MOVED) and self._put(last):
             if follows_run:
                 self.pop()
+                self.has_merged = True
             else:
                 self[-1] = _Run(self._stored)
             self[-1].end = self._stored = self._stored + len(last)

@@ -7,9 +7,9 @@ import io
 import pickle
 from typing import Any
 
-from cloudpickle_jx._core import paths
-from cloudpickle_jx._core.findings import Explanation, Finding
 from cloudpickle_jx._core.pickler import Pickler, dumps
+from cloudpickle_jx._core.tracing import paths
+from cloudpickle_jx._core.tracing.findings import Explanation, Finding
 from cloudpickle_jx.errors import RefusedError, type_name
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import pickle
 from typing import Any
 
-from cloudpickle_jx._core.memo import MemoLedger
-from cloudpickle_jx._core.spool import spool_for
-from cloudpickle_jx._core.stream import writer_of
+from cloudpickle_jx._core.stream.chunks import writer_of
+from cloudpickle_jx._core.stream.memo import MemoLedger
+from cloudpickle_jx._core.stream.spool import spool_for
 
 
 class BufferTally:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from contextlib import AbstractContextManager
 from typing import Any, Callable
 
-from cloudpickle_jx._core import paths
 from cloudpickle_jx._core.dispatch import Dispatch
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.hooks import Hooks, Results
+from cloudpickle_jx._core.tracing import paths
 
 
 class Tracer:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Optional
 
 from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.standins import StandIn
-from cloudpickle_jx._core.stream import Chunks
+from cloudpickle_jx._core.stream.chunks import Chunks
 from cloudpickle_jx.errors import RefusedError, also_a, refusal, type_name
 
 #: (the path so far, one more step)

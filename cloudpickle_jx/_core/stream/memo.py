@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from cloudpickle_jx._core.standins import StandIn
-from cloudpickle_jx._core.stream import Chunks
+from cloudpickle_jx._core.stream.chunks import Chunks
 
 #: By an object's id: its index, and the object.
 Entries = dict[int, tuple[int, Any]]
@@ -135,7 +135,7 @@ class MemoLedger:
             self._since += receipt
 
     def roll_back(self, pickler: Any) -> None:
-        from cloudpickle_jx._core.opcodes import count_memo_entries
+        from cloudpickle_jx._core.stream.opcodes import count_memo_entries
 
         size = count_memo_entries(self._since, self._counted or 0)
         self._replace(

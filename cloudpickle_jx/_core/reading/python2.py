@@ -63,7 +63,7 @@ def is_python3(start: bytes) -> bool:
 
 def with_bytes_for_strings(source: Any) -> bytes | None:
     """The same pickle with each non-ASCII `str` marked as bytes, or None if it has none."""
-    from cloudpickle_jx._core.opcodes import scan
+    from cloudpickle_jx._core.stream.opcodes import scan
 
     rewritten = bytearray()
     changed = False

@@ -1,0 +1,1 @@
+"""What our unpickler does about pickles that other Pythons wrote."""

@@ -1,0 +1,92 @@
+"""Joins the engine's pickle with what has to be loaded before and after it. See docs/format.md."""
+
+from __future__ import annotations
+
+import contextlib
+import pickle
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from cloudpickle_jx._core.stream.chunks import Chunks
+from cloudpickle_jx._core.stream.seal import add_seal
+
+_SMALL = 512
+_BINGET, _LONG_BINGET = ord(pickle.BINGET), ord(pickle.LONG_BINGET)
+
+
+def unmemoized(obj: Any, protocol: int, kind: Any = pickle.Pickler, **options: Any) -> Chunks:
+    """A pickle that leaves the reader's memo alone. It can hold no sharing and no cycle."""
+    chunks = Chunks()
+    pickler = kind(chunks, protocol, **options)
+    pickler.fast = True
+    pickler.dump(obj)
+    return chunks
+
+
+@contextlib.contextmanager
+def discarding_next(chunks: Chunks) -> Iterator[None]:
+    """Makes the next pickle in `chunks` part of the previous one, loaded for its effects alone."""
+    chunks.replace_stop(pickle.NONE)
+    yield
+    chunks.replace_stop(pickle.POP)
+    chunks.append(pickle.POP + pickle.STOP)
+
+
+def refers_to(body: Chunks, index: int) -> bool:
+    """Whether the pickle gets this entry from the memo."""
+    from cloudpickle_jx._core.stream.opcodes import BufferSource, memo_index, scan
+
+    opcodes = scan(BufferSource(b"".join(body.read())))
+    return any(code.name.endswith("GET") and memo_index(code, value) == index for code, _, value in opcodes)
+
+
+def drop_reserved(body: Chunks, protocol: int, count: int, compiled: bool) -> bool:
+    """Rids a small pickle of its unused reserved memo indexes, and returns whether it could.
+
+    Small pickles get compared and used as keys, so they should be the same bytes with and without
+    JPype imported. CPython's own tests of pickle expect that too.
+    """
+    opcodes = body[0]
+    if len(body) > 1:
+        # The compiled engine follows a short chunk only with the raw data of one large value.
+        if protocol < 4 or not compiled or body.has_merged:
+            return False
+        if any(len(chunk) >= _SMALL for chunk in body[::2]):
+            return False
+        opcodes = b"".join(body[::2])
+    if len(opcodes) >= _SMALL:
+        return False
+    if protocol >= 4:
+        # Indexes are implicit here, and matter only to a GET.
+        return _BINGET not in opcodes and _LONG_BINGET not in opcodes
+    from cloudpickle_jx._core.stream.opcodes import lower_memo_indexes
+
+    body[0] = lower_memo_indexes(opcodes, count)
+    return True
+
+
+def fill_reserved(body: Chunks, protocol: int, count: int) -> None:
+    """Keeps the reader's memo in step where indexes were reserved for carriers that carried nothing."""
+    if protocol < 4:
+        return  # Each entry says where it goes.
+    filler = (pickle.NONE + pickle.MEMOIZE + pickle.POP) * count
+    if count > 1 or body[0][2:3] != pickle.FRAME:
+        # Pickle leaves at most three bytes in a row outside a frame.
+        filler = pickle.MARK + filler + pickle.POP_MARK
+        filler = pickle.FRAME + len(filler).to_bytes(8, "little") + filler
+    body[0] = body[0][:2] + filler + body[0][2:]
+
+
+def assemble(body: Chunks, protocol: int, openers: Mapping[int, Any], fresh: Iterable[int]) -> None:
+    """Starts the body with what puts each opener's result at its index in the memo, and seals the whole."""
+    opening = Chunks()
+    for index in sorted({*openers, *fresh}):
+        opening += unmemoized(openers.get(index), protocol)
+        opening.replace_stop(pickle.NONE)
+        opening.append(pickle.POP + _put(index, protocol) + pickle.POP)
+    body[:0] = opening
+    add_seal(body, protocol)
+
+
+def _put(index: int, protocol: int) -> bytes:
+    return b"p%d\n" % index if protocol == 0 else pickle.LONG_BINPUT + index.to_bytes(4, "little")
