@@ -122,7 +122,7 @@ public final class Iterators {
 
   public static Callable<Object> ofRanges() {
     List<Collection<?>> ranges = List.of(
-        filled(new TreeMap<Integer, String>()).subMap(5, 300).entrySet(), filled(new TreeMap<Integer, String>()).tailMap(5).values(),
+        filled(new TreeMap<Integer, String>()).subMap(5, 300).entrySet(), filled(new TreeMap<Integer, String>()).tailMap(5).keySet(),
         filled(new TreeMap<Integer, String>()).descendingKeySet(), filled(new TreeSet<Integer>()).headSet(49),
         filled(new ConcurrentSkipListMap<Integer, String>()).headMap(49).keySet());
     return each(ranges, 2, (c, i) -> {}, (c, i) -> remove(i));
@@ -167,9 +167,13 @@ public final class Iterators {
   }
 
   public static Callable<Object> shuffledByEachJvm() {
-    List<Iterator<?>> all = List.of(Set.of("a", "b", "c", "d").iterator(), Set.of(1, 2).iterator(), Map.of("a", 1, "b", 2, "c", 3).values().iterator());
+    List<Iterator<?>> all = List.of(Set.of("a", "b", "c", "d").iterator(), Set.of(1, 2).iterator(), Map.of("a", 1, "b", 2, "c", 3).entrySet().iterator());
     all.forEach(Iterator::next);
     return () -> List.of(drain(all.get(0)), drain(all.get(1)), drain(all.get(2)), remove(all.get(0)));
+  }
+
+  public static Callable<Object> ofTheValuesOfAnyMap() {
+    return each(List.of(filled(new TreeMap<Integer, String>()).tailMap(5).values()), 2, (c, i) -> {}, (c, i) -> remove(i));
   }
 
   public static Callable<Object> enumerations() {

@@ -40,11 +40,9 @@ public final class Listened {
     DefaultTreeModel model = new DefaultTreeModel(root);
     TreeSelectionModel selection = new DefaultTreeSelectionModel();
     selection.addTreeSelectionListener(event -> note.count++);
-    Enumeration<TreeNode> walk = root.preorderEnumeration();
-    walk.nextElement();
     return () -> {
       selection.setSelectionPath(new TreePath(leaf.getPath()));
-      return List.of(model.getRoot(), selection.getSelectionPath(), Collections.list(walk));
+      return List.of(model.getRoot(), selection.getSelectionPath());
     };
   }
 

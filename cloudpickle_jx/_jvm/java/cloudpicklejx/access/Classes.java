@@ -64,6 +64,9 @@ public final class Classes {
         // The helper's loader asks JPype's first. Its own exceptions travel as causes.
         type = Class.forName(name, false, Classes.class.getClassLoader());
       } catch (ClassNotFoundException e) {
+        if (isInJdkPackage(name)) {
+          throw LoadFailure.ofJdk("this JDK has no class " + name);
+        }
         throw new LoadFailure("Java class " + name + " is not on the class path", e);
       }
       found.put(name, type);
@@ -71,14 +74,26 @@ public final class Classes {
     return type;
   }
 
-  /** Those of the space-separated names that cannot be found. */
+  private static boolean isInJdkPackage(String className) {
+    String packageName = className.substring(0, Math.max(0, className.lastIndexOf('.')));
+    for (Module module : ModuleLayer.boot().modules()) {
+      if (module.getPackages().contains(packageName)) {
+        return module.getName().startsWith("java.") || module.getName().startsWith("jdk.");
+      }
+    }
+    return false;
+  }
+
+  /** Those of the space-separated names that cannot be found, and that a jar could supply. */
   public String missing(String names) {
     List<String> missing = new ArrayList<>();
     for (String name : names.isEmpty() ? new String[0] : names.split(" ")) {
       try {
         find(name);
       } catch (LoadFailure e) {
-        missing.add(name);
+        if (!isInJdkPackage(name)) {
+          missing.add(name);
+        }
       }
     }
     return String.join(", ", missing);

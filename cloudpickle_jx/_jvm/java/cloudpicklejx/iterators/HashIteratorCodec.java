@@ -168,12 +168,8 @@ public final class HashIteratorCodec extends Codec {
     boolean outdated = iterator.expectedModCount != 0;
     in.prepareAll();
     if (iterator.failsFast) {
-      afterContainers(in, () -> iterator.expectedModCount = HashTables.modCount(iterator.map) - (outdated ? 1 : 0));
+      in.afterContainers(() -> iterator.expectedModCount = HashTables.modCount(iterator.map) - (outdated ? 1 : 0));
     }
     return iterator;
-  }
-
-  static void afterContainers(RecordReader in, Runnable task) {
-    task.run();
   }
 }

@@ -1,6 +1,5 @@
 package cloudpicklejx.iterators;
 
-import cloudpicklejx.LoadFailure;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
@@ -9,18 +8,21 @@ import cloudpicklejx.jdk.JdkConstants;
 import cloudpicklejx.jdk.NamedFields;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * An iterator over a JDK collection that keeps its order. It is copied field by field, except that
+ * An iterator or sublist of a collection that keeps its order. It is copied field by field, except that
  * what points into the collection's storage is written as a position, and found again after the load.
  */
 public final class OrderedIteratorCodec extends Codec {
   private static final Set<String> BASE_CLASSES =
       Set.of(
+          "java.util.AbstractList$Itr",
+          "java.util.AbstractList$SubList",
           "java.util.ArrayDeque$DeqIterator",
           "java.util.LinkedHashMap$LinkedHashIterator",
           "java.util.LinkedList$ListItr",
@@ -56,17 +58,18 @@ public final class OrderedIteratorCodec extends Codec {
   }
 
   @Override
-  public void write(Object iterator, RecordWriter out) throws Throwable {
+  public void write(Object iterator, RecordWriter out) {
     Storage storage = new Storage(iterator);
-    boolean failsFast = fields.has("expectedModCount");
-    boolean outdated = failsFast && fields.bits(iterator, "expectedModCount") != storage.modCount();
+    String count = iterator instanceof List ? "modCount" : "expectedModCount";
+    boolean failsFast = fields.has(count);
+    boolean outdated = failsFast && fields.bits(iterator, count) != storage.modCount();
     for (String name : fields.names()) {
       InstanceField field = fields.field(name);
       Object held = field.width == 0 ? field.get(iterator) : null;
       long bits = field.width == 0 ? 0 : field.bits(iterator);
       if (held != null && storage.isSkipListHead(held)) {
         continue; // Its iterators start with that as the last one returned, which means none.
-      } else if (name.equals("expectedModCount")) {
+      } else if (name.equals(count)) {
         writeField(out, name, MOD_COUNT, outdated ? 1 : 0);
       } else if (storage.isRing() && (name.equals("cursor") || name.equals("lastRet") && bits >= 0)) {
         int position = storage.shift((int) bits, -1);
@@ -95,7 +98,7 @@ public final class OrderedIteratorCodec extends Codec {
     return field.type().getName().matches(".*\\$(Node|Entry)");
   }
 
-  private static int positionOf(Object wanted, boolean byKey, Storage storage) throws Throwable {
+  private static int positionOf(Object wanted, boolean byKey, Storage storage) {
     List<Object> nodes = storage.nodes();
     for (int i = 0; i < nodes.size(); i++) {
       if ((byKey ? ((Map.Entry<?, ?>) nodes.get(i)).getKey() : nodes.get(i)) == wanted) {
@@ -139,34 +142,45 @@ public final class OrderedIteratorCodec extends Codec {
 
   @Override
   public Object finish(Object shell, RecordReader in) {
+    List<Place> places = new ArrayList<>();
+    for (String name = in.readString(); !name.isEmpty(); name = in.readString()) {
+      places.add(new Place(name, in.readCount(), (int) in.readBits(4)));
+    }
     in.prepareAll();
-    RecordReader record = in.copy();
-    HashIteratorCodec.afterContainers(in, () -> findPlace(shell, record));
+    in.afterContainers(
+        () -> {
+          Storage storage = new Storage(shell);
+          places.forEach(place -> place.restore(shell, storage));
+        });
     return shell;
   }
 
-  private void findPlace(Object iterator, RecordReader in) {
-    Storage storage = new Storage(iterator);
-    try {
-      for (String name = in.readString(); !name.isEmpty(); name = in.readString()) {
-        int kind = in.readCount();
-        int value = (int) in.readBits(4);
-        if (kind == MOD_COUNT) {
-          fields.setBits(iterator, name, storage.modCount() - value);
-        } else if (kind == RING_INDEX) {
-          fields.setBits(iterator, name, storage.shift(value, 1));
-        } else if (kind == NODE) {
-          // An outdated iterator only asks whether it has a node, and throws before it looks inside.
-          Class<?> nodeClass = fields.field(name).type();
-          fields.set(iterator, name, value == NOT_FOUND ? Access.allocate(nodeClass) : storage.nodes().get(value));
-        } else if (kind == KEY_OF_NODE && value == NOT_FOUND) {
-          fields.set(iterator, name, JdkConstants.read(TreeMap.class, "UNBOUNDED"));
-        } else if (kind == KEY_OF_NODE) {
-          fields.set(iterator, name, ((Map.Entry<?, ?>) storage.nodes().get(value)).getKey());
-        }
+  /** A stored field that depends on the loaded collection. */
+  private final class Place {
+    private final String name;
+    private final int kind;
+    private final int value;
+
+    Place(String name, int kind, int value) {
+      this.name = name;
+      this.kind = kind;
+      this.value = value;
+    }
+
+    void restore(Object iterator, Storage storage) {
+      if (kind == MOD_COUNT) {
+        fields.setBits(iterator, name, storage.modCount() - value);
+      } else if (kind == RING_INDEX) {
+        fields.setBits(iterator, name, storage.shift(value, 1));
+      } else if (kind == NODE) {
+        // An outdated iterator only asks whether it has a node, and throws before it looks inside.
+        Class<?> nodeClass = fields.field(name).type();
+        fields.set(iterator, name, value == NOT_FOUND ? Access.allocate(nodeClass) : storage.nodes().get(value));
+      } else if (kind == KEY_OF_NODE && value == NOT_FOUND) {
+        fields.set(iterator, name, JdkConstants.read(TreeMap.class, "UNBOUNDED"));
+      } else if (kind == KEY_OF_NODE) {
+        fields.set(iterator, name, ((Map.Entry<?, ?>) storage.nodes().get(value)).getKey());
       }
-    } catch (Throwable e) {
-      throw LoadFailure.during(type.getName(), e);
     }
   }
 }

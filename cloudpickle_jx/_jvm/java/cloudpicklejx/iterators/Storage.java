@@ -3,12 +3,11 @@ package cloudpicklejx.iterators;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.jdk.NamedFields;
 import cloudpicklejx.jdk.Policy;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 
@@ -17,9 +16,10 @@ final class Storage {
   private final Object collection;
   private final Class<?> base;
   private final NamedFields fields;
+  private List<Object> nodes;
 
   Storage(Object iterator) {
-    Object outer = NamedFields.of(iterator.getClass()).get(iterator, "this$0");
+    Object outer = NamedFields.of(iterator.getClass()).get(iterator, iterator instanceof List ? "root" : "this$0");
     // The class that the iterator is nested in, which leaves out a subclass's fields of the same names.
     base = Policy.outermost(iterator.getClass());
     collection = base.isInstance(outer) ? outer : NamedFields.of(outer.getClass()).get(outer, "m");
@@ -50,19 +50,25 @@ final class Storage {
   }
 
   /** The nodes that hold elements, in order. */
-  List<Object> nodes() throws Throwable {
-    List<Object> nodes = new ArrayList<>();
-    if (base == TreeMap.class) {
-      MethodHandle successor = null;
-      for (Object node = Access.declaredMethod(base, "getFirstEntry").invoke(collection); node != null; ) {
-        nodes.add(node);
-        if (successor == null) {
-          successor = Access.lookup().findStatic(base, "successor", MethodType.methodType(node.getClass(), node.getClass()));
-        }
-        node = successor.invoke(node);
-      }
-      return nodes;
+  List<Object> nodes() {
+    if (nodes == null) {
+      nodes = base == TreeMap.class ? nodesOfTree() : nodesOfChain();
     }
+    return nodes;
+  }
+
+  private List<Object> nodesOfTree() {
+    try {
+      List<Object> found = new ArrayList<>();
+      ((Set<?>) Access.declaredMethod(base, "entrySet").invoke(collection)).forEach(found::add);
+      return found;
+    } catch (Throwable e) {
+      throw Access.unchecked(e);
+    }
+  }
+
+  private List<Object> nodesOfChain() {
+    List<Object> found = new ArrayList<>();
     Object node = fields.get(collection, fields.has("first") ? "first" : "head");
     if (base == ConcurrentSkipListMap.class && node != null) {
       node = NamedFields.of(node.getClass()).get(node, "node");
@@ -72,11 +78,11 @@ final class Storage {
       NamedFields links = NamedFields.of(node.getClass());
       // The concurrent collections keep emptied nodes in their chain.
       if (!isConcurrent || links.get(node, links.has("item") ? "item" : "val") != null) {
-        nodes.add(node);
+        found.add(node);
       }
       Object next = links.get(node, base == LinkedHashMap.class ? "after" : "next");
       node = next == node ? null : next;
     }
-    return nodes;
+    return found;
   }
 }

@@ -145,6 +145,11 @@ final class BaseModuleCodecs {
 
   private static Object[] split(MethodHandle handle) throws Throwable {
     MethodHandle direct = handle.asFixedArity();
+    // Older JDKs' asType wraps the handle in one that does nothing but call it.
+    Object form = NamedFields.of(direct.getClass()).get(direct, "form");
+    if (NamedFields.of(form.getClass()).get(form, "kind").toString().equals("BOUND_REINVOKER")) {
+      direct = (MethodHandle) NamedFields.of(direct.getClass()).get(direct, "argL0");
+    }
     if (!direct.getClass().getName().startsWith("java.lang.invoke.DirectMethodHandle")) {
       throw new Refusal("only a method handle that stands directly for a member has a name");
     }

@@ -12,6 +12,7 @@ import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.nio.Buffer;
 import java.security.Provider;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -67,7 +68,7 @@ public final class JdkCodecs {
     if (Buffer.class.isAssignableFrom(type)) {
       return BufferCodec.INSTANCE;
     }
-    if (Iterator.class.isAssignableFrom(type) && OrderedIteratorCodec.covers(type)) {
+    if ((Iterator.class.isAssignableFrom(type) || List.class.isAssignableFrom(type)) && OrderedIteratorCodec.covers(type)) {
       return new OrderedIteratorCodec(type);
     }
     if (type.getName().startsWith("java.util.TreeMap$") && type.getName().endsWith("EntrySetView")) {
@@ -101,6 +102,9 @@ public final class JdkCodecs {
     if (type == WeakHashMap.class) {
       return PerThreadMapCodec.around(usual);
     }
+    if (Collection.class.isAssignableFrom(type) && LinkedViewCodec.covers(type)) {
+      return LinkedViewCodec.around(usual);
+    }
     if (type == Pattern.class) {
       return NamedCodec.aroundPatterns(usual);
     }
@@ -117,6 +121,7 @@ public final class JdkCodecs {
       case BufferCodec.NAME: return BufferCodec.INSTANCE;
       case HashIteratorCodec.NAME: return HashIteratorCodec.INSTANCE;
       case JdkConstants.NAME: return JdkConstants.CODEC;
+      case LinkedViewCodec.NAME: return LinkedViewCodec.INSTANCE;
       case ManagementBeans.NAME: return PartsCodec.named(ManagementBeans.ALL, name);
       case PerThreadMapCodec.NAME: return PerThreadMapCodec.INSTANCE;
       case ProxyCodec.NAME: return ProxyCodec.INSTANCE;

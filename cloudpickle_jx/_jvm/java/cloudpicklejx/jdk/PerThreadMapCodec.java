@@ -33,8 +33,8 @@ final class PerThreadMapCodec extends Codec {
   @Override
   public void write(Object object, RecordWriter out) {
     Map<?, ?> map = (Map<?, ?>) object;
-    out.data.writeCount(map.containsKey(Thread.currentThread()) ? 1 : 0);
-    out.writeReference(map.get(Thread.currentThread()));
+    out.data.writeCount(map.containsKey(out.caller()) ? 1 : 0);
+    out.writeReference(map.get(out.caller()));
   }
 
   @Override
@@ -47,7 +47,7 @@ final class PerThreadMapCodec extends Codec {
   public void fill(Object shell, RecordReader in) {
     Map<Thread, Object> map = (Map<Thread, Object>) shell;
     if (in.readCount() != 0) {
-      map.put(Thread.currentThread(), null);
+      map.put(in.caller(), null);
       Object entry = map.entrySet().iterator().next();
       in.link(entry, NamedFields.of(entry.getClass()).field("value"));
     }

@@ -84,6 +84,7 @@ public final class Policy {
           "java.util.zip.CRC32C",
           "java.util.zip.CheckedInputStream",
           "java.util.zip.CheckedOutputStream",
+          "javax.swing.ArrayTable",
           "jdk.internal.misc.InternalLock",
           "jdk.internal.util.NullableKeyValueHolder");
 
@@ -112,7 +113,7 @@ public final class Policy {
    */
   private static final List<String> COUNTING_PARTS =
       List.of(
-          "java.util.AbstractList$",
+          "java.util.AbstractList$SubList$1",
           "java.util.ArrayList$",
           "java.util.EnumMap$",
           "java.util.ImmutableCollections$ListItr",
@@ -135,7 +136,6 @@ public final class Policy {
             "java.util.EventObject",
             "java.util.logging.LogRecord",
             "javax.swing.AbstractAction",
-            "javax.swing.ArrayTable",
             "javax.swing.event.EventListenerList",
             "javax.swing.tree.DefaultMutableTreeNode",
             "javax.swing.tree.DefaultTreeModel",

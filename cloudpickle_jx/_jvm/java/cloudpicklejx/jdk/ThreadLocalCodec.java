@@ -18,7 +18,7 @@ final class ThreadLocalCodec extends BaseClassCodec {
   @Override
   void writeBase(Object local, RecordWriter out) throws Throwable {
     // get() would make the initial value.
-    Object entry = entryOf(local, Thread.currentThread());
+    Object entry = entryOf(local, out.caller());
     out.data.writeCount(entry == null ? 0 : 1);
     if (entry != null) {
       out.writeReference(NamedFields.of(entry.getClass()).get(entry, "value"));
@@ -35,7 +35,7 @@ final class ThreadLocalCodec extends BaseClassCodec {
     if (in.readCount() == 0) {
       return;
     }
-    Thread thread = Thread.currentThread();
+    Thread thread = in.caller();
     Object map = mapOf(local, thread);
     if (map == null) {
       Access.declaredMethod(base, "createMap", Thread.class, Object.class).invoke(local, thread, (Object) null);

@@ -1,0 +1,48 @@
+package cloudpicklejx.jdk;
+
+import cloudpicklejx.access.Access;
+import cloudpicklejx.codec.Codec;
+import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.write.RecordWriter;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+
+/** keySet(), values() and entrySet() of a LinkedHashMap, which can be reversed only from JDK 21 on. */
+final class LinkedViewCodec extends Codec {
+  static final String NAME = "#linked-view";
+  static final Codec INSTANCE = new LinkedViewCodec();
+
+  private LinkedViewCodec() {
+    super(NAME);
+  }
+
+  static boolean covers(Class<?> type) {
+    return type.getEnclosingClass() == LinkedHashMap.class && Collection.class.isAssignableFrom(type);
+  }
+
+  static Codec around(Codec usual) {
+    return new Chooser(usual) {
+      @Override
+      Codec exceptionFor(Object view) {
+        NamedFields fields = NamedFields.of(view.getClass());
+        return fields.has("reversed") && fields.bits(view, "reversed") != 0 ? null : INSTANCE;
+      }
+    };
+  }
+
+  @Override
+  public void write(Object view, RecordWriter out) {
+    out.writeClass(view.getClass());
+    out.writeReference(NamedFields.of(view.getClass()).get(view, "this$0"));
+  }
+
+  @Override
+  public Object create(RecordReader in) {
+    return Access.allocate(in.readClass());
+  }
+
+  @Override
+  public void fill(Object shell, RecordReader in) {
+    in.link(shell, NamedFields.of(shell.getClass()).field("this$0"));
+  }
+}

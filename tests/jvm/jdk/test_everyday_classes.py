@@ -1,0 +1,82 @@
+"""Lambdas, iterators and the JDK classes that libraries hold: a copy answers as its original does."""
+
+import copy
+import json
+import os
+from pathlib import Path
+
+import library_cases
+import pytest
+from jars import debian_jars
+from replaying import answers, build, case_names
+from support import TESTS, J, round_trip, run_command
+
+import cloudpickle_jx as jx
+
+CLASSES = ("Lambdas", "Iterators", "Held", "Listened")
+REPLAYING = Path(__file__).with_name("replaying.py")
+#: Their JDK classes have other private fields from version to version.
+BOUND_TO_A_JDK = {"eventsAndLogRecords", "ofTheValuesOfAnyMap", "sha3HalfWay", "streamsInMemory", "text"}
+
+
+@pytest.mark.parametrize(
+    ("group", "name"), [(group, name) for group in CLASSES for name in case_names(group)]
+)
+def test_copies_in_this_process(jvm, installed, group, name):
+    case = build(group, name)
+    copies = [round_trip(case), round_trip(round_trip(case)), copy.deepcopy(case)]
+    expected = answers(case)
+    assert not expected[0].startswith("threw")
+    assert [answers(each) for each in copies] == [expected] * 3
+
+
+def test_copies_in_a_fresh_process(script):
+    script.python(REPLAYING, "dump", "cases.pkl", *CLASSES)
+    assert json.loads(script.python(REPLAYING, "load", "cases.pkl").stdout) == {}
+
+
+@pytest.mark.skipif("OTHER_JAVA_HOME" not in os.environ, reason="OTHER_JAVA_HOME names no second JDK")
+def test_copies_between_jdk_versions(script, tmp_path):
+    here = {"TEST_CLASSES": str(compiled_for_java_11(tmp_path))}
+    there = {**here, "JAVA_HOME": os.environ["OTHER_JAVA_HOME"]}
+    for writer, reader in ((here, there), (there, here)):
+        script.python(REPLAYING, "dump", "cases.pkl", *CLASSES, env=writer)
+        faults = json.loads(script.python(REPLAYING, "load", "cases.pkl", env=reader).stdout)
+        assert set(faults) <= BOUND_TO_A_JDK, faults
+        assert all(fault.count("JDK ") >= 2 for fault in faults.values()), faults
+
+
+def compiled_for_java_11(folder):
+    run_command(
+        ["javac", "--release", "11", "-d", folder / "classes", *TESTS.glob("javasrc/everyday/*.java")]
+    )
+    return folder / "classes"
+
+
+def test_used_objects_of_real_libraries(script):
+    script.python(library_cases.__file__, "dump", *debian_jars(*library_cases.JARS))
+    assert json.loads(script.python(library_cases.__file__, "load").stdout) == {}
+
+
+def test_an_iterator_in_python(jvm):
+    keys = J("java.util.HashMap")({"a": 1, "b": 2, "c": 3}).keySet().iterator()
+    keys.next()
+    assert list(round_trip(keys)) == list(keys) == ["b", "c"]
+
+
+@pytest.mark.parametrize(
+    ("make", "reason"),
+    [
+        (lambda: J("java.io.BufferedReader")(J("java.io.FileReader")(__file__)), "an open file"),
+        (lambda: J("java.util.Scanner")(J("java.io.File")(__file__)), "an open file"),
+        (lambda: J("java.io.PipedInputStream")(), "an open file"),
+        (lambda: J("java.util.zip.GZIPOutputStream")(J("java.io.ByteArrayOutputStream")()), "an open file"),
+        (lambda: J("java.util.concurrent.FutureTask")(J("java.lang.Thread")(), None), "not done"),
+        (lambda: J("java.lang.ref.PhantomReference")("a", None), "not known to be safe"),
+        (lambda: J("java.lang.ref.WeakReference")(J("java.lang.Thread").currentThread()), "Thread"),
+        (lambda: J("java.util.HashMap")({"a": 1}).keySet().spliterator(), "storage of a collection"),
+    ],
+)
+def test_what_stays_refused(jvm, make, reason):
+    with pytest.raises(jx.RefusedError, match=reason):
+        jx.dumps(make())
