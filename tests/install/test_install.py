@@ -1,6 +1,8 @@
 """install(), and the main job."""
 
 import copyreg
+import importlib
+import multiprocessing
 
 import cloudpickle
 import jpype
@@ -32,6 +34,24 @@ def test_install_is_idempotent_and_can_be_undone(jvm):
     assert (state(), copyreg.dispatch_table) == before
     jx.uninstall()
     assert (state(), copyreg.dispatch_table) == before
+
+
+def test_uninstall_puts_multiprocessing_back():
+    names = "context forkserver pool process queues reduction spawn synchronize"
+    modules = [importlib.import_module(f"multiprocessing.{name}") for name in names.split()]
+    modules.append(importlib.import_module("concurrent.futures.process"))
+    classes = [each for module in modules for each in vars(module).values() if isinstance(each, type)]
+
+    def state():
+        owners = *modules, *classes, multiprocessing.context._default_context
+        return [dict(vars(each)) for each in owners], dict(multiprocessing.current_process()._config)
+
+    multiprocessing.get_context()
+    before = state()
+    with jx.install():
+        multiprocessing.Lock()
+        assert state() != before
+    assert state() == before
 
 
 @pytest.mark.engine("supersuit")

@@ -188,7 +188,7 @@ def test_a_queue_that_is_made_before_the_jvm_starts(script):
         HEAD,
         """
         import multiprocessing
-        def answer(queue): queue.put(echo(*queue.get()))
+        def answer(queue): queue.put(("answered", *echo(*queue.get())))
         if __name__ == "__main__":
             queue = multiprocessing.Queue()
             start_jvm()
@@ -196,7 +196,8 @@ def test_a_queue_that_is_made_before_the_jvm_starts(script):
             worker = multiprocessing.Process(target=answer, args=(queue,))
             worker.start()
             worker.join(30)
-            assert is_pair(*queue.get(timeout=30))
+            word, *both = queue.get(timeout=30)
+            assert word == "answered" and is_pair(*both) and worker.exitcode == 0
         """,
     )
 
