@@ -6,7 +6,7 @@ import sys
 import zipfile
 
 import pytest
-from support import ROOT, WITH_JVM, run_command
+from support import ROOT, TESTS, WITH_JVM, run_command
 
 JAR = "cloudpickle_jx/_jvm/helper.jar"
 
@@ -56,18 +56,7 @@ def test_an_installation_runs_the_main_job(script, source, way):
         run_command([sys.executable, "-m", "build", "--outdir", script.folder / "dist", source])
         (requirement,) = script.folder.glob("dist/*.whl")
         assert {JAR, "cloudpickle_jx/py.typed"} <= set(zipfile.ZipFile(requirement).namelist())
-    script(
-        install(script, requirement),
-        WITH_JVM,
-        """
-        import supersuit as ss
-        from stable_baselines3 import PPO
-        from orchard_env import OrchardEnv
-        jx.install()
-        env = ss.concat_vec_envs_v1(ss.pettingzoo_env_to_vec_env_v1(OrchardEnv()), 4, num_cpus=1, base_class="stable_baselines3")
-        assert PPO("MlpPolicy", env, n_steps=16).learn(200).num_timesteps >= 200
-        """,
-    )
+    script(install(script, requirement), (TESTS / "programs" / "train.py").read_text())
     command = script.folder / "site" / "bin" / "cloudpickle-jx"
     assert "inspect" in run_command([command, "--help"]).stdout
 

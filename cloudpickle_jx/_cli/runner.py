@@ -49,7 +49,10 @@ def run_script(path: str, arguments: list[str]) -> int:
 
 
 def _become(argv: list[str], first_path: str) -> ModuleType:
-    """runpy.run_path would take __main__ away again while threads and exit handlers still need it."""
+    """Makes this process look like the program's own, and returns its new, empty __main__.
+
+    runpy.run_path would take that module away again while threads and exit handlers still need it.
+    """
     main = ModuleType("__main__")
     vars(main)["__builtins__"] = builtins
     sys.modules["__main__"] = main

@@ -1,1 +1,1 @@
-"""One dump and one load: pickler, unpickler, memo, framing and error paths."""
+"""One dump and one load. It knows reducers, carriers and backends only through `registry`."""

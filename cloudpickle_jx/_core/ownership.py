@@ -17,7 +17,7 @@ from cloudpickle_jx._core import upstream as names
 from cloudpickle_jx._core.reading import old_bytecode
 from cloudpickle_jx._core.upstream import CLOUDPICKLE, Upstream
 
-GUARDED_NAMES = frozenset({names.FUNCTION_MAKER, names.CLASS_MAKER, names.ENUM_MAKER, names.CLASS_FILLER})
+CHECKED_LOADERS = frozenset({names.FUNCTION_MAKER, names.CLASS_MAKER, names.ENUM_MAKER, names.CLASS_FILLER})
 
 #: Class to whether it was defined here.
 _origins: weakref.WeakKeyDictionary[type, bool] = weakref.WeakKeyDictionary()
@@ -46,7 +46,7 @@ def is_defined_here(cls: type) -> bool:
 
 
 @functools.cache
-def guarded(loader: Any) -> Callable[..., Any]:
+def with_checks(loader: Any) -> Callable[..., Any]:
     """One of cloudpickle's loaders, made to leave live classes alone and to refuse foreign bytecode."""
     module = sys.modules.get(getattr(loader, "__module__", ""))
     if module is None or hasattr(loader, "__wrapped__") or not names.is_compatible(module):

@@ -13,7 +13,7 @@ from collections.abc import Iterable
 from pickle import loads as _plain_loads
 from typing import IO, Any
 
-from cloudpickle_jx._core.ownership import GUARDED_NAMES, guarded
+from cloudpickle_jx._core.ownership import CHECKED_LOADERS, with_checks
 from cloudpickle_jx._core.reading import old_bytecode, python2
 from cloudpickle_jx._core.registry import FOREIGN_MODULES, find_backend
 from cloudpickle_jx._core.stream import seal
@@ -46,7 +46,7 @@ class UnpicklerCore:
                 self._jx_foreign = find_backend(FOREIGN_MODULES[module]).unpickler(io.BytesIO())
             return self._jx_foreign.find_class(module, name)
         found = super().find_class(module, name)  # type: ignore[misc]
-        return guarded(found) if name in GUARDED_NAMES else found
+        return with_checks(found) if name in CHECKED_LOADERS else found
 
     def load(self) -> Any:
         try:
@@ -73,6 +73,7 @@ class Unpickler(_Engine):
     """pickle's Unpickler. Non-ASCII Python 2 strings become bytes unless `encoding` is given."""
 
     _jx_file: Any = None
+    #: Once a Python 2 string has stopped this engine: the one that reads the file's later pickles.
     _jx_successor: Any = None
 
     def __init__(
@@ -103,6 +104,7 @@ class Unpickler(_Engine):
         seal.check_seal_ahead(file)
         if self._jx_options["encoding"] is not _ASCII:
             return super().load()
+        # Only a non-ASCII string shows that a pickle needs rewriting, and then it is read from its start.
         recording = isinstance(file, python2.Recorder)
         start = file.restart() if recording else file.tell()
         try:
@@ -123,6 +125,7 @@ class Unpickler(_Engine):
         return obj
 
     def _jx_engine_like(self, predecessor: Any, file: Any) -> Any:
+        """A new engine on `file`, with the predecessor's memo and this unpickler's hooks."""
         engine: Any = _Engine(file, **self._jx_options)
         engine.memo, engine.find_class = predecessor.memo, self.find_class
         if hasattr(self, "persistent_load"):
@@ -131,6 +134,8 @@ class Unpickler(_Engine):
 
 
 class _View(io.RawIOBase):
+    """Reads a buffer as a file, without copying all of it first."""
+
     def __init__(self, view: memoryview) -> None:
         self._rest = view
 

@@ -28,7 +28,7 @@ def _is_text(value: Any) -> bool:
 class Encoder:
     def __init__(self, default: Callable[[Any], Any] | None) -> None:
         self._default = default
-        #: By id: each container, and the way to its place, as (the way to its parent, key, ...).
+        #: By id: each container, and its path in the document, as (the path to its parent, key, ...).
         self._containers: dict[int, tuple[Any, Any]] = {}
         self._embedded: list[Any] = []
         self._first_marker: dict[str, Any] = {}
@@ -44,7 +44,7 @@ class Encoder:
             self._embed(root)
         return document
 
-    def _encode(self, value: Any, way: Any) -> Any:
+    def _encode(self, value: Any, path: Any) -> Any:
         cls = type(value)
         if (
             value is None
@@ -56,38 +56,38 @@ class Encoder:
         if cls is float:
             return value if math.isfinite(value) else {MARKER: markers.FLOAT, "value": repr(value)}
         if cls not in (list, tuple, dict):
-            return self._encode_object(value, way)
+            return self._encode_object(value, path)
         if id(value) in self._containers and value != ():
             return {MARKER: markers.SAME, "as": _spelled(self._containers[id(value)][1])}
-        self._containers[id(value)] = value, way
+        self._containers[id(value)] = value, path
         if cls is list:
-            return self._encode_items(value, way)
+            return self._encode_items(value, path)
         if cls is tuple:
-            return {MARKER: markers.TUPLE, "items": self._encode_items(value, (way, "items"))}
+            return {MARKER: markers.TUPLE, "items": self._encode_items(value, (path, "items"))}
         if MARKER not in value and all(map(_is_text, value)):
             encoded = {}
             for key, item in value.items():
-                encoded[key] = self._encode(item, (way, key))
+                encoded[key] = self._encode(item, (path, key))
             return encoded
         pairs = [
-            self._encode_items(pair, ((way, "items"), index)) for index, pair in enumerate(value.items())
+            self._encode_items(pair, ((path, "items"), index)) for index, pair in enumerate(value.items())
         ]
         return {MARKER: markers.DICT, "items": pairs}
 
-    def _encode_items(self, items: Any, way: Any) -> list[Any]:
+    def _encode_items(self, items: Any, path: Any) -> list[Any]:
         encoded = []
         for index, item in enumerate(items):
-            encoded.append(self._encode(item, (way, index)))
+            encoded.append(self._encode(item, (path, index)))
         return encoded
 
-    def _encode_object(self, value: Any, way: Any) -> Any:
+    def _encode_object(self, value: Any, path: Any) -> Any:
         if self._default is not None:
             try:
                 replacement = self._default(value)
             except TypeError:
                 replacement = value
             if replacement is not value:
-                return self._encode(replacement, way)
+                return self._encode(replacement, path)
         marker = {MARKER: markers.OBJECT, "type": type_name(type(value)), "index": len(self._embedded)}
         self._first_marker = self._first_marker or marker
         self._embedded.append(value)
@@ -103,19 +103,20 @@ class Encoder:
             # The path should start at the user's object, and not at our list.
             dumps(root, _PROTOCOL)
             raise
+        # A second dump refers to the containers that the objects hold too, so the loader can tell which.
         memo = pickler.memo.copy()
         shared = [entry for key, entry in self._containers.items() if key in memo]
         pickler.dump([container for container, _ in shared])
         self._first_marker.update(
             version=format.VERSION,
-            shared=[_spelled(way) for _, way in shared],
+            shared=[_spelled(path) for _, path in shared],
             pickle=base64.b64encode(file.getvalue()).decode("ascii"),
         )
 
 
-def _spelled(way: Any) -> list[Any]:
+def _spelled(path: Any) -> list[Any]:
     keys = []
-    while way is not None:
-        way, key = way
+    while path is not None:
+        path, key = path
         keys.append(key)
     return keys[::-1]

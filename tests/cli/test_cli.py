@@ -43,19 +43,7 @@ def test_run_reports_errors_as_python_does(script):
 
 @pytest.mark.parametrize("target", [["main.py"], ["-m", "main"]])
 def test_run_with_workers(script, target):
-    script.write(
-        "main.py",
-        """
-        import copy, multiprocessing
-        from support import start_jvm
-        from jobs import *
-        start_jvm()
-        assert is_pair(*copy.deepcopy(pair()))
-        def task(both): return echo(*both)
-        if __name__ == "__main__":
-            with multiprocessing.Pool(1) as pool: print(is_pair(*pool.apply(task, (pair(),))))
-        """,
-    )
+    script.write("main.py", (TESTS / "cli" / "programs" / "with_workers.py").read_text())
     assert script.python("-m", "cloudpickle_jx", "run", *target).stdout == "True\n"
 
 
@@ -141,4 +129,4 @@ def test_inspect_answers_a_bad_file_with_one_line(tmp_path, data, words):
 @pytest.mark.parametrize("fuzzer", ["edited_streams", "random_opcodes", "greedy_inputs"])
 def test_inspect_neither_hangs_nor_overallocates(script, fuzzer):
     # In a process of its own: stopping tracemalloc can crash one that has JPype's threads.
-    script(f"import conftest, fuzzing; fuzzing.{fuzzer}()")
+    script(f"import conftest; from cli import fuzzing; fuzzing.{fuzzer}()")

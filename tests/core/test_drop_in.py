@@ -6,15 +6,16 @@ import gc
 import inspect
 import io
 import pickle
-import unittest
 import weakref
 
 import cloudpickle
 import pytest
-from support import PROTOCOLS, WITH_JVM, J, is_installed, same
+from support import PROTOCOLS, TESTS, J, is_installed, same
 
 import cloudpickle_jx as jx
 from cloudpickle_jx._core import upstream
+
+PROGRAMS = TESTS / "core" / "programs"
 
 
 class Point:
@@ -70,24 +71,7 @@ def test_importing_and_installing_import_no_engine(script):
 
 
 def test_streams_load_where_only_cloudpickle_is(script):
-    script(
-        WITH_JVM,
-        """
-        import abc, dataclasses, enum, functools, typing
-        jx.install()
-        T = typing.TypeVar("T")
-        class Gear(enum.Enum): LOW = 1
-        class Failed(Exception):
-            def __init__(self, code): super().__init__(f"code {code}")
-        @dataclasses.dataclass
-        class Order(typing.Generic[T], abc.ABC):
-            gear: Gear
-            __slots__ = ("gear",)
-            @property
-            def name(self): return self.gear.name
-        Path("a.pkl").write_bytes(jx.dumps([Order(Gear.LOW), Failed(3), functools.cache(lambda: 5)]))
-        """,
-    )
+    script.python(PROGRAMS / "dump_python_only.py")
     script(
         """
         sys.modules["cloudpickle_jx"] = sys.modules["jpype"] = None
@@ -214,81 +198,10 @@ def test_torch_save_and_load(jvm, zipped):
         assert got["view"][0] == 9 and got["rate"]() == 3 and same(got["picker"], got["game"].pickers[0])
 
 
-def pickletester_failures(module, unpickler):
-    from test import pickletester
-
-    class Pair:
-        pickler = pickler_class = module.Pickler
-
-        def dumps(self, obj, protocol=None, **options):
-            if "fix_imports" in options:
-                raise unittest.SkipTest("cloudpickle has no such option")
-            file = io.BytesIO()
-            self.pickler(file, protocol, **options).dump(obj)
-            return file.getvalue()
-
-        def loads(self, data, **options):
-            return self.unpickler(io.BytesIO(data), **options).load()
-
-        def get_dispatch_table(self):
-            return pickle.dispatch_table.copy()
-
-    Pair.unpickler = Pair.unpickler_class = unpickler
-    Pair.bad_stack_errors = Pair.truncated_errors = (pickle.UnpicklingError,)
-    Pair.truncated_data_error = Pair.size_overflow_error = (pickle.UnpicklingError, "")
-
-    class Functions(Pair):
-        dump, dumps, load, loads = map(staticmethod, (module.dump, module.dumps, module.load, module.loads))
-        Pickler, Unpickler = module.Pickler, unpickler
-
-    class Persistent(Pair):
-        def dumps(test, obj, protocol=None):
-            test.pickler = type(
-                "P", (module.Pickler,), {"persistent_id": lambda _, obj: test.persistent_id(obj)}
-            )
-            return super().dumps(obj, protocol)
-
-        def loads(test, data):
-            test.unpickler = type(
-                "U", (unpickler,), {"persistent_load": lambda _, pid: test.persistent_load(pid)}
-            )
-            return super().loads(data)
-
-    Pair.pickler_class = module.Pickler
-    suites = {
-        "AbstractPickleTests": Pair,
-        "AbstractUnpickleTests": Pair,
-        "AbstractPicklingErrorTests": Pair,
-        "AbstractPicklerUnpicklerObjectTests": Pair,
-        "AbstractDispatchTableTests": Pair,
-        "AbstractPickleModuleTests": Functions,
-        "AbstractPersistentPicklerTests": Persistent,
-        "AbstractIdentityPersistentPicklerTests": Persistent,
-    }
-    result = unittest.TestResult()
-    for name, mixin in suites.items():
-        if hasattr(pickletester, name):
-            case = type(name, (mixin, getattr(pickletester, name), unittest.TestCase), {})
-            unittest.defaultTestLoader.loadTestsFromTestCase(case).run(result)
-    failures = {getattr(test, "test_case", test).id(): text for test, text in result.failures + result.errors}
-    return result.testsRun, failures
-
-
 @pytest.mark.skipif(
     not (is_installed("test") and is_installed("test.pickletester")),
     reason="this Python ships without its tests",
 )
 @pytest.mark.parametrize("with_jvm", [False, True])
 def test_cpythons_pickletester_fails_nothing_that_cloudpickle_passes(script, with_jvm):
-    script(
-        WITH_JVM if with_jvm else "import cloudpickle_jx as jx",
-        """
-        import cloudpickle
-        from core.test_drop_in import pickletester_failures
-        ran, ours = pickletester_failures(jx, jx.Unpickler)
-        _, theirs = pickletester_failures(cloudpickle, pickle.Unpickler)
-        assert ran > 150 and len(theirs) < 30, (ran, list(theirs))
-        assert not ours.keys() - theirs.keys(), "\\n".join(ours[name] for name in ours.keys() - theirs.keys())
-        """,
-        timeout=240,
-    )
+    script.python(PROGRAMS / "run_pickletester.py", *["jvm"] * with_jvm, timeout=240)

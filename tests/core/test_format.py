@@ -40,18 +40,6 @@ def test_a_function_that_happens_to_spell_a_private_module():
     assert b"cloudpickle_jx._" not in stored
 
 
-@pytest.mark.parametrize("loader", ["pickle", "__import__('cloudpickle_jx')"])
+@pytest.mark.parametrize("loader", ["pickle", "cloudpickle_jx"])
 def test_the_names_that_version_1_stored(script, loader):
-    script(
-        f"""
-        import gzip, operator
-        stored = {loader}.load(gzip.open({str(TESTS / "golden/version1/names.pkl.gz")!r}))
-        import cloudpickle_jx as jx
-        assert stored["names"].pop("__version__") == "0.1.0" and len(stored["modules"]) > 70
-        import cloudpickle
-        for name in [name for name in stored["names"] if name.endswith("pickle_by_value")]:
-            assert stored["names"].pop(name) is getattr(cloudpickle, name)
-        assert stored["names"] == {{name: operator.attrgetter(name)(jx) for name in stored["names"]}}
-        assert stored["backends"] == {{name: jx.backends()[name] for name in stored["backends"]}}
-        """
-    )
+    script.python(TESTS / "core" / "programs" / "load_version1_names.py", loader)

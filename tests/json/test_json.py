@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import J, define, same
+from support import TESTS, J, define, same
 
 import cloudpickle_jx as jx
 from cloudpickle_jx import json as jxjson
@@ -161,27 +161,5 @@ def test_an_edit_that_breaks_the_document_is_named(edit, message):
 
 @pytest.mark.engine("ray", "pandas")
 def test_a_ray_tune_search_space(script):
-    script(
-        """
-        import cloudpickle_jx
-        from ray import tune
-        class Counting(tune.Callback):
-            def __init__(self, seen): self.seen = seen
-            def on_trial_start(self, **info): self.seen.append("start")
-        seen = []
-        space = {
-            "lr": tune.loguniform(1e-4, 1e-1), "layers": tune.grid_search([(64, 64), (32,)]), "stop": float("inf"),
-            "batch": tune.sample_from(lambda config: 2 * len(seen)), "callbacks": [Counting(seen), Counting(seen)],
-        }
-        with open("state.json", "w") as file: cloudpickle_jx.json.dump(space, file, indent=2)
-        """
-    )
-    script(
-        """
-        import cloudpickle_jx.json
-        space = cloudpickle_jx.json.load(open("state.json"))
-        space["callbacks"][0].on_trial_start()
-        assert space["callbacks"][1].seen == ["start"] and space["batch"].sample(config={}) == 2
-        assert 1e-4 <= space["lr"].sample() <= 1e-1 and space["layers"] == {"grid_search": [(64, 64), (32,)]}
-        """
-    )
+    for program in ("save_search_space.py", "use_search_space.py"):
+        script.python(TESTS / "json" / "programs" / program)

@@ -35,7 +35,7 @@ def inspect(data: Any) -> Report:
     machine = Machine(report, 0)
     while source.position < len(data):
         start = source.position
-        # A later pickle that announces itself must be whole. Anything else may be raw data.
+        # Raw data may follow the pickles. But what starts with PROTO is a pickle, and must be whole.
         announced = data[start : start + 1] == pickle.PROTO and data[start + 1 : start + 2] in (
             b"\2",
             b"\3",
@@ -48,7 +48,8 @@ def inspect(data: Any) -> Report:
             seal.check_seal(memoryview(data)[start:])
             machine.run(source)
         except pickle.UnpicklingError as error:
-            # A few letters of any text can be a pickle of protocol 0, so one vouches for nothing.
+            # A few letters of any text can be a pickle of protocol 0, so after one of those only
+            # white space counts as trailing data.
             if report.pickles and not announced and (report.protocol or not data[start : start + 9].strip()):
                 report.trailing_bytes = len(data) - start
                 break

@@ -45,10 +45,13 @@ class _Text:
         return codecs.decode(bytes(self.raw), self.encoding, "backslashreplace")
 
 
+#: On the stack: pickle's mark, what `open_java` returns, and JPickler's object that loads Java bytes.
 _MARK, _JAVA_TABLE, _JPICKLER = object(), object(), object()
 
 
 class Machine:
+    """Adds what pickles need to a report. A value that cannot matter to it is None on the stack."""
+
     def __init__(self, report: Report, nesting: int) -> None:
         self._report = report
         self._nesting = nesting
@@ -86,9 +89,9 @@ class Machine:
         elif name == "MEMOIZE":
             self._memo[len(self._memo)] = stack[-1]
         elif name.endswith("PUT"):
-            self._memo[_small(opcode, argument)] = stack[-1]
+            self._memo[_memo_index(opcode, argument)] = stack[-1]
         elif name.endswith("GET"):
-            stack.append(self._memo[_small(opcode, argument)])
+            stack.append(self._memo[_memo_index(opcode, argument)])
         elif name == "DUP":
             stack.append(stack[-1])
         elif name == "POP":
@@ -134,7 +137,7 @@ class Machine:
 
     def _name(self, module: Any, name: Any) -> _Name:
         # Names that are computed while loading cannot be known without running the stream.
-        found = _Name(*(_short(each) or "<computed>" for each in (module, name)))
+        found = _Name(*(_as_name(each) or "<computed>" for each in (module, name)))
         self._report.python.setdefault(found.module, set()).add(found.name)
         if found.module == "jpype.pickle" and not self._nesting:
             self._report.backend = "jpickler"
@@ -157,7 +160,7 @@ class Machine:
             format.check_version(first)
             self._report.format_version = first
             return self._call_ours(function.name, arguments[1:8])
-        if function.name == "subimport" and (module := _short(first)):
+        if function.name == "subimport" and (module := _as_name(first)):
             self._report.python.setdefault(module, set())
         elif function == ("_codecs", "encode") and (text := _once(first)) is not None:
             # This is how protocols before 3 spell bytes.
@@ -184,7 +187,7 @@ class Machine:
                 raise damaged("its backends are nested too deeply")
             if type(arguments[2]) is int and zlib.crc32(arguments[1]) != arguments[2]:
                 raise damaged("the checksum of its payload is wrong")
-            report.backend = _short(arguments[0]) or "<computed>"
+            report.backend = _as_name(arguments[0]) or "<computed>"
             Machine(report, self._nesting + 1).run(BufferSource(bytes(arguments[1])))
         return None
 
@@ -207,7 +210,7 @@ class Machine:
                         names = class_names(archive.namelist())
                 except (zipfile.BadZipFile, NotImplementedError):
                     raise damaged("its embedded classes are not a jar") from None
-                self._report.embedded.setdefault(_short(jar[0]) or "<computed>", set()).update(names)
+                self._report.embedded.setdefault(_as_name(jar[0]) or "<computed>", set()).update(names)
                 self._report.java_bytes += len(jar[1])
 
     def _note_serialized_java(self, data: memoryview) -> None:
@@ -230,23 +233,25 @@ def _uses_earlier_memo(source: BufferSource) -> bool:
         if opcode.name == "MEMOIZE":
             own.add(len(own))
         elif opcode.name.endswith("PUT"):
-            own.add(_small(opcode, argument))
-        elif opcode.name.endswith("GET") and _small(opcode, argument) not in own:
+            own.add(_memo_index(opcode, argument))
+        elif opcode.name.endswith("GET") and _memo_index(opcode, argument) not in own:
             return True
     return False
 
 
-def _small(opcode: Any, argument: Any) -> int:
+def _memo_index(opcode: Any, argument: Any) -> int:
+    """A memo index. A long run of digits would take quadratic time to convert."""
     if len(argument) > 24:
         raise ValueError
     return memo_index(opcode, argument)
 
 
-def _short(value: Any) -> str | None:
+def _as_name(value: Any) -> str | None:
     return value.decoded() if type(value) is _Text and len(value.raw) <= _MAX_NAME else None
 
 
 def _once(value: Any) -> str | None:
+    """Decodes a text of any length, but only at its first use: the memo can repeat it without end."""
     if type(value) is not _Text or value.used:
         return None
     value.used = True

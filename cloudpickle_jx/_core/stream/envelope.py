@@ -26,6 +26,8 @@ class _UserId:
 
 
 class _Envelope(pickle.Pickler):
+    """Writes the outer pickle: one call of format.open_backend, with the payload among its arguments."""
+
     def persistent_id(self, obj: Any) -> Any:
         return obj.value if type(obj) is _UserId else None
 
@@ -40,7 +42,8 @@ def dump_payload(
     if protocol is None or protocol < 0:
         protocol = pickle.HIGHEST_PROTOCOL
     preparation = backend.prepare() if backend.prepare is not None else None
-    # The buffers leave the payload in any case. The envelope then asks the user about each.
+    # The payload is one string of bytes, so no buffer in it could go out of band. They are all taken out
+    # of it, and the user's callback is asked about each as the envelope is written.
     buffers: list[Any] = []
     options = {} if buffer_callback is None else {"buffer_callback": buffers.append}
     file = io.BytesIO()
@@ -49,6 +52,7 @@ def dump_payload(
     if persistent_id is None:
         pickler = backend.pickler(file, protocol=protocol, **options)
     else:
+        # In the payload, a user's id is this tag and a position. No backend's own id starts like that.
         tag = f"cloudpickle_jx-{os.urandom(8).hex()}-"
 
         def take_user_id(obj: Any) -> str | None:

@@ -12,8 +12,9 @@ def hookable(factory: Any) -> Any:
 
 def set_hook(engine: Any, name: str, hook: Callable[[Any], Any]) -> None:
     setattr(engine, name, hook)
-    # Before 3.13 a compiled engine reads a slot, which a subclass's method hides from setattr.
+    # Before 3.13 a compiled engine reads the hook from a descriptor, and a subclass's method hides that
+    # from setattr.
     for cls in type(engine).__mro__:
-        slot = vars(cls).get(name)
-        if hasattr(slot, "__set__"):
-            slot.__set__(engine, hook)  # type: ignore[union-attr]
+        descriptor = vars(cls).get(name)
+        if hasattr(descriptor, "__set__"):
+            descriptor.__set__(engine, hook)  # type: ignore[union-attr]

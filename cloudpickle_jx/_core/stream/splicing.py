@@ -26,6 +26,7 @@ def unmemoized(obj: Any, protocol: int, kind: Any = pickle.Pickler, **options: A
 @contextlib.contextmanager
 def discarding_next(chunks: Chunks) -> Iterator[None]:
     """Makes the next pickle in `chunks` part of the previous one, loaded for its effects alone."""
+    # STOP may be inside a frame of fixed length, so it is replaced by None, which is popped again.
     chunks.replace_stop(pickle.NONE)
     yield
     chunks.replace_stop(pickle.POP)

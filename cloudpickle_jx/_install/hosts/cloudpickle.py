@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from cloudpickle_jx._core.ownership import GUARDED_NAMES, guarded
+from cloudpickle_jx._core.ownership import CHECKED_LOADERS, with_checks
 from cloudpickle_jx._core.pickler import Pickler, dump, dumps
 from cloudpickle_jx._core.unpickler import load, loads
 from cloudpickle_jx._core.upstream import CLOUDPICKLE
@@ -30,5 +30,5 @@ def hook(package: Any, patches: Patches) -> None:
 
 def protect_live_classes(module: Any, patches: Patches) -> None:
     """Makes plain pickle.loads, which most libraries use, leave live classes alone too."""
-    for name in GUARDED_NAMES:
-        patches.set(module, name, guarded(getattr(module, name)))
+    for name in CHECKED_LOADERS:
+        patches.set(module, name, with_checks(getattr(module, name)))
