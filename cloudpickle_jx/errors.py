@@ -54,6 +54,13 @@ def also_a(kind: Any) -> type[RefusedError]:
     return type("RefusedError", (RefusedError, *bases), {"__module__": __name__})
 
 
+def without_type_error(error: RefusedError) -> RefusedError:
+    """The same refusal, for inside another library's pickler."""
+    plain = RefusedError(*error.args)
+    vars(plain).update(vars(error))
+    return plain
+
+
 def damaged(detail: str) -> pickle.UnpicklingError:
     return pickle.UnpicklingError(f"the stream is damaged: {detail}")
 

@@ -369,7 +369,7 @@ def test_dask(script):
     run(
         script,
         """
-        import dask, dask.multiprocessing
+        import dask, dask.bag, dask.multiprocessing
         from distributed import Client, LocalCluster
         game, picker = pair()
         settings = {"dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
@@ -382,6 +382,13 @@ def test_dask(script):
                 assert is_trouble(caught(client.submit(throw, game, pure=False).result))
             assert is_load_error(caught(client.submit(str, unloadable()).result))
             assert "only in the parent" in str(caught(client.submit(str, HomeBound()).result))
+            Integer, Long = J("java.lang.Integer"), J("java.lang.Long")
+            assert [type(each) for each in client.gather(client.scatter([Integer(3), Long(4)]))] == [Integer, Long]
+            for shuffle in ("disk", "tasks"):
+                for items in ([Long(n) for n in range(4)], [J("java.math.BigInteger").valueOf(n) for n in range(4)]):
+                    groups = dask.bag.from_sequence(items, npartitions=2).groupby(lambda it: Integer(it.intValue() % 2), shuffle=shuffle).compute()
+                    assert sorted((key, sorted(members)) for key, members in groups) == [(0, items[::2]), (1, items[1::2])]
+                    assert {type(each) for _, members in groups for each in members} == {type(items[0])}
             assert client.submit(linger).result() == "lingering"
         assert is_pair(*dask.delayed(lambda: echo(game, picker))().compute(scheduler="processes", num_workers=1))
         """,
@@ -412,6 +419,7 @@ def test_ray(script, ray_environment, jvm_first):
         assert is_pair(*ray.get(ray.remote(lambda both: echo(*both)).remote((game, picker))))
         assert is_pair(*ray.get(ray.remote(lambda: echo(game, picker)).remote()))
         assert is_pair(*ray.get(ray.remote(lambda both: echo(*both)).remote(ray.put((game, picker)))))
+        assert is_pair(*ray.get(ray.remote(lambda both, cls: echo(*both)).bind((game, picker), type(game)).execute()))
         assert is_trouble(caught(lambda: ray.get(ray.remote(throw).remote(game))).cause)
         assert is_load_error(caught(lambda: ray.get(ray.remote(lambda it: 0).remote(unloadable()))))
         large = jpype.JDouble[:](100_000)

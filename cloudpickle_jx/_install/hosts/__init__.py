@@ -25,10 +25,18 @@ _HOSTS = (
     ("numpy", "library_state:Numpy"),
     ("signal", "library_state:Signal"),
     ("warnings", "library_state:Warnings"),
-    ("dask.multiprocessing", "dask:hook_local_scheduler"),
     ("distributed.protocol", "dask:Distributed"),
     ("ray.cloudpickle", "ray:hook_pickler"),
     ("ray._private.worker", "ray:Worker"),
+    ("partd.python", "partd:hook"),
+    ("pyspark.cloudpickle", "pyspark:Spark"),
+    ("celery.concurrency.prefork", "celery:Prefork"),
+    ("celery.worker.request", "celery:hook_request"),
+    ("billiard", "multiprocessing_forks:BILLIARD"),
+    ("multiprocess", "multiprocessing_forks:MULTIPROCESS"),
+    ("multiprocess.pool", "multiprocessing_forks:hook_pool"),
+    ("mpire.pool", "mpire:hook"),
+    ("submitit.core.utils", "submitit:Submitit"),
 )
 
 

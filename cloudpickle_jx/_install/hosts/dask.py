@@ -1,4 +1,4 @@
-"""Dask's local multiprocessing scheduler, and the distributed protocol."""
+"""Dask's distributed protocol."""
 
 from __future__ import annotations
 
@@ -19,11 +19,6 @@ from cloudpickle_jx._install.registry import Host, running_runtimes
 _PLAIN = (type(None), bool, int, float, str, bytes, bytearray, memoryview)
 
 
-def hook_local_scheduler(module: Any, patches: Patches) -> None:
-    patches.set(module, "_dumps", functools.partial(messages.dumps, protocol=pickle.HIGHEST_PROTOCOL))
-    patches.set(module, "_loads", loads)
-
-
 class Distributed(Host):
     def install(self, module: Any, patches: Patches) -> None:
         _hook_protocol(module, patches)
@@ -33,6 +28,7 @@ class Distributed(Host):
 
 
 def _hook_protocol(package: Any, patches: Patches) -> None:
+    """Plain pickle would carry Java objects, but not tell a worker which JVM a mere function needs."""
     # Dask's dumps is imported by name all over, so what it calls is replaced instead.
     pickling = sys.modules[f"{package.__name__}.pickle"]
     patches.set(

@@ -6,10 +6,11 @@ import importlib
 import sys
 from typing import Any
 
+from cloudpickle_jx._core.destination import Destination
 from cloudpickle_jx._core.unpickler import load, loads
-from cloudpickle_jx._core.upstream import CLOUDPICKLE, Upstream, is_compatible
-from cloudpickle_jx._install import messages
+from cloudpickle_jx._core.upstream import is_compatible
 from cloudpickle_jx._install.hosts.cloudpickle import protect_live_classes
+from cloudpickle_jx._install.hosts.vendored_cloudpickle import pickler_for
 from cloudpickle_jx._install.patches import Patches
 from cloudpickle_jx._install.registry import Host, keeping_signal_handlers, running_runtimes
 
@@ -17,20 +18,14 @@ from cloudpickle_jx._install.registry import Host, keeping_signal_handlers, runn
 def hook_pickler(package: Any, patches: Patches) -> None:
     private = importlib.import_module(f"{package.__name__}.cloudpickle")
 
-    class RayDestination(messages.WorkerDestination):
-        # Workers without our hook send classes back under the ids in Ray's own tracker.
-        upstream = Upstream(private) if is_compatible(private) else CLOUDPICKLE
-
-    class RayPickler(messages.Pickler):
-        _jx_destination = RayDestination
-        # Ray registers its object references and actor handles here.
-        dispatch_table = package.CloudPickler.dispatch_table
+    # Tune and RLlib write their checkpoints with `dump`, and those may be opened anywhere.
+    sending, storing = pickler_for(package), pickler_for(package, Destination)
 
     def dumps(obj: Any, protocol: int | None = None, buffer_callback: Any = None) -> bytes:
-        return b"".join(RayPickler.chunks_of(obj, protocol, buffer_callback))
+        return b"".join(sending.chunks_of(obj, protocol, buffer_callback))
 
     def dump(obj: Any, file: Any, protocol: int | None = None, buffer_callback: Any = None) -> None:
-        RayPickler.chunks_of(obj, protocol, buffer_callback).write_to(file.write)
+        storing.chunks_of(obj, protocol, buffer_callback).write_to(file.write)
 
     for name, ours in {"dumps": dumps, "dump": dump, "loads": loads, "load": load}.items():
         patches.set(package, name, ours)

@@ -16,7 +16,7 @@ from cloudpickle_jx._jvm.objects import handles, memo_state, reductions, table
 from cloudpickle_jx._jvm.objects.graph import JavaGraph
 from cloudpickle_jx._jvm.objects.registered import java_reducers
 from cloudpickle_jx._jvm.process import status
-from cloudpickle_jx.errors import RefusedError, refusal, type_name
+from cloudpickle_jx.errors import RefusedError, refusal, type_name, without_type_error
 
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
 
@@ -41,7 +41,7 @@ class Request:
         except BaseException as error:
             stream.has_failed = True
             if isinstance(error, RefusedError):
-                raise strict(_with_python_path(error, stream)) from error.__cause__
+                raise without_type_error(_with_python_path(error, stream)) from error.__cause__
             raise
 
     def without_memo(self) -> Reduction:
@@ -51,18 +51,11 @@ class Request:
         try:
             return pickle.loads, (dumps(self._obj, self._protocol),)
         except RefusedError as error:
-            raise strict(error) from error.__cause__
+            raise without_type_error(error) from error.__cause__
 
     def after_failure(self) -> Reduction:
         reason = "an earlier dump by this pickler failed, and its memo holds what was never written"
-        raise strict(refusal("a Java object", reason, "Use a new Pickler"))
-
-
-def strict(error: RefusedError) -> RefusedError:
-    """The same refusal, but no TypeError, which callers such as joblib's hasher catch and carry on."""
-    plain = RefusedError(*error.args)
-    vars(plain).update(vars(error))
-    return plain
+        raise without_type_error(refusal("a Java object", reason, "Use a new Pickler"))
 
 
 def _with_python_path(error: RefusedError, stream: _Stream) -> RefusedError:
@@ -99,7 +92,7 @@ class _Graph(JavaGraph):
         try:
             return super().reduce_external(external)
         except RefusedError as error:
-            raise strict(error) from error.__cause__
+            raise without_type_error(error) from error.__cause__
 
 
 class _Stream(memo_state.State):

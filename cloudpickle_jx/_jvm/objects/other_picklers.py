@@ -14,10 +14,10 @@ import _jpype
 from cloudpickle_jx._core.standins import Reduced, Reduction, StandIn, last_of
 from cloudpickle_jx._install.patches import Patches
 from cloudpickle_jx._jvm.objects import handles, reductions
-from cloudpickle_jx._jvm.objects.instalments import Request, strict
+from cloudpickle_jx._jvm.objects.instalments import Request
 from cloudpickle_jx._jvm.objects.memo_state import reduce_with_state
 from cloudpickle_jx._jvm.objects.registered import Redirect, is_java_class
-from cloudpickle_jx.errors import RefusedError, refusal
+from cloudpickle_jx.errors import RefusedError, refusal, without_type_error
 
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
 #: These take a Java class or method for a Python one, and would copy it by value without asking it.
@@ -114,7 +114,7 @@ def _reduce_handle(reduce: Any, handle: Any) -> Reduction:
     try:
         return reduce(_TableOnDemand(), handle)
     except RefusedError as error:
-        raise strict(error) from None
+        raise without_type_error(error) from None
 
 
 class _TableOnDemand(StandIn):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import sys
 from typing import Any, Callable
 
 from cloudpickle_jx._install.patches import Patches
@@ -12,6 +11,14 @@ from cloudpickle_jx._install.registry import Runtime
 from cloudpickle_jx._jvm.process import jpype_setup, status
 from cloudpickle_jx._jvm.process.exiting import end_at_once_when_terminated, exit_without_waiting_for_java
 from cloudpickle_jx._jvm.process.signals import keeping_handlers
+
+
+@functools.cache
+def jpype_types() -> tuple[type, ...]:
+    """The bases of everything that JPype hands out."""
+    import _jpype
+
+    return _jpype._JObject, _jpype._JClass, _jpype._JProxy, _jpype._JMethod, _jpype._JField, _jpype._JPackage
 
 
 class Jvm(Runtime):
@@ -28,7 +35,7 @@ class Jvm(Runtime):
         return False
 
     def owns(self, obj: Any) -> bool:
-        return issubclass(type(obj), sys.modules["_jpype"]._JObject)
+        return issubclass(type(obj), jpype_types())
 
     def keeping_signal_handlers(self, call: Callable[[], Any]) -> Any:
         return keeping_handlers(call)

@@ -1,0 +1,72 @@
+"""mpire, which forks by a default of its own."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import pickle
+import traceback
+from typing import Any
+
+import mpire.comms
+import mpire.worker
+
+from cloudpickle_jx._install.patches import Patches
+from cloudpickle_jx._install.start_method import default_context
+
+#: The start method of a pool that was given none.
+_DEFAULT = "fork, while that is safe"
+#: By mpire's name for it: the package that makes its processes.
+_PACKAGES = {"mp": "multiprocessing", "mp_dill": "multiprocess"}
+
+
+def hook(module: Any, patches: Patches) -> None:
+    patches.wrap(mpire.comms.WorkerComms, "get_task", _get_task)
+    if module.DEFAULT_START_METHOD == "fork":
+        _replace_fork(module, patches)
+
+
+def _get_task(original: Any, comms: Any, worker_id: int) -> Any:
+    """A worker that cannot load its task, as in a forked JVM, would end unnoticed and leave `map` waiting."""
+    try:
+        return original(comms, worker_id)
+    except pickle.UnpicklingError as error:
+        # The job's number is lost with the task. A failure to initialize fails every job.
+        failure = pickle.UnpicklingError, (str(error),), {}, traceback.format_exc()
+        comms.signal_exception_thrown(mpire.comms.INIT_FUNC)
+        comms.add_results(worker_id, [(mpire.comms.INIT_FUNC, False, failure)])
+        comms.task_done(worker_id)
+        return None
+
+
+def _replace_fork(module: Any, patches: Patches) -> None:
+    signature = inspect.signature(module.WorkerPool.__init__)
+
+    def initialize(original: Any, *arguments: Any, **options: Any) -> None:
+        if "start_method" not in signature.bind(*arguments, **options).arguments:
+            options["start_method"] = _DEFAULT
+        original(*arguments, **options)
+
+    def worker_factory(original: Any, start_method: str, use_dill: bool) -> Any:
+        family = "mp_dill" if use_dill else "mp"
+        if start_method != _DEFAULT or family not in module.MP_CONTEXTS:
+            return original("fork" if start_method == _DEFAULT else start_method, use_dill)
+        return _worker_class(family)
+
+    for family in _PACKAGES.keys() & module.MP_CONTEXTS:
+        patches.set_item(module.MP_CONTEXTS[family], _DEFAULT, default_context(_PACKAGES[family]))
+    patches.wrap(module, "worker_factory", worker_factory)
+    patches.wrap(module.WorkerPool, "__init__", initialize)
+
+
+@functools.cache
+def _worker_class(family: str) -> type:
+    bases = mpire.worker.AbstractWorker, default_context(_PACKAGES[family]).Process
+    return type(family, bases, {"__module__": __name__})
+
+
+def __getattr__(name: str) -> type:
+    """Lets pickle find each worker class by its name."""
+    if name not in _PACKAGES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _worker_class(name)

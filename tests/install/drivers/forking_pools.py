@@ -1,0 +1,42 @@
+"""pathos, multiprocess, billiard and mpire, which fork by defaults of their own."""
+
+import billiard
+import mpire
+import multiprocess
+from jobs import caught, echo, is_pair, is_trouble, pair, throw
+from pathos.pools import ProcessPool
+from support import J, start_jvm
+
+import cloudpickle_jx
+
+if __name__ == "__main__":
+    cloudpickle_jx.install()
+    made_before_the_jvm = mpire.WorkerPool(1)
+    start_jvm()
+    game, picker = pair()
+    Big = J("java.math.BigInteger")
+
+    with multiprocess.Pool(1) as pool:
+        assert is_pair(*pool.apply(pair))
+        assert is_pair(*pool.apply(echo, (game, picker)))
+        assert is_trouble(caught(lambda: pool.apply(throw, (game,))))
+
+    with billiard.Pool(1) as pool:
+        assert is_pair(*pool.apply(echo, (game, picker)))
+
+    pool = ProcessPool(1)
+    assert is_pair(*pool.map(echo, [game], [picker])[0])
+    assert pool.map(lambda n: Big.valueOf(n).pow(2), [3])[0].intValue() == 9
+    pool.clear()
+
+    with made_before_the_jvm as pool:
+        assert is_pair(*pool.map(echo, [(game, picker)])[0])
+    with mpire.WorkerPool(1, shared_objects=game, use_dill=True) as pool:
+        assert is_pair(*pool.map(lambda shared, n: echo(shared, shared.pickers[n]), [1])[0])
+
+    # A program that asks for fork gets it, and an error in the place of a hang.
+    with multiprocess.get_context("fork").Pool(1) as pool:
+        assert "does not survive fork" in str(caught(lambda: pool.map(str, [game])))
+        assert pool.map(abs, [-1]) == [1]
+    with mpire.WorkerPool(1, start_method="fork") as pool:
+        assert "does not survive fork" in str(caught(lambda: pool.map(echo, [(game, picker)])))
