@@ -24,7 +24,7 @@ from cloudpickle_jx._core.unpickler import Unpickler, load, loads
 from cloudpickle_jx._fingerprint import fingerprint
 from cloudpickle_jx._install.installation import install, uninstall
 from cloudpickle_jx._jvm import backend as _jvm_backend  # noqa: F401 (registers the JVM)
-from cloudpickle_jx._jvm.embedded.registry import (
+from cloudpickle_jx._jvm.embedded.by_value import (
     list_registry_pickle_by_value,
     register_pickle_by_value,
     unregister_pickle_by_value,

@@ -64,7 +64,7 @@ def _classes_named(canonical: str) -> Iterator[Any]:
     """JPype tells only the canonical name, in which any dot may stand for a nested class's $."""
     name = canonical
     while True:
-        if not len(helper().classes.missing(name)):
+        if helper().classes.has(name):
             yield find_class(name)
         outer, dot, inner = name.rpartition(".")
         if not dot:

@@ -34,7 +34,7 @@ def java_reducers(dispatch_table: Mapping[Any, Any]) -> dict[Any, Reducer]:
     """By Java class: its reducer. As in pickle, the dispatch table wins over a class's own methods."""
     found: dict[Any, Reducer] = {}
     for name in _customized_names():
-        if not len(helper().classes.missing(name)):
+        if helper().classes.has(name):
             found[handles.find_class(name)] = reduce_customized
     for mapping in reversed(getattr(dispatch_table, "maps", [dispatch_table])):
         if _jpype._JClass in map(type, list(mapping)):

@@ -74,6 +74,14 @@ public final class Classes {
     return type;
   }
 
+  public boolean has(String name) {
+    try {
+      return find(name) != null;
+    } catch (LoadFailure e) {
+      return false;
+    }
+  }
+
   private static boolean isInJdkPackage(String className) {
     String packageName = className.substring(0, Math.max(0, className.lastIndexOf('.')));
     for (Module module : ModuleLayer.boot().modules()) {
@@ -88,12 +96,8 @@ public final class Classes {
   public String missing(String names) {
     List<String> missing = new ArrayList<>();
     for (String name : names.isEmpty() ? new String[0] : names.split(" ")) {
-      try {
-        find(name);
-      } catch (LoadFailure e) {
-        if (!isInJdkPackage(name)) {
-          missing.add(name);
-        }
+      if (!has(name) && !isInJdkPackage(name)) {
+        missing.add(name);
       }
     }
     return String.join(", ", missing);
