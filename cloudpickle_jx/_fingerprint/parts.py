@@ -6,7 +6,6 @@ import io
 import pickle
 import sys
 import weakref
-from collections.abc import Sequence
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -26,7 +25,8 @@ from cloudpickle_jx._reducers.names import names_of
 
 class Node(NamedTuple):
     kind: str
-    children: Sequence[Any]
+    #: A tuple or a list.
+    children: Any
     #: A value is as good as an equal one. For anything else it counts which references share the object.
     is_value: bool
     is_ordered: bool = True
@@ -47,7 +47,7 @@ class _Pickler(Pickler):
 
     def dispatch_for(self, root: object) -> Dispatch:
         """Starts a dump that never writes, for the sake of its reducers."""
-        self._jx_current = root, first_reservation(active_carriers())[0]
+        self._jx_current = root, first_reservation(active_carriers())[0][0]
         return self._jx_begin_dispatch()
 
 
@@ -89,7 +89,7 @@ class Parts:
             return Node("bytearray", [pickle.PickleBuffer(obj)], False)
         if cls is Code:
             return Node("code", essence_of(obj.code), True)
-        if any(obj is each for each in self._dispatch.anchors.values()):
+        if cls is StandIn:  # A carrier's anchor.
             return Node("anchor", (), True)
         if (carrier := self.carrier_of(cls)) is not None:
             part = carrier.fingerprint(obj)
@@ -107,7 +107,7 @@ class Parts:
             registered = self._dispatch.dump.dispatch_table.get(cls)
             reduction = obj.__reduce_ex__(5) if registered is None else registered(obj)
         if isinstance(reduction, str):
-            return Node("name", (pickle.whichmodule(obj, reduction), reduction), True)
+            return Node("name", (pickle.whichmodule(obj, reduction), reduction), True)  # type: ignore[attr-defined]
         function, arguments, state, items, pairs, setter = (*reduction, None, None, None, None)[:6]
         if issubclass(cls, (set, frozenset, weakref.WeakSet)) and not has_own_reduce(cls, weakref.WeakSet):
             arguments = (frozenset(obj),)  # Their reductions list the members in hash order.

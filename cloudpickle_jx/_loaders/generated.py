@@ -78,7 +78,9 @@ def _dataclass_methods(cls: type, parameters: dict[str, bool], fields: Any, post
     plain = type("Scratch", (), body)
     real[id(plain)] = cls
     accepted = inspect.signature(dataclasses.dataclass).parameters
-    scratch = dataclasses.dataclass(**{key: parameters[key] for key in parameters if key in accepted})(plain)
+    scratch: Any = dataclasses.dataclass(**{key: parameters[key] for key in parameters if key in accepted})(
+        plain
+    )
     real[id(scratch)] = cls
     for method in vars(scratch).values():
         for function in functions_in(method):

@@ -34,7 +34,7 @@ _FORWARDING = ("DICT_MERGE", "CALL_FUNCTION_EX")
 class _Hook(NamedTuple):
     owner: type
     name: str
-    function: FunctionType
+    function: Any
 
     def keywords(self) -> list[inspect.Parameter]:
         parameters = list(inspect.signature(self.function).parameters.values())

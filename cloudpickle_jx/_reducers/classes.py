@@ -7,7 +7,7 @@ import importlib
 import operator
 import sys
 import typing
-from types import GetSetDescriptorType, MemberDescriptorType
+from types import GetSetDescriptorType, MemberDescriptorType, MethodDescriptorType, WrapperDescriptorType
 from typing import Any
 
 from cloudpickle_jx import format
@@ -23,6 +23,7 @@ from cloudpickle_jx._reducers.names import names_of
 from cloudpickle_jx._reducers.type_hints import annotations_of
 from cloudpickle_jx._reducers.versions import by_version, is_stored
 from cloudpickle_jx._reducers.virtual_bases import registered_with, virtual_bases_of
+from cloudpickle_jx.errors import refusal, type_name
 
 _IMMUTABLE = (type(None), bool, int, float, str, bytes)
 _LAZY_ANNOTATIONS = ("__annotate_func__", "__annotations_cache__")
@@ -72,6 +73,8 @@ def reduce_class(dump: Dump, cls: type) -> Reduction:
         if cls.__module__ == "pathlib._local":  # Only 3.13 has that module.
             return getattr, (call(importlib.import_module, "pathlib"), cls.__name__)
         return NotImplemented
+    if _is_compiled(cls):
+        raise refusal(type_name(cls), "the class is compiled, and cannot be imported by its name")
     attributes = attributes_of(dump, cls)
     if _is_typed_dict(cls) and attributes.get("__orig_bases__") == _bases_of(cls):
         del attributes["__orig_bases__"]  # The skeleton has them.
@@ -173,6 +176,13 @@ def registrations_of(dump: Dump, cls: type) -> dict[str, Any]:
     """Steps that register the class with importable ABCs. One by value lists its virtual subclasses."""
     bases = [base for base in virtual_bases_of(cls) if dump.destination.travels_by_name(base)]
     return {"registrations": [call(abc.ABCMeta.register, base, cls) for base in bases]} if bases else {}
+
+
+def _is_compiled(cls: type) -> bool:
+    methods = (
+        each for each in vars(cls).values() if type(each) in (MethodDescriptorType, WrapperDescriptorType)
+    )
+    return any(each.__objclass__ is cls for each in methods)
 
 
 def _is_typed_dict(cls: type) -> bool:

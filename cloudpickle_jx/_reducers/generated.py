@@ -37,7 +37,7 @@ def recipe_for(dump: Dump, cls: Any, attributes: dict[str, Any]) -> dict[str, An
     elif issubclass(cls, tuple) and "_field_defaults" in own and "_fields" in own:
         recipe = {
             "tuple_fields": names_of(dump).listed(cls._fields),
-            "defaults": getattr(cls.__new__, "__defaults__", None),
+            "defaults": getattr(cls.__new__, "__defaults__", None) or None,
         }
     else:
         return {}

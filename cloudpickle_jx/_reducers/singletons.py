@@ -97,11 +97,15 @@ def _is_plain(cls: type) -> bool:
 def _is_sentinel(obj: Any, name: str) -> bool:
     """Whether its identity is all there is to it: it holds nothing, or only its own name."""
     attributes = vars(obj) if type(obj).__dictoffset__ else {}
-    word = str(name).strip("_").casefold()
     return all(
-        type(value) is str and word in value.casefold()
+        type(value) is str and _letters(value.rpartition(".")[2]) == _letters(str(name))
         for value in (*attributes.values(), *declared_slots(obj).values())
     )
+
+
+def _letters(text: str) -> str:
+    """The same for `NOT_GIVEN` and `<not given>`."""
+    return "".join(filter(str.isalnum, text)).casefold()
 
 
 def _is_bound_to_instance(method: Any) -> bool:

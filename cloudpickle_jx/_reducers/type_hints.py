@@ -138,7 +138,8 @@ def _reduce_forward_reference(dump: Dump, reference: Any) -> Reduction:
         for name in _FORWARD_OPTIONS
         if getattr(reference, name, None) is not None
     ]
-    return build_then(*last_of(made), steps)
+    function, arguments = last_of(made)
+    return build_then(function, arguments, steps)
 
 
 # Which of these exist, and as classes, depends on the Python version.

@@ -6,17 +6,14 @@ import json
 import pickle
 import sys
 import threading
-import types
 from pathlib import Path
 
 import cloudpickle
 import pytest
-import version_cases
 from hypothesis import given
 from hypothesis import strategies as st
 from python_cases import CASES
 from support import Scripts, define, names_in, round_trip
-from version_pairs import run_cell
 
 import cloudpickle_jx as jx
 
@@ -352,6 +349,12 @@ def test_a_cause_that_holds_a_weak_reference_does_not_stop_the_exception():
     assert round_trip(error).args == ("outer",)
 
 
+@pytest.mark.parametrize("protocol", [0, 2])
+def test_a_compiled_class_without_a_name_does_not_go_by_value(protocol):
+    with pytest.raises(jx.RefusedError):
+        jx.dumps(threading.Lock(), protocol)
+
+
 @pytest.mark.parametrize("mode", ["a+", "w+", "r+"])
 def test_a_file_that_is_open_for_writing_is_refused(tmp_path, mode):
     (tmp_path / "log").touch()
@@ -380,18 +383,6 @@ def test_a_class_that_holds_its_own_bound_method_reaches_a_pool(script):
 
 
 def test_a_class_that_was_loaded_elsewhere_dumps_to_the_same_bytes(script):
-    streams = {}
-    for name, (source, _) in {**CASES, **version_cases.CASES}.items():
-        for key, value in run_cell(name, source).items():
-            if isinstance(value, (type, types.FunctionType)) and value.__module__ == "__main__":
-                streams[f"{name}: {key}"] = jx.dumps(value)
-    (script.folder / "streams").write_bytes(pickle.dumps(streams))
-    changed = script(
-        """
-        import cloudpickle_jx as jx
-        streams = pickle.loads(Path("streams").read_bytes())
-        print([name for name, data in streams.items() if jx.dumps(jx.loads(data)) != data])
-        """,
-        env={"PYTHONHASHSEED": "5"},
-    )
-    assert changed.stdout == "[]\n" and len(streams) > 60
+    chain = Path(__file__).with_name("dump_again.py")
+    assert int(script.python(chain, "first", env={"PYTHONHASHSEED": "1"}).stdout) > 60
+    assert script.python(chain, "again", env={"PYTHONHASHSEED": "2"}).stdout == "[]\n"

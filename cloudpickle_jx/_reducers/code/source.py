@@ -36,7 +36,7 @@ def note_sent(code: CodeType) -> None:
 def source_of(code: CodeType, namespace: dict[str, Any]) -> Source | None:
     """`namespace` is the globals of a function that has this code."""
     source = _found.get(code)
-    if source is not None:
+    if source is not None and source.qualname == getattr(code, "co_qualname", source.qualname):
         return source
     original = (code in _sent and _sent[code]()) or code
     enclosing = attached_to(code) or attached_to(original)

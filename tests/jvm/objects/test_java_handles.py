@@ -157,12 +157,15 @@ def test_in_a_scripts_own_functions_and_classes_in_a_fresh_process(script):
     )
 
 
-def test_no_java_no_trace_while_a_jvm_runs():
+def test_no_java_no_trace_while_a_jvm_runs(script):
     scope = define("class Point: pass\nshared = [1]\nobj = [Point(), lambda: shared, shared, shared]")
     data = jx.dumps(scope["obj"])
-    assert "cloudpickle_jx." not in names_in(data) and "jpype" not in names_in(data)
-    got = pickle.loads(data)
-    assert got[1]() is got[2] is got[3]
+    assert "jpype" not in names_in(data)
+    (script.folder / "a").write_bytes(data)
+    script(
+        "sys.modules['cloudpickle_jx'] = None; got = pickle.loads(Path('a').read_bytes())",
+        "assert got[1]() is got[2] is got[3]",
+    )
 
 
 def test_one_pickler_keeps_java_identity_from_dump_to_dump():
