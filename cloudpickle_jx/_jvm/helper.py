@@ -10,6 +10,7 @@ from typing import Any
 
 import jpype
 
+from cloudpickle_jx._jvm import recipes
 from cloudpickle_jx.errors import RefusedError
 
 JAR = Path(__file__).with_name("helper.jar")
@@ -36,6 +37,7 @@ class Helper:
             names = [entry.removesuffix(".class").replace("/", ".") for entry in jar.namelist()]
         self._full_names = {name.rpartition(".")[2]: name for name in names}
         self.classes = self.Classes(application)
+        self.Recipe.register(self.classes, recipes.as_text())
         self.converts_strings = isinstance(url.getProtocol(), str)
 
     def __getattr__(self, name: str) -> Any:

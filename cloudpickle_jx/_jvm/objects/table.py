@@ -17,6 +17,7 @@ from cloudpickle_jx._jvm.process import launch  # noqa: F401  # isort: skip (exp
 
 import jpype
 
+from cloudpickle_jx._jvm import statics
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import callbacks, handles
 from cloudpickle_jx._jvm.objects.buffers import pinned
@@ -47,19 +48,20 @@ def text_checksum(*texts: str) -> int:
 
 
 def open_table(description: str, classes: str, modules: str, checksum: int, *records: Any) -> Table:
-    require(description, classes, modules, checksum)
-    return Table(records)
+    return Table(records, require(description, classes, modules, checksum))
 
 
-def require(description: str, classes: str, modules: str, checksum: int) -> None:
-    """Makes sure that a JVM runs, and that it has these classes."""
+def require(description: str, classes: str, modules: str, checksum: int) -> str:
+    """Makes sure that a JVM runs, and that it has these classes. Returns those not initialized so far."""
     if text_checksum(description, classes, modules) != checksum:
         raise damaged("the checksum of its JVM description is wrong")
     on_demand.start_after_imports(description, modules.split())
     try:
+        uninitialized = statics.before_load(classes)
         _require_classes(classes, modules, description)
     except jpype.JException as error:
         raise _explained(error) from error
+    return uninitialized
 
 
 @functools.lru_cache(maxsize=64)
@@ -84,8 +86,9 @@ def _explained(error: Any) -> pickle.UnpicklingError:
 class Table:
     """The Java objects of one stream, as they are loaded."""
 
-    def __init__(self, records: Any) -> None:
+    def __init__(self, records: Any, uninitialized: str = "") -> None:
         self._records = records
+        self._uninitialized = uninitialized
         self._batches = 1
         self._reader: Any = None
         #: A Java array of every root, once they are known to be finished.
@@ -106,11 +109,22 @@ class Table:
         if self._reader is None:
             java = helper()
             self._reader = java.GraphReader(java.classes)
+            if self._uninitialized:
+                self._reader.statics.expect(self._uninitialized)
             (data, checksum), self._records = self._records, None
             with pinned(data) as (address, size):
                 roots = self._reader.read(address, size, checksum)
             self._roots = None if java.converts_strings else roots
         return self._reader
+
+    def _require(self, *arguments: Any) -> None:
+        if uninitialized := require(*arguments):
+            self.reader().statics.expect(uninitialized)
+
+    def _class(self, name: str) -> Any:
+        # The records hold the class's static state, even where they hold no object.
+        self.reader()
+        return handles.find_class(name)
 
     def _read(self, position: int, data: Any, checksum: int) -> None:
         if position != self._batches:
@@ -190,11 +204,11 @@ _OPERATIONS: dict[int, Any] = {
     SUPPLY_EARLIER: Table._supply_earlier,
     RELEASE: Table._release,
     CLOSE: Table.close,
-    REQUIRE: lambda table, *arguments: require(*arguments),
+    REQUIRE: Table._require,
     READ: Table._read,
     CLOSE_WHEN_DROPPED: Table._close_when_dropped,
     CAST: lambda table, obj, cls: obj if type(obj) is cls else jpype.JObject(obj, cls),
-    CLASS: lambda table, name: handles.find_class(name),
+    CLASS: Table._class,
     MEMBER: lambda table, *arguments: handles.find_member(*arguments),
     PACKAGE: lambda table, *arguments: handles.find_package(*arguments),
     PROXY: lambda table, *arguments: callbacks.make_proxy(*arguments),

@@ -1,0 +1,242 @@
+package cloudpicklejx.statics;
+
+import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.InstanceField;
+import java.lang.ref.Reference;
+import java.lang.reflect.Array;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.nio.Buffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.Timer;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The static fields of one application class, sorted into those that travel and those that stay behind. */
+final class ClassState {
+  /** A larger array is taken for a cache without a look, which bounds what a dump costs. */
+  private static final int LARGEST_TABLE = 1 << 14;
+
+  private static final ClassValue<ClassState> BY_CLASS =
+      new ClassValue<>() {
+        @Override
+        protected ClassState computeValue(Class<?> type) {
+          return new ClassState(type);
+        }
+      };
+
+  private static final ClassValue<Class<?>[]> AROUND =
+      new ClassValue<>() {
+        @Override
+        protected Class<?>[] computeValue(Class<?> type) {
+          Set<Class<?>> found = new LinkedHashSet<>();
+          addAround(type, found);
+          return found.toArray(new Class<?>[0]);
+        }
+      };
+
+  private static final ClassValue<ClassState[]> STATES_AROUND =
+      new ClassValue<>() {
+        @Override
+        protected ClassState[] computeValue(Class<?> type) {
+          return Arrays.stream(AROUND.get(type)).map(ClassState::of).filter(ClassState::mayHaveState).toArray(ClassState[]::new);
+        }
+      };
+
+  final Class<?> type;
+
+  /** Null until the class is seen to be initialized, because its final fields take part in the sorting. */
+  private volatile Sorted sorted;
+
+  static final class Sorted {
+    /** Numbers and counters, which may describe a cache. */
+    final List<StaticField> numbers = new ArrayList<>();
+    /** Enums and random generators. */
+    final List<StaticField> others = new ArrayList<>();
+    /** Final fields whose objects have numbers or enums that can be set. */
+    final Map<StaticField, InstanceField[]> tunable = new LinkedHashMap<>();
+    /** Each is a lookup table or a cache, and only comparing it with the loader's tells which. */
+    final List<StaticField> arrays = new ArrayList<>();
+    /** The rest, any of which may hold a cache or a handle. */
+    final List<StaticField> references = new ArrayList<>();
+
+    boolean hasNativeMethods;
+  }
+
+  private ClassState(Class<?> type) {
+    this.type = type;
+  }
+
+  static ClassState of(Class<?> type) {
+    return BY_CLASS.get(type);
+  }
+
+  /** A class with its supertypes and enclosing classes, whose static fields its code uses as its own. */
+  static Class<?>[] classesAround(Class<?> type) {
+    return AROUND.get(type);
+  }
+
+  /** Those of {@link #classesAround} that may have state. Usually none. */
+  static ClassState[] around(Class<?> type) {
+    return STATES_AROUND.get(type);
+  }
+
+  private static void addAround(Class<?> type, Set<Class<?>> found) {
+    if (type == null || Classes.isJdk(type) || type.isSynthetic() || Proxy.isProxyClass(type)) {
+      return;
+    }
+    if (type.isArray()) {
+      addAround(type.getComponentType(), found);
+    } else if (found.add(type)) {
+      addAround(type.getSuperclass(), found);
+      Arrays.stream(type.getInterfaces()).forEach(each -> addAround(each, found));
+      addAround(Nest.topLevel(type) == type ? null : type.getEnclosingClass(), found);
+    }
+  }
+
+  private boolean mayHaveState() {
+    if (StaticField.isInitialized(type)) {
+      return isReady();
+    }
+    return Arrays.stream(StaticField.declaredBy(type)).anyMatch(field -> !field.isFinal || field.width == 0);
+  }
+
+  /** Whether the class is initialized and has fields that may travel. */
+  boolean isReady() {
+    Sorted fields = sorted();
+    return fields != null && fields.numbers.size() + fields.others.size() + fields.tunable.size() > 0;
+  }
+
+  Sorted sorted() {
+    if (sorted == null && StaticField.isInitialized(type)) {
+      sorted = sort();
+    }
+    return sorted;
+  }
+
+  private Sorted sort() {
+    Sorted fields = new Sorted();
+    for (StaticField field : StaticField.declaredBy(type)) {
+      Object fixed = field.isFinal && field.width == 0 ? field.get() : null;
+      Class<?> held = fixed == null ? field.type : fixed.getClass();
+      if (FlatState.isCounter(held) || !field.isFinal && FlatState.isSetting(held) && !held.isEnum()) {
+        fields.numbers.add(field);
+      } else if (FlatState.isGenerator(held) || !field.isFinal && held.isEnum()) {
+        fields.others.add(field);
+      } else if (held.isArray()) {
+        fields.arrays.add(field);
+      } else if (field.width == 0) {
+        if (!Values.isScalar(held)) {
+          fields.references.add(field);
+        }
+        InstanceField[] settings = fixed == null ? new InstanceField[0] : settingsOf(Values.of(held));
+        if (settings.length > 0) {
+          fields.tunable.put(field, settings);
+        }
+      }
+    }
+    try {
+      fields.hasNativeMethods =
+          !fields.numbers.isEmpty() && Arrays.stream(type.getDeclaredMethods()).anyMatch(method -> Modifier.isNative(method.getModifiers()));
+    } catch (LinkageError e) {
+      // A method names an optional library that is absent, and then reflection shows none of them.
+    }
+    return fields;
+  }
+
+  private static InstanceField[] settingsOf(Values values) {
+    return IntStream.range(0, values.fields.length)
+        .filter(i -> !values.isFinal(i) && !values.isTransient(i) && !values.isCachedHash(i) && FlatState.isSetting(values.fields[i].type()))
+        .mapToObj(i -> values.fields[i])
+        .toArray(InstanceField[]::new);
+  }
+
+  /** What keeps the class's numbers behind, such as "the cache Foo.byName"; null if they travel. */
+  String cacheOrHandle(ConstantFinder finder) {
+    if (sorted.hasNativeMethods) {
+      return "native code";
+    }
+    for (StaticField field : sorted.references) {
+      if (isCacheOrHandle(field, finder)) {
+        return field.name;
+      }
+    }
+    for (StaticField field : sorted.arrays) {
+      if (field.get() != null && Array.getLength(field.get()) > LARGEST_TABLE) {
+        return field.name;
+      }
+    }
+    return null;
+  }
+
+  boolean isCacheOrHandle(StaticField field, ConstantFinder finder) {
+    Object held = field.get();
+    if (held == null) {
+      return isStore(field.type);
+    }
+    if (held == System.out || held == System.err || field.isFinal && finder.isValue(held)) {
+      return false;
+    }
+    Class<?> kind = held.getClass();
+    if (isStore(kind) || Classes.isJdk(kind)) {
+      return isStore(kind);
+    }
+    // A counter beside Game.latest counts games, and does not describe that one.
+    return !type.isInstance(held) && !field.type.getName().matches(".*Log(ger)?") && !finder.holdsOnlyValues(held);
+  }
+
+  private static boolean isStore(Class<?> type) {
+    return Stream.of(
+            Collection.class, Map.class, Object[].class, Buffer.class, BitSet.class, Reference.class, AtomicReference.class,
+            AtomicIntegerArray.class, AtomicLongArray.class, AtomicReferenceArray.class, Appendable.class,
+            AutoCloseable.class, Thread.class, Executor.class, Process.class, Timer.class)
+        .anyMatch(store -> store.isAssignableFrom(type));
+  }
+
+  /** How full the class's static arrays are. Numbers that may describe them are taken only where this is the same. */
+  long arrayFill() {
+    long fill = 0;
+    for (StaticField field : sorted().arrays) {
+      fill = 31 * fill + fillOf(field.get(), 0);
+    }
+    return fill;
+  }
+
+  private static long fillOf(Object array, int depth) {
+    if (array == null || !array.getClass().isArray() || depth > 2) {
+      return array == null ? 0 : 1;
+    }
+    int length = Array.getLength(array);
+    long fill = 1 + ((long) length << 20);
+    for (int i = 0; i < Math.min(length, LARGEST_TABLE); i++) {
+      fill += array instanceof Object[] ? fillOf(((Object[]) array)[i], depth + 1) : isZero(array, i) ? 0 : 1;
+    }
+    return fill;
+  }
+
+  private static boolean isZero(Object array, int index) {
+    if (array instanceof int[]) {
+      return ((int[]) array)[index] == 0;
+    }
+    if (array instanceof long[]) {
+      return ((long[]) array)[index] == 0;
+    }
+    if (array instanceof double[]) {
+      return ((double[]) array)[index] == 0;
+    }
+    return array instanceof boolean[] ? !((boolean[]) array)[index] : Array.getDouble(array, index) == 0;
+  }
+}

@@ -1,0 +1,163 @@
+package cloudpicklejx.statics;
+
+import cloudpicklejx.access.Classes;
+import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.LateCodec;
+import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.write.RecordWriter;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * An immutable element of a static container, or a value of the JDK's in a final field.
+ *
+ * <p>The loader's container may have been filled in another order, or not at all. So the record holds
+ * a copy of the value, and the loader's own object is used only if it is like that copy.
+ */
+final class HeldValueCodec extends LateCodec {
+  static final Codec INSTANCE = new HeldValueCodec();
+
+  // The kinds of step from a container to what it holds.
+  private static final int INDEX = 0;
+  private static final int KEY = 1;
+  private static final int OWN_KEY = 2;
+  /** A key that must not travel. A few bits of its hash choose among elements that are alike. */
+  private static final int HIDDEN_KEY = 3;
+  private static final int MEMBER = 4;
+
+  private HeldValueCodec() {
+    super("#held-value");
+  }
+
+  @Override
+  public void write(Object object, RecordWriter out) {
+    ConstantFinder finder = out.writer.statics.finder;
+    Place place = finder.placeOf(object);
+    out.writeReference(Values.twinOf(object));
+    if (Classes.isJdk(object.getClass())) {
+      // Data of the JDK's alone has to load without the class that happens to hold it.
+      out.data.writeString(place.field.owner.getName());
+    } else {
+      out.writeClass(place.field.owner);
+    }
+    out.data.writeString(place.field.name);
+    Deque<StaticContainer.Step> steps = new ArrayDeque<>(4);
+    for (StaticContainer.Step step = place.step; step != null; step = step.outer) {
+      steps.push(step);
+    }
+    out.data.writeCount(steps.size());
+    for (StaticContainer.Step step : steps) {
+      int kind = kindOf(step, object, finder);
+      out.data.writeCount(kind);
+      out.data.writeCount(kind == INDEX ? step.index : kind == HIDDEN_KEY ? hint(step.key) : 0);
+      if (kind == KEY) {
+        out.writeReference(step.key);
+      }
+    }
+  }
+
+  private static int kindOf(StaticContainer.Step step, Object element, ConstantFinder finder) {
+    if (step.key == null) {
+      return step.index < 0 ? MEMBER : INDEX;
+    }
+    return step.key == element ? OWN_KEY : mayTravel(step.key, element, finder, 0) ? KEY : HIDDEN_KEY;
+  }
+
+  /** A key is static text, which may be a secret, unless the element itself has that text. */
+  private static boolean mayTravel(Object key, Object element, ConstantFinder finder, int depth) {
+    if (key instanceof String) {
+      Object[] own = ConstantFinder.partsOf(element);
+      return own != null && Arrays.asList(own).contains(key);
+    }
+    if (key == null || Values.isScalar(key.getClass())) {
+      return !(key instanceof Class);
+    }
+    // A key that is an element itself could lead back here before either exists.
+    Object[] parts = depth < 4 && finder.isValue(key) && !finder.isConstant(key) && !StaticsWriter.isRefused(key) ? ConstantFinder.partsOf(key) : null;
+    return parts != null && Arrays.stream(parts).allMatch(part -> mayTravel(part, element, finder, depth + 1));
+  }
+
+  private static int hint(Object key) {
+    Object name = key instanceof Class ? ((Class<?>) key).getName() : key;
+    return name instanceof String ? name.hashCode() & 0xFFF : 0;
+  }
+
+  @Override
+  public Object finish(Object shell, RecordReader in) {
+    Object copy = in.take();
+    StaticsReader statics = in.reader.statics;
+    StaticField field = findField(in);
+    if (field == null) {
+      return copy;
+    }
+    int count = in.readCount();
+    Object held = field.get();
+    Object container = null;
+    int kind = MEMBER;
+    int number = 0;
+    Object key = null;
+    for (int i = 0; i < count; i++) {
+      container = held != null && StaticContainer.isReadable(held) ? held : null;
+      kind = in.readCount();
+      number = in.readCount();
+      key = kind == KEY ? in.take() : kind == OWN_KEY ? copy : null;
+      held = container == null ? null : follow(container, kind, number, key, i == count - 1 ? copy : null);
+    }
+    if (held != null && Likeness.areAlike(held, copy)) {
+      return held;
+    }
+    if (container == null) {
+      return copy;
+    }
+    boolean isKnownVacant = held == null && kind == KEY;
+    Object elsewhere = isKnownVacant ? null : statics.elementsOf(container).claimAlike(copy);
+    if (elsewhere == null && held == null && (interns(field, copy.getClass()) || statics.takesStateOf(field.owner))) {
+      statics.elementsOf(container).add(copy, kind == INDEX ? number : -1, key, kind == MEMBER);
+    }
+    return elsewhere == null ? copy : elsewhere;
+  }
+
+  /** Whether the container is how a class gives out one object for each value. */
+  private static boolean interns(StaticField field, Class<?> type) {
+    return Nest.topLevel(field.owner) == Nest.topLevel(type) && Singletons.hasOnlyPrivateConstructors(type);
+  }
+
+  private static StaticField findField(RecordReader in) {
+    String ownerName = in.readString();
+    String name = in.readString();
+    if (!in.reader.classes.missing(ownerName).isEmpty()) {
+      return null;
+    }
+    StaticField field = StaticField.find(in.reader.classes.find(ownerName), name);
+    if (field == null || field.width != 0) {
+      return null;
+    }
+    in.reader.statics.initialize(field.owner);
+    return field;
+  }
+
+  /** What the container has at one step, or null. {@code copy} is null unless the step is the last. */
+  private static Object follow(Object container, int kind, int number, Object key, Object copy) {
+    if (kind == INDEX && number < StaticContainer.sizeOf(container)) {
+      return container instanceof Object[] ? ((Object[]) container)[number] : container instanceof List ? ((List<?>) container).get(number) : null;
+    }
+    if (!(container instanceof Map) || kind == INDEX || kind == MEMBER) {
+      return null;
+    }
+    if (kind != HIDDEN_KEY) {
+      return ((Map<?, ?>) container).get(key);
+    }
+    // A large map's elements are found by their hash instead.
+    if (copy == null || ((Map<?, ?>) container).size() <= 256) {
+      for (Map.Entry<?, ?> entry : ((Map<?, ?>) container).entrySet()) {
+        if (hint(entry.getKey()) == number && (copy == null || Likeness.areAlike(entry.getValue(), copy))) {
+          return entry.getValue();
+        }
+      }
+    }
+    return null;
+  }
+}

@@ -1,0 +1,65 @@
+package cloudpicklejx.statics;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** One static container of the loading JVM, for the elements that are not where the writer had them. */
+final class LoadersElements {
+  private final Object container;
+  /** By {@link Likeness#hash}. Made at the first search. */
+  private Map<Integer, List<Object>> byHash;
+  /** By index: the elements of a list that came before those in front of them. */
+  private final Map<Integer, Object> early = new HashMap<>();
+
+  LoadersElements(Object container) {
+    this.container = container;
+  }
+
+  /** An element that is like the copy, or null. None is given out twice, so distinct objects stay distinct. */
+  Object claimAlike(Object copy) {
+    if (byHash == null) {
+      byHash = new HashMap<>();
+      for (Object item : StaticContainer.itemsOf(container)) {
+        if (item != null && !Values.isScalar(item.getClass())) {
+          byHash.computeIfAbsent(Likeness.hash(item), hash -> new ArrayList<>(1)).add(item);
+        }
+      }
+    }
+    List<Object> found = byHash.getOrDefault(Likeness.hash(copy), new ArrayList<>());
+    for (Object item : found) {
+      if (Likeness.areAlike(item, copy)) {
+        found.removeIf(each -> each == item);
+        return item;
+      }
+    }
+    return null;
+  }
+
+  /** Puts the copy in its vacant place: at an index, under a key, or among a set's members. */
+  @SuppressWarnings("unchecked") // The writer's container, of the same declaration, held these.
+  void add(Object copy, int index, Object key, boolean isMember) {
+    try {
+      if (container instanceof Map && key != null) {
+        ((Map<Object, Object>) container).putIfAbsent(key, copy);
+      } else if (container instanceof Set && isMember) {
+        ((Set<Object>) container).add(copy);
+      } else if (container instanceof Object[] && index >= 0 && index < ((Object[]) container).length) {
+        ((Object[]) container)[index] = copy;
+      } else if (container instanceof List && index >= 0) {
+        List<Object> list = (List<Object>) container;
+        early.put(index, copy);
+        if (index < list.size()) {
+          list.set(index, copy);
+        }
+        while (early.containsKey(list.size())) {
+          list.add(early.get(list.size()));
+        }
+      }
+    } catch (UnsupportedOperationException | ArrayStoreException e) {
+      // This JVM's container has no room for it, so the copy stays an object of its own.
+    }
+  }
+}

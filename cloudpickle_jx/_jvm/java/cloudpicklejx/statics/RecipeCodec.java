@@ -1,0 +1,56 @@
+package cloudpicklejx.statics;
+
+import cloudpicklejx.LoadFailure;
+import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.LateCodec;
+import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.recipes.Recipe;
+import cloudpicklejx.write.RecordWriter;
+import java.util.Arrays;
+
+/** An object that a library's factory gives out, as the calls that ask for it. */
+final class RecipeCodec extends LateCodec {
+  static final Codec INSTANCE = new RecipeCodec();
+
+  private RecipeCodec() {
+    super("#recipe");
+  }
+
+  @Override
+  public void write(Object object, RecordWriter out) {
+    Recipe.Match match = out.writer.statics.finder.placeOf(object).recipe;
+    out.writeClass(match.factory);
+    out.writeReference(match.copiesOnFailure ? Values.twinOf(object) : null);
+    out.data.writeCount(match.methods.length);
+    for (int i = 0; i < match.methods.length; i++) {
+      out.data.writeString(match.methods[i]);
+      out.data.writeCount(match.arguments[i].length);
+      for (Object argument : match.arguments[i]) {
+        out.writeReference(argument);
+      }
+    }
+  }
+
+  @Override
+  public Object finish(Object shell, RecordReader in) {
+    Class<?> factory = in.readClass();
+    Object copy = in.take();
+    String[] methods = new String[in.readCount()];
+    Object[][] arguments = new Object[methods.length][];
+    for (int i = 0; i < methods.length; i++) {
+      methods[i] = in.readString();
+      arguments[i] = new Object[in.readCount()];
+      Arrays.setAll(arguments[i], position -> in.take());
+    }
+    try {
+      return Recipe.call(factory, methods, arguments);
+    } catch (Exception e) {
+      if (copy != null) {
+        return copy;
+      }
+      throw new LoadFailure(
+          factory.getName() + "." + String.join("().", methods) + "() failed with " + e
+              + ". Set the library up before the load, as the program that wrote the stream did", e);
+    }
+  }
+}

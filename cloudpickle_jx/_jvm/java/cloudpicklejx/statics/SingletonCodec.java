@@ -1,0 +1,140 @@
+package cloudpicklejx.statics;
+
+import cloudpicklejx.LoadFailure;
+import cloudpicklejx.access.Access;
+import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.codec.Codec;
+import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.write.RecordWriter;
+import java.util.Arrays;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * A singleton, an enum constant or another constant, with its state.
+ *
+ * <p>The data is the field, the constant's class, how to get one where the field is null, and then
+ * each instance field's name and width, followed by its bits if it is no reference.
+ */
+final class SingletonCodec extends Codec {
+  static final Codec WITH_FIELDS = new SingletonCodec("#singleton");
+  /** For a class with fields of the JDK's, which only its own codec can carry from one JDK to another. */
+  static final Codec WITH_TWIN = new SingletonCodec("#singleton-twin");
+
+  /** In place of an accessor's name: every field follows, so the copy can take the empty place. */
+  private static final String WHOLE = "*";
+
+  private SingletonCodec(String name) {
+    super(name);
+  }
+
+  @Override
+  public boolean needsFinish() {
+    return this == WITH_TWIN;
+  }
+
+  @Override
+  public void write(Object object, RecordWriter out) {
+    Place place = out.writer.statics.finder.placeOf(object);
+    ConstantState state = out.writer.statics.stateOf(object, place);
+    ConstantCodec.writeField(place.field, out);
+    // An enum constant's body is an anonymous class, whose number may shift.
+    out.writeClass(classOf(object));
+    out.data.writeString(state.isWhole ? WHOLE : place.kind == Place.Kind.LAZY ? Nest.of(place.field.owner).accessorOf(place.field) : "");
+    if (this == WITH_TWIN) {
+      out.writeReference(Values.twinOf(object));
+      return;
+    }
+    ConstantFields fields = ConstantFields.of(object.getClass());
+    out.data.writeCount(state.carried.size());
+    for (int i = 0; i < state.carried.size(); i++) {
+      InstanceField field = fields.values.fields[state.carried.get(i)];
+      out.data.writeString(fields.names[state.carried.get(i)]);
+      out.data.writeCount(field.width);
+      if (field.width == 0) {
+        out.writeReference(field.get(object));
+      } else {
+        out.data.writeBits(field.bits(object), field.width);
+      }
+    }
+  }
+
+  @Override
+  public Object create(RecordReader in) throws Throwable {
+    StaticField field = ConstantCodec.readField(in);
+    Class<?> type = in.readClass();
+    String maker = in.readString();
+    boolean isMadeNow = field.get() == null && !maker.isEmpty();
+    if (isMadeNow && maker.equals(WHOLE)) {
+      requireSameFields(type, in);
+      in.reader.statics.initialize(type);
+      field.set(Access.allocate(type));
+    } else if (isMadeNow) {
+      Access.lookup().unreflect(field.owner.getDeclaredMethod(maker)).invoke();
+    }
+    Object constant = field.get();
+    if (constant == null) {
+      throw LoadFailure.changed(field.owner, "its constant " + field.name + " is null");
+    }
+    if (classOf(constant) == type) {
+      in.reader.statics.offerState(constant, field, isMadeNow);
+    }
+    return constant;
+  }
+
+  @Override
+  public void fill(Object constant, RecordReader in) {
+    if (this == WITH_TWIN || !in.reader.statics.claimState(constant)) {
+      return;
+    }
+    // Past the field's class and name, the constant's class, and its maker.
+    for (int i = 0; i < 4; i++) {
+      in.readString();
+    }
+    ConstantFields fields = ConstantFields.of(constant.getClass());
+    for (int left = in.readCount(); left > 0; left--) {
+      String name = in.readString();
+      int width = in.readCount();
+      InstanceField field = fields.find(name, width);
+      if (field == null) {
+        throw LoadFailure.changed(constant.getClass(), "its field " + name + " is gone or has another type");
+      }
+      if (width == 0) {
+        in.link(constant, field);
+      } else {
+        field.setBits(constant, in.readBits(width));
+      }
+    }
+  }
+
+  @Override
+  public Object finish(Object constant, RecordReader in) {
+    Object twin = in.take();
+    if (in.reader.statics.claimState(constant) && twin != constant && twin.getClass() == constant.getClass()) {
+      Values.copyFields(twin, constant);
+    }
+    return constant;
+  }
+
+  private static Class<?> classOf(Object constant) {
+    return constant instanceof Enum ? ((Enum<?>) constant).getDeclaringClass() : constant.getClass();
+  }
+
+  /** A half-filled object must not get into the field. */
+  private static void requireSameFields(Class<?> type, RecordReader in) {
+    ConstantFields fields = ConstantFields.of(type);
+    Set<String> missing = new TreeSet<>(Arrays.asList(fields.names));
+    for (int left = in.readCount(); left > 0; left--) {
+      String name = in.readString();
+      int width = in.readCount();
+      in.skip(width);
+      if (fields.find(name, width) == null) {
+        throw LoadFailure.changed(type, "its field " + name + " is gone or has another type");
+      }
+      missing.remove(name);
+    }
+    if (!missing.isEmpty()) {
+      throw LoadFailure.changed(type, "its field " + missing.iterator().next() + " is new");
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package cloudpicklejx.statics;
+
+import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.codec.Codec;
+import cloudpicklejx.io.Output;
+import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.write.RecordWriter;
+import java.util.Map;
+
+/**
+ * The static state of some classes, as a record that nothing refers to.
+ *
+ * <p>For each class: its name, the length of the rest, how full its arrays are, and then fields up to an
+ * empty name. A field is its name, whether it may describe those arrays, and a {@link FlatState} value.
+ */
+final class StateCodec extends Codec {
+  StateCodec() {
+    super("#statics");
+  }
+
+  @Override
+  public boolean isValue() {
+    return true;
+  }
+
+  @Override
+  public void write(Object object, RecordWriter out) {
+    ClassState[] states = (ClassState[]) object;
+    out.data.writeCount(states.length);
+    for (ClassState state : states) {
+      out.writeClass(state.type);
+      int start = out.data.size();
+      out.data.writeBits(0, 4);
+      writeFields(state, out.writer.statics.finder, out.data);
+      out.data.patch(start, out.data.size() - start - 4, 4);
+    }
+  }
+
+  private static void writeFields(ClassState state, ConstantFinder finder, Output out) {
+    ClassState.Sorted fields = state.sorted();
+    boolean withNumbers = !fields.numbers.isEmpty() && state.cacheOrHandle(finder) == null;
+    out.writeBits(withNumbers ? state.arrayFill() : 0, 8);
+    if (withNumbers) {
+      for (StaticField field : fields.numbers) {
+        writeField(field, true, out);
+      }
+    }
+    for (StaticField field : fields.others) {
+      writeField(field, false, out);
+    }
+    for (Map.Entry<StaticField, InstanceField[]> entry : fields.tunable.entrySet()) {
+      Object constant = entry.getKey().get();
+      if (finder.holdsOnlyValues(constant)) {
+        out.writeString(entry.getKey().name);
+        out.writeCount(0);
+        FlatState.writeFields(constant, entry.getValue(), out);
+      }
+    }
+    out.writeString("");
+  }
+
+  private static void writeField(StaticField field, boolean isNumber, Output out) {
+    Object held = field.width == 0 ? field.get() : null;
+    if (FlatState.covers(held, 0)) {
+      out.writeString(field.name);
+      out.writeCount(isNumber ? 1 : 0);
+      if (field.width == 0) {
+        FlatState.write(held, out);
+      } else {
+        FlatState.writeBits(field.bits(), field.width, out);
+      }
+    }
+  }
+
+  /** Runs before any object is filled or any hook is called, so that those find the state in place. */
+  @Override
+  public Object create(RecordReader in) throws ReflectiveOperationException {
+    for (int left = in.readCount(); left > 0; left--) {
+      Class<?> type = in.readClass();
+      int length = (int) in.readBits(4);
+      in.reader.statics.initialize(type);
+      if (in.reader.statics.takesStateOf(type)) {
+        restore(type, in);
+      } else {
+        in.skip(length);
+      }
+    }
+    return this;
+  }
+
+  private static void restore(Class<?> type, RecordReader in) throws ReflectiveOperationException {
+    long arrayFill = in.readBits(8);
+    // A load from within the class's own initializer finds it not yet initialized.
+    boolean takesNumbers = ClassState.of(type).sorted() != null && ClassState.of(type).arrayFill() == arrayFill;
+    for (String name = in.readString(); !name.isEmpty(); name = in.readString()) {
+      boolean isNumber = in.readCount() != 0;
+      FlatState.Stored stored = new FlatState.Stored(in);
+      StaticField field = StaticField.find(type, name);
+      if (field != null && (takesNumbers || !isNumber)) {
+        stored.restore(field, in.reader.classes);
+      }
+    }
+  }
+}

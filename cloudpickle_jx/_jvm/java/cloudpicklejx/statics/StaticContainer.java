@@ -1,0 +1,217 @@
+package cloudpicklejx.statics;
+
+import cloudpicklejx.access.Classes;
+import cloudpicklejx.io.IntList;
+import java.lang.reflect.GenericArrayType;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
+import java.lang.reflect.WildcardType;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The elements of the array, collection or map in one static field, and of those nested in it. */
+final class StaticContainer {
+  /** A field with more elements than this is taken to have none, which bounds what a dump costs. */
+  private static final int MOST_ELEMENTS = 1 << 16;
+
+  private static final int MOST_CONTAINERS = 1 << 10;
+  private static final int MOST_DEPTH = 3;
+  /** Up to this size a collection is compared with what it held. Above it, only its size is. */
+  private static final int COMPARED = 64;
+
+  final StaticField field;
+
+  private final List<Class<?>> elementTypes = new ArrayList<>();
+  private volatile Contents contents = new Contents(null);
+  private long checkedAt;
+
+  /** How a container leads to one of its elements. */
+  static final class Step {
+    /** The step to the container itself, or null. */
+    final Step outer;
+    /** The position in an array or a list; otherwise -1. */
+    final int index;
+    /** The key that leads to a map's value. Null for a set's element and for a map's key. */
+    final Object key;
+
+    Step(Step outer, int index, Object key) {
+      this.outer = outer;
+      this.index = index;
+      this.key = key;
+    }
+  }
+
+  StaticContainer(StaticField field) {
+    this.field = field;
+    try {
+      addElementTypes(field.field.getGenericType());
+    } catch (TypeNotPresentException | LinkageError e) {
+      // It holds objects of an optional library that is absent.
+    }
+  }
+
+  static boolean isContainer(Class<?> type) {
+    return Object[].class.isAssignableFrom(type) || Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
+  }
+
+  /** Whether its elements can be listed without running code that may do more, such as load them. */
+  static boolean isReadable(Object object) {
+    Class<?> type = object.getClass();
+    return isContainer(type)
+        && (type.isArray()
+            || Classes.isJdk(type)
+            || Classes.isJdk(type.getSuperclass()) && !Modifier.isAbstract(type.getSuperclass().getModifiers()) && isContainer(type.getSuperclass())
+            || Values.isImmutableCollection(type));
+  }
+
+  /** An array's or a collection's elements. For a map, each key and then its value. */
+  static Object[] itemsOf(Object container) {
+    if (container instanceof Object[]) {
+      return ((Object[]) container).clone();
+    }
+    if (container instanceof Collection) {
+      return ((Collection<?>) container).toArray();
+    }
+    List<Object> items = new ArrayList<>();
+    for (Map.Entry<?, ?> entry : ((Map<?, ?>) container).entrySet()) {
+      items.add(entry.getKey());
+      items.add(entry.getValue());
+    }
+    return items.toArray();
+  }
+
+  static int sizeOf(Object container) {
+    return container instanceof Object[]
+        ? ((Object[]) container).length
+        : container instanceof Map ? ((Map<?, ?>) container).size() : ((Collection<?>) container).size();
+  }
+
+  /** Whether the field's declaration allows elements of a class. */
+  boolean admits(Class<?> type) {
+    return elementTypes.stream().anyMatch(declared -> declared.isAssignableFrom(type));
+  }
+
+  /** Reads the container again if it has changed. {@code dump} saves checking twice in one dump. */
+  void update(long dump) {
+    if (checkedAt == dump) {
+      return;
+    }
+    checkedAt = dump;
+    try {
+      if (!contents.isCurrent(field.get())) {
+        contents = new Contents(field.get());
+      }
+    } catch (RuntimeException e) {
+      // Another thread is changing it, or it cannot list its elements. The next dump tries again.
+    }
+  }
+
+  boolean holdsAny(Class<?> type) {
+    return contents.types.contains(type);
+  }
+
+  /** The last step to an element, or null. */
+  Step stepTo(Object element) {
+    return contents.steps.get(element);
+  }
+
+  private void addElementTypes(Type type) {
+    if (type instanceof GenericArrayType) {
+      addElementTypes(((GenericArrayType) type).getGenericComponentType());
+    } else if (type instanceof WildcardType) {
+      WildcardType wildcard = (WildcardType) type;
+      addElementTypes(wildcard.getUpperBounds()[0]);
+    } else if (type instanceof ParameterizedType) {
+      Class<?> raw = (Class<?>) ((ParameterizedType) type).getRawType();
+      for (Type part : isContainer(raw) ? ((ParameterizedType) type).getActualTypeArguments() : new Type[] {raw}) {
+        addElementTypes(part);
+      }
+    } else if (type instanceof Class && ((Class<?>) type).isArray()) {
+      addElementTypes(((Class<?>) type).getComponentType());
+    } else {
+      elementTypes.add(type instanceof Class && !isContainer((Class<?>) type) ? (Class<?>) type : Object.class);
+    }
+  }
+
+  /** What the field held at one time. */
+  private static final class Contents {
+    final Map<Object, Step> steps = new IdentityHashMap<>(4);
+    final Set<Class<?>> types = new HashSet<>();
+
+    private final Object root;
+    private final List<Object> containers = new ArrayList<>();
+    private final IntList sizes = new IntList();
+    /** By container: its items, or null where only its size is compared. */
+    private final List<Object[]> compared = new ArrayList<>();
+
+    private int elements;
+
+    Contents(Object root) {
+      this.root = root;
+      if (root != null && isReadable(root)) {
+        read(root, null, 1);
+      }
+    }
+
+    boolean isCurrent(Object now) {
+      if (now != root) {
+        return false;
+      }
+      for (int i = 0; i < containers.size(); i++) {
+        Object container = containers.get(i);
+        if (sizeOf(container) != sizes.get(i) || compared.get(i) != null && !holdsSame(container, compared.get(i))) {
+          return false;
+        }
+      }
+      return true;
+    }
+
+    private static boolean holdsSame(Object container, Object[] before) {
+      Object[] now = container instanceof Object[] ? (Object[]) container : itemsOf(container);
+      for (int i = 0; i < before.length; i++) {
+        // Some maps box a new key each time.
+        if (now[i] != before[i] && !(now[i] instanceof Number && now[i].equals(before[i]))) {
+          return false;
+        }
+      }
+      return true;
+    }
+
+    private void read(Object container, Step outer, int depth) {
+      int size = sizeOf(container);
+      Object[] items = size > MOST_ELEMENTS - elements ? null : itemsOf(container);
+      containers.add(container);
+      sizes.add(size);
+      boolean isFixed = Values.isImmutableCollection(container.getClass());
+      compared.add(container instanceof Object[] || size <= COMPARED && !isFixed ? items : null);
+      if (items == null) {
+        return;
+      }
+      elements += size;
+      boolean isIndexed = container instanceof Object[] || container instanceof List;
+      for (int i = 0; i < items.length; i++) {
+        Object item = items[i];
+        if (item == null || Values.isScalar(item.getClass())) {
+          continue;
+        }
+        Step step = new Step(outer, isIndexed ? i : -1, container instanceof Map && i % 2 == 1 ? items[i - 1] : null);
+        if (!isReadable(item)) {
+          // Where an object is both a key and its value, the value's step says more.
+          Step earlier = steps.putIfAbsent(item, step);
+          if (earlier != null && step.key == item) {
+            steps.put(item, step);
+          }
+          types.add(item.getClass());
+        } else if (depth < MOST_DEPTH && containers.size() < MOST_CONTAINERS) {
+          read(item, step, depth + 1);
+        }
+      }
+    }
+  }
+}

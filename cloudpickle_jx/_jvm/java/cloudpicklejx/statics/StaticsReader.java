@@ -1,0 +1,97 @@
+package cloudpicklejx.statics;
+
+import cloudpicklejx.access.Classes;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Decides, for one load, which classes and constants take the writer's state. */
+public final class StaticsReader {
+  /** The classes, and the fields of constants, that have had their one turn in a JVM that takes state. */
+  private static final Set<Object> SERVED = ConcurrentHashMap.newKeySet();
+
+  private static volatile boolean isNewJvm;
+
+  // All are made on demand, as most loads need none.
+  private Set<String> initializedByLoad;
+  private Set<Object> taking;
+  private Map<Object, LoadersElements> elements;
+
+  /** Says that this JVM is a worker's or was started by a load, so that classes in use take state once. */
+  public static void markNewJvm() {
+    isNewJvm = true;
+  }
+
+  /** Those of the space-separated application classes that are not initialized, or not even found yet. */
+  public static String uninitialized(Classes classes, String names) {
+    StringJoiner found = new StringJoiner(" ");
+    for (String name : names.split(" ")) {
+      if (!name.isEmpty() && (!classes.missing(name).isEmpty() || !isInUse(classes.find(name)))) {
+        found.add(name);
+      }
+    }
+    return found.toString();
+  }
+
+  private static boolean isInUse(Class<?> type) {
+    return Classes.isJdk(type) || StaticField.isInitialized(type);
+  }
+
+  /** Names classes that were not initialized when the load began, which may be well before its records are read. */
+  public void expect(String uninitialized) {
+    if (initializedByLoad == null) {
+      initializedByLoad = new HashSet<>();
+    }
+    initializedByLoad.addAll(Arrays.asList(uninitialized.split(" ")));
+  }
+
+  void initialize(Class<?> type) {
+    if (!StaticField.isInitialized(type)) {
+      expect(type.getName());
+      StaticField.initialize(type);
+    }
+  }
+
+  /** Once true for a class, it stays so for the rest of the load. */
+  boolean takesStateOf(Class<?> type) {
+    if (isTurnOf(type, type)) {
+      taking().add(type);
+    }
+    return taking != null && taking.contains(type);
+  }
+
+  void offerState(Object constant, StaticField field, boolean isMadeNow) {
+    if (isTurnOf(field, field.owner) || isMadeNow) {
+      SERVED.add(field);
+      taking().add(constant);
+    }
+  }
+
+  /** Whether a constant is to be given the state in its record. True once at most. */
+  boolean claimState(Object constant) {
+    return taking != null && taking.remove(constant);
+  }
+
+  LoadersElements elementsOf(Object container) {
+    if (elements == null) {
+      elements = new IdentityHashMap<>();
+    }
+    return elements.computeIfAbsent(container, LoadersElements::new);
+  }
+
+  private boolean isTurnOf(Object subject, Class<?> owner) {
+    return (isNewJvm || initializedByLoad != null && initializedByLoad.contains(owner.getName())) && SERVED.add(subject);
+  }
+
+  private Set<Object> taking() {
+    if (taking == null) {
+      taking = Collections.newSetFromMap(new IdentityHashMap<>());
+    }
+    return taking;
+  }
+}

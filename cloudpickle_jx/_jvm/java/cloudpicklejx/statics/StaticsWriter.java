@@ -1,0 +1,95 @@
+package cloudpicklejx.statics;
+
+import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.Codecs;
+import cloudpicklejx.jdk.RefusedCodec;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** The constants and the static state of one dump. */
+public final class StaticsWriter {
+  final ConstantFinder finder = new ConstantFinder();
+
+  private final Predicate<Object> canWrite;
+  /** The classes with state that the dump has met. Those from {@code statesTaken} on are not written yet. */
+  private List<ClassState> states = List.of();
+
+  private int statesTaken;
+  private Map<Object, ConstantState> constantStates;
+
+  /**
+   * @param canWrite whether an object could be written without a refusal; null where the copy stays in
+   *     this JVM, and so needs no state
+   */
+  public StaticsWriter(Predicate<Object> canWrite) {
+    this.canWrite = canWrite;
+  }
+
+  /** Whether {@link #constantCodec} has to be asked about the objects of a class. */
+  public boolean mayBeConstant(Class<?> type) {
+    return finder.mayBeConstant(type);
+  }
+
+  /** The codec that names a constant, or null for an object that is copied. */
+  public Codec constantCodec(Object object) {
+    Place place = finder.placeOf(object);
+    if (place == null) {
+      return null;
+    }
+    switch (place.kind) {
+      case MARKER: return ConstantCodec.INSTANCE;
+      case LITERAL: return LiteralCodec.INSTANCE;
+      case RECIPE: return RecipeCodec.INSTANCE;
+      case VALUE: return isRefused(object) ? null : HeldValueCodec.INSTANCE;
+      default: return canWrite == null ? ConstantCodec.INSTANCE : stateOf(object, place).codec;
+    }
+  }
+
+  /** Notes that the stream names a class, whose static state is then to travel. */
+  public void mention(Class<?> type) {
+    if (canWrite == null) {
+      return;
+    }
+    for (ClassState state : ClassState.around(type)) {
+      if (states.isEmpty()) {
+        states = new ArrayList<>();
+      }
+      if (!states.contains(state) && state.isReady()) {
+        states.add(state);
+      }
+    }
+  }
+
+  /** What to write with {@link Statics#STATE} for the classes mentioned since the last call, or null. */
+  public Object takeState() {
+    if (statesTaken == states.size()) {
+      return null;
+    }
+    ClassState[] taken = states.subList(statesTaken, states.size()).toArray(new ClassState[0]);
+    statesTaken = states.size();
+    return taken;
+  }
+
+  List<ClassState> states() {
+    return states;
+  }
+
+  ConstantState stateOf(Object constant, Place place) {
+    if (constantStates == null) {
+      constantStates = new IdentityHashMap<>(8);
+    }
+    ConstantState state = constantStates.get(constant);
+    if (state == null) {
+      state = new ConstantState(constant, place, finder, canWrite);
+      constantStates.put(constant, state);
+    }
+    return state;
+  }
+
+  static boolean isRefused(Object object) {
+    return Codecs.of(object.getClass()) instanceof RefusedCodec;
+  }
+}

@@ -1,0 +1,220 @@
+package fixed;
+
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.util.*;
+import java.util.concurrent.*;
+import java.util.function.IntUnaryOperator;
+
+/** Cases that hold constants. Each answer starts with whether those are still the very same objects. */
+public final class Kept {
+  private Kept() {}
+
+  public static class OfAnotherClass implements Case {
+    static class Kind {
+      final String name;
+      int cost;
+      Kind next;
+      Kind(String name) { this.name = name; }
+    }
+
+    interface Catalog {
+      Kind WORKER = new Kind("worker");
+      Kind SOLDIER = new Kind("soldier");
+    }
+
+    final Kind kind = Catalog.WORKER;
+    final Map<Kind, String> byKind = new HashMap<>(Map.of(Catalog.SOLDIER, "found"));
+
+    public OfAnotherClass() {
+      kind.cost = 7;
+      kind.next = Catalog.SOLDIER;
+      Catalog.SOLDIER.next = kind;
+    }
+
+    public String answer() { return (kind == Catalog.WORKER) + byKind.get(Catalog.SOLDIER) + kind.cost + kind.next.next.name; }
+  }
+
+  public static class Markers implements Case {
+    static final class Elsewhere {
+      static final Object MISSING = new Object();
+      static final int[] NONE = {};
+      static final IntUnaryOperator TWICE = n -> 2 * n;
+      static final ThreadLocal<String> NAME = new ThreadLocal<>();
+    }
+
+    final Object[] held = {Elsewhere.MISSING, Elsewhere.NONE, Elsewhere.TWICE, Elsewhere.NAME};
+
+    public String answer() {
+      return "" + (held[0] == Elsewhere.MISSING && held[1] == Elsewhere.NONE && held[2] == Elsewhere.TWICE && held[3] == Elsewhere.NAME);
+    }
+  }
+
+  public static class JdkValues implements Case {
+    static final String FAST = "fast";
+    static final String UNSET = new String("unset");
+    static final BigDecimal NO_PRICE = new BigDecimal("-1.5");
+    static final List<String> DEFAULTS = List.of("a", "b", "c");
+    static final Double NO_SCORE = -1.0;
+    final Object[] held = {FAST, UNSET, NO_PRICE, DEFAULTS, NO_SCORE, BigDecimal.TEN};
+
+    public String answer() {
+      return "" + (held[0] == FAST && held[1] == UNSET && held[2] == NO_PRICE && held[3] == DEFAULTS && held[4] == NO_SCORE && held[5] == BigDecimal.TEN);
+    }
+  }
+
+  public static class Elements implements Case {
+    record Terrain(String name, List<Integer> costs) {
+      Terrain(String name) { this(name, List.of(1, 2, 3)); }
+    }
+
+    static final class Atlas {
+      static final Terrain[][] GRID = {{new Terrain("grass")}, {new Terrain("sand"), new Terrain("sand")}};
+      static final List<Terrain> LIST = List.of(new Terrain("mud"), new Terrain("rock"));
+      static final Map<String, Terrain> BY_CODE = Map.of("i", new Terrain("ice"), "j", new Terrain("ice"));
+      static final Set<Terrain> SET = new HashSet<>(Set.of(new Terrain("lava"), new Terrain("moss")));
+    }
+
+    final Terrain[] held = {Atlas.GRID[1][1], Atlas.LIST.get(1), Atlas.BY_CODE.get("i"), Atlas.BY_CODE.get("j"), moss()};
+    final Terrain own = new Terrain("rock");
+
+    static Terrain moss() { return Atlas.SET.stream().filter(each -> each.name.equals("moss")).findAny().get(); }
+
+    public String answer() {
+      return "" + (held[0] == Atlas.GRID[1][1] && held[1] == Atlas.LIST.get(1) && held[2] == Atlas.BY_CODE.get("i")
+          && held[3] == Atlas.BY_CODE.get("j") && held[4] == moss() && own != held[1]);
+    }
+  }
+
+  public static class Interned implements Case {
+    public static final class Symbol {
+      private static final Map<String, Symbol> ALL = new ConcurrentHashMap<>();
+      final String name;
+      private Symbol(String name) { this.name = name; }
+      public static Symbol of(String name) { return ALL.computeIfAbsent(name, Symbol::new); }
+    }
+
+    final Symbol symbol = Symbol.of("made at run time");
+
+    public String answer() { return "" + (symbol == Symbol.of("made at run time")); }
+  }
+
+  public static class Numbered implements Case {
+    static final class Tag {
+      static final List<Tag> ALL = new ArrayList<>();
+      final int index = ALL.size();
+      Tag() { ALL.add(this); }
+    }
+
+    final Tag first = new Tag();
+    final Tag second = new Tag();
+    final Tag[] backwards = {new Tag(), second, first};
+
+    public String answer() { return "" + Arrays.stream(backwards).allMatch(tag -> Tag.ALL.get(tag.index) == tag); }
+  }
+
+  public static class Eager implements Case {
+    static final class Ledger {
+      static final Ledger BOOK = create();
+      final List<Object> lines = new ArrayList<>();
+      final ExecutorService clerk = Executors.newCachedThreadPool();
+      private Ledger() {}
+      private static Ledger create() { return new Ledger(); }
+    }
+
+    final Ledger ledger = Ledger.BOOK;
+
+    public Eager() { Collections.addAll(ledger.lines, "paid", this); }
+
+    public String answer() { return (ledger == Ledger.BOOK) + " " + ledger.lines.get(0) + ledger.clerk.isShutdown(); }
+  }
+
+  public static class Lazy implements Case {
+    static final class Settings {
+      private static volatile Settings current;
+      final String title = "untitled";
+      final List<String> flags = new ArrayList<>();
+      private Settings() {}
+
+      static Settings get() {
+        Settings found = current;
+        if (found != null) {
+          return found;
+        }
+        synchronized (Settings.class) {
+          if (current == null) {
+            current = new Settings();
+          }
+          return current;
+        }
+      }
+    }
+
+    final Settings settings = Settings.get();
+
+    public Lazy() { settings.flags.add("verbose"); }
+
+    public String answer() { return (settings == Settings.get()) + settings.title + settings.flags; }
+  }
+
+  public static class LazyWithThread implements Case {
+    public static final class Service {
+      private static Service shared;
+      final Thread poller = new Thread();
+      int calls;
+      static Service get() { return shared == null ? shared = new Service() : shared; }
+    }
+
+    final Service service = Service.get();
+
+    public LazyWithThread() { service.calls = 4; }
+
+    public String answer() { return (service == Service.get()) + " " + service.calls + service.poller.getState(); }
+  }
+
+  public static class BehindHolder implements Case {
+    static class Registry extends HashMap<String, Integer> {
+      private static final long serialVersionUID = 1;
+      private static final class Holder { static final Registry ONLY = new Registry(); }
+    }
+
+    final Registry registry = Registry.Holder.ONLY;
+
+    public BehindHolder() { registry.put("port", 80); }
+
+    public String answer() { return (registry == Registry.Holder.ONLY) + " " + registry; }
+  }
+
+  public static class Resolving implements Case {
+    static final class Clock implements Serializable {
+      private static final long serialVersionUID = 1;
+      static final Clock INSTANCE = new Clock();
+      long ticks;
+      private Object readResolve() { return INSTANCE; }
+    }
+
+    final Clock clock = Clock.INSTANCE;
+
+    public Resolving() { clock.ticks = 12; }
+
+    public String answer() { return (clock == Clock.INSTANCE) + " " + clock.ticks; }
+  }
+
+  public static class EnumWithState implements Case {
+    enum Team {
+      RED { @Override public String toString() { return "red"; } },
+      BLUE;
+      final List<String> members = new ArrayList<>();
+      int score;
+    }
+
+    final Team team = Team.RED;
+
+    public EnumWithState() {
+      team.members.add("ada");
+      team.score = 4;
+    }
+
+    public String answer() { return (team == Team.RED) + " " + team + team.members + team.score; }
+  }
+}
