@@ -1,0 +1,39 @@
+"""Real libraries go on in a fresh process exactly as the original does."""
+
+import pytest
+import replays
+from jars import debian_jars
+from support import ROOT, Scripts
+
+engine = pytest.mark.engine
+
+
+def replay(name, folder):
+    """What the original and the copy print as their results."""
+    outputs = [Scripts(folder).python(replays.__file__, *arguments).stdout for arguments in ([name], [])]
+    return [output[output.index("result:") :] for output in outputs]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param("orekit_frames", marks=engine("orekit_jpype")),
+        pytest.param("orekit_propagation", marks=engine("orekit_jpype")),
+        pytest.param("microrts", marks=engine("gym_microrts")),
+        pytest.param("capymoa", marks=engine("capymoa")),
+        pytest.param("neuralogic", marks=engine("neuralogic")),
+    ],
+)
+def test_a_copy_goes_on_like_its_original(name, tmp_path):
+    original, copy = replay(name, tmp_path)
+    assert copy == original
+
+
+def test_an_slf4j_logger_goes_by_name(tmp_path):
+    debian_jars("slf4j-api", "slf4j-jdk14")
+    assert replay("slf4j", tmp_path) == ["result: True\n"] * 2
+
+
+@engine("orekit_jpype")
+def test_the_orbits_example(tmp_path):
+    assert "the same, bit for bit" in Scripts(tmp_path).python(ROOT / "examples/orbits.py").stdout
