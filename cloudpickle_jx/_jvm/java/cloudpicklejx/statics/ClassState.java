@@ -5,17 +5,14 @@ import cloudpicklejx.access.InstanceField;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.lang.reflect.Modifier;
-import java.lang.reflect.Proxy;
 import java.nio.Buffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.Timer;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicIntegerArray;
@@ -38,24 +35,6 @@ final class ClassState {
         }
       };
 
-  private static final ClassValue<Class<?>[]> AROUND =
-      new ClassValue<>() {
-        @Override
-        protected Class<?>[] computeValue(Class<?> type) {
-          Set<Class<?>> found = new LinkedHashSet<>();
-          addAround(type, found);
-          return found.toArray(new Class<?>[0]);
-        }
-      };
-
-  private static final ClassValue<ClassState[]> STATES_AROUND =
-      new ClassValue<>() {
-        @Override
-        protected ClassState[] computeValue(Class<?> type) {
-          return Arrays.stream(AROUND.get(type)).map(ClassState::of).filter(ClassState::mayHaveState).toArray(ClassState[]::new);
-        }
-      };
-
   final Class<?> type;
 
   /** Null until the class is seen to be initialized, because its final fields take part in the sorting. */
@@ -66,7 +45,7 @@ final class ClassState {
     final List<StaticField> numbers = new ArrayList<>();
     /** Enums and random generators. */
     final List<StaticField> others = new ArrayList<>();
-    /** Final fields whose objects have numbers or enums that can be set. */
+    /** The fields of constants that have numbers or enums which can be set, with those. */
     final Map<StaticField, InstanceField[]> tunable = new LinkedHashMap<>();
     /** Each is a lookup table or a cache, and only comparing it with the loader's tells which. */
     final List<StaticField> arrays = new ArrayList<>();
@@ -84,40 +63,14 @@ final class ClassState {
     return BY_CLASS.get(type);
   }
 
-  /** A class with its supertypes and enclosing classes, whose static fields its code uses as its own. */
-  static Class<?>[] classesAround(Class<?> type) {
-    return AROUND.get(type);
-  }
-
-  /** Those of {@link #classesAround} that may have state. Usually none. */
-  static ClassState[] around(Class<?> type) {
-    return STATES_AROUND.get(type);
-  }
-
-  private static void addAround(Class<?> type, Set<Class<?>> found) {
-    if (type == null || Classes.isJdk(type) || type.isSynthetic() || Proxy.isProxyClass(type)) {
-      return;
-    }
-    if (type.isArray()) {
-      addAround(type.getComponentType(), found);
-    } else if (found.add(type)) {
-      addAround(type.getSuperclass(), found);
-      Arrays.stream(type.getInterfaces()).forEach(each -> addAround(each, found));
-      addAround(Nest.topLevel(type) == type ? null : type.getEnclosingClass(), found);
-    }
-  }
-
-  private boolean mayHaveState() {
-    if (StaticField.isInitialized(type)) {
-      return isReady();
-    }
-    return Arrays.stream(StaticField.declaredBy(type)).anyMatch(field -> !field.isFinal || field.width == 0);
-  }
-
   /** Whether the class is initialized and has fields that may travel. */
   boolean isReady() {
     Sorted fields = sorted();
     return fields != null && fields.numbers.size() + fields.others.size() + fields.tunable.size() > 0;
+  }
+
+  boolean isTunable(StaticField field) {
+    return sorted() != null && sorted.tunable.containsKey(field);
   }
 
   Sorted sorted() {
@@ -142,8 +95,8 @@ final class ClassState {
         if (!Values.isScalar(held)) {
           fields.references.add(field);
         }
-        InstanceField[] settings = fixed == null ? new InstanceField[0] : settingsOf(Values.of(held));
-        if (settings.length > 0) {
+        InstanceField[] settings = fixed != null || held == type ? settingsOf(Values.of(held)) : new InstanceField[0];
+        if (settings.length > 0 && (field.isFinal || Singletons.isSingleton(field, type))) {
           fields.tunable.put(field, settings);
         }
       }

@@ -27,11 +27,16 @@ final class ConstantFinder {
 
   private Map<Object, Boolean> immutable;
 
-  boolean mayBeConstant(Class<?> type) {
+  /** Looks for newly initialized classes, once in a dump. */
+  void catchUp() {
     if (dump == 0) {
       dump = DUMPS.incrementAndGet();
       Holdings.update();
     }
+  }
+
+  boolean mayBeConstant(Class<?> type) {
+    catchUp();
     return Candidates.of(type).update(dump);
   }
 

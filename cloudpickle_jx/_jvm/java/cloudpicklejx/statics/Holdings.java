@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /** The static fields of the initialized application classes, sorted by how their contents can change. */
@@ -22,6 +24,7 @@ final class Holdings {
   /** The final fields, by the class of the object that each holds. */
   private static final Map<Class<?>, List<StaticField>> FINALS = new HashMap<>();
 
+  private static final Set<String> INITIALIZED = ConcurrentHashMap.newKeySet();
   private static final LoadedClasses LOADED = new LoadedClasses();
   private static final Consumer<Class<?>> ADD = Holdings::add;
 
@@ -41,6 +44,10 @@ final class Holdings {
     synchronized (LOCK) {
       LOADED.forEachNewlyInitialized(ADD);
     }
+  }
+
+  static boolean hasSeen(String className) {
+    return INITIALIZED.contains(className);
   }
 
   static List<StaticField> finalsHolding(Class<?> type) {
@@ -75,6 +82,7 @@ final class Holdings {
         CONTAINERS.add(new StaticContainer(field));
       }
     }
+    INITIALIZED.add(owner.getName());
     version++;
   }
 }

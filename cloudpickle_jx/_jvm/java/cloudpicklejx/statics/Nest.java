@@ -21,10 +21,10 @@ import java.util.TreeMap;
 final class Nest {
   private static final int ACONST_NULL = 1;
   private static final int GOTO = 167;
-  private static final int GETSTATIC = 178;
-  private static final int PUTSTATIC = 179;
+  static final int GETSTATIC = 178;
+  static final int PUTSTATIC = 179;
   private static final int INVOKEVIRTUAL = 182;
-  private static final int INVOKESTATIC = 184;
+  static final int INVOKESTATIC = 184;
   private static final int NEW = 187;
   private static final int IFNULL = 198;
   private static final int IFNONNULL = 199;

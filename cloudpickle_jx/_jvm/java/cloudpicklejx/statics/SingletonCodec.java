@@ -60,7 +60,7 @@ final class SingletonCodec extends Codec {
   }
 
   @Override
-  public Object create(RecordReader in) throws Throwable {
+  public Object create(RecordReader in) {
     StaticField field = ConstantCodec.readField(in);
     Class<?> type = in.readClass();
     String maker = in.readString();
@@ -70,7 +70,7 @@ final class SingletonCodec extends Codec {
       in.reader.statics.initialize(type);
       field.set(Access.allocate(type));
     } else if (isMadeNow) {
-      Access.lookup().unreflect(field.owner.getDeclaredMethod(maker)).invoke();
+      Singletons.callAccessor(field, maker);
     }
     Object constant = field.get();
     if (constant == null) {

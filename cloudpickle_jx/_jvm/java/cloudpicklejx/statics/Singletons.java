@@ -1,5 +1,7 @@
 package cloudpicklejx.statics;
 
+import cloudpicklejx.LoadFailure;
+import cloudpicklejx.access.Access;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.regex.Pattern;
@@ -26,6 +28,17 @@ final class Singletons {
 
   static boolean isLazy(StaticField field) {
     return !field.isFinal && Nest.of(field.owner).setsLazily(field);
+  }
+
+  /** Has a lazy singleton made by its class's own method, if it has one. */
+  static void callAccessor(StaticField field, String accessor) {
+    try {
+      if (accessor != null) {
+        Access.lookup().unreflect(field.owner.getDeclaredMethod(accessor)).invoke();
+      }
+    } catch (Throwable e) {
+      throw LoadFailure.during(field.owner.getName(), e);
+    }
   }
 
   private static boolean isHolder(Class<?> owner, Class<?> type) {

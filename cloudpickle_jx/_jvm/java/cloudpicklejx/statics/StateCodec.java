@@ -27,6 +27,7 @@ final class StateCodec extends Codec {
   public void write(Object object, RecordWriter out) {
     ClassState[] states = (ClassState[]) object;
     out.data.writeCount(states.length);
+    out.writer.statics.isWritingState = true;
     for (ClassState state : states) {
       out.writeClass(state.type);
       int start = out.data.size();
@@ -34,6 +35,7 @@ final class StateCodec extends Codec {
       writeFields(state, out.writer.statics.finder, out.data);
       out.data.patch(start, out.data.size() - start - 4, 4);
     }
+    out.writer.statics.isWritingState = false;
   }
 
   private static void writeFields(ClassState state, ConstantFinder finder, Output out) {
@@ -50,7 +52,7 @@ final class StateCodec extends Codec {
     }
     for (Map.Entry<StaticField, InstanceField[]> entry : fields.tunable.entrySet()) {
       Object constant = entry.getKey().get();
-      if (finder.holdsOnlyValues(constant)) {
+      if (constant != null && (entry.getKey().isFinal || constant.getClass() == state.type) && finder.holdsOnlyValues(constant)) {
         out.writeString(entry.getKey().name);
         out.writeCount(0);
         FlatState.writeFields(constant, entry.getValue(), out);
@@ -97,6 +99,9 @@ final class StateCodec extends Codec {
       FlatState.Stored stored = new FlatState.Stored(in);
       StaticField field = StaticField.find(type, name);
       if (field != null && (takesNumbers || !isNumber)) {
+        if (field.type == type && field.get() == null && ClassState.of(type).isTunable(field)) {
+          Singletons.callAccessor(field, Nest.of(type).accessorOf(field));
+        }
         stored.restore(field, in.reader.classes);
       }
     }

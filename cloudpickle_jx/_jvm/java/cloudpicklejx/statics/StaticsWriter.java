@@ -13,9 +13,11 @@ import java.util.function.Predicate;
 public final class StaticsWriter {
   final ConstantFinder finder = new ConstantFinder();
 
+  boolean isWritingState;
+
   private final Predicate<Object> canWrite;
   /** The classes with state that the dump has met. Those from {@code statesTaken} on are not written yet. */
-  private List<ClassState> states = List.of();
+  private final List<ClassState> states = new ArrayList<>();
 
   private int statesTaken;
   private Map<Object, ConstantState> constantStates;
@@ -48,16 +50,15 @@ public final class StaticsWriter {
     }
   }
 
-  /** Notes that the stream names a class, whose static state is then to travel. */
+  /** Notes that the stream names a class. The static state that it depends on is then to travel. */
   public void mention(Class<?> type) {
-    if (canWrite == null) {
+    // The state's own record names classes too, and what those depend on is a step too far.
+    if (canWrite == null || isWritingState) {
       return;
     }
-    for (ClassState state : ClassState.around(type)) {
-      if (states.isEmpty()) {
-        states = new ArrayList<>();
-      }
-      if (!states.contains(state) && state.isReady()) {
+    finder.catchUp();
+    for (ClassState state : Dependencies.of(type).states()) {
+      if (!states.contains(state)) {
         states.add(state);
       }
     }
@@ -71,10 +72,6 @@ public final class StaticsWriter {
     ClassState[] taken = states.subList(statesTaken, states.size()).toArray(new ClassState[0]);
     statesTaken = states.size();
     return taken;
-  }
-
-  List<ClassState> states() {
-    return states;
   }
 
   ConstantState stateOf(Object constant, Place place) {
