@@ -24,6 +24,7 @@ from cloudpickle_jx._core.unpickler import Unpickler, load, loads
 from cloudpickle_jx._fingerprint import fingerprint
 from cloudpickle_jx._install.installation import install, uninstall
 from cloudpickle_jx._jvm import backend as _jvm_backend  # noqa: F401 (registers the JVM)
+from cloudpickle_jx._jvm.by_fields import copy_by_fields
 from cloudpickle_jx._jvm.embedded.by_value import (
     list_registry_pickle_by_value,
     register_pickle_by_value,
@@ -51,6 +52,7 @@ __all__ = [
     "__version__",
     "backends",
     "configure_jvm",
+    "copy_by_fields",
     "dump",
     "dumps",
     "explain",

@@ -57,7 +57,9 @@ def first_hours() -> tuple[Any, NodeLog]:
     integrator = JClass("org.hipparchus.ode.nonstiff.DormandPrince853Integrator")(0.001, 300.0, 1e-6, 1e-9)
     propagator = orekit("propagation.numerical.NumericalPropagator")(integrator)
     propagator.setInitialState(orekit("propagation.SpacecraftState")(orbit))
-    propagator.addForceModel(orekit("forces.gravity.J2OnlyPerturbation")(EARTH_GM, EARTH_RADIUS, EARTH_J2, frame))
+    propagator.addForceModel(
+        orekit("forces.gravity.J2OnlyPerturbation")(EARTH_GM, EARTH_RADIUS, EARTH_J2, frame)
+    )
     log = NodeLog()
     propagator.addEventDetector(orekit("propagation.events.NodeDetector")(orbit, frame).withHandler(log))
     propagator.propagate(date.shiftedBy(2 * HOUR))

@@ -23,7 +23,7 @@ _KINDS = {
     ),
     "static": (
         "Static state that stays behind",
-        "Set these in the loader if they matter. A class that you add to the graph brings its numbers.",
+        "Where the loader does not set these up by itself, set them there before the load.",
     ),
 }
 _PLACES_SHOWN = 20

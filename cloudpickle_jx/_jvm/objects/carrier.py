@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 import sys
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Callable
 
 import _jpype
 import jpype
@@ -13,11 +14,13 @@ from cloudpickle_jx import format
 from cloudpickle_jx._core.carrier import Carrier
 from cloudpickle_jx._core.importable import MAIN_NAMES, is_standard
 from cloudpickle_jx._core.standins import Reducer, Reduction, call
+from cloudpickle_jx._core.tracing.findings import Finding
 from cloudpickle_jx._jvm.embedded import packing
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import handles, reductions, table
 from cloudpickle_jx._jvm.objects.graph import JavaGraph
 from cloudpickle_jx._jvm.objects.registered import is_customized, java_reducers
+from cloudpickle_jx._jvm.objects.survey import SurveyedGraph
 from cloudpickle_jx._jvm.process import description, status
 from cloudpickle_jx._jvm.process.usage import any_uses_java
 from cloudpickle_jx._reducers.attributes import has_own_reduce
@@ -76,7 +79,7 @@ class JavaCarrier(Carrier):
                 raise refusal("a JPype object", "no JVM is running", "Dump it while the JVM runs")
             dump = self.dump
             earlier = dump.session.state(_EarlierDumps)
-            self._graph = JavaGraph(
+            self._graph = (SurveyedGraph if dump.surveying else JavaGraph)(
                 self.anchor, java_reducers(dump.dispatch_table), dump.protocol, earlier.history()
             )
             self._graph.earlier, self._graph.tracing = earlier.closers, dump.tracing
@@ -146,6 +149,9 @@ class JavaCarrier(Carrier):
             and not name.startswith("cloudpickle")
             and not is_standard(sys.modules.get(name))
         ]
+
+    def findings(self, path_of: Callable[[Any], str]) -> Iterable[Finding]:
+        return self._graph.findings(path_of) if isinstance(self._graph, SurveyedGraph) else ()
 
     def commit(self) -> None:
         if self._graph is not None:

@@ -33,7 +33,10 @@ RECIPES = [
         "org.orekit.frames.VersionedITRF",
         f"{_FRAMES}.getITRF(getITRFVersion, {_conventions('getTransformProvider.getEOPHistory')})",
     ),
-    *(Recipe(f"org.orekit.time.{name}Scale", f"{_SCALES}.get{getter}()") for name, getter in _FIXED_SCALES.items()),
+    *(
+        Recipe(f"org.orekit.time.{name}Scale", f"{_SCALES}.get{getter}()")
+        for name, getter in _FIXED_SCALES.items()
+    ),
     # These two need only the list of leap seconds, which is short enough to take along.
     Recipe("org.orekit.time.UTCScale", f"{_SCALES}.getUTC()", copies_on_failure=True),
     Recipe("org.orekit.time.GLONASSScale", f"{_SCALES}.getGLONASS()", copies_on_failure=True),

@@ -85,6 +85,26 @@ public final class Carried {
     }
   }
 
+  /** Its state is in classes that have no object in the graph. */
+  public static class Utilities implements Case {
+    static final class Serials {
+      static int last;
+      static int next() { return ++last; }
+    }
+
+    static final class Config {
+      private static Config instance;
+      double gravity = 9.8;
+      static Config get() { return instance == null ? instance = new Config() : instance; }
+    }
+
+    final int id = Serials.next();
+
+    public Utilities() { Config.get().gravity = 3.7; }
+
+    public String answer() { return Serials.next() + " " + Config.get().gravity; }
+  }
+
   public static class SeenByHooks implements Case, Serializable {
     private static final long serialVersionUID = 1;
     static int size = 1;

@@ -40,13 +40,12 @@ public final class Kept {
       static final Object MISSING = new Object();
       static final int[] NONE = {};
       static final IntUnaryOperator TWICE = n -> 2 * n;
-      static final ThreadLocal<String> NAME = new ThreadLocal<>();
     }
 
-    final Object[] held = {Elsewhere.MISSING, Elsewhere.NONE, Elsewhere.TWICE, Elsewhere.NAME};
+    final Object[] held = {Elsewhere.MISSING, Elsewhere.NONE, Elsewhere.TWICE};
 
     public String answer() {
-      return "" + (held[0] == Elsewhere.MISSING && held[1] == Elsewhere.NONE && held[2] == Elsewhere.TWICE && held[3] == Elsewhere.NAME);
+      return "" + (held[0] == Elsewhere.MISSING && held[1] == Elsewhere.NONE && held[2] == Elsewhere.TWICE);
     }
   }
 

@@ -94,14 +94,8 @@ public final class Odd {
     static final int LIMIT = 3;
     static Random dice = new Random();
     public Object part;
-    int id = Serials.next();
 
     public Registered() { ALL.add(this); }
-  }
-
-  public static class Serials {
-    static int last;
-    static int next() { return ++last; }
   }
 
   public static final class Server {

@@ -50,19 +50,17 @@ def test_a_record_is_not_constructed_again_and_may_sit_in_a_cycle():
     assert got.value() == 6 and same(got.parts()[0], got)
 
 
-def test_constants_keep_their_identity_only_if_they_cannot_change():
+def test_constants_keep_their_identity():
     colour, gauge = plain("Colour"), plain("Gauge")
     red, other, shared, lazy = round_trip([colour.RED, colour("red"), gauge.SHARED, plain("Lazy")()])
-    assert same(red, colour.RED) and not same(other, colour.RED) and not same(shared, gauge.SHARED)
+    assert same(red, colour.RED) and not same(other, colour.RED) and same(shared, gauge.SHARED)
     assert lazy.isUnset()
 
 
 def test_a_marker_that_is_met_before_its_class(installed):
     graph = [plain("Lazy").marker(), plain("Lazy")()]
-    marker, lazy = round_trip(graph)
-    assert same(marker, plain("Lazy").marker()) and lazy.isUnset()
-    with pytest.raises(jx.RefusedError, match="static marker"):
-        copy.deepcopy(graph)
+    for marker, lazy in (round_trip(graph), copy.deepcopy(graph)):
+        assert same(marker, plain("Lazy").marker()) and lazy.isUnset()
 
 
 def test_an_enum_constant_with_a_body():

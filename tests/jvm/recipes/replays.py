@@ -40,7 +40,10 @@ def orekit_singles():
     return [
         *(frames.getGCRF(), frames.getEME2000(), frames.getTEME(), frames.getEcliptic(conventions)),
         *(frames.getITRF(conventions, True), frames.getITRF(version, conventions, False)),
-        *(getattr(scales, f"get{name}")() for name in "TAI TT UTC GPS GST GLONASS QZSS BDT TCG TDB TCB".split()),
+        *(
+            getattr(scales, f"get{name}")()
+            for name in ["TAI", "TT", "UTC", "GPS", "GST", "GLONASS", "QZSS", "BDT", "TCG", "TDB", "TCB"]
+        ),
         *(scales.getUT1(conventions, True), scales.getGMST(conventions, False)),
         J("org.orekit.data.DataContext").getDefault(),
     ]
@@ -89,8 +92,8 @@ def microrts():
     table = J("rts.units.UnitTypeTable")()
     board = J("rts.PhysicalGameState").load(str(home / "maps/8x8/basesWorkers8x8.xml"), table)
     game = J("rts.GameState")(board, table), J("ai.RandomBiasedAI")(), J("ai.RandomBiasedAI")()
-    sampler = J("util.Sampler")
-    generator = sampler.class_.getDeclaredField("generator")
+    # The players draw from a static generator of a class that has no instances.
+    generator = J("util.Sampler").class_.getDeclaredField("generator")
     generator.setAccessible(True)
     generator.get(None).setSeed(7)
 
@@ -101,17 +104,19 @@ def microrts():
                 state.issueSafe(player.getAction(number, state))
             if state.cycle():
                 break
-        return [(int(unit.getID()), str(unit.getType().name), unit.getX(), unit.getY()) for unit in state.getUnits()]
+        return [
+            (int(unit.getID()), str(unit.getType().name), unit.getX(), unit.getY())
+            for unit in state.getUnits()
+        ]
 
     before = play(game, 150)
 
-    def use(parts):
-        after = play(parts[0])
+    def use(game):
+        after = play(game)
         assert max(after)[0] > max(before)[0], "no unit was born after the dump"
         return after
 
-    # The players draw from a static generator of this class, which has no instances.
-    return (game, sampler), use
+    return game, use
 
 
 def capymoa():
@@ -140,7 +145,7 @@ def neuralogic():
     import cloudpickle_jx
 
     model = Model()
-    model += (R.out <= R.feature(V.X)[1, 2])
+    model += R.out <= R.feature(V.X)[1, 2]
     model.build(Settings())
     dataset = Dataset([Sample(R.out[1.0], [R.feature(1)[[0.5, 1.0]]])])
     model.train(dataset, epochs=2)

@@ -25,7 +25,7 @@ KEPT = [
     "OfAnotherClass",
     "Resolving",
 ]
-CARRIED = ["Counters", "Dice", "Ids", "Memo", "OtherEnumConstant", "SeenByHooks", "Settings"]
+CARRIED = ["Counters", "Dice", "Ids", "Memo", "OtherEnumConstant", "SeenByHooks", "Settings", "Utilities"]
 CASES = [*(f"Kept${name}" for name in KEPT), *(f"Carried${name}" for name in CARRIED)]
 
 

@@ -10,7 +10,7 @@ import cloudpicklejx.jdk.RefusedCodec;
 import cloudpicklejx.lambdas.LambdaCodec;
 import cloudpicklejx.objects.Anatomy;
 import cloudpicklejx.objects.ObjectCodec;
-import cloudpicklejx.statics.Constants;
+import cloudpicklejx.statics.Statics;
 import java.lang.reflect.Proxy;
 
 /** Picks the codec for a class. */
@@ -42,9 +42,12 @@ public final class Codecs {
   }
 
   public static Codec named(String name, Classes classes) {
+    Codec ofStatics = name.startsWith("#") ? Statics.codecNamed(name) : null;
+    if (ofStatics != null) {
+      return ofStatics;
+    }
     switch (name) {
       case ExternalCodec.NAME: return ExternalCodec.INSTANCE;
-      case Constants.NAME: return Constants.CODEC;
       case SetMarkers.NAME: return SetMarkers.CODEC;
       case LambdaCodec.NAME: return LambdaCodec.finder(classes);
       default: return name.startsWith("#") ? JdkCodecs.named(name) : Chooser.usualOf(of(classes.find(name)));

@@ -39,6 +39,7 @@ public final class DirectCopy {
   /** @param reduced the classes that have a Python reducer; null for none */
   public DirectCopy(Classes classes, Class<?>[] reduced) {
     chooser = new GraphWriter(classes, null, reduced);
+    chooser.statics.stayInThisJvm();
     add(null, null, null);
   }
 

@@ -26,6 +26,10 @@ public final class ShallowCopy {
     }
     Externals externals = Externals.allButRoot();
     GraphWriter writer = new GraphWriter(classes, externals);
+    writer.statics.stayInThisJvm();
+    if (writer.statics.mayBeConstant(object.getClass()) && writer.statics.constantCodec(object) != null) {
+      return object;
+    }
     writer.port(Object.class).add(object);
     GraphReader reader = new GraphReader(classes);
     reader.addFrom(writer);

@@ -5,26 +5,20 @@ import cloudpicklejx.Refusal;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.statics.Constants;
 import cloudpicklejx.write.GraphWriter;
 import cloudpicklejx.write.RecordWriter;
 
 /** Stands for a class that cannot be copied. Its constants can still go by name. */
 public final class RefusedCodec extends Codec {
   private final String reason;
-  private final Constants constants;
 
   public RefusedCodec(Class<?> type, String reason) {
     super(type);
     this.reason = reason;
-    constants = Constants.of(type);
   }
 
   @Override
   public Codec choose(Object object, GraphWriter writer) {
-    if (constants.holds(object)) {
-      return Constants.CODEC;
-    }
     throw new Refusal(reason);
   }
 

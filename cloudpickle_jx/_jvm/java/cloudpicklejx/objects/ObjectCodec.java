@@ -14,7 +14,6 @@ import cloudpicklejx.io.Input;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.objects.Layer.Kind;
 import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.statics.Constants;
 import cloudpicklejx.write.GraphWriter;
 import cloudpicklejx.write.RecordWriter;
 import java.lang.reflect.InvocationTargetException;
@@ -42,7 +41,6 @@ public final class ObjectCodec extends Codec {
   private final Anatomy anatomy;
   private final Layer[] layers;
   private final InheritedLayer inherited;
-  private final Constants constants;
   private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
   private final boolean isHooked;
   private final boolean needsFinish;
@@ -56,7 +54,6 @@ public final class ObjectCodec extends Codec {
     super(anatomy.type);
     this.anatomy = anatomy;
     layers = anatomy.layers.toArray(new Layer[0]);
-    constants = Constants.of(type);
     boolean isApplication = !Classes.isJdk(type);
     boolean finishes = false;
     boolean hooks = false;
@@ -121,8 +118,7 @@ public final class ObjectCodec extends Codec {
 
   @Override
   public boolean isUniform() {
-    return constants.isEmpty()
-        && anatomy.writeReplace == null
+    return anatomy.writeReplace == null
         && remakeable.isEmpty()
         && type != Object.class
         && type != NullPointerException.class;
@@ -132,9 +128,6 @@ public final class ObjectCodec extends Codec {
   public Codec choose(Object object, GraphWriter writer) {
     if (type == Object.class && SetMarkers.holds(object)) {
       return SetMarkers.CODEC;
-    }
-    if (type == Object.class ? writer.sentinelField(object) != null : constants.holds(object)) {
-      return Constants.CODEC;
     }
     for (InstanceField field : remakeable) {
       Object value = field.get(object);

@@ -11,6 +11,7 @@ import cloudpicklejx.io.Input;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.objects.HookInput;
+import cloudpicklejx.statics.StaticsReader;
 import cloudpicklejx.write.GraphWriter;
 import cloudpicklejx.write.Records;
 import cloudpicklejx.write.SharedObjects;
@@ -28,6 +29,7 @@ import java.util.List;
  */
 public final class GraphReader {
   public final Classes classes;
+  public final StaticsReader statics = new StaticsReader();
   private final LoadedGraph graph = new LoadedGraph();
   private final Assembler assembler = new Assembler(this, graph);
   private final RecordReader cursor = new RecordReader(this, graph, assembler);

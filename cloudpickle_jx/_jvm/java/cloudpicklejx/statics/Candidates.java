@@ -81,14 +81,13 @@ final class Candidates {
     if (Classes.isJdk(type)) {
       return isJdkToken() ? Place.Kind.MARKER : null;
     }
-    return Proxy.isProxyClass(type) ? null : Place.Kind.FINAL;
+    return Proxy.isProxyClass(type) || ThreadLocal.class.isAssignableFrom(type) ? null : Place.Kind.FINAL;
   }
 
   /** Objects that hold such a tool mean to share it. Its state, if any, is part of its class's. */
   private boolean isSharedTool() {
     return FlatState.isCounter(type)
         || FlatState.isGenerator(type)
-        || ThreadLocal.class.isAssignableFrom(type)
         || type == ReentrantLock.class
         || type == ReentrantReadWriteLock.class;
   }

@@ -25,20 +25,10 @@ final class Holdings {
   private static final Map<Class<?>, List<StaticField>> FINALS = new HashMap<>();
 
   private static final Set<String> INITIALIZED = ConcurrentHashMap.newKeySet();
-  private static final LoadedClasses LOADED = new LoadedClasses();
+  private static final LoadedClasses LOADED = new LoadedClasses(Holdings.class.getClassLoader().getParent());
   private static final Consumer<Class<?>> ADD = Holdings::add;
 
-  static {
-    LOADED.watch(Holdings.class.getClassLoader().getParent());
-  }
-
   private Holdings() {}
-
-  static void watch(ClassLoader loader) {
-    synchronized (LOCK) {
-      LOADED.watch(loader);
-    }
-  }
 
   static void update() {
     synchronized (LOCK) {

@@ -4,9 +4,7 @@ import cloudpicklejx.access.Access;
 import cloudpicklejx.io.IntList;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.Vector;
 import java.util.function.Consumer;
 
@@ -17,18 +15,15 @@ import java.util.function.Consumer;
  * its size shows the first. For the second, the classes that are not initialized yet are asked again.
  */
 final class LoadedClasses {
-  private final Set<ClassLoader> loaders = new HashSet<>();
   private final List<List<?>> lists = new ArrayList<>();
   private final IntList sizesSeen = new IntList();
   private final List<Class<?>> uninitialized = new ArrayList<>();
 
-  /** Adds a loader and its ancestors, short of the JDK's own. */
-  void watch(ClassLoader loader) {
+  /** Watches a loader and its ancestors, short of the JDK's own. */
+  LoadedClasses(ClassLoader loader) {
     for (ClassLoader each = loader; each != null && each != ClassLoader.getPlatformClassLoader(); each = each.getParent()) {
-      if (loaders.add(each)) {
-        lists.add(classesOf(each));
-        sizesSeen.add(0);
-      }
+      lists.add(classesOf(each));
+      sizesSeen.add(0);
     }
   }
 

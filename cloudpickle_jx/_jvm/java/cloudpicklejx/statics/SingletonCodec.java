@@ -112,6 +112,8 @@ final class SingletonCodec extends Codec {
     Object twin = in.take();
     if (in.reader.statics.claimState(constant) && twin != constant && twin.getClass() == constant.getClass()) {
       Values.copyFields(twin, constant);
+      // In a cycle, the twin's hash table may yet be built again.
+      in.afterContainers(() -> Values.copyFields(twin, constant));
     }
     return constant;
   }

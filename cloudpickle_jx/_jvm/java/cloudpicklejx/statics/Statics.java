@@ -24,9 +24,4 @@ public final class Statics {
     }
     return null;
   }
-
-  /** Looks for constants in the classes of one more loader. JPype's and its ancestors are watched already. */
-  public static void watch(ClassLoader loader) {
-    Holdings.watch(loader);
-  }
 }

@@ -2,6 +2,7 @@ package cloudpicklejx.statics;
 
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.Codecs;
+import cloudpicklejx.jdk.Chooser;
 import cloudpicklejx.jdk.RefusedCodec;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -16,18 +17,25 @@ public final class StaticsWriter {
   boolean isWritingState;
 
   private final Predicate<Object> canWrite;
+  private final boolean isForDigest;
+  private boolean staysInThisJvm;
+  /** Half of most graphs is strings, so they have a shorter way. */
+  private Candidates strings;
   /** The classes with state that the dump has met. Those from {@code statesTaken} on are not written yet. */
   private final List<ClassState> states = new ArrayList<>();
 
   private int statesTaken;
   private Map<Object, ConstantState> constantStates;
 
-  /**
-   * @param canWrite whether an object could be written without a refusal; null where the copy stays in
-   *     this JVM, and so needs no state
-   */
-  public StaticsWriter(Predicate<Object> canWrite) {
+  /** @param canWrite whether an object could be written without a refusal */
+  public StaticsWriter(Predicate<Object> canWrite, boolean isForDigest) {
     this.canWrite = canWrite;
+    this.isForDigest = isForDigest;
+  }
+
+  /** For a copy that shares all constants, and takes no state. */
+  public void stayInThisJvm() {
+    staysInThisJvm = true;
   }
 
   /** Whether {@link #constantCodec} has to be asked about the objects of a class. */
@@ -41,19 +49,35 @@ public final class StaticsWriter {
     if (place == null) {
       return null;
     }
+    if (staysInThisJvm) {
+      return SharedCodec.INSTANCE;
+    }
+    // Where a value happens to be kept may differ between JVMs, and says nothing about the value.
+    if (isForDigest && (place.kind == Place.Kind.LITERAL || place.kind == Place.Kind.VALUE) && object.getClass() != Object.class) {
+      return null;
+    }
     switch (place.kind) {
       case MARKER: return ConstantCodec.INSTANCE;
       case LITERAL: return LiteralCodec.INSTANCE;
       case RECIPE: return RecipeCodec.INSTANCE;
       case VALUE: return isRefused(object) ? null : HeldValueCodec.INSTANCE;
-      default: return canWrite == null ? ConstantCodec.INSTANCE : stateOf(object, place).codec;
+      default: return stateOf(object, place).codec;
     }
+  }
+
+  /** As {@link #constantCodec}, with no need to ask {@link #mayBeConstant} first. Its record leads to nothing but strings. */
+  public Codec stringCodec(String text) {
+    if (strings == null) {
+      finder.mayBeConstant(String.class);
+      strings = Candidates.of(String.class);
+    }
+    return strings.fieldHolding(text) == null ? null : constantCodec(text);
   }
 
   /** Notes that the stream names a class. The static state that it depends on is then to travel. */
   public void mention(Class<?> type) {
     // The state's own record names classes too, and what those depend on is a step too far.
-    if (canWrite == null || isWritingState) {
+    if (staysInThisJvm || isForDigest || isWritingState) {
       return;
     }
     finder.catchUp();
@@ -87,6 +111,6 @@ public final class StaticsWriter {
   }
 
   static boolean isRefused(Object object) {
-    return Codecs.of(object.getClass()) instanceof RefusedCodec;
+    return Chooser.usualOf(Codecs.of(object.getClass())) instanceof RefusedCodec;
   }
 }

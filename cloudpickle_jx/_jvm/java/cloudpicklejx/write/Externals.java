@@ -32,6 +32,10 @@ public final class Externals {
     return externals;
   }
 
+  Externals withSameReducers() {
+    return new Externals(null, reduced);
+  }
+
   boolean claims(Object object, int parent) {
     return shallow && parent != 0 || placeInHistory(object) != null || reducerOf(object) >= 0;
   }

@@ -12,8 +12,8 @@ import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.objects.Anatomy;
 import cloudpicklejx.objects.ObjectCodec;
-import cloudpicklejx.statics.Constants;
-import java.lang.reflect.Field;
+import cloudpicklejx.statics.Statics;
+import cloudpicklejx.statics.StaticsWriter;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -26,6 +26,7 @@ import java.util.function.BiConsumer;
 public final class GraphWriter {
   public final Externals externals;
   public final Nodes nodes = new Nodes();
+  public final StaticsWriter statics;
   final RecordSink sink;
   /** Strings run no code and refer to nothing, so they need not wait for their turn. */
   final boolean writesStringsAtOnce;
@@ -37,7 +38,7 @@ public final class GraphWriter {
   private final List<String> newClassNames = new ArrayList<>();
   private final Map<Class<?>, Treatment> treatments = new IdentityHashMap<>(16);
   private final Map<Codec, Integer> types = new IdentityHashMap<>(16);
-  private Treatment lastTreatment = new Treatment(null, null);
+  private Treatment lastTreatment = new Treatment(null, null, false);
   /** Null unless the records are for a reader in this JVM. */
   private SharedObjects shared;
   /** Null unless refusals are reported and the walk goes on. */
@@ -50,12 +51,14 @@ public final class GraphWriter {
   private static final class Treatment {
     final Class<?> type;
     final Codec codec;
-    /** The number of the type that all objects of the class are written as, or 0 if each needs a look. */
+    final boolean mayBeConstant;
+    /** The number of the type that all objects of the class but its constants are written as, or 0 if each needs a look. */
     int uniformType;
 
-    Treatment(Class<?> type, Codec codec) {
+    Treatment(Class<?> type, Codec codec, boolean mayBeConstant) {
       this.type = type;
       this.codec = codec;
+      this.mayBeConstant = mayBeConstant;
     }
   }
 
@@ -75,6 +78,7 @@ public final class GraphWriter {
     this.classes = classes;
     this.externals = externals;
     this.sink = sink;
+    statics = new StaticsWriter(this::canWrite, sink instanceof Digest);
     writesStringsAtOnce = externals.leavesStrings();
   }
 
@@ -86,6 +90,7 @@ public final class GraphWriter {
   /** For a copy within this JVM: what {@code copier} shares or has copied already is not written. */
   public void shareWith(DirectCopy copier) {
     shared = new SharedObjects(copier);
+    statics.stayInThisJvm();
   }
 
   public SharedObjects shared() {
@@ -116,6 +121,12 @@ public final class GraphWriter {
 
   int visitString(String text) {
     int node = nodes.index.get(text);
+    Codec constant = node == 0 && shared == null ? statics.stringCodec(text) : null;
+    if (constant != null) {
+      int type = typeOf(constant);
+      node = addNode(text, type, true);
+      record.writeLeaf(node, type, constant, text);
+    }
     return node != 0 ? node : addString(text, true);
   }
 
@@ -137,7 +148,7 @@ public final class GraphWriter {
       return node;
     }
     Treatment treatment = treatmentOf(object.getClass());
-    if (treatment.uniformType == 0) {
+    if (treatment.uniformType == 0 || treatment.mayBeConstant && statics.constantCodec(object) != null) {
       return visitOdd(object, true);
     }
     node = addNode(object, treatment.uniformType, true);
@@ -246,15 +257,19 @@ public final class GraphWriter {
 
   /** The codec that writes this object, before any writeReplace. */
   public Codec codecFor(Object object) {
-    return externals.claims(object, record.openNode())
-        ? ExternalCodec.INSTANCE
-        : treatmentOf(object.getClass()).codec.choose(object, this);
+    if (externals.claims(object, record.openNode())) {
+      return ExternalCodec.INSTANCE;
+    }
+    Treatment treatment = treatmentOf(object.getClass());
+    Codec constant = treatment.mayBeConstant ? statics.constantCodec(object) : null;
+    return constant != null ? constant : treatment.codec.choose(object, this);
   }
 
   /** The codec of this object, if it is that of every object of its class. Otherwise null. */
   public Codec uniformCodec(Object sample) {
-    Codec codec = treatmentOf(sample.getClass()).codec;
-    return codec.isUniform() && externals.claimsByClassAlone() && !externals.claims(sample, 0) ? codec : null;
+    Treatment treatment = treatmentOf(sample.getClass());
+    boolean isUniform = treatment.codec.isUniform() && !treatment.mayBeConstant;
+    return isUniform && externals.claimsByClassAlone() && !externals.claims(sample, 0) ? treatment.codec : null;
   }
 
   /** Whether the object itself would be refused, whatever it refers to. */
@@ -271,7 +286,7 @@ public final class GraphWriter {
     if (treatment.type != type) {
       treatment = treatments.get(type);
       if (treatment == null) {
-        treatment = new Treatment(type, Codecs.of(type));
+        treatment = new Treatment(type, Codecs.of(type), statics.mayBeConstant(type));
         treatments.put(type, treatment);
       }
       lastTreatment = treatment;
@@ -341,6 +356,7 @@ public final class GraphWriter {
     }
     if (!element.isPrimitive() && classNames.add(element.getName())) {
       newClassNames.add(element.getName());
+      statics.mention(element);
     }
     return name;
   }
@@ -354,15 +370,20 @@ public final class GraphWriter {
     records.writeToHead(false);
   }
 
-  /** The static field that holds this bare Object, in any class written so far, or null. */
-  public Field sentinelField(Object object) {
-    for (Class<?> type : treatments.keySet()) {
-      Field field = Classes.isJdk(type) ? null : Constants.sentinelsOf(type).fieldHolding(object);
-      if (field != null) {
-        return field;
-      }
+  /** Whether a dump of this object alone would succeed. */
+  private boolean canWrite(Object object) {
+    GraphWriter trial = new GraphWriter(classes, externals.withSameReducers());
+    trial.statics.stayInThisJvm();
+    try {
+      trial.addRoot(object);
+      return true;
+    } catch (Refusal e) {
+      return false;
     }
-    return null;
+  }
+
+  public Set<String> classNames() {
+    return classNames;
   }
 
   /** The external nodes that the last root leads to. */
@@ -377,6 +398,10 @@ public final class GraphWriter {
 
   /** The batch of records and roots since the last call. */
   public List<Output> takeChunks() {
+    Object state = statics.takeState();
+    if (state != null) {
+      writeAhead(Statics.STATE, state);
+    }
     int first = rootsTaken;
     rootsTaken = roots.size();
     return ((Records) sink).take(roots, first);

@@ -55,7 +55,8 @@ public final class RecordWriter {
     if (target == null) {
       references[position] = 0;
     } else if (target instanceof String && writer.writesStringsAtOnce) {
-      references[position] = writer.visitString((String) target);
+      int node = writer.visitString((String) target);
+      references[position] = node;
     } else {
       if (targetCount == targets.length) {
         targets = Arrays.copyOf(targets, IntList.grown(targetCount));

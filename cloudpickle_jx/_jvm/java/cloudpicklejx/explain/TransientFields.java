@@ -1,0 +1,103 @@
+package cloudpicklejx.explain;
+
+import cloudpicklejx.LoadFailure;
+import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.copy.DirectCopy;
+import cloudpicklejx.read.GraphReader;
+import cloudpicklejx.write.External;
+import cloudpicklejx.write.GraphWriter;
+import java.io.Externalizable;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+
+/** Finds the fields that a Serializable class's contract drops, by copying one object that has each set. */
+final class TransientFields {
+  private final Classes classes;
+  private final Map<Class<?>, List<InstanceField>> unsampled = new HashMap<>();
+  private final List<Sample> samples = new ArrayList<>();
+
+  private static final class Sample {
+    Object object;
+    int node;
+    InstanceField field;
+  }
+
+  TransientFields(Classes classes) {
+    this.classes = classes;
+  }
+
+  void note(Object object, int node) {
+    for (Iterator<InstanceField> fields = unsampled.computeIfAbsent(object.getClass(), TransientFields::droppable).iterator(); fields.hasNext(); ) {
+      InstanceField field = fields.next();
+      if (isSet(field, object)) {
+        fields.remove();
+        Sample sample = new Sample();
+        sample.object = object;
+        sample.node = node;
+        sample.field = field;
+        samples.add(sample);
+      }
+    }
+  }
+
+  List<Finding> findings() {
+    if (samples.isEmpty()) {
+      return List.of();
+    }
+    List<Finding> findings = new ArrayList<>();
+    Object[] copies;
+    try {
+      copies = copyOf(samples.stream().map(sample -> sample.object).toArray());
+    } catch (LoadFailure e) {
+      String cause = (e.getCause() == null ? e : e.getCause()).getClass().getName();
+      samples.forEach(sample -> findings.add(finding(sample, "a trial copy failed with " + cause + ", so it may not be rebuilt")));
+      return findings;
+    }
+    for (int i = 0; i < copies.length; i++) {
+      Sample sample = samples.get(i);
+      if (sample.field.declarer().isInstance(copies[i]) && !isSet(sample.field, copies[i])) {
+        findings.add(finding(sample, "it is set here, and no hook sets it in the copy"));
+      }
+    }
+    return findings;
+  }
+
+  private static Finding finding(Sample sample, String reason) {
+    return new Finding("transient", sample.node, sample.field.declarer().getName() + "." + sample.field.name, reason);
+  }
+
+  /** What cannot be copied stands in for itself, so that the hooks around it still run. */
+  private Object[] copyOf(Object[] originals) {
+    GraphWriter writer = new GraphWriter(classes, null, null);
+    writer.shareWith(new DirectCopy(classes, null));
+    writer.survey((node, refusal) -> {});
+    writer.port(Object[].class).add(originals);
+    GraphReader reader = new GraphReader(classes);
+    reader.addFrom(writer);
+    for (External external : writer.externals.takeNew()) {
+      reader.supply(external.node, external.object);
+    }
+    return (Object[]) reader.finishRoot(0);
+  }
+
+  private static List<InstanceField> droppable(Class<?> type) {
+    List<InstanceField> fields = new ArrayList<>();
+    for (Class<?> owner = type; Serializable.class.isAssignableFrom(owner) && !Classes.isJdk(owner); owner = owner.getSuperclass()) {
+      for (InstanceField field : InstanceField.declaredBy(owner)) {
+        if (field.isTransient() || Externalizable.class.isAssignableFrom(type)) {
+          fields.add(field);
+        }
+      }
+    }
+    return fields;
+  }
+
+  private static boolean isSet(InstanceField field, Object object) {
+    return field.width == 0 ? field.get(object) != null : field.bits(object) != 0;
+  }
+}
