@@ -109,6 +109,11 @@ def test_another_class_of_that_name_is_an_error(run, tmp_path):
     assert done.stdout.count("its own Java class sim.Helper, and this JVM has a different class") == 2
 
 
+def test_workers_need_no_jar_and_send_their_results_back(folder, tmp_path):
+    shutil.copytree(folder / "classes", tmp_path / "classes")
+    Scripts(tmp_path).python(TESTS / "jvm/embedded/use_workers.py", env={"XDG_CACHE_HOME": str(tmp_path)})
+
+
 def test_only_what_is_used_is_embedded(folder):
     report = inspected(folder, "world")
     assert report["embedded_java"] == ["sim", "units.Unit"]

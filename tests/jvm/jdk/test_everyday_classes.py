@@ -1,6 +1,7 @@
 """Lambdas, iterators and the JDK classes that libraries hold: a copy answers as its original does."""
 
 import copy
+import gzip
 import json
 import os
 from pathlib import Path
@@ -9,7 +10,7 @@ import library_cases
 import pytest
 from jars import debian_jars
 from replaying import answers, build, case_names
-from support import TESTS, J, round_trip, run_command
+from support import TESTS, J, round_trip, run_command, same
 
 import cloudpickle_jx as jx
 
@@ -56,6 +57,18 @@ def compiled_for_java_11(folder):
 def test_used_objects_of_real_libraries(script):
     script.python(library_cases.__file__, "dump", *debian_jars(*library_cases.JARS))
     assert json.loads(script.python(library_cases.__file__, "load").stdout) == {}
+
+
+def test_records_of_format_version_1(jvm):
+    graph = jx.loads(gzip.decompress(REPLAYING.with_name("version1.pkl.gz").read_bytes()))
+    entry = J("java.util.Map").entry
+    assert same(graph["weak"].get(), graph["kept"]) and same(graph["soft"].get(), graph["kept"])
+    assert graph["pattern"].matcher("aA").matches() and not graph["changes"].hasListeners("size")
+    assert (graph["event"].getNewValue(), graph["record"].getMessage()) == (2, "message")
+    assert graph["model"].getRoot().getChildAt(0).getUserObject() == "leaf"
+    assert graph["order"].compare(entry("a", 2), entry("b", 1)) == -1
+    assert list(graph["iterator"]) == ["a", "b"] and graph["arc"].getArcType() == 2
+    assert same(graph["byte order"], J("java.nio.ByteOrder").BIG_ENDIAN)
 
 
 def test_an_iterator_in_python(jvm):
