@@ -93,7 +93,9 @@ class Results:
     """The results of one kind of hook, for a dump and all its traces."""
 
     def __init__(self) -> None:
-        #: By id: the object, which keeps the id taken, and its result.
+        #: Each object that was written, followed by its result. Few dumps have a trace to read this.
+        self._log: list[Any] = []
+        #: By id: the object, which keeps the id taken, and its result. A trace fills it from the log.
         self._written: dict[int, tuple[Any, Any]] = {}
         #: The same, for the objects that only a trace has come to.
         self._ahead: dict[int, tuple[Any, Any]] = {}
@@ -106,13 +108,16 @@ class Results:
         else:
             result = hook(obj)
             if type(result) is not tuple or result[3:5] in _NO_ITEMS:
-                self._written[id(obj)] = obj, result
+                self._log += obj, result
                 return result
             result = _kept(result)
-        self._written[id(obj)] = obj, result
+        self._log += obj, result
         return _replay(result)
 
     def for_tracing(self, hook: Callable[[Any], Any], obj: Any) -> Any:
+        if log := self._log:
+            self._written.update({id(entry[0]): entry for entry in zip(log[::2], log[1::2])})
+            log.clear()
         entry = self._written.get(id(obj)) or self._ahead.get(id(obj))
         if entry is None:
             try:

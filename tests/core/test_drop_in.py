@@ -162,6 +162,7 @@ def test_a_dump_keeps_nothing_alive():
         watch = weakref.ref(point)
         jx.dumps(point)
         jx.Pickler(io.BytesIO()).dump(point)
+        jx.dumps([point, watch])
         del point
         assert watch() is None
     finally:

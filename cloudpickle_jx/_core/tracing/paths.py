@@ -158,30 +158,30 @@ def _reduce(obj: Any, pickler: Any) -> tuple[Any, ...] | None:
 def _parts(obj: Any, reduction: tuple[Any, ...]) -> Steps:
     function, arguments, state, items, entries, *_ = *reduction, None, None, None
     names = _attribute_names(obj)
-
-    def flatten(value: Any, is_state: bool) -> Steps:
-        # What a reducer made up to hold the parts is no step of its own.
-        if id(value) in names:
-            yield names[id(value)], value
-        elif type(value) is tuple or (type(value) is list and issubclass(type(obj), StandIn)):
-            for part in value:
-                yield from flatten(part, is_state)
-        elif type(value) is dict and is_state:
-            for name, part in value.items():
-                if name == "__closure__" and part and type(obj) is FunctionType:
-                    yield from zip([f".__closure__[{free!r}]" for free in obj.__code__.co_freevars], part)
-                elif isinstance(name, str):
-                    yield f".{name}", part
-                else:
-                    yield from _entries([(name, part)])
-        else:
-            yield "", value
-
     yield ".__class__" if function is type(obj) else "", function
-    yield from flatten(arguments, False)
+    yield from _flatten(obj, names, arguments, False)
     yield from _items(items or ())
     yield from _entries(entries or ())
-    yield from flatten(state, True)
+    yield from _flatten(obj, names, state, True)
+
+
+def _flatten(obj: Any, names: dict[int, str], value: Any, is_state: bool) -> Steps:
+    """The containers that a reducer made up to hold the parts of `obj` are no steps of their own."""
+    if id(value) in names:
+        yield names[id(value)], value
+    elif type(value) is tuple or (type(value) is list and issubclass(type(obj), StandIn)):
+        for part in value:
+            yield from _flatten(obj, names, part, is_state)
+    elif type(value) is dict and is_state:
+        for name, part in value.items():
+            if name == "__closure__" and part and type(obj) is FunctionType:
+                yield from zip([f".__closure__[{free!r}]" for free in obj.__code__.co_freevars], part)
+            elif isinstance(name, str):
+                yield f".{name}", part
+            else:
+                yield from _entries([(name, part)])
+    else:
+        yield "", value
 
 
 def _attribute_names(obj: Any) -> dict[int, str]:
