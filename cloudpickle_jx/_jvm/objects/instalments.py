@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import copyreg
 import pickle
+import weakref
 from typing import Any
 
-from cloudpickle_jx._core.pickler import Pickler, dumps
+from cloudpickle_jx._core.pickler import dumps
 from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, StandIn, call, last_of
-from cloudpickle_jx._jvm.objects import handles, memo_state, reductions, table
+from cloudpickle_jx._jvm.objects import handles, memo_state, other_refusals, reductions, table
 from cloudpickle_jx._jvm.objects.graph import JavaGraph
 from cloudpickle_jx._jvm.objects.registered import java_reducers
 from cloudpickle_jx._jvm.process import status
@@ -41,7 +42,7 @@ class Request:
         except BaseException as error:
             stream.has_failed = True
             if isinstance(error, RefusedError):
-                raise without_type_error(_with_python_path(error, stream)) from error.__cause__
+                raise other_refusals.with_whole_path(error, stream.find_pickler()[1]) from error.__cause__
             raise
 
     def without_memo(self) -> Reduction:
@@ -58,51 +59,46 @@ class Request:
         raise without_type_error(refusal("a Java object", reason, "Use a new Pickler"))
 
 
-def _with_python_path(error: RefusedError, stream: _Stream) -> RefusedError:
-    """The refusal knows the way from the Java object that Python holds. This adds the way to that one.
-
-    The pickler has memoized each list, dict and instance that it is inside, the outermost first. Our
-    own pickler goes over those, meets the same refusal, and gives its path.
-    """
-    holders = [each for each in stream.memoized() if not _is_plumbing(each)]
-    try:
-        Pickler.chunks_of(holders)
-    except Exception as found:
-        if isinstance(found, RefusedError) and error.culprit and found.culprit == error.culprit:
-            return refusal(error.culprit, error.reason, error.way_out, "obj" + found.path.partition("]")[2])
-    return error
-
-
-def _is_plumbing(obj: Any) -> bool:
-    first = obj[0] if type(obj) is list and obj else obj
-    return type(obj) is tuple or issubclass(type(first), StandIn)
-
-
-class _Anchor(StandIn):
+class Anchor(StandIn):
     """Loads as the table."""
 
     opener: StandIn
+    #: Set by a pickler that is known to write any function, which saves looking for it.
+    writes_functions = False
 
     def __reduce__(self) -> Reduction:
         return self.opener.__reduce__()
 
 
 class _Graph(JavaGraph):
+    stream: weakref.ref[_Stream]
+
     def reduce_external(self, external: Any) -> Reduction:
+        """Pickle's own error for a lambda has no path, and may be an AttributeError."""
+        stream, callback = self.stream(), external.object
+        assert stream is not None
+        if not self.anchor.writes_functions and other_refusals.has_no_name(callback):
+            pickler, memoized = stream.find_pickler()
+            if other_refusals.needs_a_name(pickler, callback):
+                stream.has_failed = True
+                error = other_refusals.nameless(callback, f"obj{self.writer.pathTo(external.node)}")
+                raise other_refusals.with_whole_path(error, memoized, callback)
+            self.anchor.writes_functions = True
         try:
             return super().reduce_external(external)
         except RefusedError as error:
-            raise without_type_error(error) from error.__cause__
+            stream.has_failed = True
+            raise other_refusals.with_whole_path(error, stream.find_pickler()[1]) from error.__cause__
 
 
 class _Stream(memo_state.State):
     """The Java objects that one pickler has written since its memo was last empty."""
 
-    _graph: JavaGraph | None = None
+    _graph: _Graph | None = None
 
     def __init__(self) -> None:
         self.has_failed = False
-        self._anchor = _Anchor()
+        self._anchor = Anchor()
         self._reducers: dict[type, Reducer] = {}
         self._batches = 0
         self._class_path_version = 0
@@ -118,6 +114,7 @@ class _Stream(memo_state.State):
             raise refusal(type_name(type(obj)), status.FORKED, "Or dump it before the fork")
         if self._graph is None:
             self._graph = _Graph(self._anchor, java_reducers(_COPYREG), protocol)
+            self._graph.stream = weakref.ref(self)
         graph = self._graph
         graph.protocol = protocol
         cls = type(obj)

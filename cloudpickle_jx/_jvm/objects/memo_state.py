@@ -48,8 +48,8 @@ class State:
     def __del__(self) -> None:
         _tokens.pop(id(self.token), None)
 
-    def memoized(self) -> list[Any]:
-        """The objects in the pickler's memo, oldest first. It searches the heap, so it is for errors only."""
+    def find_pickler(self) -> tuple[Any, list[Any]]:
+        """The pickler, and the objects in its memo, oldest first. It searches the heap, so it is slow."""
         for each in gc.get_objects():
             if issubclass(type(each), pickle.Pickler):
                 memo = vars(pickle.Pickler)["memo"].__get__(each).copy()
@@ -58,8 +58,8 @@ class State:
             else:
                 continue
             if id(self.token) in memo and _newest(obj for _, obj in memo.values()) is self.token:
-                return [obj for _, obj in sorted(memo.values(), key=lambda entry: entry[0])]
-        return []
+                return each, [obj for _, obj in sorted(memo.values(), key=lambda entry: entry[0])]
+        return None, []
 
 
 class _ThisThread(threading.local):

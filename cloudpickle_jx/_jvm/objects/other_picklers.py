@@ -14,7 +14,7 @@ import _jpype
 from cloudpickle_jx._core.standins import Reduced, Reduction, StandIn, last_of
 from cloudpickle_jx._install.patches import Patches
 from cloudpickle_jx._jvm.objects import handles, reductions
-from cloudpickle_jx._jvm.objects.instalments import Request
+from cloudpickle_jx._jvm.objects.instalments import Anchor, Request
 from cloudpickle_jx._jvm.objects.memo_state import reduce_with_state
 from cloudpickle_jx._jvm.objects.registered import Redirect, is_java_class
 from cloudpickle_jx.errors import RefusedError, refusal, without_type_error
@@ -161,6 +161,8 @@ def _ask_before_copying(name: str, patches: Patches, module: Any) -> None:
         cls = type(obj)
         if (cls is _jpype._JClass or cls is _jpype._JMethod or cls is _jpype._JPackage) and patches.active:
             return _COPYREG[cls](obj)
+        if cls is Anchor:
+            obj.writes_functions = True
         return stock(self, obj)
 
     patches.set(pickler, "reducer_override", reducer_override)

@@ -291,6 +291,17 @@ class TestRefusals:
         assert not isinstance(compiled(caught.value), TypeError)
         assert clone(ear.parts[0]).value == "fine"
 
+    @pytest.mark.parametrize("clone", PICKLERS)
+    def test_a_lambda_that_java_holds_is_refused_only_by_a_pickler_that_cannot_write_it(self, clone):
+        holder = {"box": box(J("java.util.function.IntSupplier") @ (lambda: 7))}
+        # Importing dill teaches the pure-Python engine its ways.
+        is_stock = pickle._Pickler.dispatch[type(box)] is pickle._Pickler.save_global
+        if clone in (by_dill, by_stock_cloudpickle) or (clone is pure_python and not is_stock):
+            assert clone(holder)["box"].value() == 7
+        elif clone is compiled or is_stock:
+            with pytest.raises(jx.RefusedError, match=r"obj\['box'\]\.value: function .*<lambda>"):
+                clone(holder)
+
     def test_our_own_picklers_refusal_stays_a_type_error_in_another_process(self):
         with pytest.raises(jx.RefusedError) as caught:
             jx.dumps(J("java.lang.Thread")())
