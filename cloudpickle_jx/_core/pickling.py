@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import copyreg
+import io
 import pickle
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -94,6 +95,13 @@ class PicklerCore:
             engine.memo.__set__(self, entries)
         self._jx_pickle(obj, body, reservation)
         return body
+
+    @classmethod
+    def dispatch_for(cls, root: Any) -> Dispatch:
+        """The reducers of a dump of `root`, for a caller that walks the graph itself."""
+        self = cls(io.BytesIO())
+        self._jx_current = root, first_reservation(active_carriers())[0][0]
+        return self._jx_begin_dispatch()
 
     def dump(self, obj: Any) -> None:
         series = self._jx_series

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import pickle
 import sys
 import weakref
@@ -11,11 +10,8 @@ from typing import Any, NamedTuple
 
 from cloudpickle_jx._core.carrier import Carrier
 from cloudpickle_jx._core.destination import Destination
-from cloudpickle_jx._core.dispatch import Dispatch
 from cloudpickle_jx._core.pickler import Pickler
-from cloudpickle_jx._core.registry import active_carriers
 from cloudpickle_jx._core.standins import StandIn
-from cloudpickle_jx._core.stream.memo import first_reservation
 from cloudpickle_jx._core.upstream import CLOUDPICKLE, Upstream
 from cloudpickle_jx._reducers.attributes import definer, has_own_reduce
 from cloudpickle_jx._reducers.code.essence import essence_of
@@ -45,11 +41,6 @@ class _Fingerprint(Destination):
 class _Pickler(Pickler):
     _jx_destination = _Fingerprint
 
-    def dispatch_for(self, root: object) -> Dispatch:
-        """Starts a dump that never writes, for the sake of its reducers."""
-        self._jx_current = root, first_reservation(active_carriers())[0][0]
-        return self._jx_begin_dispatch()
-
 
 def refuse(obj: object) -> None:
     """Raises the refusal, with its path, that a dump of `obj` ends in, if it ends in one."""
@@ -60,7 +51,7 @@ class Parts:
     """Serves one fingerprint."""
 
     def __init__(self, root: object) -> None:
-        self._dispatch = _Pickler(io.BytesIO()).dispatch_for(root)
+        self._dispatch = _Pickler.dispatch_for(root)
         # In a spawned worker the script has this other name.
         names_of(self._dispatch.dump)["__mp_main__"] = "__main__"
         self._carriers: dict[type, Carrier | None] = {}

@@ -163,6 +163,25 @@ def test_entry_points(script):
     script("assert pickle.loads(Path('a.pkl').read_bytes()) == 'QUIET'")
 
 
+def test_an_entry_point_whose_module_dumps_and_registers_as_it_is_imported(script):
+    script.write("plug-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: plug\nVersion: 1.0\n")
+    script.write("plug-1.0.dist-info/entry_points.txt", "[cloudpickle_jx.backends]\nplug = plug:BACKEND\n")
+    script.write("damaged-1.0.dist-info/entry_points.txt", "[cloudpickle_jx.backends]\nno equals sign\n")
+    source = """
+        import cloudpickle_jx as jx
+        jx.dumps(1)
+        class Rounding(jx.Carrier):
+            module = "plug"
+            def reducer_for(self, cls): return (lambda _: (int, ())) if cls is complex else None
+        BACKEND = jx.Backend("plug", jx.Pickler, jx.Unpickler, carrier=Rounding)
+    """
+    check = "import cloudpickle_jx as jx; assert jx.loads(jx.dumps(1j)) == 0"
+    for ending in ("", "    jx.register_backend(BACKEND)"):
+        script.write("plug.py", source + ending)
+        script(check)
+        script("import plug", check)
+
+
 @pytest.mark.parametrize("protocol", [2, 5])
 def test_files_that_jpickler_wrote_without_us(jvm, protocol):
     from jpype.pickle import JPickler

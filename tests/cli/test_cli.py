@@ -74,6 +74,14 @@ def test_inspect_says_what_a_stream_needs(jvm, classes, tmp_path, backend, proto
     assert "  zoo.Hooked$Box\n" in command(tmp_path, data)[1]
 
 
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_inspect_sees_every_batch_of_another_pickler(jvm, installed, protocol):
+    data = pickle.dumps([J("zoo.Plain").Box("x" * 500), J("zoo.Hooked").Box("y" * 500)], protocol)
+    report = inspect(data).as_json()
+    assert {"zoo.Plain$Box", "zoo.Hooked$Box"} <= set(report["java_classes"])
+    assert report["backend"] == "jvm" and 1000 < report["sizes"]["java"] < len(data)
+
+
 def test_inspect_runs_nothing_and_starts_no_jvm(jvm, script):
     class Trap:
         def __reduce__(self):

@@ -19,6 +19,9 @@ from cloudpickle_jx._jvm.embedded.jar import class_names
 from cloudpickle_jx.errors import damaged
 
 _MAX_NESTING = 8
+#: The Java table's operation by which another pickler's stream names the classes of a later batch.
+#: The number is part of the format. Its own module cannot be imported without JPype.
+_REQUIRE = -13
 #: Longer than any name; the texts of a Java table are kept whatever their length.
 _MAX_NAME = 1024
 # In Java's own serialization: a class descriptor's tag, and the length of its name.
@@ -148,6 +151,9 @@ class Machine:
             return _JPICKLER if type(function) is _Name and function.module == "jpype.pickle" else None
         if function is _JAVA_TABLE:
             self._report.java_bytes += sum(len(each) for each in arguments[:8] if self._is_new_data(each))
+            if arguments[0] == _REQUIRE:
+                self._note_jvm(_once(arguments[1]))
+                self._report.java_classes.update((_once(arguments[2]) or "").split())
         elif function is _JPICKLER and self._is_new_data(arguments[0]):
             self._note_serialized_java(arguments[0])
         elif type(function) is _Name:

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple, Optional
 
 from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.standins import StandIn
-from cloudpickle_jx._core.stream.chunks import Chunks
 from cloudpickle_jx.errors import RefusedError, also_a, refusal, type_name
 
 #: (the path so far, one more step)
@@ -78,18 +77,30 @@ def reachable(root: Any, pickler: Any) -> dict[int, Any]:
     return {id(visit.obj): visit.obj for visit in walk(root, pickler)}
 
 
+class _Trial(pickle.Pickler):
+    """Pickles as another pickler would, into nothing."""
+
+    def __init__(self, pickler: Any) -> None:
+        self._pickler = pickler
+        super().__init__(_Nowhere(), pickler.proto)
+        self.dispatch_table = pickler.dispatch_table
+
+    def reducer_override(self, obj: Any) -> Any:
+        return self._pickler.reducer_override(obj)
+
+    def persistent_id(self, obj: Any) -> Any:
+        return "" if _is_persistent(obj, self._pickler) else None
+
+
+class _Nowhere:
+    def write(self, data: Any) -> None:
+        pass
+
+
 def try_pickle(obj: Any, pickler: Any) -> Exception | None:
-    """Pickles as `pickler` would, into nothing, and returns the error if there is one."""
-
-    class Trial(pickle.Pickler):
-        dispatch_table = pickler.dispatch_table
-        reducer_override = staticmethod(pickler.reducer_override)  # type: ignore[assignment]
-
-        def persistent_id(self, obj: Any) -> Any:
-            return "" if _is_persistent(obj, pickler) else None
-
+    """The error, if there is one, of pickling `obj` as `pickler` would."""
     try:
-        Trial(Chunks(), pickler.proto).dump(obj)
+        _Trial(pickler).dump(obj)
     except Exception as error:
         return error
     return None
