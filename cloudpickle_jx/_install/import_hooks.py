@@ -14,10 +14,16 @@ _searching = threading.local()
 
 
 def when_imported(name: str, hook: Hook) -> Callable[[], None]:
-    """Calls `hook(module)` now or after the import. Returns a function that cancels the wait."""
-    module = sys.modules.get(name)
-    if module is not None:
-        hook(module)
+    """Calls `hook(module)` now or after the import. Returns a function that cancels the wait.
+
+    A name such as "*.cloudpickle" stands for that submodule of every package.
+    """
+    if name.startswith("*."):
+        for each, module in list(sys.modules.items()):
+            if module is not None and _in_any_package(each) == name:
+                hook(module)
+    elif sys.modules.get(name) is not None:
+        hook(sys.modules[name])
         return lambda: None
     _waiting.setdefault(name, []).append(hook)
     if _Finder not in sys.meta_path:
@@ -32,11 +38,16 @@ def when_imported(name: str, hook: Hook) -> Callable[[], None]:
     return cancel
 
 
+def _in_any_package(name: str) -> str:
+    return f"*.{name.rpartition('.')[2]}"
+
+
 class _Finder:
     @staticmethod
     def find_spec(name: str, path: Any = None, target: Any = None) -> Any:
+        is_awaited = _waiting.get(name) or _waiting.get(_in_any_package(name))
         # Another library's finder of this kind may call back into this one.
-        if not _waiting.get(name) or getattr(_searching, "name", None) == name:
+        if not is_awaited or getattr(_searching, "name", None) == name:
             return None
         _searching.name = name
         try:
@@ -60,5 +71,5 @@ class _Loader:
         name = module.__spec__.name
         module.__loader__ = module.__spec__.loader = self._real
         self._real.exec_module(module)
-        for hook in _waiting.pop(name, ()):
+        for hook in (*_waiting.pop(name, ()), *_waiting.get(_in_any_package(name), ())):
             hook(sys.modules[name])

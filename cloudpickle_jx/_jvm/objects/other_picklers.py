@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import copyreg
 import functools
+import pickle
 import threading
 from collections.abc import Iterator
 from typing import Any
@@ -20,14 +21,9 @@ from cloudpickle_jx._jvm.objects.registered import Redirect, is_java_class
 from cloudpickle_jx.errors import RefusedError, refusal, without_type_error
 
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
-#: These take a Java class or method for a Python one, and would copy it by value without asking it.
-_BY_VALUE_PICKLERS = {
-    "cloudpickle.cloudpickle": "CloudPickler",
-    "joblib.externals.cloudpickle.cloudpickle": "CloudPickler",
-    "pyspark.cloudpickle.cloudpickle": "CloudPickler",
-    "ray.cloudpickle.cloudpickle": "CloudPickler",
-    "dill._dill": "Pickler",
-}
+#: Their picklers take a Java class or method for a Python one, and would copy it by value without asking it.
+#: Many libraries, Ray and Spark among them, have a copy of cloudpickle inside.
+_BY_VALUE_MODULES = ("*.cloudpickle", "*.cloudpickle_fast", "dill._dill")
 
 
 class _ThisThread(threading.local):
@@ -78,8 +74,8 @@ def _patch(patches: Patches) -> None:
         patches.set_item(_COPYREG, cls, functools.partial(_reduce_handle, reductions.reduce_member))
     patches.set_item(_COPYREG, _jpype._JPackage, functools.partial(_reduce_handle, reductions.reduce_package))
     _redirect_registered(patches)
-    for module, name in _BY_VALUE_PICKLERS.items():
-        patches.when_imported(module, functools.partial(_ask_before_copying, name, patches))
+    for module in _BY_VALUE_MODULES:
+        patches.when_imported(module, functools.partial(_patch_picklers_in, patches))
 
 
 def _reduce_object(obj: Any, protocol: int = 2) -> Reduction:
@@ -153,8 +149,13 @@ def _reduce_registered(reducer: Any, obj: Any) -> Reduction:
     return reducer(obj) if _thread.is_refusing else _reduce_object(obj)
 
 
-def _ask_before_copying(name: str, patches: Patches, module: Any) -> None:
-    pickler = getattr(module, name)
+def _patch_picklers_in(patches: Patches, module: Any) -> None:
+    for cls in {each for each in vars(module).values() if type(each) is type}:
+        if issubclass(cls, (pickle.Pickler, pickle._Pickler)) and cls.__module__ == module.__name__:
+            _ask_before_copying(cls, patches)
+
+
+def _ask_before_copying(pickler: type, patches: Patches) -> None:
     stock = getattr(pickler, "reducer_override", lambda self, obj: NotImplemented)
 
     def reducer_override(self: Any, obj: Any) -> Reduction:

@@ -3,11 +3,15 @@
 import copy
 import copyreg
 import gc
+import importlib
 import io
 import pickle
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import cloudpickle
 import graphs
 import jpype
 import pytest
@@ -146,6 +150,14 @@ def test_a_java_set_whose_key_hashes_on_the_python_object_that_holds_the_set(clo
     key.peers = J("java.util.HashSet")([jpype.JProxy("java.lang.Runnable", inst=key)])
     peers = clone(key).peers
     assert peers.size() == 1 and peers.contains(peers.iterator().next())
+
+
+def test_a_copy_of_cloudpickle_inside_any_library(tmp_path, monkeypatch):
+    shutil.copytree(Path(cloudpickle.__file__).parent, tmp_path / "some_library")
+    monkeypatch.syspath_prepend(tmp_path)
+    dumps = importlib.import_module("some_library").dumps
+    cls, absolute = pickle.loads(dumps([J("zoo.Plain$Box"), J("java.lang.Math").abs]))
+    assert cls is J("zoo.Plain$Box") and absolute(-2) == 2
 
 
 def test_a_ring_that_crosses_between_the_heaps_a_thousand_times():
