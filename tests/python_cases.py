@@ -483,7 +483,7 @@ CASES = {
     ),
     "attributes of the standard library's subclasses": (
         """
-        import collections, datetime, decimal, fractions, pathlib
+        import collections, datetime, decimal, fractions, pathlib, random
         class Index(collections.defaultdict):
             def __init__(self, name): super().__init__(list); self.name = name
         class Votes(collections.Counter): __slots__ = ("name",)
@@ -495,9 +495,12 @@ CASES = {
         obj[0]["self"].append(obj[0])
         for each in obj[:4] + obj[5:]: each.name_ = "n"
         obj[1].name = obj[4].name = "slot"
+        class Dice(random.Random): pass
+        obj.append(Dice(1)); obj[-1].sides = 6
         """,
         """
-        index, votes, day, money, share, place = got
+        index, votes, day, money, share, place, dice = got
+        assert dice.sides == 6 and dice.random() == type(dice)(1).random()
         assert [each.name_ for each in (index, votes, day, money, place)] == ["n"] * 5 and votes.name == share.name == "slot"
         assert index["self"][0] is index and index["new"] == [] and index.name == "n" and votes["a"] == 2
         assert (day.year, money, share, str(place)) == (2020, 1.5, 0.5, "a")

@@ -160,6 +160,26 @@ CASES = {
         assert More(1, "n", 2).y == 2 and repr(Base.__dataclass_params__)
         """,
     ),
+    "generated methods that others hold": (
+        """
+        import dataclasses, functools
+        def counted(cls):
+            init, equal = cls.__init__, cls.__eq__
+            @functools.wraps(init)
+            def wrapper(self, *args): init(self, *args); self.made = True
+            cls.__init__, cls.__eq__ = wrapper, lambda self, other: ("wrapped", equal(self, other))
+            return cls
+        @counted
+        @dataclasses.dataclass(order=True)
+        class Base: x: int = 3
+        class obj(Base): smaller = Base.__lt__
+        """,
+        """
+        import inspect
+        assert got().made and got(1).smaller(got()) and (got(3) == got()) == ("wrapped", True)
+        assert list(inspect.signature(got).parameters) == ["x"]
+        """,
+    ),
     "optional types": (
         "import typing\nfrom typing import Union\ndef obj(x: typing.Optional[int]): return Union[int, str]",
         "import typing\nassert (got(1), got.__annotations__['x']) == (typing.Union[int, str], typing.Optional[int])",

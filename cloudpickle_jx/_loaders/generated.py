@@ -18,7 +18,7 @@ from typing import Any
 
 from cloudpickle_jx._core.ownership import is_defined_here
 from cloudpickle_jx._core.upstream import CLOUDPICKLE
-from cloudpickle_jx._loaders.recompiling import cannot_load
+from cloudpickle_jx._loaders.recompiling import cannot_load, redirect
 
 #: The options of `dataclass` that not every version has, with the value that an older version implies.
 LATER_PARAMETERS = {"match_args": True, "kw_only": False, "slots": False, "weakref_slot": False}
@@ -128,8 +128,12 @@ def _with_new_methods(cls: type, attributes: dict[str, Any], recipe: dict[str, A
         # What this version does not generate, such as __replace__, it has no use for.
         new = replacements[id(old)] = methods.get(name)
         for old_function, new_function in zip(functions_in(old), functions_in(new)):
-            for part in _DESCRIPTION:
-                setattr(new_function, part, getattr(old_function, part))
+            _describe_like(old_function, new_function)
+    # A decorator's wrapper, or another class, may hold the old function itself.
+    for name, function in recipe["functions"]:
+        if new_functions := list(functions_in(methods.get(name))):
+            _describe_like(function, new_functions[-1])
+            redirect(function, new_functions[-1])
     replaced = {}
     for name, value in attributes.items():
         # By identity, because a class may hold a generated method under a second name.
@@ -142,6 +146,11 @@ def _with_new_methods(cls: type, attributes: dict[str, Any], recipe: dict[str, A
             replaced.pop(name, None)
             replaced.update(_state_methods() if name == "__getstate__" else {})
     return replaced
+
+
+def _describe_like(old: FunctionType, new: FunctionType) -> None:
+    for part in _DESCRIPTION:
+        setattr(new, part, getattr(old, part))
 
 
 def _state_methods() -> dict[str, Any]:

@@ -150,7 +150,21 @@ def recompile(
 
 
 def failing_code(python: str, qualname: str, freevars: tuple[str, ...]) -> CodeType:
-    """For a generated method, which its class is about to replace. It runs only if something else kept it."""
-    message = str(cannot_load(qualname, python, "it was generated for its class, and is used outside of it"))
+    """For a generated method, until its class is filled and redirects it."""
+    message = str(cannot_load(qualname, python, "this version does not generate such a method"))
     text = f"def method(*arguments, **keywords): raise RuntimeError({message!r})"
-    return compile_function(Source(text, 1, qualname, "", "", 0), "method", freevars, 0)
+    return _with_source(Source(text, 1, "method", "", "", 0), freevars)
+
+
+def redirect(function: Any, target: Any) -> None:
+    """Makes `function` call `target`, for whoever holds it. Its closure is fixed, but its code is not."""
+    text = "def method(*arguments, __target__, **keywords): return __target__(*arguments, **keywords)"
+    function.__code__ = _with_source(Source(text, 1, "method", "", "", 0), function.__code__.co_freevars)
+    function.__defaults__, function.__kwdefaults__ = None, {"__target__": target}
+    function.__wrapped__ = target
+
+
+def _with_source(source: Source, freevars: tuple[str, ...]) -> CodeType:
+    code = compile_function(source, source.qualname, freevars, 0)
+    attach(code, source)
+    return code

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import weakref
 from types import FunctionType
@@ -25,8 +26,8 @@ _PRIVATE: Any = dataclasses
 _PARAMETERS = ("init", "repr", "eq", "order", "unsafe_hash", "frozen")
 _FIELD_OPTIONS = ("default", "default_factory", "init", "repr", "hash", "compare")
 
-#: By class: the code of its methods when it was last looked at, and which of them were generated.
-_known: weakref.WeakKeyDictionary[type, tuple[Any, list[str]]] = weakref.WeakKeyDictionary()
+#: By class: the code of its methods when it was last looked at, and what `_compare` made of it.
+_known: weakref.WeakKeyDictionary[type, tuple[Any, ...]] = weakref.WeakKeyDictionary()
 
 
 def recipe_for(dump: Dump, cls: Any, attributes: dict[str, Any]) -> dict[str, Any]:
@@ -45,11 +46,12 @@ def recipe_for(dump: Dump, cls: Any, attributes: dict[str, Any]) -> dict[str, An
     borrowed = [name for name, value in attributes.items() if _is_borrowed(value)]
     for name in borrowed:
         attributes[name] = call(getattr, dataclasses, names[own[name].__name__], None)
-    generated = [names[name] for name in _generated_methods(cls, recipe) if name not in borrowed]
-    for name in generated:
-        for function in functions_in(own[name]):
-            mark_generated(dump, function.__code__)
-    return names.keyed({**recipe, "python": PYTHON, "generated": generated, "borrowed": borrowed})
+    unchanged, functions = _generated_methods(cls, recipe)
+    recipe["generated"] = [names[name] for name in unchanged if name not in borrowed]
+    recipe["functions"] = [(names[name], function) for name, function in functions if name not in borrowed]
+    for _, function in recipe["functions"]:
+        mark_generated(dump, function.__code__)
+    return names.keyed({**recipe, "python": PYTHON, "borrowed": borrowed})
 
 
 def _is_borrowed(method: Any) -> bool:
@@ -76,24 +78,43 @@ def _dataclass_recipe(dump: Dump, cls: Any) -> dict[str, Any]:
     }
 
 
-def _generated_methods(cls: type, recipe: dict[str, Any]) -> list[str]:
-    """Those that the recipe gives again, here and now. The rest are the user's own."""
-    code = {name: [each.__code__ for each in functions_in(value)] for name, value in vars(cls).items()}
-    code = {name: chain for name, chain in code.items() if chain}
+def _generated_methods(cls: type, recipe: dict[str, Any]) -> tuple[list[str], list[tuple[str, FunctionType]]]:
+    """What the recipe gives again, here and now. The rest is the user's own.
+
+    Returns the names of the methods that are as generated, and by name each generated function, which
+    a decorator may since have wrapped.
+    """
+    within = {name: _functions_within(value) for name, value in sorted(vars(cls).items())}
+    code = {name: [each.__code__ for each in functions] for name, functions in within.items() if functions}
     known = _known.get(cls)
     if known is None or known[0] != code:
-        try:
-            again = generate(cls, recipe)
-        except (TypeError, ValueError):
-            again = {}  # Another library has made it, by rules of its own.
-        generated = [
-            name
-            for name, chain in sorted(code.items())
-            if name in again
-            and [essence_of(each.__code__) for each in functions_in(again[name])] == [*map(essence_of, chain)]
-        ]
-        known = _known[cls] = code, generated
-    return known[1]
+        known = _known[cls] = code, *_compare(cls, recipe, code)
+    return known[1], [(name, within[name][position]) for name, position in known[2]]
+
+
+def _functions_within(method: Any) -> list[FunctionType]:
+    """A decorator that does not use functools.wraps has the wrapped function only in its closure."""
+    functions = list(functions_in(method))
+    for cell in (functions[-1].__closure__ or ()) if functions else ():
+        with contextlib.suppress(ValueError):
+            functions += functions_in(cell.cell_contents)
+    return functions
+
+
+def _compare(cls: type, recipe: dict[str, Any], code: dict[str, list[Any]]) -> tuple[list[str], list[Any]]:
+    try:
+        again = generate(cls, recipe)
+    except (TypeError, ValueError):
+        return [], []  # Another library has made it, by rules of its own.
+    unchanged, positions = [], []
+    for name in filter(again.__contains__, code):
+        expected = [essence_of(each.__code__) for each in functions_in(again[name])]
+        found = [essence_of(each) for each in code[name]]
+        if expected and expected[-1] in found:
+            positions.append((name, found.index(expected[-1])))
+            if found[: len(expected)] == expected:
+                unchanged.append(name)
+    return unchanged, positions
 
 
 def _reduce_options(dump: Dump, options: Any) -> Reduction:

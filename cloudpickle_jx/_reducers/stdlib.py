@@ -7,6 +7,7 @@ import dataclasses
 import functools
 import gc
 import io
+import random
 import struct
 import sys
 from types import MappingProxyType
@@ -128,6 +129,10 @@ def _reduce_with_attributes(dump: Dump, obj: Any) -> Reduction:
     if not attributes and not slots:
         return NotImplemented
     reduction = reduce_ex(obj, dump.protocol)
+    if isinstance(obj, random.Random) and definer(type(obj), "__getstate__") is random.Random:
+        # Its state is the generator's alone.
+        steps = [*restoring(obj, reduction[2]), call(dict.update, call(vars, obj), attributes)]
+        return build_then(reduction[0], reduction[1], steps)
     if isinstance(reduction, str) or len(reduction) > 2:
         return reduction
     has_own_state = definer(type(obj), "__getstate__") not in (None, object)

@@ -18,6 +18,7 @@ from cloudpickle_jx._core.tracing.findings import Finding
 from cloudpickle_jx._jvm.embedded import packing
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import handles, reductions, table
+from cloudpickle_jx._jvm.objects.digest import JavaDigest
 from cloudpickle_jx._jvm.objects.graph import JavaGraph
 from cloudpickle_jx._jvm.objects.registered import is_customized, java_reducers
 from cloudpickle_jx._jvm.objects.survey import SurveyedGraph
@@ -53,6 +54,7 @@ class _EarlierDumps:
 class JavaCarrier(Carrier):
     _graph: JavaGraph | None = None
     _closer: Any = None
+    _digest: JavaDigest | None = None
 
     def reducer_for(self, cls: type) -> Reducer | None:
         if not issubclass(cls, reductions.JPYPE_TYPES):
@@ -152,6 +154,15 @@ class JavaCarrier(Carrier):
 
     def findings(self, path_of: Callable[[Any], str]) -> Iterable[Finding]:
         return self._graph.findings(path_of) if isinstance(self._graph, SurveyedGraph) else ()
+
+    def fingerprint(self, obj: Any) -> Any:
+        if type(obj) in handles.PRIMITIVES or not isinstance(obj, _jpype._JObject):
+            return NotImplemented
+        self._digest = self._digest or JavaDigest(self._java())
+        return self._digest.token_of(obj)
+
+    def fingerprint_remainder(self) -> Any:
+        return None if self._digest is None else self._digest.remainder()
 
     def commit(self) -> None:
         if self._graph is not None:
