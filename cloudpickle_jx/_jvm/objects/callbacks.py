@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import ctypes
+import functools
 import gc
+import inspect
+import sys
 from types import FunctionType
 from typing import Any
 
 import _jpype
 import jpype
 
+from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx.errors import refusal
 
 _FROM_DICT = jpype._jproxy._JFromDict
@@ -41,11 +46,26 @@ def make_proxy(cls: Any, interfaces: tuple[Any, ...], methods: Any, target: Any,
     return jpype.JProxy.__new__(factory, list(interfaces), dict=methods, inst=target, convert=convert)
 
 
+def make_implementation(cls: Any) -> Any:
+    """An @JImplements object with no state yet."""
+    new = next(vars(base)["__new__"] for base in cls.__mro__ if _jpype._JProxy in base.__bases__).__func__
+    if "__init__" not in new.__code__.co_names:
+        return cls.__new__(cls)
+    # Before JPype 1.8 that __new__ also calls __init__, which may need arguments.
+    interfaces = inspect.getclosurevars(new).nonlocals["actualIntf"]
+    targets = (None,) if jpype.__version__.startswith("1.5") else (None, None)
+    return _jpype._JProxy.__new__(cls, *targets, interfaces)
+
+
 def make_functional(interface: Any, target: Any) -> Any:
+    """A callable as the Java interface that it was passed for."""
     function = getattr(target, "__func__", target)
-    if type(function) is not FunctionType or function.__defaults__ is not None:
+    try:
         return jpype.JObject(target, interface)
-    # Inside a cycle the function has no defaults yet, and JPype would count too many parameters.
+    except TypeError:
+        if type(function) is not FunctionType or function.__defaults__ is not None or _is_imported(function):
+            raise
+    # This load is still building the function. It has no defaults yet, so JPype counts too many parameters.
     function.__defaults__ = (None,) * function.__code__.co_argcount
     try:
         return jpype.JObject(target, interface)
@@ -53,28 +73,30 @@ def make_functional(interface: Any, target: Any) -> Any:
         function.__defaults__ = None
 
 
-class ProxyFinder:
-    """For a converting proxy, JPype gives Python the target and keeps the proxy to itself."""
-
-    def __init__(self) -> None:
-        self._by_target: dict[int, list[Any]] | None = None
-
-    def find(self, external: Any, target: Any, interfaces: list[Any]) -> Any:
-        """The JProxy behind this Java object, or None if a callable was passed as an interface."""
-        if len(interfaces) == 1 and type(target) is FunctionType:
-            return None
-        if self._by_target is None:
-            self._by_target = {}
-            for proxy in gc.get_objects():
-                if issubclass(type(proxy), _jpype._JProxy):
-                    for held in gc.get_referents(proxy):
-                        self._by_target.setdefault(id(held), []).append(proxy)
-        proxy = next((each for each in self._by_target.get(id(target), ()) if external.isFaceOf(each)), None)
-        if proxy is None and not callable(target):
-            raise refusal(type(target).__name__, "the JProxy through which Java holds it cannot be found")
-        return None if proxy is None or _is_functional(proxy, target, interfaces) else proxy
+def _is_imported(function: FunctionType) -> bool:
+    return getattr(sys.modules.get(function.__module__), "__dict__", None) is function.__globals__
 
 
-def _is_functional(proxy: Any, target: Any, interfaces: list[Any]) -> bool:
-    # JProxy(inst=...) makes its own class, and JProxy(dict=...) has another dispatch.
-    return type(proxy) is _jpype._JProxy and proxy.__javainst__ is target and len(interfaces) == 1
+def proxy_behind(external: Any, target: Any) -> Any:
+    """The JProxy behind a Java object, or None if `target`, a callable, was passed as an interface.
+
+    For a converting proxy, JPype gives Python the target and keeps the proxy to itself.
+    """
+    record = int(external.nativeRecord())
+    proxy = ctypes.py_object.from_address(record + _proxy_offset()).value
+    # JProxy(inst=...) makes an object of its own class, and JProxy(dict=...) has another dispatch.
+    return None if type(proxy) is _jpype._JProxy and proxy.__javainst__ is target else proxy
+
+
+@functools.cache
+def _proxy_offset() -> int:
+    """Where JPype's native record of a proxy points at the Python object, as a sample shows."""
+    sample = jpype.JProxy("java.lang.Runnable", dict={})
+    record = int(helper().ProxyCodec.nativeRecordOf(sample))
+    word = ctypes.sizeof(ctypes.c_void_p)
+    for offset in range(0, 4 * word, word):
+        if ctypes.c_size_t.from_address(record + offset).value == id(sample):
+            return offset
+    raise refusal(
+        "a Python callback", f"JPype {jpype.__version__} hides which proxy it is", "Upgrade cloudpickle_jx"
+    )

@@ -10,6 +10,7 @@ from __future__ import annotations
 import functools
 import itertools
 import pickle
+import weakref
 from typing import Any, NamedTuple
 
 import _jpype
@@ -18,7 +19,7 @@ import jpype
 from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, StandIn, call, last_of
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import buffers, table
-from cloudpickle_jx._jvm.objects.callbacks import ProxyFinder
+from cloudpickle_jx._jvm.objects.callbacks import proxy_behind
 from cloudpickle_jx._jvm.objects.registered import is_customized, reduce_customized
 from cloudpickle_jx._jvm.objects.slices import slice_of
 from cloudpickle_jx.errors import also_a, refusal
@@ -62,7 +63,6 @@ class JavaGraph:
         self._queue: list[_Supply] = []
         #: How many roots are in the middle of writing their externals.
         self._depth = 0
-        self._proxies = ProxyFinder()
 
     def reducer_for(self, cls: Any, with_attributes: bool = True) -> Reducer:
         """For the roots whose wrapper is of this class. A wrapper may have Python attributes of its own."""
@@ -166,7 +166,7 @@ class JavaGraph:
         if not interfaces:
             return self.reduce_array(node, obj)
         if not (isinstance(obj, _jpype._JProxy) and external.isFaceOf(obj)):
-            proxy = self._proxies.find(external, obj, interfaces)
+            proxy = proxy_behind(external, obj)
             obj = call(self.anchor, table.FUNCTIONAL, interfaces[0], obj) if proxy is None else proxy
         return self.anchor, (table.SUPPLY, node, obj)
 
@@ -210,7 +210,8 @@ class _Supply(StandIn):
     """Loads one external and hands it to the table."""
 
     def __init__(self, graph: JavaGraph, external: Any) -> None:
-        self._graph = graph
+        # The graph holds its supplies, and a cycle would keep large arrays until a collection.
+        self._graph = weakref.proxy(graph)
         self._external = external
         self._reduction = None
         self.node = int(external.node)

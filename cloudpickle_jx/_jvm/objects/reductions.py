@@ -5,7 +5,6 @@ Our own pickler and all the others share these. `anchor` is a stand-in that load
 
 from __future__ import annotations
 
-import copyreg
 import sys
 from typing import Any
 
@@ -44,12 +43,7 @@ def reduce_package(anchor: Any, package: Any) -> Reduction:
 def reduce_proxy(anchor: Any, proxy: Any) -> Reduction:
     if callbacks.is_made_by_jproxy(type(proxy)):
         return anchor, (table.PROXY, *callbacks.parts_of(proxy)), own_state(proxy)
-    return reduce_implementation(proxy)
-
-
-def reduce_implementation(obj: Any) -> Reduction:
-    """For an @JImplements object. Its class's __new__ makes the proxy."""
-    return copyreg.__newobj__, (type(obj),), own_state(obj)  # type: ignore[attr-defined]
+    return anchor, (table.IMPLEMENTATION, type(proxy)), own_state(proxy)
 
 
 def requirements(batch: Batch, modules: str = "") -> tuple[Any, ...]:

@@ -41,6 +41,7 @@ FUNCTIONAL = -12
 REQUIRE = -13
 READ = -14
 CLOSE_WHEN_DROPPED = -15
+IMPLEMENTATION = -20
 
 
 def text_checksum(*texts: str) -> int:
@@ -212,5 +213,6 @@ _OPERATIONS: dict[int, Any] = {
     MEMBER: lambda table, *arguments: handles.find_member(*arguments),
     PACKAGE: lambda table, *arguments: handles.find_package(*arguments),
     PROXY: lambda table, *arguments: callbacks.make_proxy(*arguments),
+    IMPLEMENTATION: lambda table, cls: callbacks.make_implementation(cls),
     FUNCTIONAL: lambda table, *arguments: callbacks.make_functional(*arguments),
 }

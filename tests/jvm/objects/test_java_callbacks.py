@@ -5,6 +5,7 @@ import copyreg
 import functools
 import io
 import pickle
+import sys
 
 import jpype
 import pytest
@@ -142,6 +143,45 @@ def test_java_that_needs_its_callback_to_be_built(clone, holder, from_python):
     got = clone(named).holder if from_python else clone(named.holder)
     inside = got.value if holder == "Proxied" else got.iterator().next()
     assert inside is not named and same(inside.holder, got) and (holder == "Proxied" or got.contains(inside))
+
+
+class Named:
+    def __init__(self, name):
+        self.key = jpype.JProxy("java.lang.Runnable", inst=self)
+        self.keys = J("java.util.HashSet")()
+        self.name = name
+        self.keys.add(self.key)
+
+    def hashCode(self):
+        return len(self.name)
+
+
+@pytest.mark.parametrize("seed", [{}, {0: "never finished"}])
+def test_a_deep_copy_is_complete_while_the_caller_holds_the_memo(seed):
+    memo = dict(seed)
+    for name in ("first", "and second"):
+        for twin in copy.deepcopy((Named(name), [Named(name), Named("x")]), memo)[1]:
+            assert twin.keys.contains(twin.key)
+
+
+def test_an_implementation_whose_init_takes_arguments(clone):
+    source = """
+        @jpype.JImplements("java.util.function.IntSupplier")
+        class Fixed:
+            def __init__(self, value): self.value = value
+            @jpype.JOverride
+            def getAsInt(self): return self.value
+    """
+    fixed = define(source, jpype=jpype)["Fixed"](7)
+    assert J("java.util.OptionalInt").empty().orElseGet(clone(J("zoo.Plain").Box(fixed)).value) == 7
+
+
+def test_a_live_function_is_never_changed(clone):
+    changes = []
+    sys.addaudithook(
+        lambda event, args: event == "object.__setattr__" and args[0] is listener and changes.append(1)
+    )
+    assert clone(J("zoo.Plain").Box(J("zoo.Plain$Listener") @ listener)).value is listener and not changes
 
 
 class UsesJavaAsItLoads:

@@ -1,5 +1,6 @@
 package cloudpicklejx.containers;
 
+import cloudpicklejx.codec.ScalarCodec;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.Map;
@@ -18,12 +19,19 @@ public final class ApplicationContainer extends Suspect {
 
   @Override
   boolean isSound() {
+    Map<?, ?> map = container instanceof Map ? (Map<?, ?>) container : null;
     try {
-      return Contents.findsEveryKey(container);
-    } catch (UnsupportedOperationException e) {
-      // It cannot list its keys, so there is nothing to check it by.
-      return true;
+      for (Object key : map != null ? map.keySet() : (Collection<?>) container) {
+        // Strings and numbers hash alike everywhere, and a lookup may have effects of its own.
+        boolean mayHaveMoved = key != null && !ScalarCodec.covers(key.getClass());
+        if (mayHaveMoved && !(map != null ? map.containsKey(key) : ((Collection<?>) container).contains(key))) {
+          return false;
+        }
+      }
+    } catch (UnsupportedOperationException | ClassCastException e) {
+      // It cannot list its keys or look them up, so there is nothing to check it by.
     }
+    return true;
   }
 
   @Override

@@ -1,7 +1,7 @@
 package cloudpicklejx.containers;
 
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -10,7 +10,8 @@ public final class Suspects {
   /** A key may hash on another suspect, so repairs ripple; they do so for very few rounds. */
   private static final int ROUNDS = 64;
 
-  private final Map<Integer, Suspect> byNode = new LinkedHashMap<>();
+  private Map<Integer, Suspect> byNode = new HashMap<>();
+  private final List<Suspect> inOrder = new ArrayList<>();
 
   /** Builds a container whose keys are known to be finished. */
   public static void require(Suspect suspect) {
@@ -22,6 +23,11 @@ public final class Suspects {
 
   public void add(int node, Suspect suspect) {
     byNode.put(node, suspect);
+    inOrder.add(suspect);
+  }
+
+  public int size() {
+    return inOrder.size();
   }
 
   public boolean isEmpty() {
@@ -34,27 +40,31 @@ public final class Suspects {
 
   /** Repairs what it can. The rest is an error, unless {@code later} can try again. */
   public void settle(Suspects later) {
-    if (byNode.isEmpty()) {
+    if (inOrder.isEmpty()) {
       return;
     }
-    List<Suspect> unsound = repairAll();
+    List<Suspect> unsound = repairFrom(0);
     if (later != null) {
       later.byNode.putAll(byNode);
+      later.inOrder.addAll(inOrder);
     } else {
       for (Suspect suspect : unsound) {
         suspect.conclude();
       }
     }
-    byNode.clear();
+    // Clearing would take as long as the largest cycle did, each time.
+    byNode = new HashMap<>();
+    inOrder.clear();
   }
 
-  private List<Suspect> repairAll() {
+  /** Repairs the suspects from this position on, and returns those that are still unsound. */
+  public List<Suspect> repairFrom(int first) {
     List<Suspect> unsound = new ArrayList<>();
     boolean progress = true;
     for (int round = 0; progress && round < ROUNDS; round++) {
       unsound.clear();
       progress = false;
-      for (Suspect suspect : byNode.values()) {
+      for (Suspect suspect : inOrder.subList(Math.min(first, size()), size())) {
         if (!suspect.repair()) {
           unsound.add(suspect);
           progress |= suspect.holdsAll && suspect.failure == null;

@@ -38,6 +38,12 @@ public final class ProxyCodec extends Codec implements InvocationHandler {
         && HANDLER.get(object).getClass().getName().startsWith("org.jpype.");
   }
 
+  /** The address of the native record that JPype keeps for a Python object's proxy. */
+  public static long nativeRecordOf(Object proxy) {
+    Object handler = HANDLER.get(proxy);
+    return InstanceField.find(handler.getClass(), "instance").bits(handler);
+  }
+
   @Override
   public Codec choose(Object object, GraphWriter writer) {
     if (isPythonObject(object)) {

@@ -155,7 +155,7 @@ public final class Anatomy {
     boolean isCareful = writeReplace != null || readResolve != null;
     for (Class<?> owner = type; !Classes.isJdk(owner) && !isCareful; owner = owner.getSuperclass()) {
       for (Layer layer : layers) {
-        isCareful |= layer.owner == owner && layer.needsFinish();
+        isCareful |= layer.owner == owner && layer instanceof SerialLayer && ((SerialLayer) layer).hasHook();
       }
       if (!isCareful) {
         Policy.checkNoNativeState(owner);

@@ -40,7 +40,7 @@ final class InheritedLayer extends Layer {
     for (Class<?> owner : owners) {
       List<InstanceField> fields = new ArrayList<>();
       for (InstanceField field : InstanceField.declaredBy(owner)) {
-        if (!dropsTransients || !field.isTransient() || Likeness.holdsValues(field.type())) {
+        if (!dropsTransients || !field.isTransient() || Resemblance.holdsValues(field.type())) {
           fields.add(field);
         }
       }
@@ -51,7 +51,7 @@ final class InheritedLayer extends Layer {
 
   boolean hasObjects() {
     for (InstanceField field : stored) {
-      if (field.isBound() && !Likeness.holdsValues(field.type())) {
+      if (field.isBound() && !Resemblance.holdsValues(field.type())) {
         return true;
       }
     }
@@ -90,7 +90,7 @@ final class InheritedLayer extends Layer {
     }
     for (InstanceField inner : InstanceField.allOf(value.getClass())) {
       Object shown = inner.width == 0 ? inner.get(value) : null;
-      if (shown != null && shown != value && !Likeness.isValue(shown)
+      if (shown != null && shown != value && !Resemblance.isValue(shown)
           && (isDropped(object, shown) || wrappers > 0 && showsDroppedState(object, shown, wrappers - 1))) {
         return true;
       }
@@ -163,14 +163,14 @@ final class InheritedLayer extends Layer {
       if (field.isBound() && beforeHooks.hasChanged(field)) {
         changed.add(field);
         if (field.width == 0 && cursors.get(i) != null && !adoptIfAlike(field.get(shell), cursors.get(i))) {
-          isLaidOutAnew |= Likeness.isStructure(field.get(shell));
+          isLaidOutAnew |= Resemblance.isStructure(field.get(shell));
         }
       }
     }
     boolean areTransientsLaidOutAnew = false;
     for (InstanceField field : InstanceField.allOf(owner)) {
       areTransientsLaidOutAnew |=
-          field.width == 0 && !isStored(field) && Likeness.isStructure(field.get(shell)) && beforeHooks.hasChanged(field);
+          field.width == 0 && !isStored(field) && Resemblance.isStructure(field.get(shell)) && beforeHooks.hasChanged(field);
     }
     for (int i = 0; i < stored.size(); i++) {
       InstanceField field = stored.get(i);
@@ -184,8 +184,8 @@ final class InheritedLayer extends Layer {
   /** What else refers to the stored object is pointed at the one that stands in the field now. */
   private static boolean adoptIfAlike(Object current, RecordReader at) {
     Object[] stored = new Object[1];
-    boolean isAlike = at.copy().takeInto(stored, 0, false) && Likeness.areAlike(current, stored[0]);
-    if (isAlike && current != stored[0] && !Likeness.isValue(current)) {
+    boolean isAlike = at.copy().takeInto(stored, 0, false) && Resemblance.areAlike(current, stored[0]);
+    if (isAlike && current != stored[0] && !Resemblance.isValue(current)) {
       at.copy().supersede(current);
     }
     return isAlike;
@@ -200,7 +200,7 @@ final class InheritedLayer extends Layer {
     }
     Object[] stored = new Object[1];
     at.copy().takeInto(stored, 0, false);
-    if (mayMisfit && (Likeness.isStructure(stored[0]) || Likeness.isStructure(field.get(shell)))) {
+    if (mayMisfit && (Resemblance.isStructure(stored[0]) || Resemblance.isStructure(field.get(shell)))) {
       return;
     }
     // A hook may have built a view on what the constructor made. That object then has to stay.
@@ -209,7 +209,7 @@ final class InheritedLayer extends Layer {
       if (adoptIfAlike(made, at)) {
         return;
       }
-      if (Likeness.refill(made, stored[0])) {
+      if (Resemblance.refill(made, stored[0])) {
         at.supersede(made);
         return;
       }

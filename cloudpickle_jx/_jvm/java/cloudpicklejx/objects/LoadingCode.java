@@ -98,7 +98,7 @@ final class LoadingCode {
         InstanceField field = superclassField(file, code.getChar(at + 1));
         readsSuperclass |= field != null;
         mayWriteSuperclass |=
-            field != null && (opcode == PUTFIELD || !Likeness.holdsValues(field.type()) && !isQuestion(file, code, next));
+            field != null && (opcode == PUTFIELD || !Resemblance.holdsValues(field.type()) && !isQuestion(file, code, next));
       } else if (opcode >= INVOKEVIRTUAL && opcode <= INVOKEINTERFACE) {
         visitCall(file, code.getChar(at + 1), opcode == INVOKEVIRTUAL || opcode == INVOKEINTERFACE);
       }

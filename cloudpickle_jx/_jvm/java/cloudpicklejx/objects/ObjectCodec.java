@@ -20,6 +20,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.ConcurrentModificationException;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -43,6 +44,8 @@ public final class ObjectCodec extends Codec {
   private final InheritedLayer inherited;
   private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
   private final boolean isHooked;
+  /** Whether any Serializable class but the topmost has a hook for reading. */
+  private final boolean hasSubclassHook;
   private final boolean needsFinish;
   /** Whether it is a Map or a Set whose table is the application's own work. */
   private final boolean hashesByItself;
@@ -58,12 +61,16 @@ public final class ObjectCodec extends Codec {
     boolean finishes = false;
     boolean hooks = false;
     boolean leads = false;
+    boolean subclassHooks = false;
+    boolean isSubclass = false;
     boolean hasJdkContainer = false;
     InheritedLayer inheritedLayer = null;
     for (Layer layer : layers) {
       boolean isHook = layer.needsFinish() && layer.kind != Kind.CONTAINER;
       finishes |= layer.needsFinish();
       hooks |= isHook;
+      subclassHooks |= isSubclass && isHook && layer.kind == Kind.SERIAL;
+      isSubclass |= layer.kind != Kind.PLAIN;
       leads |= isHook && !Classes.isJdk(layer.owner);
       hasJdkContainer |= Classes.isJdk(layer.owner) && (layer.needsFinish() || layer.kind == Kind.CHOSEN_FIELDS);
       inheritedLayer = layer instanceof InheritedLayer ? (InheritedLayer) layer : inheritedLayer;
@@ -73,6 +80,7 @@ public final class ObjectCodec extends Codec {
     }
     inherited = inheritedLayer;
     isHooked = hooks;
+    hasSubclassHook = subclassHooks;
     hashesByItself = isApplication && !hasJdkContainer && (Map.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type));
     needsFinish = finishes || resolves() || hashesByItself;
     set(Trait.HOOKED, hooks);
@@ -83,7 +91,7 @@ public final class ObjectCodec extends Codec {
     set(Trait.SUPERSEDES, inherited != null && inherited.hasObjects());
     for (int i = 0; i < layers.length && layers[i].kind == Kind.PLAIN && anatomy.canStartFromConstructor(); i++) {
       for (InstanceField field : ((PlainLayer) layers[i]).fields.all) {
-        if (field.isBound() && !Likeness.holdsValues(field.type())) {
+        if (field.isBound() && !Resemblance.holdsValues(field.type())) {
           remakeable.add(field);
         }
       }
@@ -217,18 +225,24 @@ public final class ObjectCodec extends Codec {
     RecordReader inheritedAt = null;
     // A subclass's fields land after its superclass's hook, and over what that has put there.
     boolean lands = isHooked || !in.isFilled();
+    Map<Layer, RecordReader> landingLast = lands ? new LinkedHashMap<>(4) : Map.of();
     for (Layer layer : layers) {
-      if (layer == inherited) {
-        inheritedAt = in.copy();
+      inheritedAt = layer == inherited ? in.copy() : inheritedAt;
+      if (!lands || layer.needsFinish()) {
+        layer.finish(shell, in);
+      } else if (layer.kind != Kind.SERIAL) {
+        layer.fill(shell, in.copy());
+        layer.finish(shell, in);
+      } else if (hasSubclassHook) {
+        ((SerialLayer) layer).land(shell, in);
+      } else {
+        // Unless a later hook may need them, the JDK sets no field until it has read them all.
+        landingLast.put(layer, in.copy());
+        layer.finish(shell, in);
       }
-      RecordReader start = lands && !layer.needsFinish() ? in.copy() : null;
-      if (start != null && layer.kind != Kind.SERIAL) {
-        layer.fill(shell, start);
-      }
-      layer.finish(shell, in);
-      if (start != null && layer.kind == Kind.SERIAL) {
-        layer.fill(shell, start);
-      }
+    }
+    for (Map.Entry<Layer, RecordReader> each : landingLast.entrySet()) {
+      each.getKey().fill(shell, each.getValue());
     }
     if (inherited != null) {
       inherited.restore(shell, inheritedAt, beforeHooks);

@@ -9,6 +9,7 @@ import cloudpicklejx.io.Output;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
 import java.io.Externalizable;
+import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
@@ -100,7 +101,11 @@ final class SerialLayer extends Layer {
   }
 
   boolean isEmpty() {
-    return fields.all.length == 0 && !needsFinish();
+    return fields.all.length == 0 && !hasHook();
+  }
+
+  boolean hasHook() {
+    return form != Form.FIELDS || readObject != null;
   }
 
   boolean hasReadHook() {
@@ -162,14 +167,20 @@ final class SerialLayer extends Layer {
       return;
     }
     RecordReader inside = in.enterTokens();
-    if (inside.readBits(1) == HookOutput.DEFAULT_FIELDS) {
+    int token = (int) inside.readBits(1);
+    // With no hook to read it, whatever was written ahead of the fields is passed over.
+    for (; !hasReadHook() && (token == HookOutput.BYTES || token == HookOutput.OBJECT); token = (int) inside.readBits(1)) {
+      inside.skip(token == HookOutput.BYTES ? inside.readBits(4) : 0);
+      inside.skipReferences(token == HookOutput.OBJECT ? 1 : 0);
+    }
+    if (token == HookOutput.DEFAULT_FIELDS || token == HookOutput.PUT_FIELDS && !hasReadHook()) {
       fields.fill(shell, inside);
     }
   }
 
   @Override
   public void finish(Object shell, RecordReader in) throws Throwable {
-    if (!needsFinish()) {
+    if (form == Form.FIELDS && readObject == null) {
       fields.prepare(in);
       return;
     }
@@ -179,7 +190,15 @@ final class SerialLayer extends Layer {
       ((Externalizable) shell).readExternal(stream);
     } else if (readObject != null) {
       readObject.invokeExact(shell, (ObjectInputStream) stream);
-    } else if (stream.skipToFields()) {
+    }
+    stream.end();
+  }
+
+  /** For a layer with no hook to read it: sets each field as soon as the fields are finished. */
+  void land(Object shell, RecordReader in) throws IOException {
+    HookInput stream = in.reader.hookInput();
+    stream.begin(this, shell, form == Form.FIELDS ? in : in.enterTokens());
+    if (stream.skipToFields()) {
       stream.defaultReadObject();
     }
     stream.end();
@@ -187,7 +206,7 @@ final class SerialLayer extends Layer {
 
   @Override
   public boolean needsFinish() {
-    return form != Form.FIELDS || readObject != null;
+    return hasReadHook();
   }
 
   @Override
@@ -199,7 +218,7 @@ final class SerialLayer extends Layer {
 
   @Override
   public void copy(Object object, Object shell, DirectCopy copier) {
-    if (needsFinish() || unshared != null) {
+    if (hasHook() || unshared != null) {
       copier.giveUp();
     } else {
       fields.copy(object, shell, copier);

@@ -63,7 +63,7 @@ final class Snapshot {
 
   /** Whether something that the object holds leads to {@code held}, other than the fields that are it. */
   static boolean isHeldElsewhere(Object object, Object held) {
-    if (Likeness.isValue(held)) {
+    if (Resemblance.isValue(held)) {
       return false;
     }
     for (InstanceField field : InstanceField.allOf(object.getClass())) {
@@ -83,7 +83,7 @@ final class Snapshot {
     while (!queue.isEmpty() && reached.size() < WATCHED && !reached.contains(goal)) {
       Object each = queue.remove();
       boolean isOutside = each == barrier || each instanceof Class || each instanceof ClassLoader || each instanceof Thread;
-      if (isOutside || Likeness.isValue(each) || !reached.add(each)) {
+      if (isOutside || Resemblance.isValue(each) || !reached.add(each)) {
         continue;
       }
       if (each instanceof Object[]) {

@@ -35,7 +35,7 @@ final class Assembler {
   /** Containers to check at the end of the cycle, of the Java objects, and of the whole load. */
   private final Suspects inCycle = new Suspects();
   private final Suspects onPython = new Suspects();
-  private final Suspects atEnd = new Suspects();
+  final Suspects atEnd = new Suspects();
   private final List<Runnable> afterContainers = new ArrayList<>();
 
   Assembler(GraphReader reader, LoadedGraph graph) {

@@ -248,6 +248,16 @@ public final class GraphReader {
     assembler.finishAll(assembler.waiting.release(end));
   }
 
+  /** How many containers wait for {@link #settle}, because their keys may call Python. */
+  public int suspectCount() {
+    return assembler.atEnd.size();
+  }
+
+  /** Gives those from this position on another try. */
+  public void repairSuspects(int first) {
+    assembler.atEnd.repairFrom(first);
+  }
+
   /** Every Python object is complete now, so those that are keys hash as they finally will. */
   public void settle() {
     assembler.settle();

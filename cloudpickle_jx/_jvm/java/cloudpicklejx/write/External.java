@@ -36,6 +36,11 @@ public final class External {
     return ProxyCodec.isPythonObject(object) ? object.getClass().getInterfaces() : new Class<?>[0];
   }
 
+  /** For a Python object: see {@link ProxyCodec#nativeRecordOf}. */
+  public long nativeRecord() {
+    return ProxyCodec.nativeRecordOf(object);
+  }
+
   /** Whether this is the Java face of the given Python proxy. */
   public boolean isFaceOf(Object proxy) {
     return proxy == object;

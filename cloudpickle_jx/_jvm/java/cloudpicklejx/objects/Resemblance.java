@@ -15,8 +15,8 @@ import java.util.Map;
 import java.util.Objects;
 
 /** Compares what a hook has built with what was stored, with no call to the application's equals. */
-final class Likeness {
-  private Likeness() {}
+final class Resemblance {
+  private Resemblance() {}
 
   static boolean holdsValues(Class<?> type) {
     return type.isPrimitive() || type.isEnum() || ScalarCodec.covers(type);

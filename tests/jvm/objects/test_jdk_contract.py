@@ -1,0 +1,228 @@
+"""What the JDK's own streams bring back right, we bring back right. Their result is the expected value."""
+
+import copy
+import gc
+import random
+
+import hierarchies
+import jpype
+import pytest
+from jars import debian_jars
+from support import J, round_trip, run_command
+
+import cloudpickle_jx as jx
+
+pytestmark = pytest.mark.usefixtures("jvm", "installed")
+
+
+@pytest.fixture(params=[round_trip, copy.deepcopy])
+def clone(request):
+    return request.param
+
+
+def classic(name):
+    return J(f"contract.Classic${name}")
+
+
+def util(name):
+    return J(f"java.util.{name}")
+
+
+def jdk_copy(obj):
+    return J("contract.Trial").jdkCopy(obj, J("org.jpype.JPypeContext").getInstance().getClassLoader())
+
+
+@pytest.fixture(scope="module")
+def generated(jvm, classes, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("generated")
+    source, has_proxy = hierarchies.generate(80)
+    (folder / "Generated.java").write_text(source)
+    run_command(["javac", "-nowarn", "-cp", classes, "-d", folder, folder / "Generated.java"])
+    jpype.addClassPath(folder)
+    return {J(f"Generated${name}").class_: proxied for name, proxied in has_proxy.items()}
+
+
+@pytest.mark.parametrize("cycles", [False, True])
+def test_hooks_see_what_they_see_under_the_jdk(generated, clone, cycles):
+    trial = J("contract.Trial")
+    # In a cycle the JDK leaves the proxy itself in its holders' fields, where we put what it resolves to.
+    classes = J("java.lang.Class")[:]([cls for cls, proxied in generated.items() if not (cycles and proxied)])
+    hooks_run = 0
+    for seed in range(400):
+        graph = trial.graph(seed, classes, cycles)
+        trial.takeLog()
+        expected, got = (
+            f"{trial.describe(copier(graph))}{trial.takeLog()}".splitlines() for copier in (jdk_copy, clone)
+        )
+        assert got == expected, f"seed {seed}"
+        hooks_run += len(expected)
+    assert hooks_run > 4000
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: classic("Viewed")(0),
+        lambda: classic("Viewed")(2),
+        *(
+            lambda name=name: classic(name)()
+            for name in (
+                *("Restocked", "OnlyViews", "SavedRing", "Served", "Started"),
+                *("WritesOnly", "Mixed", "Canonical", "Holder"),
+            )
+        ),
+    ],
+)
+def test_a_copy_behaves_like_its_original(clone, make):
+    original = make()
+    twin = clone(original)
+    assert str(clone(twin)) == str(twin) == str(original)
+
+
+def test_a_proxy_is_replaced_by_its_handler(clone):
+    holder = J("contract.Classic").replacedProxy()
+    assert clone(holder)[0] == jdk_copy(holder)[0] == "instead"
+
+
+@pytest.mark.parametrize(("length", "shares_lock"), [(300, True), (30_000, False)])
+def test_deep_hooks_keep_their_order_their_locks_and_their_thread_locals(clone, length, shares_lock):
+    assert clone(classic("Link").chain(length, shares_lock)).countInOrder() == length
+
+
+def test_hooks_that_share_a_lock_past_the_end_of_the_stack_are_refused_and_do_not_hang():
+    with pytest.raises(jx.RefusedError, match="one lock.*-Xss"):
+        jx.dumps(classic("Link").chain(100_000, True))
+
+
+@pytest.mark.parametrize("length", [1, 10_000])
+def test_what_a_hook_writes_is_read_under_its_lock(clone, length):
+    with classic("Bank")(length) as bank:
+        copies = [clone(bank.accounts) for _ in range(300)]
+    assert {each["a"][0] + each["b"][0] for each in copies} == {0} and copies[-1]["a"][0] > 0
+
+
+@pytest.mark.parametrize("name", ["ArrayList", "HashSet", "LinkedHashSet", "TreeSet"])
+def test_a_collection_that_changes_during_the_dump(name):
+    with pytest.raises(util("ConcurrentModificationException")):
+        jdk_copy(classic("Meddler").fill(util(name)()))
+    with pytest.raises(jx.RefusedError, match="changed while|ConcurrentModification"):
+        jx.dumps(classic("Meddler").fill(util(name)()))
+
+
+@pytest.mark.parametrize("name", ["TreeSet", "concurrent.ConcurrentSkipListSet"])
+@pytest.mark.parametrize(
+    "view", [lambda it: it.headSet("m"), lambda it: it.descendingSet(), lambda it: it.subSet("b", "y")]
+)
+def test_views_of_a_sorted_set_stay_views(clone, name, view):
+    def use(whole, part):
+        return whole.add("d"), part.remove("c"), part.add("e"), part.add("e"), str(whole), str(part)
+
+    whole = util(name)(list("acxz"))
+    pair = whole, view(whole)
+    assert use(*clone(pair)) == use(*pair)
+
+
+@pytest.mark.parametrize(
+    "name", ["HashMap", "HashSet", "Properties", "concurrent.ConcurrentHashMap", "Hashtable"]
+)
+@pytest.mark.parametrize("hashes", [1, 5, 1000])
+def test_colliding_keys_keep_their_order_now_and_later(clone, name, hashes):
+    def churn(container, seed, steps):
+        rng = random.Random(seed)
+        for _ in range(steps):
+            key = classic("Key")(rng.randrange(90), hashes)
+            if rng.random() < 0.3:
+                container.remove(key)
+            else:
+                container.add(key) if name == "HashSet" else container.put(key, "")
+        return str(container)
+
+    for steps in (12, 15, 150):
+        original = util(name)()
+        churn(original, steps, steps)
+        twin = clone(original)
+        assert str(twin) == str(original) and churn(twin, 0, 60) == churn(original, 0, 60)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("HashSet", "LinkedHashSet", "TreeSet", "Hashtable", "WeakHashMap", "Set.of"),
+        *("concurrent.ConcurrentHashMap", "concurrent.ConcurrentSkipListSet"),
+    ],
+)
+def test_keys_that_were_changed_until_equal_are_all_kept(clone, name):
+    keys = [classic("Key")(value, 100) for value in range(3)]
+    if name.endswith("Map") or name == "Hashtable":
+        container = util(name)()
+        for key in keys:
+            container.put(key, "value")
+    else:
+        container = util("Set").copyOf(keys) if name == "Set.of" else util(name)(keys)
+    keys[1].value = 0
+    got, keys = clone((container, keys))
+    held = got.keySet() if isinstance(got, util("Map")) else got
+    assert sorted(map(str, held)) == ["0", "0", "2"] and held.contains(keys[0]) and held.contains(keys[2])
+
+
+def test_a_weak_map_with_collected_keys_is_left_as_it_was(clone):
+    original = classic("Weak")()
+    assert clone(original).size() == 1 and original.size() == 1
+
+
+def test_a_callback_after_the_collector_is_frozen(clone):
+    class Job:
+        runs = 0
+
+        def run(self):
+            self.runs += 1
+
+    job = Job()
+    holder = util("ArrayList")([jpype.JProxy("java.lang.Runnable", inst=job, convert=True)])
+    gc.freeze()
+    try:
+        twin = clone(holder)
+    finally:
+        gc.unfreeze()
+    J("java.lang.Thread")(J("java.lang.Runnable") @ twin[0].run).run()
+    assert (twin[0].runs, job.runs) == (1, 0)
+
+
+def test_gsons_objects(clone):
+    for jar in debian_jars("gson"):
+        jpype.addClassPath(jar)
+    original = J("com.google.gson.JsonParser").parseString('{"b": [1.5, {"c": null}], "a": "x"}')
+    twin = clone(original)
+    for each in (twin, original):
+        each.addProperty("new", "value")
+    assert str(twin) == str(original)
+
+
+@pytest.mark.parametrize(
+    ("library", "prefix"),
+    [("guava", "com.google.common.collect."), ("commons-collections4", "org.apache.commons.collections4.")],
+)
+def test_every_serializable_collection_of_a_library(clone, library, prefix):
+    (jar,) = debian_jars(library)
+    jpype.addClassPath(jar)
+    catalogue = J("contract.Catalogue")
+    makers = catalogue.makers(str(jar), prefix, J("org.jpype.JPypeContext").getInstance().getClassLoader())
+    faults, tried = {}, 0
+    # Keys that hash by identity have no order to keep.
+    for maker in (each for each in makers if "Identity" not in str(each)):
+        original = catalogue.tryToMake(maker)
+        catalogue.use(original, 1)
+        try:
+            expected = jdk_copy(original)
+        except J("java.io.IOException"):
+            continue  # It wraps something that is not Serializable.
+        tried += 1
+        try:
+            twins = [clone(original), clone(original), clone(clone(original))]
+        except Exception as error:
+            faults[str(maker)] = error
+            continue
+        right = {str(catalogue.use(each, 2)) for each in (expected, original)}
+        if not {str(catalogue.use(twin, 2)) for twin in twins} <= right:
+            faults[str(maker)] = "differs"
+    assert faults == {} and tried > 50
