@@ -126,4 +126,4 @@ def test_only_what_is_used_is_embedded(folder):
     ]
     assert inspected(folder, "unrelated")["embedded_java"] == []
     assert inspected(folder, "unregistered")["embedded_java"] == []
-    assert b"cloudpickle_jx" not in (folder / "python.pkl").read_bytes()
+    assert inspected(folder, "python")["backend"] == "cloudpickle"
