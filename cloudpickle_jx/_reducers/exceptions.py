@@ -20,12 +20,13 @@ from cloudpickle_jx.errors import type_name
 
 _FIELDS = vars(BaseException)
 _LINKS = ("__cause__", "__context__")
-# The links are set apart, a group's two are read-only, and AttributeError.obj can be anything.
+# __suppress_context__ is set with the cause. An exception group's message and exceptions are read-only,
+# and go to its __new__. AttributeError.obj can be any object, and is often one that cannot be pickled.
 _NOT_COPIED = {"__suppress_context__", "message", "exceptions", "obj"}
 
 
 class _Linked(dict[int, BaseException]):
-    """For a dump, by the id of each exception whose links are taken care of: what is sent for it."""
+    """For a dump, by the id of an exception whose cause and context are being set: what is sent for it."""
 
 
 def reduce_exception(dump: Dump, error: BaseException) -> Reduction:
@@ -73,7 +74,7 @@ def _has_fields_beyond_its_arguments(error: BaseException) -> bool:
         rebuilt = _compiled_fields(type(error)(*error.__reduce__()[1]))
     except TypeError:
         return True
-    # Identity is too strict for numbers, which only costs the longer way.
+    # Equal numbers may fail this test. That is harmless: the fields are then written one by one.
     return any(rebuilt.get(descriptor) is not value for descriptor, value in fields.items())
 
 

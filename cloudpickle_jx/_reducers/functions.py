@@ -69,7 +69,7 @@ def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
 
 
 def reduce_cell(dump: Dump, cell: CellType) -> Reduction:
-    """A cell loads as the one that the functions were made with, so closures go on sharing it."""
+    """A function is made with an empty twin of each cell. The cell loads as that twin, so it stays shared."""
     twin = last_of(_empty_twin(dump, cell))
     try:
         return (*twin, (None, {"cell_contents": cell.cell_contents}))

@@ -19,7 +19,7 @@ _LOCATION = ("__path__", "__file__", "__cached__", "__spec__")
 def reduce_module(dump: Dump, module: ModuleType) -> Reduction:
     if dump.destination.module_travels_by_name(module):
         return dump.destination.upstream.import_module, (names_of(dump)[module.__name__],)
-    # The loader describes a file of this machine, and may hold anything.
+    # __loader__ describes a file on this machine, and may hold objects that cannot be pickled.
     state = {
         name: value for name, value in vars(module).items() if name not in ("__builtins__", "__loader__")
     }

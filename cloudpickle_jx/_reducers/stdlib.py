@@ -7,7 +7,6 @@ import dataclasses
 import functools
 import gc
 import io
-import random
 import struct
 import sys
 from types import MappingProxyType
@@ -129,8 +128,8 @@ def _reduce_with_attributes(dump: Dump, obj: Any) -> Reduction:
     if not attributes and not slots:
         return NotImplemented
     reduction = reduce_ex(obj, dump.protocol)
-    if isinstance(obj, random.Random) and definer(type(obj), "__getstate__") is random.Random:
-        # Its state is the generator's alone.
+    if getattr(definer(type(obj), "__getstate__"), "__module__", None) == "random":
+        # The state that Random gives is that of the generator alone.
         steps = [*restoring(obj, reduction[2]), call(dict.update, call(vars, obj), attributes)]
         return build_then(reduction[0], reduction[1], steps)
     if isinstance(reduction, str) or len(reduction) > 2:

@@ -80,7 +80,7 @@ def _reduce_alias(dump: Dump, alias: Any) -> Reduction:
     if not all(map(_is_from_syntax, parameters)):
         kind: Any = type(alias)
         return functools.partial(kind, type_params=parameters), (alias.__name__, alias.__value__)
-    # The syntax makes an alias's parameters with it, so the value has to be told of them.
+    # Loading the alias makes its parameters too. Where its value mentions one, it must get that very object.
     for position, parameter in enumerate(parameters):
         dump.state(_AliasParameters)[id(parameter)] = parameter, alias, position
     box: dict[str, Any] = {}
@@ -131,7 +131,7 @@ def reduce_union(dump: Dump, union: Any) -> Reduction:
 
 
 def _reduce_forward_reference(dump: Dump, reference: Any) -> Reduction:
-    """It holds its text compiled, and what it was last evaluated to. The text is enough."""
+    """A ForwardRef also holds its text as bytecode, which no other Python can run. So it is made anew."""
     made = call(call(getattr, typing, "ForwardRef"), reference.__forward_arg__)
     steps = [
         call(SET_IF_KNOWN, reference, name, getattr(reference, name))

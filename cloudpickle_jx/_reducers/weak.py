@@ -43,7 +43,7 @@ def _require_alive(dump: Dump, holder: Any, targets: Iterable[Any]) -> None:
 
 
 def _dead(make: Any) -> Reduction:
-    # An empty set that nothing holds dies with the load.
+    # The target is an empty set that nothing else holds, so the reference is dead once the load ends.
     return make, (set(),)
 
 
@@ -72,7 +72,7 @@ def _reduce_method(dump: Dump, reference: Any) -> Reduction:
     if method is None or not dump.follows_weak:
         return _dead(_REFERENCE)
     _require_alive(dump, reference, [method.__self__])
-    # Taken from the loaded object, the function is one that its class keeps alive.
+    # A WeakMethod holds the function weakly too. Looked up on the loaded object, it is the one in its class.
     return weakref.WeakMethod, (call(getattr, method.__self__, method.__name__),)
 
 
