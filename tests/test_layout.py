@@ -4,6 +4,7 @@ import graphlib
 import pkgutil
 
 import grimp
+from support import ROOT
 
 import cloudpickle_jx
 
@@ -26,3 +27,11 @@ def test_the_top_holds_only_what_is_public():
         "json",
     }
     assert [each.name for each in found if each.ispkg and not each.name.startswith("_")] == []
+
+
+def test_the_manual_names_every_part():
+    manual = (ROOT / "docs/development.md").read_text(encoding="utf-8")
+    package = ROOT / "cloudpickle_jx"
+    files = [path.name for path in [*package.glob("*.py"), *package.glob("_core/*.py")]]
+    folders = [f"{path.parent.name}/" for path in package.glob("*/**/__init__.py")]
+    assert [name for name in files + folders if f"`{name}`" not in manual] == []
