@@ -46,6 +46,13 @@ class Host:
         """For such a worker: reducers, by exact type, for objects that pickle copies unlike fork."""
         return {}
 
+    def modules_to_preload(self, process: Any) -> Iterable[str]:
+        """For such a worker, if it is of a kind that starts often: large modules that it would import.
+
+        It is then forked from a process that has imported them. None of them may start a runtime.
+        """
+        return ()
+
 
 class Runtime(Host):
     """The host of a library that keeps objects outside Python's heap, as JPype does."""
@@ -174,6 +181,10 @@ def inheritance_reducers() -> dict[type, Callable[[Any], Any]]:
         if (module := sys.modules.get(entry.module)) is not None:
             reducers.update(entry.host.inheritance_reducers(module))
     return reducers
+
+
+def modules_to_preload(process: Any) -> tuple[str, ...]:
+    return tuple(module for host in _present() for module in host.modules_to_preload(process))
 
 
 def runtime_entries() -> list[Entry]:

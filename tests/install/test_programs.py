@@ -44,6 +44,7 @@ def folder(tmp_path):
         ("chosen.py", "install jvm"),
         ("outliving.py", "install jvm"),
         pytest.param("libraries.py", "jvm", marks=pytest.mark.engine("torch", "gymnasium")),
+        pytest.param("epochs.py", "jvm", marks=pytest.mark.engine("torch")),
     ],
 )
 def test_a_program(folder, arguments, modes):

@@ -36,7 +36,8 @@ class Processes(registry.Host):
     def _hook_spawn(self, spawn: Any, patches: Patches) -> None:
         def get_preparation_data(original: Any, name: str) -> dict[str, Any]:
             data = original(name)
-            if type(name) is str:
+            # A forkserver asks too, under this name, and loads none of the data.
+            if type(name) is str and name != "ignore":
                 self._note_fresh_worker()
                 worker.add_bootstrap(data)
             return data

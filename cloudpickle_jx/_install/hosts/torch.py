@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import ctypes
+import sys
 from typing import Any
 
 from cloudpickle_jx._install.hosts.library_state import States, once_imported
 from cloudpickle_jx._install.patches import Patches
 from cloudpickle_jx._install.registry import Host, keeping_signal_handlers
+
+#: What a DataLoader's workers commonly import. None starts a JVM, and each is forked by stock Python too.
+_LARGE_MODULES = ("torch", "torchvision", "torchaudio", "numpy", "pandas", "scipy", "jpype")
 
 
 def hook_signals(signal_handling: Any, patches: Patches) -> None:
@@ -21,6 +25,12 @@ class Torch(Host):
 
     def inheritance_reducers(self, torch: Any) -> dict[type, Any]:
         return {torch.UntypedStorage: _reduce_storage}
+
+    def modules_to_preload(self, process: Any) -> list[str]:
+        is_loaders = (
+            getattr(getattr(process, "_target", None), "__module__", None) == "torch.utils.data._utils.worker"
+        )
+        return [name for name in _LARGE_MODULES if name in sys.modules] if is_loaders else []
 
 
 def _set_up(seed: bytes, dtype: str, threads: int, grad: bool, torch: Any) -> None:

@@ -99,9 +99,14 @@ def _then_restoring(environment: dict[str, str], first_folder: str | None) -> An
     folder, path, arguments = os.getcwd(), list(sys.path), list(sys.argv)
     with contextlib.suppress(OSError):
         os.chdir(first_folder or folder)
+    _set_environment(environment)
     yield
     os.chdir(folder)
     sys.path[:], sys.argv[:] = path, arguments
+    _set_environment(environment)
+
+
+def _set_environment(environment: dict[str, str]) -> None:
     for name in os.environ.keys() - environment.keys():
         del os.environ[name]
     os.environ.update(environment)

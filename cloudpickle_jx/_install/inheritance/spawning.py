@@ -8,10 +8,10 @@ import io
 import os
 import sys
 import threading
-from typing import Any, NoReturn
+from typing import Any, Callable, NoReturn
 
 from cloudpickle_jx._core.standins import Reduction, StandIn
-from cloudpickle_jx._install import start_failure, worker
+from cloudpickle_jx._install import registry, start_failure, worker
 from cloudpickle_jx._install.inheritance import reader
 from cloudpickle_jx._install.inheritance.records import Records
 from cloudpickle_jx._install.patches import Patches
@@ -34,22 +34,31 @@ def spawn(process: Any, package: str) -> Any:
             worker.add_bootstrap(data, replaces_fork=True)
         return data
 
-    patches = Patches()
+    patches, spawned = Patches(), sys.modules[f"{package}.context"].SpawnProcess
     with _lock:
         patches.wrap(
             importlib.import_module(f"{package}.spawn"), "get_preparation_data", get_preparation_data
         )
         try:
-            return sys.modules[f"{package}.context"].SpawnProcess._Popen(_Heir(process, package))
+            return _fork_template(process, package, patches) or spawned._Popen(_Heir(process, package))
         finally:
             patches.undo()
+
+
+def _fork_template(process: Any, package: str, patches: Patches) -> Any:
+    modules = registry.modules_to_preload(process) if package == "multiprocessing" else ()
+    if not modules:
+        return None
+    from cloudpickle_jx._install.inheritance import template
+
+    return template.fork(_Heir(process, package, template.detachment), modules, patches)
 
 
 class _Heir(StandIn):
     """Loads as the process, with all that it inherits in place."""
 
-    def __init__(self, process: Any, package: str) -> None:
-        self._process, self._package = process, package
+    def __init__(self, process: Any, package: str, detachment: Callable[[], Any] | None = None) -> None:
+        self._process, self._package, self._detachment = process, package, detachment
         self._name = HeirName(process._name)
 
     def __reduce__(self) -> Reduction:
@@ -60,15 +69,16 @@ class _Heir(StandIn):
         writer.dump(start_failure.channels_of(self._process))
         writer.write(self._process)
         popen = sys.modules[f"{self._package}.context"].get_spawning_popen()
-        # Spawning refuses a descriptor that is listed twice, as one is after a failed dump.
-        popen._fds[:] = dict.fromkeys(popen._fds)
+        if self._detachment is None:
+            # Spawning refuses a descriptor that is listed twice, as one is after a failed dump.
+            popen._fds[:] = dict.fromkeys(popen._fds)
         popen.cloudpickle_jx_semaphores = writer.resources.semaphores
         # As one value, which the worker reads before any of it runs. The parent need not wait for that.
-        return _Loaded, ([records.getvalue()], self._package)
+        return _Loaded, ([records.getvalue()], self._package, self._detachment and self._detachment())
 
 
 class _Loaded:
-    def __init__(self, data: list[bytes], package: str) -> None:
+    def __init__(self, data: list[bytes], package: str, detached: None) -> None:
         self._package = package
         records = Records(data.pop())
         channels, _ = records.load("")
