@@ -6,12 +6,14 @@ import ast
 import functools
 import os
 import sys
+import time
 from types import ModuleType
 from typing import Any
 
 from cloudpickle_jx._core.importable import is_standard
 
 _OUR_PACKAGE = __name__.partition(".")[0]
+_INSTALLED_AT = time.time()
 
 
 def own_modules() -> dict[str, ModuleType]:
@@ -52,6 +54,14 @@ def _holds_distributions(folder: str) -> bool:
 def is_being_imported(module: ModuleType) -> bool:
     """Then it is the module's top level that starts the worker, and must not run there again."""
     return bool(getattr(getattr(module, "__spec__", None), "_initializing", False))
+
+
+def may_have_been_edited(module: ModuleType) -> bool:
+    """Whether its file may no longer hold the code that this process runs."""
+    try:
+        return os.path.getmtime(module.__file__ or "") > _INSTALLED_AT
+    except OSError:
+        return True
 
 
 def guarded_script() -> str | None:

@@ -7,6 +7,7 @@ import pickle
 import sys
 from typing import Any, Callable
 
+from cloudpickle_jx._core.registry import has_entry_points, skip_entry_points
 from cloudpickle_jx._core.standins import Reduction, StandIn, call
 from cloudpickle_jx._install import messages, registry
 from cloudpickle_jx._install.installation import install
@@ -24,7 +25,8 @@ class Bootstrap(StandIn):
         self._timing = before_script, replaces_fork
 
     def __reduce__(self) -> Reduction:
-        return _enter, (registry.named_entries(), messages.dumps(registry.worker_setups()), *self._timing)
+        setups = messages.dumps(registry.worker_setups())
+        return _enter, (registry.named_entries(), has_entry_points(), setups, *self._timing)
 
 
 def add_bootstrap(preparation: dict[str, Any], replaces_fork: bool = False) -> None:
@@ -36,11 +38,19 @@ def add_bootstrap(preparation: dict[str, Any], replaces_fork: bool = False) -> N
     preparation["cloudpickle_jx"] = Bootstrap(True, replaces_fork)
 
 
-def _enter(entries: list[tuple[str, str]], setups: bytes, before_script: bool, replaces_fork: bool) -> Any:
+def _enter(
+    entries: list[tuple[str, str]],
+    has_backends: bool,
+    setups: bytes,
+    before_script: bool,
+    replaces_fork: bool,
+) -> Any:
     global _entered, _replaces_fork
     if _entered != os.getpid():
         _entered, _replaces_fork = os.getpid(), replaces_fork
         registry.take_entries(entries)
+        if not has_backends:
+            skip_entry_points()
         install()
         _after_script[:] = filter(callable, [setup() for setup in pickle.loads(setups)])
     if not before_script:

@@ -136,10 +136,3 @@ def assign(module: str, owner: type | None, name: str, value: Any) -> None:
 
 def module_named(name: str) -> ModuleType:
     return sys.modules[name]
-
-
-def library_global(library: str, name: str) -> Any:
-    try:
-        return getattr(importlib.import_module(library), name)
-    except (ImportError, AttributeError) as error:
-        return Missing("a global", f"it was set on a library's module: {error}", f"{library}.{name}")

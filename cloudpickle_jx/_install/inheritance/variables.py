@@ -46,6 +46,9 @@ class Variables:
             for name, module in self.modules.items()
             if name != "__main__" and imports.can_import(name) and not program.is_being_imported(module)
         }
+        self._unedited = {
+            name for name in self.imported if not program.may_have_been_edited(self.modules[name])
+        }
         #: Every global and attribute that the program's functions spell out.
         self.named: set[str] = set()
         #: The globals that are bound again after their module's top level has run.
@@ -100,7 +103,7 @@ class Variables:
 
     def is_made_by_import(self, function: FunctionType, module: str) -> bool:
         """Whether the worker's import of `module` gives a function just like this, under its name."""
-        if module not in self.imported or self.module_of(function) != module:
+        if module not in self._unedited or self.module_of(function) != module:
             return False
         *outer, name = function.__qualname__.split(".")
         holder: Any = self.modules[module]

@@ -12,6 +12,7 @@ from typing import IO, Any
 from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, call
 from cloudpickle_jx._install import messages, program, registry
 from cloudpickle_jx._install.inheritance import definitions, instances, missing, parts, reader
+from cloudpickle_jx._install.inheritance.imports import find_imported_globals, named_submodules
 from cloudpickle_jx._install.inheritance.resources import Resources
 from cloudpickle_jx._install.inheritance.variables import Variable, Variables
 from cloudpickle_jx.errors import RefusedError, type_name
@@ -39,7 +40,7 @@ class Writer(messages.Pickler):
         self._cells: dict[int, definitions.Cell] = {}
         #: By id: (an object, which keeps the id taken, and the reduction that is written in its place).
         self._replaced: dict[int, tuple[Any, Reduction]] = {}
-        self._library_globals = self._find_library_globals()
+        self._imported_globals = find_imported_globals(self._variables)
 
     def write(self, process: Any) -> None:
         """A variable that cannot be pickled is left out. A process that cannot be raises the error."""
@@ -50,7 +51,7 @@ class Writer(messages.Pickler):
             # Without it, a library is as its import leaves it.
             self._try(call(reader.State, state))
         self._write_variables()
-        self.dump(reader.End(self._variables.unnamed(), self._submodules()))
+        self.dump(reader.End(self._variables.unnamed(), named_submodules(self._variables)))
 
     def _outline(self) -> reader.Outline:
         variables = self._variables
@@ -69,8 +70,8 @@ class Writer(messages.Pickler):
     def _write_variables(self) -> None:
         for variable in self._variables.to_send():
             value = variable.value
-            if id(value) in self._library_globals:
-                value = Reduced(self._library_globals[id(value)])
+            if id(value) in self._imported_globals:
+                value = Reduced(self._imported_globals[id(value)])
             error = self._try_assignment(variable, value)
             if error is not None and self._replace_faulty_parts(variable):
                 error = self._try_assignment(variable, value)
@@ -115,8 +116,8 @@ class Writer(messages.Pickler):
     def reducer_override(self, obj: Any) -> Any:
         if id(obj) in self._replaced:
             return self._replaced[id(obj)][1]
-        if id(obj) in self._library_globals:
-            return self._library_globals[id(obj)]
+        if id(obj) in self._imported_globals:
+            return self._imported_globals[id(obj)]
         cls = type(obj)
         if cls not in self._reducers:
             self._reducers[cls] = self._reducer_for(cls)
@@ -168,44 +169,6 @@ class Writer(messages.Pickler):
         if type(reduction) is tuple and issubclass(cls, (ctypes.Structure, ctypes.Union)):
             reduction = definitions.reduce_structure(cls)
         return definitions.adopting(cls, module, reduction) if type(reduction) is tuple else reduction
-
-    def _find_library_globals(self) -> dict[int, Reduction]:
-        """By id: what `from library import name` has bound, which is the worker's library's to supply."""
-        wanted: dict[str, list[Any]] = {}
-        for module in self._variables.modules.values():
-            for name, value in list(vars(module).items()):
-                is_data = type(value) not in parts.ATOMS and not issubclass(type(value), (type, ModuleType))
-                if is_data and name[:2] != "__" and not self._variables.is_own(value):
-                    wanted.setdefault(name, []).append(value)
-        found = {}
-        for library, module in list(sys.modules.items()):
-            if type(module) is ModuleType and id(vars(module)) not in self._variables.module_by_globals:
-                for name in wanted.keys() & vars(module).keys():
-                    value = vars(module)[name]
-                    if type(value) is not FunctionType and any(value is each for each in wanted[name]):
-                        found.setdefault(id(value), (reader.library_global, (library, name)))
-        return found
-
-    def _submodules(self) -> list[str]:
-        """Those that the code spells out, as `xml.etree`: importing their package may not import them."""
-        named = self._variables.named
-        held = {
-            value.__name__
-            for module in self._variables.modules.values()
-            for name, value in list(vars(module).items())
-            if name in named and type(value) is ModuleType
-        }
-        return [
-            name
-            for name, module in list(sys.modules.items())
-            if "." in name
-            and name.rpartition(".")[2] in named
-            and any(
-                name.startswith(f"{top}.") and named.issuperset(name[len(top) + 1 :].split("."))
-                for top in held
-            )
-            and type(module) is ModuleType
-        ]
 
 
 def _is_shared(error: BaseException | None) -> bool:

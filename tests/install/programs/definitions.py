@@ -15,6 +15,7 @@ import settings
 
 print("top level")
 Point = collections.namedtuple("Point", "x y")
+NOBODY = object()
 T = typing.TypeVar("T")
 
 
@@ -26,6 +27,7 @@ class Color(enum.Enum):
 class Job:
     size: int = 1
     tags: tuple = ()
+    owner: object = dataclasses.field(default=NOBODY, repr=False, compare=False)
 
 
 class Shape(abc.ABC, typing.Generic[T]):
@@ -99,6 +101,7 @@ def look(job):
     step()
     environ["FROM_WORKER"] = "yes"
     return [
+        (Job().owner is NOBODY, dataclasses.fields(Job)[-1].default is NOBODY, settings.colour()),
         (job, type(job) is Job, by_job[job], Color.RED is color, origin, type(origin) is Point),
         (square.area, isinstance(square, Shape), Shape.made, Pair(3).a, Late().name(), version(), peek()),
         (
@@ -141,6 +144,8 @@ if __name__ == "__main__":
     settings.REGISTRY["job"] = by_job
     Mine.name = lambda self: "patched too"
     environ["SET_LATE"] = "late"
+    with open(settings.__file__, "a") as edited:
+        edited.write("def colour(): return 'edited while the program runs'\n")
     with multiprocessing.Pool(1) as pool:
         print(*pool.apply(look, (Job(2),)), sep="\n")
         print(pool.map(double, [1]), type(pool.apply(Late)) is Late, pool.apply(Suit, (1,)) is Suit.CLUBS)

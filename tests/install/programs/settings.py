@@ -15,6 +15,10 @@ def is_unset(value=UNSET):
     return value is UNSET
 
 
+def colour():
+    return "red"
+
+
 def greet():
     return "hello"
 
