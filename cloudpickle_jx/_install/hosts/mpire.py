@@ -54,7 +54,8 @@ def _replace_fork(module: Any, patches: Patches) -> None:
         return _worker_class(family)
 
     for family in _PACKAGES.keys() & module.MP_CONTEXTS:
-        patches.set_item(module.MP_CONTEXTS[family], _DEFAULT, default_context(_PACKAGES[family]))
+        # mpire takes only its locks and queues from here. Those made for spawn serve a forked worker too.
+        patches.set_item(module.MP_CONTEXTS[family], _DEFAULT, module.MP_CONTEXTS[family]["spawn"])
     patches.wrap(module, "worker_factory", worker_factory)
     patches.wrap(module.WorkerPool, "__init__", initialize)
 

@@ -1,4 +1,4 @@
-"""Gives JPype's types the reduce protocol. Left alone, plain pickle writes an ArrayList as an empty one."""
+"""Gives JPype's types the reduce protocol, so that picklers which are not ours can write them."""
 
 from __future__ import annotations
 
