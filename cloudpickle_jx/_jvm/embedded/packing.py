@@ -55,7 +55,9 @@ def _pack(java_name: JavaName, class_path_version: int) -> Jar:
     for class_name in class_names(paths):
         if files.isOutdated(class_name):
             raise ValueError(f"the class file of {class_name} is no longer what this JVM runs")
-    return Jar.of(name, {each: bytes(files.read(each)) for each in paths})
+    jar = Jar.of(name, {each: bytes(files.read(each)) for each in paths})
+    unpacking.accepted.add(jar.digest)
+    return jar
 
 
 @functools.lru_cache(maxsize=64)

@@ -22,15 +22,16 @@ from cloudpickle_jx.errors import damaged
 
 #: By digest: the jars that this JVM has from streams alone.
 received: dict[str, Jar] = {}
+#: The digests of the jars whose classes this JVM is known to have.
+accepted: set[str] = set()
 
 _lock = threading.RLock()
-_accepted: set[str] = set()
 
 
 def add_jars(description: str, modules: str, checksum: int, stored: Iterable[tuple[str, bytes, str]]) -> None:
     jars = []
     for name, data, digest in stored:
-        if digest not in _accepted:
+        if digest not in accepted:
             jars.append(Jar(name, bytes(data)))
             if jars[-1].digest != digest:
                 raise damaged("the checksum of its embedded classes is wrong")
@@ -52,7 +53,7 @@ def add_jars(description: str, modules: str, checksum: int, stored: Iterable[tup
 
 def _add_all(jars: list[Jar]) -> None:
     with _lock:
-        new = [jar for jar in jars if jar.digest not in _accepted]
+        new = [jar for jar in jars if jar.digest not in accepted]
         if not new:
             return
         files = helper().ClassPathFiles(helper().classes)
@@ -65,7 +66,7 @@ def _add_all(jars: list[Jar]) -> None:
                 if joins_first:
                     files.appendToFirstClassPath(path)
                 jpype.addClassPath(path)
-            _accepted.add(jar.digest)
+            accepted.add(jar.digest)
         stored = {Path(str(entry)).stem for entry in helper().classes.classPath()}
         received.update((jar.digest, jar) for jar in new if jar.digest in stored)
 

@@ -109,9 +109,14 @@ def test_another_class_of_that_name_is_an_error(run, tmp_path):
     assert done.stdout.count("its own Java class sim.Helper, and this JVM has a different class") == 2
 
 
-def test_workers_need_no_jar_and_send_their_results_back(folder, tmp_path):
+@pytest.mark.parametrize(
+    "engine",
+    ["pool", *(pytest.param(name, marks=pytest.mark.engine(name)) for name in ("ray", "distributed"))],
+)
+def test_workers_need_no_jar_and_send_their_results_back(folder, tmp_path, ray_environment, engine):
     shutil.copytree(folder / "classes", tmp_path / "classes")
-    Scripts(tmp_path).python(TESTS / "jvm/embedded/use_workers.py", env={"XDG_CACHE_HOME": str(tmp_path)})
+    environment = {**ray_environment, "XDG_CACHE_HOME": str(tmp_path)}
+    Scripts(tmp_path).python(TESTS / "jvm/embedded/use_workers.py", engine, env=environment)
 
 
 def test_only_what_is_used_is_embedded(folder):
