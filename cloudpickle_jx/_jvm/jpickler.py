@@ -9,11 +9,10 @@ import jpype
 from jpype.pickle import JPickler, JUnpickler
 
 from cloudpickle_jx import format
-from cloudpickle_jx._core.registry import Backend
-from cloudpickle_jx._core.standins import StandIn, call
 from cloudpickle_jx._jvm.objects.slices import slice_of
 from cloudpickle_jx._jvm.process import description, launch
 from cloudpickle_jx.errors import BackendError, refusal
+from cloudpickle_jx.extend import Backend, StandIn, call
 
 _USE_DEFAULT = "Dump it with the default backend"
 

@@ -11,10 +11,7 @@ import _jpype
 import jpype
 
 from cloudpickle_jx import format
-from cloudpickle_jx._core.carrier import Carrier
 from cloudpickle_jx._core.importable import MAIN_NAMES, is_standard
-from cloudpickle_jx._core.standins import Reducer, Reduction, call
-from cloudpickle_jx._core.tracing.findings import Finding
 from cloudpickle_jx._jvm.embedded import packing
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import handles, reductions, table
@@ -27,6 +24,7 @@ from cloudpickle_jx._jvm.process.usage import any_uses_java
 from cloudpickle_jx._reducers.attributes import has_own_reduce
 from cloudpickle_jx._reducers.exceptions import carried_link
 from cloudpickle_jx.errors import refusal, type_name
+from cloudpickle_jx.extend import Carrier, Finding, Reducer, Reduction, call
 
 
 class _EarlierDumps:

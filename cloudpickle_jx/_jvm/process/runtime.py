@@ -6,11 +6,10 @@ import contextlib
 import functools
 from typing import Any, Callable
 
-from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx._install.registry import Runtime
 from cloudpickle_jx._jvm.process import jpype_setup, status
 from cloudpickle_jx._jvm.process.exiting import end_at_once_when_terminated, exit_without_waiting_for_java
 from cloudpickle_jx._jvm.process.signals import keeping_handlers
+from cloudpickle_jx.extend import Patches, Runtime
 
 
 @functools.cache
