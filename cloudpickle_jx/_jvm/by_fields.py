@@ -7,20 +7,28 @@ from typing import Any
 from cloudpickle_jx._jvm.process import status
 
 
-def copy_by_fields(*classes: Any) -> None:
+def copy_by_fields(*targets: Any) -> None:
     """From now on, copies all the fields that these Java classes declare, and runs none of their hooks.
 
-    It is for a Serializable class with a transient field that nothing rebuilds. Give each class as a
-    `JClass` or by its name. The streams then load with no such call.
+    It is for Serializable classes with transient fields that nothing rebuilds. Each target is a class
+    or a package, or the name of one. A package includes its subpackages. Loading needs no such call.
     """
     if not status.is_running():
         raise RuntimeError("copy_by_fields needs a running JVM: call it after jpype.startJVM()")
-    import jpype
+    import _jpype
 
     from cloudpickle_jx._jvm.helper import helper
 
-    for cls in classes:
-        java_class = jpype.JClass(cls, initialize=False) if isinstance(cls, str) else cls
-        if not isinstance(java_class, jpype.JClass):
-            raise TypeError(f"copy_by_fields takes Java classes or their names, not a {type(cls).__name__}")
-        helper().Policy.ignoreContract(java_class.class_)
+    java = helper()
+    for target in targets:
+        name = target.__name__ if isinstance(target, _jpype._JPackage) else target
+        if isinstance(target, _jpype._JClass):
+            java.Policy.ignoreContract(target.class_)
+        elif not isinstance(name, str):
+            raise TypeError(f"copy_by_fields takes Java classes and packages, not a {type(target).__name__}")
+        elif name and not len(java.classes.missing(name)):
+            java.Policy.ignoreContract(java.classes.find(name))
+        elif name and _jpype.isPackage(name):
+            java.Policy.ignoreContractsIn(name)
+        else:
+            raise ValueError(f"{name!r} is neither a class nor a package on the class path")

@@ -15,7 +15,7 @@ _KINDS = {
     ),
     "transient": (
         "Transient fields that the copy will lack",
-        "Unless a class rebuilds its field on demand, call cloudpickle_jx.copy_by_fields(the class).",
+        "Unless they are rebuilt on demand, call cloudpickle_jx.copy_by_fields(their class or package).",
     ),
     "shared": (
         "Copied, though a static field holds the original",

@@ -151,7 +151,7 @@ def neuralogic():
     model.train(dataset, epochs=2)
     lossy = [each.subject for each in cloudpickle_jx.explain(model) if each.kind == "transient"]
     assert any(".Settings." in subject for subject in lossy), lossy
-    cloudpickle_jx.copy_by_fields("cz.cvut.fel.ida.setup.Settings")
+    cloudpickle_jx.copy_by_fields("cz.cvut.fel.ida")
     return (model, dataset), lambda parts: parts[0].test(parts[1])
 
 

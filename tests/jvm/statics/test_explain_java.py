@@ -80,3 +80,5 @@ def test_copy_by_fields(installed):
     assert not jx.explain(forgetful)
     with pytest.raises(TypeError, match="Java classes"):
         jx.copy_by_fields(forgetful)
+    with pytest.raises(ValueError, match="neither"):
+        jx.copy_by_fields("fixed.Typo")

@@ -128,6 +128,9 @@ public final class Policy {
   /** Serializable classes that are copied field by field. The hooks of the JDK's drop some of their state. */
   private static final Set<String> CONTRACTS_IGNORED = ConcurrentHashMap.newKeySet();
 
+  /** Whole packages of such classes, each with a dot at its end. */
+  private static final Set<String> PACKAGES_IGNORED = ConcurrentHashMap.newKeySet();
+
   static {
     CONTRACTS_IGNORED.addAll(
         List.of(
@@ -149,11 +152,18 @@ public final class Policy {
 
   /** Whether all the fields that this class declares are copied, and its hooks are not run. */
   public static boolean ignoresContract(Class<?> owner) {
-    return CONTRACTS_IGNORED.contains(owner.getName());
+    return CONTRACTS_IGNORED.contains(owner.getName())
+        || !PACKAGES_IGNORED.isEmpty() && !Classes.isJdk(owner) && PACKAGES_IGNORED.stream().anyMatch(owner.getName()::startsWith);
   }
 
   public static void ignoreContract(Class<?> owner) {
     if (CONTRACTS_IGNORED.add(owner.getName())) {
+      Codecs.forgetAll();
+    }
+  }
+
+  public static void ignoreContractsIn(String packageName) {
+    if (PACKAGES_IGNORED.add(packageName + ".")) {
       Codecs.forgetAll();
     }
   }
