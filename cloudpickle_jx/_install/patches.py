@@ -4,12 +4,27 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import operator
 from collections.abc import MutableMapping
+from types import BuiltinFunctionType
 from typing import Any, Callable
 
 from cloudpickle_jx._install.import_hooks import Hook, when_imported
 
 _ABSENT: Any = object()
+
+
+class _Unbound:
+    """Stands for a built-in function. Unlike a Python one, that is no method when a class holds it."""
+
+    def __init__(self, function: Any) -> None:
+        vars(self).update(_function=function, __wrapped__=function.__wrapped__, __name__=function.__name__)
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        return vars(self)["_function"](*arguments, **options)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return operator.getitem, ((vars(self)["__wrapped__"],), 0)
 
 
 class Patches:
@@ -43,7 +58,7 @@ class Patches:
                 wrapper(original, *arguments, **options) if self.active else original(*arguments, **options)
             )
 
-        self.set(owner, name, wrapped)
+        self.set(owner, name, _Unbound(wrapped) if type(original) is BuiltinFunctionType else wrapped)
 
     def set_item(self, mapping: MutableMapping[Any, Any], key: Any, value: Any) -> None:
         previous = mapping.get(key, _ABSENT)

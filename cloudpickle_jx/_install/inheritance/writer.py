@@ -17,6 +17,8 @@ from cloudpickle_jx._install.inheritance.resources import Resources
 from cloudpickle_jx._install.inheritance.variables import Variable, Variables
 from cloudpickle_jx.errors import RefusedError, type_name
 
+_CONTAINERS = (list, tuple, dict, set, frozenset, bytearray)
+
 
 class _Destination(messages.WorkerDestination):
     def module_travels_by_name(self, module: ModuleType) -> bool:
@@ -70,7 +72,8 @@ class Writer(messages.Pickler):
     def _write_variables(self) -> None:
         for variable in self._variables.to_send():
             value = variable.value
-            if id(value) in self._imported_globals:
+            # Pickle asks reducer_override about every other type.
+            if type(value) in _CONTAINERS and id(value) in self._imported_globals:
                 value = Reduced(self._imported_globals[id(value)])
             error = self._try_assignment(variable, value)
             if error is not None and self._replace_faulty_parts(variable):

@@ -34,7 +34,12 @@ random.seed(0)
 atexit.register(print, "exit handler")
 
 
+class Tidy:
+    remove = os.remove
+
+
 def work():
+    Tidy().remove("doomed.txt")
     print("from the worker", file=table, flush=True)
     log.info("informed")
     logging.getLogger("quiet").error("unseen")
@@ -65,7 +70,7 @@ if __name__ == "__main__":
     with open("notes.txt", "a") as notes:
         notes.write("second\n")
     source = open("notes.txt")  # noqa: SIM115
-    source.readline(), table.flush()
+    source.readline(), table.flush(), Path("doomed.txt").touch()
     worker = multiprocessing.Process(target=work)
     worker.start()
     worker.join()
