@@ -1,10 +1,15 @@
 """Random graphs over both heaps, and a comparison of values and of identity structure."""
 
+import copyreg
+import itertools
 import types
 
 import jpype
 from hypothesis import strategies as st
 from support import J
+
+MOST_NODES = 30
+_names = itertools.count()
 
 
 class Instance:
@@ -12,40 +17,92 @@ class Instance:
         self.children = []
 
 
+class Hashing:
+    """Java hashes it by its name, which a load sets only after its children."""
+
+    def __init__(self):
+        self.children, self.name = [], _name()
+
+    def hashCode(self):
+        return sum(map(ord, getattr(self, "name", "")))
+
+
+def _name():
+    return f"key {next(_names)}"
+
+
 def _closure():
     children = []
     return lambda: children
-
-
-def _listener():
-    return jpype.JProxy("zoo.Plain$Listener", inst=Instance())
 
 
 def _java(name, *arguments):
     return lambda: J(name)(*arguments)
 
 
-PYTHON_KINDS = {"list": list, "dict": dict, "instance": Instance}
+def _box():
+    return J("zoo.Plain$Box")(None)
+
+
+def rewire(box):
+    return J("zoo.Keys$Wire")(box)
+
+
+def _wire():
+    copyreg.pickle(J("zoo.Keys$Wire"), lambda wire: (rewire, (wire.value,)))
+    return rewire(_box())
+
+
+def _slice():
+    return jpype.JObject[:](5)[1:4]
+
+
+PYTHON_KINDS = {
+    "list": list,
+    "dict": dict,
+    "instance": Instance,
+    "tuple": lambda: ([], "fixed"),
+    "set": lambda: {Instance()},
+}
 FUNCTION_KINDS = {"closure": _closure}
 SERIALIZABLE_KINDS = {
     **{name: _java(f"java.util.{name}") for name in ("ArrayList", "LinkedList", "HashMap", "TreeMap")},
     "array": lambda: jpype.JObject[:](3),
-    "ints": lambda: jpype.JInt[:]([1, 2]),
+    "ints": lambda: jpype.JInt[:]([1, 0, 2]),
     "serial": _java("zoo.Hooked$Box", None),
     "hooks": _java("zoo.Hooked$Manual", None),
     "external": _java("zoo.Hooked$External", None),
 }
+#: Objects whose hash depends on their state. Their children may lead back to a table that holds them.
+KEY_KINDS = {
+    "knot": lambda: J("zoo.Plain$Knot")(_name()),
+    "late key": lambda: J("zoo.Keys$Late")(_name()),
+    "dependent key": lambda: J("zoo.Keys$Dependent")(_name()),
+    "python key": lambda: jpype.JProxy("zoo.Plain$Listener", inst=Hashing()),
+}
+#: A child that is no key goes in behind one.
+KEYED_KINDS = {
+    **{name: _java(f"java.util.{name}") for name in ("HashSet", "LinkedHashSet", "Hashtable")},
+    "concurrent": _java("java.util.concurrent.ConcurrentHashMap"),
+    "sorted": _java("java.util.concurrent.ConcurrentSkipListSet"),
+    "own table": _java("zoo.Plain$Buckets"),
+}
 JAVA_KINDS = {
-    "plain": _java("zoo.Plain$Box", None),
+    **KEY_KINDS,
+    **KEYED_KINDS,
+    "plain": _box,
     "subclass": _java("zoo.Plain$Bag"),
-    "knots": _java("java.util.LinkedHashSet"),
-    "large": lambda: jpype.JLong[:](10_000),
-    "callback": _listener,
+    "large": lambda: jpype.JLong[:](range(10_000)),
+    "callback": lambda: jpype.JProxy("zoo.Plain$Listener", inst=Instance()),
+    "cast": lambda: J("java.util.List") @ J("java.util.ArrayList")(),
+    "slice": _slice,
     # These are made with a mutable part, which then takes their children.
     "record": lambda: J("zoo.Plain$Doubled")(1, J("java.util.ArrayList")()),
-    "optional": lambda: J("java.util.Optional").of(J("zoo.Plain$Box")(None)),
-    "immutable": lambda: J("java.util.Map").of("0", J("zoo.Plain$Box")(None)),
-    "replaced": lambda: J("zoo.Hooked$Proxied")(J("zoo.Plain$Box")(None)),
+    "optional": lambda: J("java.util.Optional").of(_box()),
+    "immutable": lambda: J("java.util.Map").of("0", _box()),
+    "replaced": lambda: J("zoo.Hooked$Proxied")(_box()),
+    "reduced": _wire,
+    "set of a knot": lambda: {KEY_KINDS["knot"]()},
     "inner": lambda: J("zoo.Plain$Tally")().anonymous(2),
 }
 CLAIMS = {"functions": FUNCTION_KINDS, "java-serializable": SERIALIZABLE_KINDS, "java": JAVA_KINDS}
@@ -53,17 +110,25 @@ MAKERS = {**PYTHON_KINDS, **FUNCTION_KINDS, **SERIALIZABLE_KINDS, **JAVA_KINDS}
 
 
 def recipes(carries=tuple(CLAIMS)):
-    """Each node is (kind, children), where a child is another node's position or a text."""
-    kinds = [*PYTHON_KINDS, *(kind for claim in sorted(carries) for kind in CLAIMS[claim])]
-    child = st.integers(0, 11) | st.integers(0, 11) | st.text("ab€", max_size=2)
-    return st.lists(st.tuples(st.sampled_from(kinds), st.lists(child, max_size=3)), min_size=2, max_size=12)
+    """Each node is (kind, children), where a child is another node's position, a text or None."""
+    kinds = st.sampled_from([*PYTHON_KINDS, *(kind for claim in sorted(carries) for kind in CLAIMS[claim])])
+    position = st.integers(0, MOST_NODES - 1)
+    child = position | position | position | st.text("ab€", max_size=2) | st.none()
+
+    def of(kinds, most):
+        return st.lists(st.tuples(kinds, st.lists(child, min_size=1, max_size=3)), min_size=2, max_size=most)
+
+    # Left to chance, few graphs would have a key in a cycle through its own table.
+    keyed = [of(st.sampled_from([*KEY_KINDS, *KEYED_KINDS, "list"]), 6)] if "java" in carries else []
+    return st.one_of(of(kinds, 8), of(kinds, MOST_NODES), *keyed)
 
 
 def build(recipe):
     nodes = [MAKERS[kind]() for kind, _ in recipe]
     for node, (kind, children) in zip(nodes, recipe):
         for position, child in enumerate(children):
-            _attach(node, kind, position, child if isinstance(child, str) else nodes[child % len(nodes)])
+            at = child % len(nodes) if isinstance(child, int) else None
+            _attach(node, kind, position, *((child, "") if at is None else (nodes[at], recipe[at][0])))
     return nodes
 
 
@@ -71,54 +136,65 @@ def is_java(obj):
     return isinstance(obj, jpype.JObject)
 
 
-def _attach(node, kind, position, child):
-    if not is_java(node):
-        if kind == "dict":
-            node[position] = child
-        else:
-            _python_children(node).append(child)
+def _attach(node, kind, position, child, child_kind):
+    if kind == "dict":
+        node[position] = child
+    elif kind == "set of a knot":
+        _attach(next(iter(node)), "knot", position, child, child_kind)
+    elif not is_java(node):
+        _python_children(node).append(child)
     elif not (is_java(child) or isinstance(child, (str, jpype.JProxy))) or kind in ("ints", "large", "inner"):
         return
-    elif kind == "knots":
-        knot = J("zoo.Plain$Knot")(str(position))
-        knot.neighbours = child
-        node.add(knot)
-    elif kind == "array":
+    elif kind in KEYED_KINDS:
+        key = child
+        if child_kind not in (["late key"] if kind == "sorted" else KEY_KINDS):
+            key = KEY_KINDS["late key"]()
+            key.value = child
+        node.put(key, child) if isinstance(node, J("java.util.Map")) else node.add(key)
+    elif kind in ("array", "slice"):
         # JPype refuses to put an array into itself.
         J("java.lang.reflect.Array").set(node, position, child)
     elif kind.endswith("Map"):
         node.put(str(position), child)
-    elif kind.endswith("List") or kind in ("subclass", "record"):
+    elif kind.endswith("List") or kind in ("subclass", "record", "cast"):
         (node.parts() if kind == "record" else node).add(child)
+    elif kind == "knot":
+        node.neighbours = child
     else:
-        parts = {
-            "optional": lambda: node.get(),
-            "immutable": lambda: node["0"],
-            "replaced": lambda: node.value,
-        }
-        setattr(parts.get(kind, lambda: node)(), ("value", "other")[position % 2], child)
+        parts = {"optional": lambda: node.get(), "immutable": lambda: node["0"]}
+        holder = (
+            node.value
+            if kind in ("replaced", "reduced", "dependent key")
+            else parts.get(kind, lambda: node)()
+        )
+        setattr(holder, ("value", "other")[position % 2], child)
 
 
 def _python_children(node):
     if isinstance(node, jpype.JProxy):
         return jpype.JProxy.unwrap(node).children
+    if isinstance(node, (tuple, set)):
+        return _python_children(next(iter(node)))
     return node() if isinstance(node, types.FunctionType) else getattr(node, "children", node)
 
 
 def _children(obj):
+    if isinstance(obj, dict):
+        return [item for pair in obj.items() for item in pair]
+    if isinstance(obj, (tuple, set)):
+        return [*obj, *(item in obj for item in obj if isinstance(obj, set))]
     if not is_java(obj):
-        return (
-            [item for pair in obj.items() for item in pair]
-            if isinstance(obj, dict)
-            else _python_children(obj)
-        )
+        return _python_children(obj)
     if isinstance(obj, (jpype.JInt[:], jpype.JLong[:])):
-        return [len(obj), int(obj[0]), int(obj[-1])]
+        return [bytes(memoryview(obj)).hex()]
+    if isinstance(obj, jpype.JArray):
+        whole = J("java.lang.reflect.Array")
+        return [whole.get(obj, index) for index in range(whole.getLength(obj))]
     if isinstance(obj, J("java.util.Map")):
         return [item for key in obj.keySet() for item in (key, obj.get(key))]
     if isinstance(obj, J("java.util.Set")):
-        return [item for knot in obj for item in (knot, obj.contains(knot))]
-    if isinstance(obj, (J("java.util.List"), jpype.JArray)):
+        return [item for key in obj for item in (key, obj.contains(key))]
+    if isinstance(obj, J("java.util.List")):
         return list(obj)
     accessors = (
         getattr(obj, name, None) for name in ("value", "other", "neighbours", "name", "parts", "get")
@@ -131,17 +207,18 @@ def shape(root):
     python_numbers, java_numbers = {}, J("java.util.IdentityHashMap")()
     found, rows = [], []
 
-    def number(obj):
+    def describe(obj):
         if obj is None or isinstance(obj, (str, int, jpype.JString)):
-            return repr(str(obj)) if isinstance(obj, (str, jpype.JString)) else repr(int(obj or 0))
+            return obj if obj is None else int(obj) if isinstance(obj, int) else str(obj)
         # Both tables keep the first number that an object gets.
         known = java_numbers.putIfAbsent(obj, len(found)) if is_java(obj) else python_numbers.get(id(obj))
         if known is None:
             python_numbers[id(obj)] = known = len(found)
             found.append(obj)
-        return int(known)
+        # A cast shows in the wrapper's class, and a slice in its length.
+        return int(known), type(obj).__name__, len(obj) if isinstance(obj, jpype.JArray) else None
 
-    number(root)
+    describe(root)
     for obj in found:
-        rows.append((type(obj).__name__, [number(child) for child in _children(obj)]))
+        rows.append([describe(child) for child in _children(obj)])
     return rows

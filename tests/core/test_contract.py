@@ -7,6 +7,7 @@ import pickle
 import threading
 
 import graphs
+import jpype
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -49,7 +50,8 @@ def test_graphs_keep_their_values_and_their_sharing(backend, protocol, data):
 @given(recipe=graphs.recipes(["java", "java-serializable"]))
 @settings(max_examples=settings().max_examples * 5)
 def test_deepcopy_keeps_values_and_sharing(recipe):
-    roots = graphs.build(recipe)[:3]
+    # Python's own deepcopy makes two of a set that is in a cycle.
+    roots = graphs.build([("list" if kind.startswith("set") else kind, rest) for kind, rest in recipe])[:3]
     with jx.install():
         assert graphs.shape(copy.deepcopy(roots)) == graphs.shape(roots)
 
@@ -58,6 +60,19 @@ def test_the_comparison_notices_lost_sharing():
     """What a reduction per Java object does: each value is right, and identity is gone."""
     roots = graphs.build([("plain", [2]), ("ArrayList", [2]), ("serial", ["a"])])[:2]
     assert graphs.shape([round_trip(root) for root in roots]) != graphs.shape(roots)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        lambda: ([None], [0]),
+        lambda: (jpype.JInt[:]([1, 2, 3]), jpype.JInt[:]([1, 0, 3])),
+        lambda: ([J("java.util.ArrayList")()], [J("java.util.List") @ J("java.util.ArrayList")()]),
+    ],
+)
+def test_the_comparison_notices_other_values(pair):
+    left, right = pair()
+    assert graphs.shape(left) != graphs.shape(right)
 
 
 class Token:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import operator
 import pickle
 import weakref
 from typing import Any, NamedTuple
@@ -83,7 +84,7 @@ class JavaGraph:
             reduction = (anchor, (next(numbers),)) if simple else self._reduce_root(port, cls, next(numbers))
             part = slice_of(obj) if is_array else None
             if part is not None:
-                reduction = last_of(call(call(getattr, Reduced(reduction), "__getitem__"), part))
+                reduction = operator.getitem, (Reduced(reduction), part)
             return (*reduction, obj.__dict__ or None) if with_attributes else reduction
 
         return reduce

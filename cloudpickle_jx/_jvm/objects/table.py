@@ -76,7 +76,10 @@ def _require_classes(classes: str, modules: str, description: str) -> None:
         with contextlib.suppress(Exception):
             importlib.import_module(module)
     if missing := str(finder.missing(classes)):
-        raise pickle.UnpicklingError(class_path.missing_classes_message(missing.split(", "), description))
+        this_jdk = int(finder.THIS_JDK)
+        raise pickle.UnpicklingError(
+            class_path.missing_classes_message(missing.split(", "), description, this_jdk)
+        )
 
 
 def _explained(error: Any) -> pickle.UnpicklingError:

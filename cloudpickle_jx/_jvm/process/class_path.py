@@ -74,9 +74,15 @@ def _folders_of(package: str) -> list[str]:
     return list(getattr(spec, "submodule_search_locations", None) or ())
 
 
-def missing_classes_message(classes: list[str], description: str) -> str:
+def missing_classes_message(classes: list[str], description: str, this_jdk: int) -> str:
     """Opens with the cure, and stays short however much is missing."""
     described = parse(description)
+    if of_jdk := [name for name in classes if name.startswith(("java.", "jdk.", "sun."))]:
+        writers = f"JDK {described['jdk']}" if "jdk" in described else "the JDK"
+        return (
+            f"Load the stream on {writers}, which wrote it, with all its modules. "
+            f"This is JDK {this_jdk}, which lacks {_first_of(of_jdk)}."
+        )
     wanted = settings.effective().classpath or located(described)
     absent = [entry for entry in wanted if not entry.endswith("*") and not os.path.exists(entry)]
     inside = described.get("packaged", {})

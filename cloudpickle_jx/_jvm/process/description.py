@@ -51,5 +51,6 @@ def _describe(class_path_version: int, properties: tuple[str, ...], imports: boo
             "options": [*dict.fromkeys(flags), *properties],
             "convert_strings": java.converts_strings,
             "imports": imports,
+            "jdk": int(java.Classes.THIS_JDK),
         }
     )

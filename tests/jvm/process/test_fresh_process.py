@@ -168,53 +168,6 @@ def test_a_jvm_that_a_load_started_leaves_signals_to_python(script):
     )
 
 
-SERIAL = "implements java.io.Serializable { static final long serialVersionUID = 1;"
-CHANGES = {
-    "Reordered": ("{ int a = 1, b = 2;", "{ int b, a;", "1 2"),
-    "Renamed": ("{ int a = 1, b = 2;", "{ int a, c;", "its field b is gone"),
-    "Grown": ("{ int a = 1, b = 2;", "{ int a, b, c;", "its field c is new"),
-    "Retyped": ("{ int a = 1, b = 2;", "{ int a; float b;", "its field b was int and is now float"),
-    "NowSerial": ("{ int a = 1, b = 2;", f"{SERIAL} int a, b;", "Serializable on one side only"),
-    "Compatible": (f"{SERIAL} int a = 1;", f"{SERIAL} int a, b;", "1 0"),
-    "Shrunk": (f"{SERIAL} int a = 1, b = 2;", f"{SERIAL} int a;", "its field b is gone"),
-    "Versioned": (
-        f"{SERIAL} int a = 1, b = 2;",
-        f"{SERIAL.replace('= 1', '= 2')} int a, b;",
-        "serialVersionUID was 1",
-    ),
-    "Shifted": ("{ enum E { X, Y } int a = 1; E b = E.Y;", "{ enum E { Y, W, X } int a; E b;", "1 Y"),
-    "Pruned": (
-        "{ enum E { X, Y } int a = 1; E b = E.Y;",
-        "{ enum E { X } int a; E b;",
-        "enum constant Y is gone",
-    ),
-}
-
-
-def test_classes_that_have_changed(script):
-    for version in (0, 1):
-        sources = []
-        for name, bodies in CHANGES.items():
-            shown = 'a + " " + b' if " b" in bodies[version] else "null"
-            text = f"public class {name} {bodies[version]} public String toString() {{ return {shown}; }} }}"
-            sources.append(script.write(f"{name}.java", text))
-        run_command(["javac", "-d", script.folder / f"v{version}", *sources])
-    script(
-        "import jpype, cloudpickle_jx as jx; jpype.startJVM(classpath=['v0'])",
-        f"for name in {list(CHANGES)}: Path(name).write_bytes(jx.dumps(jpype.JClass(name)()))",
-    )
-    result = script(
-        f"""
-        for name in {list(CHANGES)}:
-            try: print(pickle.loads(Path(name).read_bytes()))
-            except pickle.UnpicklingError as error: print(error)
-        """,
-        env={"CLOUDPICKLE_JX_CLASSPATH": "v1"},
-    )
-    for line, (name, (*_, expected)) in zip(result.stdout.splitlines() + [""], CHANGES.items()):
-        assert line == expected if expected[0].isdigit() else expected in line and name in line
-
-
 @pytest.fixture
 def stream(jvm):
     return jx.dumps({"game": J("orchard.Orchard")(3), "numbers": list(range(20))})

@@ -40,7 +40,7 @@ public final class LoadFailure extends RuntimeException {
     }
     String wrote = writer == 0 ? "another JDK" : "JDK " + writer;
     return new LoadFailure(
-        getMessage() + ". The stream was written on " + wrote + ", and this is JDK " + Runtime.version().feature()
+        getMessage() + ". The stream was written on " + wrote + ", and this is JDK " + Classes.THIS_JDK
             + ": load it on the JDK that wrote it");
   }
 

@@ -13,6 +13,8 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Finds classes by name, the way JPype's JClass does. */
 public final class Classes {
+  public static final int THIS_JDK = Runtime.version().feature();
+
   private final ClassLoader loader;
   private final Map<String, Class<?>> found = new ConcurrentHashMap<>();
 

@@ -1,5 +1,6 @@
 package cloudpicklejx.write;
 
+import cloudpicklejx.access.Classes;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.Output;
@@ -17,7 +18,6 @@ public final class Records implements RecordSink {
   public static final int HEADER = 3;
 
   private static final int CHUNK = 1 << 18;
-  private static final int JDK = Runtime.version().feature();
 
   /** A batch's types come first, so that the reader knows its classes before it makes any object. */
   private Output head = new Output(1024);
@@ -27,7 +27,7 @@ public final class Records implements RecordSink {
 
   Records() {
     head.writeCount(HEADER);
-    head.writeCount(JDK);
+    head.writeCount(Classes.THIS_JDK);
   }
 
   @Override
