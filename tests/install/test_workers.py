@@ -384,6 +384,9 @@ def test_dask(script):
             assert "only in the parent" in str(caught(client.submit(str, HomeBound()).result))
             Integer, Long = J("java.lang.Integer"), J("java.lang.Long")
             assert [type(each) for each in client.gather(client.scatter([Integer(3), Long(4)]))] == [Integer, Long]
+            table = J("java.util.HashMap")()
+            table.put(Integer(3), "int"), table.put(Long(3), "long")
+            assert client.gather([client.submit(table.get, key) for key in (Integer(3), Long(3))]) == ["int", "long"]
             for shuffle in ("disk", "tasks"):
                 for items in ([Long(n) for n in range(4)], [J("java.math.BigInteger").valueOf(n) for n in range(4)]):
                     groups = dask.bag.from_sequence(items, npartitions=2).groupby(lambda it: Integer(it.intValue() % 2), shuffle=shuffle).compute()

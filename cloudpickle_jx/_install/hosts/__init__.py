@@ -28,6 +28,8 @@ _HOSTS = (
     ("distributed.protocol", "dask:Distributed"),
     ("ray.cloudpickle", "ray:hook_pickler"),
     ("ray._private.worker", "ray:Worker"),
+    ("joblib.hashing", "joblib_hashing:hook"),
+    ("dask.tokenize", "dask_tokens:hook"),
     ("partd.python", "partd:hook"),
     ("pyspark.cloudpickle", "pyspark:Spark"),
     ("celery.concurrency.prefork", "celery:Prefork"),

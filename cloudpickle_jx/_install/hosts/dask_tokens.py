@@ -1,0 +1,72 @@
+"""dask.tokenize. Tasks with one token share one result, so a token must tell Java values apart."""
+
+from __future__ import annotations
+
+import contextlib
+import pickle
+from typing import Any
+
+from cloudpickle_jx._fingerprint import fingerprint
+from cloudpickle_jx._install import messages
+from cloudpickle_jx._install.patches import Patches
+from cloudpickle_jx._install.registry import running_runtimes
+from cloudpickle_jx.errors import RefusedError
+
+
+def hook(module: Any, patches: Patches) -> None:
+    # Dask takes the repr of these and of their subclasses, among which are Java's boxed numbers.
+    atoms = module._IDENTITY_DISPATCH
+    exact_atoms = frozenset({*atoms, bool, tuple})
+
+    def normalize_atom(obj: Any) -> Any:
+        return ("cloudpickle_jx", fingerprint(obj)) if _is_foreign(obj) else obj
+
+    def dispatch(original: Any, cls: type) -> Any:
+        normalize = original(cls)
+        return normalize_atom if normalize is module.identity and cls not in exact_atoms else normalize
+
+    def normalize_items(original: Any, items: Any) -> tuple[Any, ...]:
+        tokens = original(items)
+        if exact_atoms.issuperset(map(type, tokens)):
+            return tokens
+        return tuple(normalize_atom(each) if isinstance(each, atoms) else each for each in tokens)
+
+    def normalize_pickle(original: Any, obj: Any) -> Any:
+        """A pickle of Java objects also describes the JVM, and follows identity hashes."""
+        if running_runtimes() and _reaches_foreign(obj):
+            # What cannot be pickled is left to Dask, which gives it a token of its own.
+            with contextlib.suppress(RefusedError):
+                return "cloudpickle_jx", fingerprint(obj)
+        return original(obj)
+
+    patches.wrap(module.normalize_token, "dispatch", dispatch)
+    patches.wrap(module, "_normalize_seq_func", normalize_items)
+    patches.wrap(module, "_normalize_pickle", normalize_pickle)
+
+
+def _is_foreign(obj: Any) -> bool:
+    return any(runtime.owns(obj) for runtime in running_runtimes())
+
+
+class _Found(BaseException):
+    """Not an Exception, for which the pickler would look for a path."""
+
+
+def _reaches_foreign(obj: Any) -> bool:
+    try:
+        _Search.chunks_of(obj, pickle.HIGHEST_PROTOCOL, lambda buffer: None)
+    except _Found:
+        return True
+    except Exception:
+        pass
+    return False
+
+
+class _Search(messages.Pickler):
+    _runtimes = None
+
+    def reducer_override(self, obj: Any) -> Any:
+        self._runtimes = self._runtimes or running_runtimes()
+        if any(runtime.owns(obj) for runtime in self._runtimes):
+            raise _Found
+        return super().reducer_override(obj)
