@@ -49,6 +49,6 @@ class Destination:
             )
         return self.modules[name]
 
-    def carried_link(self, link: BaseException, note: BaseException) -> Any:
-        """What to write for an exception's cause or context. `note` describes it, and is sure to load."""
+    def carried_link(self, dump: Any, link: BaseException, note: BaseException) -> Any:
+        """What this `Dump` writes for an exception's cause or context. `note` describes it, and will load."""
         return link

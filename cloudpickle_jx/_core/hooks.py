@@ -130,6 +130,23 @@ class Results:
         return _replay(entry[1])
 
 
+class BorrowedResults(Results):
+    """For a dump inside another, of objects that the outer one may trace or write too."""
+
+    def __init__(self, outer: Results) -> None:
+        self._outer = outer
+        self._taken: set[int] = set()
+
+    def for_writing(self, hook: Callable[[Any], Any], obj: Any) -> Any:
+        if id(obj) in self._taken:
+            return hook(obj)
+        self._taken.add(id(obj))
+        return self._outer.for_tracing(hook, obj)
+
+    def for_tracing(self, hook: Callable[[Any], Any], obj: Any) -> Any:
+        return self._outer.for_tracing(hook, obj)
+
+
 class Hooks:
     """Calls hooks for one pass."""
 

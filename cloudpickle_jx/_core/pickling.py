@@ -66,6 +66,8 @@ class PicklerCore:
     _jx_dispatch: Dispatch | None = None
     #: The dispatch's choices, one lookup closer.
     _jx_reducers: Mapping[type, Reducer | None] = {}
+    #: In the pickler of `dumps_inside`: the outer dump's tracer.
+    _jx_outer: Any = None
     #: cloudpickle's attribute, which users fill to choose the globals of functions by value.
     globals_ref: dict[int, Any]
 
@@ -95,6 +97,15 @@ class PicklerCore:
             engine.memo.__set__(self, entries)
         self._jx_pickle(obj, body, reservation)
         return body
+
+    @classmethod
+    def dumps_inside(cls, outer: Dump, obj: Any) -> bytes:
+        """A pickle of its own for a part of the outer dump's graph. No hook is called again for it."""
+        file = io.BytesIO()
+        self = cls(file, outer.protocol)
+        self._jx_outer = outer.lookahead
+        self.dump(obj)
+        return file.getvalue()
 
     @classmethod
     def dispatch_for(cls, root: Any) -> Dispatch:
@@ -200,7 +211,10 @@ class PicklerCore:
         if session is None:
             reusable = self._jx_series is not None
             session = self._jx_session = Session(self.globals_ref if reusable else {}, reusable)
-        return self._jx_switch_to(session, Tracer(self, root, PicklerCore._jx_trace), indexes, False, True)
+        tracer = Tracer(self, root, PicklerCore._jx_trace)
+        if self._jx_outer is not None:
+            tracer.borrow_results(self._jx_outer)
+        return self._jx_switch_to(session, tracer, indexes, False, True)
 
     def _jx_switch_to(
         self, session: Session, tracer: Tracer, indexes: Mapping[str, int], tracing: bool, follows_weak: bool

@@ -8,6 +8,7 @@ import traceback
 from typing import Any
 
 from cloudpickle_jx._core.destination import Destination
+from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.pickler import Pickler as _Pickler
 from cloudpickle_jx._core.standins import call
 from cloudpickle_jx._install import registry
@@ -16,9 +17,9 @@ from cloudpickle_jx._install import registry
 class WorkerDestination(Destination):
     is_worker = True
 
-    def carried_link(self, link: BaseException, note: BaseException) -> Any:
+    def carried_link(self, dump: Dump, link: BaseException, note: BaseException) -> Any:
         """It is loaded apart, so that it can neither break a pool nor hide the error that it led to."""
-        return call(_load_link, b"".join(_LinkPickler.chunks_of(link)), note)
+        return call(_load_link, _LinkPickler.dumps_inside(dump, link), note)
 
 
 class _LinkDestination(Destination):

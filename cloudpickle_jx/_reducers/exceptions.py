@@ -139,4 +139,4 @@ def carried_link(dump: Dump, error: BaseException) -> BaseException:
     name = type_name(type(error))
     if not dump.lookahead.can_pickle(error):
         return RuntimeError(f"{name}, which could not be pickled: {text}")
-    return dump.destination.carried_link(error, RuntimeError(f"{name}, which was not loaded: {text}"))
+    return dump.destination.carried_link(dump, error, RuntimeError(f"{name}, which was not loaded: {text}"))

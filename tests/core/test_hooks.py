@@ -115,6 +115,15 @@ def test_in_an_exceptions_cause(kind):
     assert [each.held for each in (*got.__cause__.args, got.__cause__.__context__)] == [1, 2, 3]
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_in_the_cause_of_an_error_that_a_worker_sends(kind):
+    shared, own = kind(1), kind(2)
+    error = KeyError("outer")
+    error.__cause__ = ValueError(shared, own)
+    got, last = pickle.loads(jx.extend.dumps_message([error, shared]))
+    assert list(calls.values()) == [1, 1] and [each.held for each in (*got.__cause__.args, last)] == [1, 2, 1]
+
+
 def test_in_a_global_that_a_class_body_may_read():
     source = """
         def make(flag):

@@ -7,7 +7,7 @@ from typing import Any, Callable
 
 from cloudpickle_jx._core.dispatch import Dispatch
 from cloudpickle_jx._core.dump import Dump
-from cloudpickle_jx._core.hooks import Hooks, Results
+from cloudpickle_jx._core.hooks import BorrowedResults, Hooks, Results
 from cloudpickle_jx._core.tracing import paths
 
 
@@ -47,6 +47,14 @@ class Tracer:
 
     def hooks_for(self, dump: Dump) -> Hooks:
         """The dump and its traces all see the same results."""
+        return Hooks(*self._hook_results(), dump.protocol, dump.tracing)
+
+    def borrow_results(self, outer: Tracer) -> None:
+        """Makes this the tracer of a dump inside the one that `outer` serves."""
+        reductions, states = outer._hook_results()
+        self._results = BorrowedResults(reductions), BorrowedResults(states)
+
+    def _hook_results(self) -> tuple[Results, Results]:
         if self._results is None:
             self._results = Results(), Results()
-        return Hooks(*self._results, dump.protocol, dump.tracing)
+        return self._results
