@@ -98,11 +98,19 @@ public final class Carried {
       static Config get() { return instance == null ? instance = new Config() : instance; }
     }
 
+    static final class Luck {
+      static final Luck SHARED = new Luck();
+      final Random random = new Random();
+      final AtomicLong draws = new AtomicLong();
+      String draw() { return draws.incrementAndGet() + ":" + random.nextInt(); }
+    }
+
     final int id = Serials.next();
+    final String first = Luck.SHARED.draw();
 
     public Utilities() { Config.get().gravity = 3.7; }
 
-    public String answer() { return Serials.next() + " " + Config.get().gravity; }
+    public String answer() { return Serials.next() + " " + Config.get().gravity + Luck.SHARED.draw(); }
   }
 
   public static class SeenByHooks implements Case, Serializable {

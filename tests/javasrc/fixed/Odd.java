@@ -68,6 +68,14 @@ public final class Odd {
   public static class Imported { public static int level; }
   public static class Alone { public static int level; }
 
+  public static class Lender {
+    public static final java.util.concurrent.atomic.AtomicInteger COUNT = new java.util.concurrent.atomic.AtomicInteger();
+  }
+
+  public static class Borrower {
+    static final Object COUNT = Lender.COUNT;
+  }
+
   public enum Gate { NORTH; public int visits; }
 
   public static class Forgetful implements Serializable {

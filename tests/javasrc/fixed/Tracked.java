@@ -78,6 +78,22 @@ public final class Tracked {
     public String answer() { return "" + turn++; }
   }
 
+  public static class Dated implements Case {
+    static final List<Object> ALL = new ArrayList<>();
+    final Date when = new Date(0);
+
+    public static Dated make() {
+      Dated made = new Dated();
+      Collections.addAll(ALL, made, made.when);
+      return made;
+    }
+
+    public String answer() {
+      when.setTime(when.getTime() + 1);
+      return "" + when.getTime();
+    }
+  }
+
   public static class Board implements Case {
     static final int[] START = {1, 2, 3};
     final int[] cells = START;

@@ -63,6 +63,8 @@ def write():
         for name in ("InUse", "Unused", "Imported", "Alone"):
             odd(name).level = level
         save(f"levels{level}", [odd("InUse")(), odd("Unused")(), odd("Gate").NORTH])
+    odd("Lender").COUNT.set(9)
+    save("borrower", odd("Borrower")())
     save("alone", odd("Alone"))
     Path("uses_java.py").write_text("from support import J\nJ('fixed.Odd$Imported').level\ndef work(): pass")
     sys.path.insert(0, str(Path.cwd()))
@@ -93,6 +95,9 @@ def own_jvm():
     start_jvm()
     sys.path.insert(0, str(Path.cwd()))
     found = {"answers": answers(), "levels": levels_after_loads()}
+    odd("Lender").COUNT.set(1)
+    load("borrower")
+    found["lent"] = int(odd("Lender").COUNT.get())
     found["alone"] = int(load("alone").level)
     found["imported"] = int(load("imported")[1].level)
     deck = odd("Shuffled").DECK

@@ -38,6 +38,10 @@ def test_a_new_jvm_takes_the_state_of_each_class_once(found, loader):
     assert found(loader)["levels"] == [[5, 5, 5], [5, 5, 5]]
 
 
+def test_an_object_that_a_new_class_borrows_from_one_in_use_is_left_alone(found):
+    assert found("own_jvm")["lent"] == 1
+
+
 def test_a_class_alone_brings_its_state(found):
     assert found("own_jvm")["alone"] == 6
 

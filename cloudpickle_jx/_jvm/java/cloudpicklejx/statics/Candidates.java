@@ -13,6 +13,7 @@ import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Date;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -42,7 +43,7 @@ final class Candidates {
 
   // What follows is written under the lock of Holdings. The volatile ones are replaced, never changed.
   private volatile int version;
-  private volatile Map<Object, Place> inFinalFields = new IdentityHashMap<>(0);
+  private volatile PlacesByObject inFinalFields = new PlacesByObject(Map.of());
   private volatile Place[] singletonFields = {};
   private volatile StaticContainer[] holdingContainers = {};
   private volatile boolean hasChangingPlaces;
@@ -54,6 +55,30 @@ final class Candidates {
   private int finalsSeen;
   private int variablesSeen;
   private int containersSeen;
+
+  /** Nearly every object that is looked up is absent, and one bit of its hash says so. */
+  private static final class PlacesByObject {
+    private final Map<Object, Place> places;
+    private final long[] bits;
+
+    PlacesByObject(Map<Object, Place> places) {
+      this.places = places;
+      bits = new long[Integer.highestOneBit(places.size() | 1)];
+      for (Object object : places.keySet()) {
+        int hash = System.identityHashCode(object);
+        bits[hash >>> 6 & bits.length - 1] |= 1L << hash;
+      }
+    }
+
+    boolean isEmpty() {
+      return places.isEmpty();
+    }
+
+    Place get(Object object) {
+      int hash = System.identityHashCode(object);
+      return (bits[hash >>> 6 & bits.length - 1] & 1L << hash) == 0 ? null : places.get(object);
+    }
+  }
 
   private Candidates(Class<?> type) {
     this.type = type;
@@ -75,7 +100,7 @@ final class Candidates {
     if (type == Object.class || type.isArray() || LambdaCodec.isLambda(type) || isSharedTool()) {
       return Place.Kind.MARKER;
     }
-    if (values.isJdkValue || ScalarCodec.covers(type) || values.isReadOnlyCollection && Classes.isJdk(type)) {
+    if (values.isJdkValue || ScalarCodec.covers(type) || values.isReadOnlyCollection || isSettableJdkValue(type)) {
       return Place.Kind.VALUE;
     }
     if (Classes.isJdk(type)) {
@@ -84,12 +109,14 @@ final class Candidates {
     return Proxy.isProxyClass(type) || ThreadLocal.class.isAssignableFrom(type) ? null : Place.Kind.FINAL;
   }
 
+  /** These have setters, so they count only in a final field of their own, where they are not meant to change. */
+  static boolean isSettableJdkValue(Class<?> type) {
+    return type == Date.class || type.getName().equals("java.awt.Point") || type.getName().equals("java.awt.Dimension");
+  }
+
   /** Objects that hold such a tool mean to share it. Its state, if any, is part of its class's. */
   private boolean isSharedTool() {
-    return FlatState.isCounter(type)
-        || FlatState.isGenerator(type)
-        || type == ReentrantLock.class
-        || type == ReentrantReadWriteLock.class;
+    return FlatState.isTool(type) || type == ReentrantLock.class || type == ReentrantReadWriteLock.class;
   }
 
   /** A Serializable JDK class that is immutable, and has no readResolve to find its own constants with. */
@@ -141,7 +168,7 @@ final class Candidates {
     List<StaticField> finals = Holdings.finalsHolding(type);
     if (version == 0 || finals.size() != finalsSeen) {
       finalsSeen = finals.size();
-      inFinalFields = placesIn(finals);
+      inFinalFields = new PlacesByObject(placesIn(finals));
     }
     for (; variablesSeen < Holdings.VARIABLES.size() && mayBeSingleton; variablesSeen++) {
       if (Holdings.VARIABLES.get(variablesSeen).type.isAssignableFrom(type)) {

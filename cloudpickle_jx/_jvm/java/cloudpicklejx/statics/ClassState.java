@@ -35,6 +35,18 @@ final class ClassState {
         }
       };
 
+  private static final ClassValue<Boolean> IS_STORE =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          return Stream.of(
+                  Collection.class, Map.class, Object[].class, Buffer.class, BitSet.class, Reference.class,
+                  AtomicReference.class, AtomicIntegerArray.class, AtomicLongArray.class, AtomicReferenceArray.class,
+                  Appendable.class, AutoCloseable.class, Thread.class, Executor.class, Process.class, Timer.class)
+              .anyMatch(store -> store.isAssignableFrom(type));
+        }
+      };
+
   final Class<?> type;
 
   /** Null until the class is seen to be initialized, because its final fields take part in the sorting. */
@@ -45,7 +57,7 @@ final class ClassState {
     final List<StaticField> numbers = new ArrayList<>();
     /** Enums and random generators. */
     final List<StaticField> others = new ArrayList<>();
-    /** The fields of constants that have numbers or enums which can be set, with those. */
+    /** The fields of constants that have numbers, enums, counters or generators, with those. */
     final Map<StaticField, InstanceField[]> tunable = new LinkedHashMap<>();
     /** Each is a lookup table or a cache, and only comparing it with the loader's tells which. */
     final List<StaticField> arrays = new ArrayList<>();
@@ -112,24 +124,25 @@ final class ClassState {
 
   private static InstanceField[] settingsOf(Values values) {
     return IntStream.range(0, values.fields.length)
-        .filter(i -> !values.isFinal(i) && !values.isTransient(i) && !values.isCachedHash(i) && FlatState.isSetting(values.fields[i].type()))
+        .filter(i -> !values.isTransient(i) && !values.isCachedHash(i))
+        .filter(i -> FlatState.isTool(values.fields[i].type()) || !values.isFinal(i) && FlatState.isSetting(values.fields[i].type()))
         .mapToObj(i -> values.fields[i])
         .toArray(InstanceField[]::new);
   }
 
-  /** What keeps the class's numbers behind, such as "the cache Foo.byName"; null if they travel. */
+  /** What keeps the class's numbers behind, such as the name of a cache; null if they travel. */
   String cacheOrHandle(ConstantFinder finder) {
     if (sorted.hasNativeMethods) {
       return "native code";
     }
     for (StaticField field : sorted.references) {
       if (isCacheOrHandle(field, finder)) {
-        return field.name;
+        return "its class's " + field.name;
       }
     }
     for (StaticField field : sorted.arrays) {
       if (field.get() != null && Array.getLength(field.get()) > LARGEST_TABLE) {
-        return field.name;
+        return "its class's " + field.name;
       }
     }
     return null;
@@ -138,25 +151,18 @@ final class ClassState {
   boolean isCacheOrHandle(StaticField field, ConstantFinder finder) {
     Object held = field.get();
     if (held == null) {
-      return isStore(field.type);
+      return IS_STORE.get(field.type);
     }
     if (held == System.out || held == System.err || field.isFinal && finder.isValue(held)) {
       return false;
     }
     Class<?> kind = held.getClass();
-    if (isStore(kind) || Classes.isJdk(kind)) {
-      return isStore(kind);
+    if (IS_STORE.get(kind) || Classes.isJdk(kind)) {
+      return IS_STORE.get(kind);
     }
+    boolean isLogger = field.type.getName().endsWith("Logger") || field.type.getName().endsWith("Log");
     // A counter beside Game.latest counts games, and does not describe that one.
-    return !type.isInstance(held) && !field.type.getName().matches(".*Log(ger)?") && !finder.holdsOnlyValues(held);
-  }
-
-  private static boolean isStore(Class<?> type) {
-    return Stream.of(
-            Collection.class, Map.class, Object[].class, Buffer.class, BitSet.class, Reference.class, AtomicReference.class,
-            AtomicIntegerArray.class, AtomicLongArray.class, AtomicReferenceArray.class, Appendable.class,
-            AutoCloseable.class, Thread.class, Executor.class, Process.class, Timer.class)
-        .anyMatch(store -> store.isAssignableFrom(type));
+    return !type.isInstance(held) && !isLogger && !finder.holdsOnlySimpleState(held);
   }
 
   /** How full the class's static arrays are. Numbers that may describe them are taken only where this is the same. */

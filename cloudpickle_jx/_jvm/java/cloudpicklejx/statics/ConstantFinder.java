@@ -105,6 +105,18 @@ final class ConstantFinder {
     return result;
   }
 
+  /** As {@link #holdsOnlyValues}, but counters and random generators are allowed too. */
+  boolean holdsOnlySimpleState(Object object) {
+    Object[] parts = partsOf(object);
+    for (int i = 0; parts != null && i < parts.length; i++) {
+      Object part = parts[i];
+      if (part != null && FlatState.isTool(part.getClass()) ? !FlatState.covers(part, 0) : !isValue(part) && !isConstant(part)) {
+        return false;
+      }
+    }
+    return parts != null;
+  }
+
   /** What an object refers to, or null where that is hidden in the JDK's fields. */
   static Object[] partsOf(Object object) {
     Values values = Values.of(object.getClass());
@@ -135,7 +147,7 @@ final class ConstantFinder {
       }
     }
     if (place != null && place.kind == Place.Kind.VALUE) {
-      return isValue(object) ? place : null;
+      return isValue(object) || Candidates.isSettableJdkValue(object.getClass()) ? place : null;
     }
     return place == null || place.kind != Place.Kind.FINAL || holdsOnlyValues(object) || isOnlyWay(object, place) ? place : null;
   }

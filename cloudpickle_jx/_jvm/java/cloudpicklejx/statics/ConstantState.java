@@ -77,7 +77,7 @@ final class ConstantState {
   private static boolean isLoadersOwn(Object part, ConstantFinder finder) {
     return finder.isValue(part)
         || LambdaCodec.isLambda(part.getClass())
-        || !finder.isConstant(part) && (StaticsWriter.isRefused(part) || Holdings.isInFinalField(part));
+        || !finder.isConstant(part) && (StaticsWriter.isRefused(part) || !Holdings.finalFieldsWith(part).isEmpty());
   }
 
   private static boolean isWritable(Object part, Predicate<Object> canWrite) {

@@ -85,6 +85,10 @@ final class FlatState {
     return IS_GENERATOR.get(type);
   }
 
+  static boolean isTool(Class<?> type) {
+    return isCounter(type) || isGenerator(type);
+  }
+
   /** Whether {@link #write} can write an object whole. */
   static boolean covers(Object object, int depth) {
     if (object == null || object instanceof Enum || object instanceof int[] || object instanceof long[]) {

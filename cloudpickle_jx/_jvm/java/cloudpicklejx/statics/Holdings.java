@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** The static fields of the initialized application classes, sorted by how their contents can change. */
 final class Holdings {
@@ -44,9 +45,9 @@ final class Holdings {
     return FINALS.getOrDefault(type, List.of());
   }
 
-  static boolean isInFinalField(Object object) {
+  static List<StaticField> finalFieldsWith(Object object) {
     synchronized (LOCK) {
-      return finalsHolding(object.getClass()).stream().anyMatch(field -> field.get() == object);
+      return finalsHolding(object.getClass()).stream().filter(field -> field.get() == object).collect(Collectors.toList());
     }
   }
 

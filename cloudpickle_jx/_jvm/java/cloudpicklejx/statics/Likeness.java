@@ -40,6 +40,10 @@ final class Likeness {
       return left == right;
     }
     Class<?> type = left.getClass();
+    if (Values.of(type).isReadOnlyCollection) {
+      return Values.of(right.getClass()).isReadOnlyCollection
+          && (left.equals(right) || type == right.getClass() && areAlike(StaticContainer.itemsOf(left), StaticContainer.itemsOf(right), depth));
+    }
     // A loaded lambda has a class of its own. The fields beside it have to tell the objects apart.
     if (LambdaCodec.isLambda(type) || type != right.getClass()) {
       return LambdaCodec.isLambda(type) && LambdaCodec.isLambda(right.getClass());
@@ -53,9 +57,6 @@ final class Likeness {
     }
     if (left instanceof Optional) {
       return areAlike(((Optional<?>) left).orElse(null), ((Optional<?>) right).orElse(null), depth + 1);
-    }
-    if (values.isReadOnlyCollection) {
-      return left.equals(right) || areAlike(StaticContainer.itemsOf(left), StaticContainer.itemsOf(right), depth);
     }
     if (!values.isPlain || left instanceof Enum) {
       return left.equals(right);

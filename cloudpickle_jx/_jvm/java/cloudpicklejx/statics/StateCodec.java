@@ -52,7 +52,7 @@ final class StateCodec extends Codec {
     }
     for (Map.Entry<StaticField, InstanceField[]> entry : fields.tunable.entrySet()) {
       Object constant = entry.getKey().get();
-      if (constant != null && (entry.getKey().isFinal || constant.getClass() == state.type) && finder.holdsOnlyValues(constant)) {
+      if (constant != null && (entry.getKey().isFinal || constant.getClass() == state.type) && finder.holdsOnlySimpleState(constant)) {
         out.writeString(entry.getKey().name);
         out.writeCount(0);
         FlatState.writeFields(constant, entry.getValue(), out);
@@ -98,7 +98,7 @@ final class StateCodec extends Codec {
       boolean isNumber = in.readCount() != 0;
       FlatState.Stored stored = new FlatState.Stored(in);
       StaticField field = StaticField.find(type, name);
-      if (field != null && (takesNumbers || !isNumber)) {
+      if (field != null && (takesNumbers || !isNumber) && (FlatState.isSetting(field.type) && !field.isFinal || field.width == 0 && in.reader.statics.mayChange(field.get()))) {
         if (field.type == type && field.get() == null && ClassState.of(type).isTunable(field)) {
           Singletons.callAccessor(field, Nest.of(type).accessorOf(field));
         }

@@ -35,6 +35,9 @@ public final class StaticsReader {
         found.add(name);
       }
     }
+    if (found.length() > 0) {
+      Holdings.update();
+    }
     return found.toString();
   }
 
@@ -57,6 +60,14 @@ public final class StaticsReader {
     }
   }
 
+  /**
+   * A class that the load initializes may borrow an object from one that is in use. {@link Holdings}
+   * knows the latter, because it last looked as the load began.
+   */
+  boolean mayChange(Object object) {
+    return isNewJvm || object == null || Holdings.finalFieldsWith(object).stream().allMatch(field -> isInitializedByLoad(field.owner));
+  }
+
   /** Once true for a class, it stays so for the rest of the load. */
   boolean takesStateOf(Class<?> type) {
     if (isTurnOf(type, type)) {
@@ -66,7 +77,7 @@ public final class StaticsReader {
   }
 
   void offerState(Object constant, StaticField field, boolean isMadeNow) {
-    if (isTurnOf(field, field.owner) || isMadeNow) {
+    if (isTurnOf(field, field.owner) && mayChange(constant) || isMadeNow) {
       SERVED.add(field);
       taking().add(constant);
     }
@@ -85,7 +96,11 @@ public final class StaticsReader {
   }
 
   private boolean isTurnOf(Object subject, Class<?> owner) {
-    return (isNewJvm || initializedByLoad != null && initializedByLoad.contains(owner.getName())) && SERVED.add(subject);
+    return (isNewJvm || isInitializedByLoad(owner)) && SERVED.add(subject);
+  }
+
+  private boolean isInitializedByLoad(Class<?> type) {
+    return initializedByLoad != null && initializedByLoad.contains(type.getName());
   }
 
   private Set<Object> taking() {

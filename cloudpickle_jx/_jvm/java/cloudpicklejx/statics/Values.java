@@ -20,21 +20,17 @@ import java.util.stream.IntStream;
 
 /** What a class alone tells about its objects: whether they can change, and when two are alike. */
 final class Values {
-  /** Date, Point and Dimension have setters, but a constant of theirs is never meant to change. */
   private static final Set<String> JDK_VALUES =
       Set.of(
           "java.awt.BasicStroke",
           "java.awt.Color",
-          "java.awt.Dimension",
           "java.awt.Font",
-          "java.awt.Point",
           "java.io.File",
           "java.math.BigDecimal",
           "java.math.BigInteger",
           "java.math.MathContext",
           "java.net.URI",
           "java.util.Currency",
-          "java.util.Date",
           "java.util.Locale",
           "java.util.OptionalDouble",
           "java.util.OptionalInt",
@@ -78,7 +74,7 @@ final class Values {
     boolean isContainer = !type.isArray() && StaticContainer.isContainer(type);
     isJdkValue =
         JDK_VALUES.contains(name)
-            || Classes.isJdk(type) && (type.getPackageName().equals("java.time") || Path.class.isAssignableFrom(type) || Charset.class.isAssignableFrom(type));
+            || Classes.isJdk(type) && (type.getPackageName().equals("java.time") && !Throwable.class.isAssignableFrom(type) || Path.class.isAssignableFrom(type) || Charset.class.isAssignableFrom(type));
     isImmutableCollection = isContainer && IMMUTABLE_COLLECTION.matcher(name).matches();
     isReadOnlyCollection = isImmutableCollection || isContainer && name.startsWith("java.util.Collections$Unmodifiable");
     isSerializable = Serializable.class.isAssignableFrom(type);
