@@ -1,7 +1,7 @@
 """Replays the cases in javasrc/everyday, whose expected values are what the originals answer.
 
 As a script: `dump FILE CLASS...` stores every case of the classes, and `load FILE` prints, as JSON,
-the cases whose copies answer otherwise.
+the cases whose copies answer otherwise. `fingerprints CLASS...` prints those of the cases.
 """
 
 import json
@@ -49,6 +49,11 @@ def dump(file, *class_names):
     Path(file).write_bytes(pickle.dumps(stored))
 
 
+def print_fingerprints(*class_names):
+    cases = {name: build(class_name, name) for class_name in class_names for name in case_names(class_name)}
+    print(json.dumps({name: jx.fingerprint(case) for name, case in cases.items()}))
+
+
 def load(file):
     faults = {}
     for name, (data, expected) in pickle.loads(Path(file).read_bytes()).items():
@@ -66,4 +71,4 @@ def load(file):
 if __name__ == "__main__":
     class_path = os.environ["TEST_CLASSES"].split(os.pathsep)
     jpype.startJVM(NATIVE_ACCESS, "-Djava.awt.headless=true", classpath=class_path, ignoreUnrecognized=True)
-    {"dump": dump, "load": load}[sys.argv[1]](*sys.argv[2:])
+    {"dump": dump, "load": load, "fingerprints": print_fingerprints}[sys.argv[1]](*sys.argv[2:])

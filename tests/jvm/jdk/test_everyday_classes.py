@@ -54,6 +54,12 @@ def compiled_for_java_11(folder):
     return folder / "classes"
 
 
+def test_a_lambda_has_the_same_fingerprint_in_every_process(jvm, script):
+    here = {name: jx.fingerprint(build("Lambdas", name)) for name in reversed(case_names("Lambdas"))}
+    assert json.loads(script.python(REPLAYING, "fingerprints", "Lambdas").stdout) == here
+    assert len(set(here.values())) == len(here)
+
+
 def test_used_objects_of_real_libraries(script):
     script.python(library_cases.__file__, "dump", *debian_jars(*library_cases.JARS))
     assert json.loads(script.python(library_cases.__file__, "load").stdout) == {}
