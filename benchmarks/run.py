@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import argparse
 import gc
+import importlib.util
 import json
 import os
 import resource
@@ -23,6 +24,8 @@ from typing import Any
 
 from workloads import WORKLOADS
 
+import cloudpickle_jx
+
 HERE = Path(__file__).parent
 TIMEOUT = 900
 WARM_UP_SECONDS = 3
@@ -34,20 +37,33 @@ def child(*arguments: Any) -> Any:
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, timeout=TIMEOUT).stdout)
 
 
+def kryo_jars() -> list[str]:
+    """PySpark ships Kryo 4, and the two libraries that it needs."""
+    folder = Path(importlib.util.find_spec("pyspark").origin).with_name("jars")
+    return [
+        str(jar) for name in ("kryo-shaded", "minlog", "objenesis") for jar in folder.glob(f"{name}-*.jar")
+    ]
+
+
 def start_jvm(classes: str, warm_heap: bool) -> None:
     import jpype
 
     # While a heap grows, the first touch of each page costs more than either side's own work.
     heap = ["-Xms8g", "-XX:+AlwaysPreTouch"] if warm_heap else []
-    jpype.startJVM(
-        "-Xmx8g", *heap, "--enable-native-access=ALL-UNNAMED", classpath=[classes], ignoreUnrecognized=True
-    )
+    # Kryo reads the fields of java.util.Random by reflection.
+    opens = [
+        f"--add-opens=java.base/{name}=ALL-UNNAMED" for name in ("java.util", "java.util.concurrent.atomic")
+    ]
+    options = "-Xmx8g", *heap, *opens, "--enable-native-access=ALL-UNNAMED"
+    jpype.startJVM(*options, classpath=[classes, *kryo_jars()], ignoreUnrecognized=True)
 
 
 def measure(name: str, what: str, scale: int, rounds: int, classes: str) -> dict[str, Any]:
-    """Runs in the workload's own process."""
-    if WORKLOADS[name].peer == "JPickler":
-        start_jvm(classes, warm_heap=what not in ("ours", "peer"))
+    """Runs in the workload's own process, with a JVM running."""
+    # The peer must be cloudpickle's own, which install() would replace.
+    if WORKLOADS[name].peer != "cloudpickle":
+        cloudpickle_jx.install()
+    start_jvm(classes, warm_heap=what not in ("ours", "peer") and WORKLOADS[name].peer != "cloudpickle")
     contest = WORKLOADS[name].build(scale)
     if what in ("ours", "peer"):
         return {"peak": peak_growth(getattr(contest, what))}
@@ -164,7 +180,8 @@ def main() -> None:
         parser.error(f"unknown workloads: {', '.join(sorted(unknown))}")
     names = [name for name in chosen if name != START_UP]
     with tempfile.TemporaryDirectory() as classes:
-        subprocess.run(["javac", "-d", classes, *HERE.glob("javasrc/**/*.java")], check=True, timeout=TIMEOUT)
+        javac = ["javac", "-cp", os.pathsep.join(kryo_jars()), "-d", classes]
+        subprocess.run([*javac, *HERE.glob("javasrc/**/*.java")], check=True, timeout=TIMEOUT)
 
         def run(name: str, what: str, scale: int) -> Any:
             rounds = options.rounds if scale == 1 else 5

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import importlib
 import io
 import pickle
@@ -73,17 +74,26 @@ def tiny(scale: int) -> Contest:
     return _dumping({"a": 1}, lambda got: got == {"a": 1}, repeats=20_000)
 
 
+def _our_round_trips(obj: Any, repeats: int, out_of_band: bool = False) -> Side:
+    def in_band() -> tuple[Any, int]:
+        for _ in range(repeats):
+            data = cloudpickle_jx.dumps(obj)
+            got = cloudpickle_jx.loads(data)
+        return got, len(data)
+
+    def with_buffers() -> tuple[Any, int]:
+        buffers: list[Any] = []
+        data = cloudpickle_jx.dumps(obj, buffer_callback=buffers.append)
+        size = len(data) + sum(buffer.raw().nbytes for buffer in buffers)
+        return cloudpickle_jx.loads(data, buffers=buffers), size
+
+    return with_buffers if out_of_band else in_band
+
+
 def _round_trips(
     obj: Any, check: Callable[[Any], bool], repeats: int = 1, peers: Any = None, out_of_band: bool = False
 ) -> Contest:
     from jpype.pickle import JPickler, JUnpickler
-
-    def ours() -> tuple[Any, int]:
-        for _ in range(repeats):
-            buffers: list[Any] = []
-            data = cloudpickle_jx.dumps(obj, buffer_callback=buffers.append if out_of_band else None)
-            got = cloudpickle_jx.loads(data, buffers=buffers)
-        return got, len(data) + sum(buffer.raw().nbytes for buffer in buffers)
 
     def peer() -> tuple[Any, int]:
         for _ in range(repeats):
@@ -93,7 +103,35 @@ def _round_trips(
             got = JUnpickler(io.BytesIO(data)).load()
         return got, len(data)
 
-    return Contest(ours, peer, check, repeats)
+    return Contest(_our_round_trips(obj, repeats, out_of_band), peer, check, repeats)
+
+
+def _kryo() -> Any:
+    return importlib.import_module("jpype").JClass("peer.KryoPeer")()
+
+
+def _against_kryo(obj: Any, check: Callable[[Any], bool], repeats: int = 1) -> Contest:
+    kryo = _kryo()
+
+    def peer() -> tuple[Any, int]:
+        for _ in range(repeats):
+            data = bytes(kryo.dump(obj))
+            got = kryo.load(data)
+        return got, len(data)
+
+    return Contest(_our_round_trips(obj, repeats), peer, check, repeats)
+
+
+def _copies(obj: Any, check: Callable[[Any], bool], repeats: int) -> Contest:
+    def side(make_copy: Callable[[Any], Any]) -> Side:
+        def run() -> tuple[Any, int]:
+            for _ in range(repeats):
+                got = make_copy(obj)
+            return got, 0
+
+        return run
+
+    return Contest(side(copy.deepcopy), side(_kryo().copy), check, repeats)
 
 
 def _things() -> Any:
@@ -117,6 +155,30 @@ def plain_java_list(scale: int) -> Contest:
     return _round_trips(_things().plainUnits(count), _ends_with_unit(count), peers=_things().units(count))
 
 
+def _has_four_units(world: Any) -> bool:
+    return world.units[3].name == "unit_3" and world.random is not None
+
+
+def game(scale: int) -> Contest:
+    return _round_trips(_things().World(), _has_four_units, repeats=1000)
+
+
+def game_copy(scale: int) -> Contest:
+    return _copies(_things().World(), _has_four_units, repeats=5000)
+
+
+def short_list(scale: int) -> Contest:
+    return _against_kryo(_things().units(2000), _ends_with_unit(2000), repeats=100)
+
+
+def long_list(scale: int) -> Contest:
+    return _against_kryo(_things().units(200_000), _ends_with_unit(200_000))
+
+
+def list_copy(scale: int) -> Contest:
+    return _copies(_things().units(2000 * scale), _ends_with_unit(2000 * scale), repeats=200)
+
+
 def environment(scale: int) -> Contest:
     world = _things().World()
     obj = {"world": world, "units": list(world.units), "headings": list(_things().Heading.values())}
@@ -132,14 +194,19 @@ def _array(scale: int, out_of_band: bool) -> Contest:
 WORKLOADS = {
     "instances": Workload("dump 50,000 small instances", "cloudpickle", 1.5, instances),
     "closures": Workload("dump 200 closures that use numpy and torch", "cloudpickle", 8, closures),
-    "dicts": Workload("dump 200,000 small dicts", "cloudpickle", 0.9, dicts),
+    "dicts": Workload("dump 200,000 small dicts", "cloudpickle", 0.95, dicts),
     "tiny": Workload('dump {"a": 1}', "cloudpickle", 0.7, tiny, scales=False),
     "wrappers": Workload(
-        "round trip, Python list of 20,000 Java objects", "JPickler", 2, python_list_of_java
+        "round trip, Python list of 20,000 Java objects", "JPickler", 2.5, python_list_of_java
     ),
     "list": Workload("round trip, Java list of 200,000 objects", "JPickler", 2, java_list),
     "plain": Workload("the same, plain classes against Serializable twins", "JPickler", 1, plain_java_list),
     "environment": Workload("round trip, a small environment", "JPickler", 1, environment, scales=False),
+    "game": Workload("round trip, one game of four players", "JPickler", 1.2, game, scales=False),
+    "kryo-short": Workload("round trip, Java list of 2,000 objects", "Kryo", 1, short_list, scales=False),
+    "kryo-long": Workload("round trip, Java list of 200,000 objects", "Kryo", 1, long_list, scales=False),
+    "copy-game": Workload("`deepcopy`, one game", "Kryo.copy", 0.3, game_copy, scales=False),
+    "copy-list": Workload("`deepcopy`, Java list of 2,000 objects", "Kryo.copy", 1.5, list_copy),
     "array": Workload(
         "round trip, 64 MB double[], in band", "JPickler", 1.4, lambda scale: _array(scale, False)
     ),

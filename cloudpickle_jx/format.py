@@ -16,7 +16,7 @@ from typing import Any, Callable, TypeVar, cast
 from cloudpickle_jx._loaders import enums, generated, payload, recompiling, type_hints
 from cloudpickle_jx.errors import damaged
 
-VERSION = 1
+VERSION = 2
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

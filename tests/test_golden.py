@@ -14,6 +14,7 @@ CHECKS = """
 import gzip, io, jpype, cloudpickle_jx as jx
 def read(name): return gzip.decompress(Path(folder, name + ".gz").read_bytes())
 graphs = [pickle.loads(read(f"java_{name}.pkl")) for name in ("protocol2", "protocol5", "python", "installed")]
+if Path(folder, "java_plain.pkl.gz").exists(): graphs.append(pickle.loads(read("java_plain.pkl")))
 graphs.append(jx.json.loads(read("java.json")))
 assert graphs[-1]["plain"] == {1: (float("inf"),)}
 J = jpype.JClass
@@ -42,7 +43,7 @@ assert same(unpickler.load().parts, unpickler.load())
 
 @pytest.fixture
 def run(tmp_path):
-    run_command(["javac", "-d", tmp_path / "classes", GOLDEN / "Relic.java"])
+    run_command(["javac", "-d", tmp_path / "classes", *GOLDEN.glob("*.java")])
     environment = {"CLOUDPICKLE_JX_CLASSPATH": str(tmp_path / "classes")}
     return lambda version, *sources: Scripts(tmp_path)(
         f"folder = {str(GOLDEN / f'version{version}')!r}", *sources, env=environment
@@ -55,6 +56,20 @@ def test_java_streams(run, version):
         "assert jx.loads(jx.dumps(J('Relic').make())).parts['lists'].equals(J('Relic').contents()['lists'])"
     )
     assert run(version, CHECKS, again).stderr == ""
+
+
+@pytest.mark.parametrize("version", VERSIONS[1:])
+def test_code_and_static_state(run, version):
+    run(
+        version,
+        """
+        import gzip
+        def read(name): return gzip.decompress(Path(folder, name + ".gz").read_bytes())
+        assert pickle.loads(read("heirloom.pkl")).use() == read("heirloom.txt").decode()
+        pair = pickle.loads(read("code.pkl"))
+        assert (pair.total(), pair.price.scaled(2)(), repr(pair._replace(total=1))) == (6, 10, "Pair(price=Price(cents=5), total=1)")
+        """,
+    )
 
 
 @pytest.mark.skipif(

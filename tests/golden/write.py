@@ -1,11 +1,13 @@
 """Writes the golden streams of the current format version. Those of a released version never change.
 
-Run it with a JDK on PATH, on Python 3.12 or later. The streams hold no bytecode, so that later
-Pythons can load them.
+Run it with a JDK on PATH, on Python 3.12 or later.
 """
 
+import collections
+import dataclasses
 import enum
 import gzip
+import pickle
 import subprocess
 import sys
 import tempfile
@@ -26,7 +28,7 @@ def store(name, data):
 
 
 with tempfile.TemporaryDirectory() as classes:
-    subprocess.run(["javac", "--release", "11", "-d", classes, HERE / "Relic.java"], check=True, timeout=60)
+    subprocess.run(["javac", "--release", "11", "-d", classes, *HERE.glob("*.java")], check=True, timeout=60)
     jpype.startJVM(classpath=[classes])
     Relic = jpype.JClass("Relic")
     # The streams must not record where they were written.
@@ -47,7 +49,11 @@ with tempfile.TemporaryDirectory() as classes:
         "python": {"backend": "python"},
     }.items():
         store(f"java_{name}.pkl", jx.dumps(graph, **options))
+    heirloom = [jpype.JClass("Heirloom")() for _ in range(2)][-1]
+    store("heirloom.pkl", jx.dumps(heirloom))
+    store("heirloom.txt", str(heirloom.use()).encode())
     with jx.install():
+        store("java_plain.pkl", pickle.dumps(graph, 4))
         store("java_installed.pkl", jx.dumps(graph))
     store("java.json", jx.json.dumps({**graph, "calls": calls, "plain": {1: (float("inf"),)}}).encode())
     store("jpickler.pkl", jx.dumps(Relic.Scroll(), backend="jpickler"))
@@ -61,6 +67,18 @@ with tempfile.TemporaryDirectory() as classes:
 Coin = enum.Enum("Coin", {"DIME": 10, "TEN": 10})
 Coin.DIME.colour = "silver"
 store("enum.pkl", jx.dumps(Coin.DIME))
+
+
+@dataclasses.dataclass(frozen=True)
+class Price:
+    cents: int = 5
+
+    def scaled(self, factor):
+        return lambda: self.cents * factor
+
+
+Pair = collections.namedtuple("Pair", "price total")
+store("code.pkl", jx.dumps(Pair(Price(), Price(2).scaled(3))))
 assert sys.version_info >= (3, 12)
 exec("type Tree[V: int] = V | list[Tree[V]]")
 store("alias.pkl", jx.dumps(globals()["Tree"]))
