@@ -32,7 +32,7 @@ def _get_task(original: Any, comms: Any, worker_id: int) -> Any:
         return original(comms, worker_id)
     except pickle.UnpicklingError as error:
         # The job's number is lost with the task. A failure to initialize fails every job.
-        failure = pickle.UnpicklingError, (str(error),), {}, traceback.format_exc()
+        failure: Any = pickle.UnpicklingError, (str(error),), {}, traceback.format_exc()
         comms.signal_exception_thrown(mpire.comms.INIT_FUNC)
         comms.add_results(worker_id, [(mpire.comms.INIT_FUNC, False, failure)])
         comms.task_done(worker_id)
