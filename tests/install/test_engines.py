@@ -15,9 +15,9 @@ def test_spark(script):
 
 
 @pytest.mark.engine("celery")
-@pytest.mark.parametrize("jvm_at_import", ["", "1"])
-def test_celery(script, jvm_at_import):
-    script.python(DRIVERS / "celery_app.py", env={"JVM_AT_IMPORT": jvm_at_import})
+@pytest.mark.parametrize("at_import", ["install", "install start", "nothing"])
+def test_celery(script, at_import):
+    script.python(DRIVERS / "celery_app.py", env={"AT_IMPORT": at_import})
 
 
 @pytest.mark.engine("pathos", "multiprocess", "billiard", "mpire")

@@ -55,7 +55,7 @@ class JavaCarrier(Carrier):
     _digest: JavaDigest | None = None
 
     def reducer_for(self, cls: type) -> Reducer | None:
-        if not issubclass(cls, reductions.JPYPE_TYPES):
+        if not issubclass(cls, status.jpype_types()):
             return None
         if status.is_forked():
             raise refusal(type_name(cls), status.FORKED, "Or dump it before the fork")

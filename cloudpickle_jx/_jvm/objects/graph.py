@@ -89,6 +89,10 @@ class JavaGraph:
 
         return reduce
 
+    def class_argument(self, cls: Any) -> Any:
+        """What stands for a Java class in a call of the table."""
+        return cls
+
     def reduce_class(self, cls: Any) -> Reduction:
         try:
             return self.anchor, (table.CLASS, str(self.writer.mention(cls.class_)))
@@ -150,7 +154,7 @@ class JavaGraph:
             # The root is itself an external, and Python gets the very object that it supplied.
             reduction = last_of(Reduced(reduction), self.supplies[node])
         if port.isCast():
-            reduction = self.anchor, (table.CAST, Reduced(reduction), cls)
+            reduction = self.anchor, (table.CAST, Reduced(reduction), self.class_argument(cls))
         return reduction
 
     def reduce_external(self, external: Any) -> Reduction:
@@ -168,7 +172,8 @@ class JavaGraph:
             return self.reduce_array(node, obj)
         if not (isinstance(obj, _jpype._JProxy) and external.isFaceOf(obj)):
             proxy = proxy_behind(external, obj)
-            obj = call(self.anchor, table.FUNCTIONAL, interfaces[0], obj) if proxy is None else proxy
+            interface = self.class_argument(interfaces[0])
+            obj = call(self.anchor, table.FUNCTIONAL, interface, obj) if proxy is None else proxy
         return self.anchor, (table.SUPPLY, node, obj)
 
     def reduce_array(self, node: int, array: Any) -> Reduction:

@@ -7,6 +7,7 @@ records that the stream does not have yet, and the first of them opens the table
 from __future__ import annotations
 
 import copyreg
+import functools
 import pickle
 import weakref
 from typing import Any
@@ -59,6 +60,12 @@ class Request:
         raise without_type_error(refusal("a Java object", reason, "Use a new Pickler"))
 
 
+@functools.cache
+def class_stand_in(cls: Any) -> StandIn:
+    """Loads as the Java class. The class itself needs copyreg, which a pickler's own table may leave out."""
+    return Reduced(memo_state.reduce_with_state(Request(cls)))
+
+
 class Anchor(StandIn):
     """Loads as the table."""
 
@@ -72,6 +79,9 @@ class Anchor(StandIn):
 
 class _Graph(JavaGraph):
     stream: weakref.ref[_Stream]
+
+    def class_argument(self, cls: Any) -> StandIn:
+        return class_stand_in(cls)
 
     def reduce_external(self, external: Any) -> Reduction:
         """Pickle's own error for a lambda has no path, and may be an AttributeError."""

@@ -15,7 +15,7 @@ import _jpype
 from cloudpickle_jx._core.standins import Reduced, Reduction, StandIn, last_of
 from cloudpickle_jx._install.patches import Patches
 from cloudpickle_jx._jvm.objects import handles, reductions
-from cloudpickle_jx._jvm.objects.instalments import Anchor, Request
+from cloudpickle_jx._jvm.objects.instalments import Anchor, Request, class_stand_in
 from cloudpickle_jx._jvm.objects.memo_state import reduce_with_state
 from cloudpickle_jx._jvm.objects.registered import Redirect, is_java_class
 from cloudpickle_jx.errors import RefusedError, refusal, without_type_error
@@ -70,9 +70,8 @@ def _patch(patches: Patches) -> None:
     patches.set(_jpype._JObject, "__reduce_ex__", _reduce_object)
     patches.set(_jpype._JProxy, "__reduce_ex__", _reduce_proxy)
     patches.set_item(_COPYREG, _jpype._JClass, _reduce_class)
-    for cls in (_jpype._JMethod, _jpype._JField):
-        patches.set_item(_COPYREG, cls, functools.partial(_reduce_handle, reductions.reduce_member))
-    patches.set_item(_COPYREG, _jpype._JPackage, functools.partial(_reduce_handle, reductions.reduce_package))
+    for cls in (_jpype._JMethod, _jpype._JField, _jpype._JPackage):
+        patches.set(cls, "__reduce_ex__", _reduce_member_or_package)
     _redirect_registered(patches)
     for module in _BY_VALUE_MODULES:
         patches.when_imported(module, functools.partial(_patch_picklers_in, patches))
@@ -96,21 +95,34 @@ def _reduce_class(cls: Any) -> Reduction:
 
 
 def _reduce_proxy(proxy: Any, protocol: int) -> Reduction:
-    has_own = type(proxy).__reduce__ is not object.__reduce__
-    reduction = proxy.__reduce__() if has_own else _reduce_handle(reductions.reduce_proxy, proxy)
-    if isinstance(reduction, str) or type(reduction[0]) is _TableOnDemand or _thread.is_refusing:
+    if type(proxy).__reduce__ is object.__reduce__:
+        return _reduce_handle(reductions.reduce_proxy, proxy)
+    reduction = proxy.__reduce__()
+    if isinstance(reduction, str) or _thread.is_refusing:
         return reduction
     # The module of an @JImplements class may need the JVM as it is imported.
     return Reduced(last_of(_TableOnDemand(), reduction[0])), *reduction[1:]
+
+
+def _reduce_member_or_package(handle: Any, protocol: int = 2) -> Reduction:
+    is_package = type(handle) is _jpype._JPackage
+    return _reduce_handle(reductions.reduce_package if is_package else reductions.reduce_member, handle)
 
 
 def _reduce_handle(reduce: Any, handle: Any) -> Reduction:
     if _thread.is_refusing:
         raise _refusal(type(handle))
     try:
-        return reduce(_TableOnDemand(), handle)
+        function, arguments, *state = reduce(_TableOnDemand(), handle)
     except RefusedError as error:
         raise without_type_error(error) from None
+    return function, tuple(map(_with_class_stand_ins, arguments)), *state
+
+
+def _with_class_stand_ins(argument: Any) -> Any:
+    if type(argument) is tuple and all(type(each) is _jpype._JClass for each in argument):
+        return tuple(map(class_stand_in, argument))
+    return class_stand_in(argument) if type(argument) is _jpype._JClass else argument
 
 
 class _TableOnDemand(StandIn):
@@ -160,8 +172,10 @@ def _ask_before_copying(pickler: type, patches: Patches) -> None:
 
     def reducer_override(self: Any, obj: Any) -> Reduction:
         cls = type(obj)
-        if (cls is _jpype._JClass or cls is _jpype._JMethod or cls is _jpype._JPackage) and patches.active:
-            return _COPYREG[cls](obj)
+        if cls is _jpype._JClass and patches.active:
+            return _reduce_class(obj)
+        if (cls is _jpype._JMethod or cls is _jpype._JPackage) and patches.active:
+            return _reduce_member_or_package(obj)
         if cls is Anchor:
             obj.writes_functions = True
         return stock(self, obj)

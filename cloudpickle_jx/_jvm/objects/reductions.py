@@ -8,8 +8,6 @@ from __future__ import annotations
 import sys
 from typing import Any
 
-import _jpype
-
 from cloudpickle_jx import format
 from cloudpickle_jx._core.standins import Reduced, Reduction, StandIn, call, last_of
 from cloudpickle_jx._install.installation import is_installed
@@ -19,15 +17,6 @@ from cloudpickle_jx._jvm.objects import callbacks, handles, table
 from cloudpickle_jx._jvm.objects.graph import Batch
 from cloudpickle_jx._jvm.process import description
 from cloudpickle_jx._reducers.attributes import own_state
-
-JPYPE_TYPES = (
-    _jpype._JObject,
-    _jpype._JClass,
-    _jpype._JProxy,
-    _jpype._JMethod,
-    _jpype._JField,
-    _jpype._JPackage,
-)
 
 
 def reduce_member(anchor: Any, member: Any) -> Reduction:

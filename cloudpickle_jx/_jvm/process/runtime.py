@@ -12,14 +12,6 @@ from cloudpickle_jx._jvm.process.signals import keeping_handlers
 from cloudpickle_jx.extend import Patches, Runtime
 
 
-@functools.cache
-def jpype_types() -> tuple[type, ...]:
-    """The bases of everything that JPype hands out."""
-    import _jpype
-
-    return _jpype._JObject, _jpype._JClass, _jpype._JProxy, _jpype._JMethod, _jpype._JField, _jpype._JPackage
-
-
 class Jvm(Runtime):
     def install(self, module: Any, patches: Patches) -> None:
         exit_without_waiting_for_java()
@@ -34,7 +26,7 @@ class Jvm(Runtime):
         return False
 
     def owns(self, obj: Any) -> bool:
-        return issubclass(type(obj), jpype_types())
+        return issubclass(type(obj), status.jpype_types())
 
     def keeping_signal_handlers(self, call: Callable[[], Any]) -> Any:
         return keeping_handlers(call)

@@ -5,6 +5,7 @@ A forked JVM has none of its threads, and hangs at its first garbage collection.
 
 from __future__ import annotations
 
+import functools
 import gc
 import os
 import sys
@@ -22,6 +23,14 @@ def is_running() -> bool:
     """Whether this process has a JVM, forked or not."""
     native = sys.modules.get("_jpype")
     return native is not None and bool(native.isStarted())
+
+
+@functools.cache
+def jpype_types() -> tuple[type, ...]:
+    """The bases of everything that JPype hands out."""
+    import _jpype
+
+    return _jpype._JObject, _jpype._JClass, _jpype._JProxy, _jpype._JMethod, _jpype._JField, _jpype._JPackage
 
 
 def is_forked() -> bool:

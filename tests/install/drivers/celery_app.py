@@ -6,12 +6,15 @@ import sys
 
 import jobs
 from celery import Celery
-from support import J, start_jvm
+from support import start_jvm
 
 import cloudpickle_jx
 
-cloudpickle_jx.install()
-if os.environ.get("JVM_AT_IMPORT"):
+#: What the worker does as it imports the app.
+AT_IMPORT = os.environ["AT_IMPORT"].split()
+if "install" in AT_IMPORT or __name__ == "__main__":
+    cloudpickle_jx.install()
+if "start" in AT_IMPORT or __name__ == "__main__":
     start_jvm()
 
 app = Celery("celery_app", broker="filesystem://", backend=f"file://{os.getcwd()}")
@@ -30,6 +33,24 @@ def run(function, *arguments, **options):
     return function(*arguments, **options)
 
 
+def call(*arguments, **options):
+    return run.delay(*arguments, **options).get(60, interval=0.05)
+
+
+def check_with_install():
+    game, picker = jobs.pair()
+    for _ in range(2):
+        assert jobs.is_pair(*call(jobs.echo, game, picker=picker))
+    assert jobs.is_trouble(jobs.caught(lambda: call(jobs.throw, game)))
+
+
+def check_without_install():
+    """The first child is older than its parent's JVM. The next is forked from it, and says so."""
+    assert jobs.is_pair(*call(jobs.echo, *jobs.pair()))
+    assert "does not survive fork" in str(jobs.caught(lambda: call(jobs.echo, *jobs.pair())))
+    assert call(abs, -1) == 1
+
+
 def main():
     os.mkdir("queue")
     command = (
@@ -42,13 +63,7 @@ def main():
     }
     with subprocess.Popen([sys.executable, *command.split()], env=environment) as worker:
         try:
-            if not os.environ.get("JVM_AT_IMPORT"):
-                start_jvm()
-            game, picker = jobs.pair()
-            for _ in range(2):
-                assert jobs.is_pair(*run.delay(jobs.echo, game, picker=picker).get(60, interval=0.05))
-            error = jobs.caught(lambda: run.delay(jobs.throw, game).get(60, interval=0.05))
-            assert isinstance(error, J("zoo.Plain").Trouble) and jobs.is_trouble(error), repr(error)
+            check_with_install() if "install" in AT_IMPORT else check_without_install()
         finally:
             worker.terminate()
 

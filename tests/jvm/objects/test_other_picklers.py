@@ -152,6 +152,18 @@ def test_a_java_set_whose_key_hashes_on_the_python_object_that_holds_the_set(clo
     assert peers.size() == 1 and peers.contains(peers.iterator().next())
 
 
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_pickler_whose_dispatch_table_leaves_copyreg_out(engine):
+    items, ear, file = J("java.util.ArrayList")(), Ear(), io.BytesIO()
+    items.addAll([J("zoo.Plain$Listener") @ ear.heard, jpype.JProxy("zoo.Plain$Listener", inst=ear)])
+    pickler = engine(file)
+    pickler.dispatch_table = {}
+    pickler.dump([J("java.util.List") @ items, items.size, jpype.JObject(None, jpype.JString), ear])
+    got, size, null, got_ear = pickle.loads(file.getvalue())
+    assert type(got) is J("java.util.List") and size() == 2 and got[0].__self__ is got_ear
+    assert type(null) is J("java.lang.String")
+
+
 def test_a_copy_of_cloudpickle_inside_any_library(tmp_path, monkeypatch):
     shutil.copytree(Path(cloudpickle.__file__).parent, tmp_path / "some_library")
     monkeypatch.syspath_prepend(tmp_path)
