@@ -76,6 +76,23 @@ public final class Odd {
     static final Object COUNT = Lender.COUNT;
   }
 
+  public static class Watched {
+    public record Key(int number) {}
+
+    static final Map<Key, String> NOTES = new WeakHashMap<>();
+    public static Key key = new Key(1);
+    static { NOTES.put(key, "seen"); }
+
+    public static boolean isForgotten() throws InterruptedException {
+      key = null;
+      for (int i = 0; i < 20 && !NOTES.isEmpty(); i++) {
+        System.gc();
+        Thread.sleep(10);
+      }
+      return NOTES.isEmpty();
+    }
+  }
+
   public enum Gate { NORTH; public int visits; }
 
   public static class Forgetful implements Serializable {

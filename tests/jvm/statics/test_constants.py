@@ -68,3 +68,9 @@ def test_a_value_of_the_jdks_own_does_not_name_a_class_that_borrows_it():
     J("fixed.Kept$JdkValues")()
     values = [J("java.math.BigDecimal").TEN, J("java.util.List").of(), J("java.lang.String")("fast")]
     assert b"fixed." not in jx.dumps(values)
+
+
+def test_a_dump_keeps_no_element_of_a_static_container_alive():
+    watched = odd("Watched")
+    jx.dumps([watched, odd("Watched$Key")(2)])
+    assert watched.isForgotten()

@@ -45,8 +45,8 @@ final class Candidates {
   private volatile int version;
   private volatile PlacesByObject inFinalFields = new PlacesByObject(Map.of());
   private volatile Place[] singletonFields = {};
-  private volatile StaticContainer[] holdingContainers = {};
-  private volatile boolean hasChangingPlaces;
+  private volatile boolean hasVariables;
+  volatile boolean hasContainers;
 
   /** The fields that are not final and could hold an object of this class, but have not so far. */
   private final List<StaticField> variables = new ArrayList<>();
@@ -129,18 +129,17 @@ final class Candidates {
         && Access.hook(type, "readResolve") == null;
   }
 
-  /** Catches up with the JVM. Returns whether any object of the class may be a constant. */
-  boolean update(long dump) {
-    if (kindInFinalField != null && (version != Holdings.version || hasChangingPlaces)) {
+  /** Catches up with the JVM. Returns whether an object of the class may be a constant, containers aside. */
+  boolean update() {
+    if (kindInFinalField != null && (version != Holdings.version || hasVariables)) {
       synchronized (Holdings.LOCK) {
         if (version != Holdings.version) {
           addNewFields();
         }
         updateVariables();
-        updateContainers(dump);
       }
     }
-    return !inFinalFields.isEmpty() || singletonFields.length + holdingContainers.length > 0 || !recipes.isEmpty();
+    return !inFinalFields.isEmpty() || singletonFields.length > 0 || !recipes.isEmpty();
   }
 
   /** The final or singleton field that holds an object, or null. */
@@ -153,15 +152,18 @@ final class Candidates {
     return inFinalFields.get(object);
   }
 
-  /** The place of an object in a static container, or null. */
-  Place containerHolding(Object object) {
-    for (StaticContainer container : holdingContainers) {
-      StaticContainer.Step step = container.stepTo(object);
-      if (step != null) {
-        return new Place(Place.Kind.VALUE, container.field, step, null);
+  /** What is in those static containers that hold any object of the class. */
+  List<StaticContainer.Contents> containersNow(long dump) {
+    List<StaticContainer.Contents> holding = new ArrayList<>(0);
+    synchronized (Holdings.LOCK) {
+      for (StaticContainer container : containers) {
+        StaticContainer.Contents contents = container.contents(dump);
+        if (contents.types.contains(type)) {
+          holding.add(contents);
+        }
       }
     }
-    return null;
+    return holding;
   }
 
   private void addNewFields() {
@@ -181,7 +183,8 @@ final class Candidates {
       }
     }
     containers.sort(Comparator.comparing(container -> container.field, this::preferred));
-    hasChangingPlaces = !variables.isEmpty() || !containers.isEmpty();
+    hasVariables = !variables.isEmpty();
+    hasContainers = !containers.isEmpty();
     version = Holdings.version;
   }
 
@@ -262,19 +265,5 @@ final class Candidates {
         }
       }
     }
-  }
-
-  private void updateContainers(long dump) {
-    if (containers.isEmpty()) {
-      return;
-    }
-    List<StaticContainer> holding = new ArrayList<>();
-    for (StaticContainer container : containers) {
-      container.update(dump);
-      if (container.holdsAny(type)) {
-        holding.add(container);
-      }
-    }
-    holdingContainers = holding.toArray(new StaticContainer[0]);
   }
 }

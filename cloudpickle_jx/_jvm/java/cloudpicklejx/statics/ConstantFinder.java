@@ -26,6 +26,7 @@ final class ConstantFinder {
   private Map<Object, Place> places;
 
   private Map<Object, Boolean> immutable;
+  private Map<Candidates, List<StaticContainer.Contents>> containers;
 
   /** Looks for newly initialized classes, once in a dump. */
   void catchUp() {
@@ -37,7 +38,9 @@ final class ConstantFinder {
 
   boolean mayBeConstant(Class<?> type) {
     catchUp();
-    return Candidates.of(type).update(dump);
+    Candidates candidates = Candidates.of(type);
+    boolean inFields = candidates.update();
+    return !containersOf(candidates).isEmpty() || inFields;
   }
 
   /** Null for an object that is copied. {@link #mayBeConstant} has been asked about its class. */
@@ -50,7 +53,7 @@ final class ConstantFinder {
     if (inField != null && inField.kind != Place.Kind.FINAL && inField.kind != Place.Kind.VALUE && candidates.recipes.isEmpty()) {
       return inField;
     }
-    Place place = inField == null ? candidates.containerHolding(object) : inField;
+    Place place = inField == null ? placeInContainer(object, candidates) : inField;
     if (place == null && candidates.recipes.isEmpty()) {
       return null;
     }
@@ -63,6 +66,32 @@ final class ConstantFinder {
       places.put(object, decide(object, candidates, place));
     }
     return places.get(object);
+  }
+
+  private List<StaticContainer.Contents> containersOf(Candidates candidates) {
+    if (!candidates.hasContainers) {
+      return List.of();
+    }
+    if (containers == null) {
+      containers = new IdentityHashMap<>(4);
+    }
+    List<StaticContainer.Contents> found = containers.get(candidates);
+    if (found == null) {
+      found = candidates.containersNow(dump);
+      containers.put(candidates, found);
+    }
+    return found;
+  }
+
+  private Place placeInContainer(Object object, Candidates candidates) {
+    List<StaticContainer.Contents> holding = containersOf(candidates);
+    for (int i = 0; i < holding.size(); i++) {
+      StaticContainer.Step step = holding.get(i).steps.get(object);
+      if (step != null) {
+        return new Place(Place.Kind.VALUE, holding.get(i).field, step, null);
+      }
+    }
+    return null;
   }
 
   boolean isConstant(Object object) {

@@ -2,6 +2,7 @@ package cloudpicklejx.statics;
 
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.io.IntList;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
@@ -28,7 +29,9 @@ final class StaticContainer {
   final StaticField field;
 
   private final List<Class<?>> elementTypes = new ArrayList<>();
-  private volatile Contents contents = new Contents(null);
+  /** Weak, so that having been looked at keeps no element alive. */
+  private WeakReference<Contents> lastContents = new WeakReference<>(null);
+
   private long checkedAt;
 
   /** How a container leads to one of its elements. */
@@ -97,28 +100,19 @@ final class StaticContainer {
     return elementTypes.stream().anyMatch(declared -> declared.isAssignableFrom(type));
   }
 
-  /** Reads the container again if it has changed. {@code dump} saves checking twice in one dump. */
-  void update(long dump) {
-    if (checkedAt == dump) {
-      return;
-    }
-    checkedAt = dump;
+  /** What the container holds, read again if it has changed. {@code dump} saves checking twice in one dump. */
+  Contents contents(long dump) {
+    Contents contents = lastContents.get();
     try {
-      if (!contents.isCurrent(field.get())) {
-        contents = new Contents(field.get());
+      if (contents == null || checkedAt != dump && !contents.isCurrent(field.get())) {
+        contents = new Contents(field, field.get());
+        lastContents = new WeakReference<>(contents);
       }
+      checkedAt = dump;
     } catch (RuntimeException e) {
       // Another thread is changing it, or it cannot list its elements. The next dump tries again.
     }
-  }
-
-  boolean holdsAny(Class<?> type) {
-    return contents.types.contains(type);
-  }
-
-  /** The last step to an element, or null. */
-  Step stepTo(Object element) {
-    return contents.steps.get(element);
+    return contents == null ? new Contents(field, null) : contents;
   }
 
   private void addElementTypes(Type type) {
@@ -140,7 +134,9 @@ final class StaticContainer {
   }
 
   /** What the field held at one time. */
-  private static final class Contents {
+  static final class Contents {
+    final StaticField field;
+    /** By element: the last step to it. */
     final Map<Object, Step> steps = new IdentityHashMap<>(4);
     final Set<Class<?>> types = new HashSet<>();
 
@@ -152,7 +148,8 @@ final class StaticContainer {
 
     private int elements;
 
-    Contents(Object root) {
+    Contents(StaticField field, Object root) {
+      this.field = field;
       this.root = root;
       if (root != null && isReadable(root)) {
         read(root, null, 1);
