@@ -26,7 +26,7 @@ def copy_by_fields(*targets: Any) -> None:
             java.Policy.ignoreContract(target.class_)
         elif not isinstance(name, str):
             raise TypeError(f"copy_by_fields takes Java classes and packages, not a {type(target).__name__}")
-        elif name and not len(java.classes.missing(name)):
+        elif name and java.classes.has(name):
             java.Policy.ignoreContract(java.classes.find(name))
         elif name and _jpype.isPackage(name):
             java.Policy.ignoreContractsIn(name)

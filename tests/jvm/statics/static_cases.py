@@ -28,6 +28,13 @@ KEPT = [
 CARRIED = ["Counters", "Dice", "Ids", "Memo", "OtherEnumConstant", "SeenByHooks", "Settings", "Utilities"]
 CASES = [*(f"Kept${name}" for name in KEPT), *(f"Carried${name}" for name in CARRIED)]
 
+USES_JAVA = """
+import jpype, support
+jpype.isJVMStarted() or support.start_jvm()
+support.J("fixed.Odd$Imported").level
+def work(): pass
+"""
+
 
 def odd(name):
     return J(f"fixed.Odd${name}")
@@ -66,7 +73,7 @@ def write():
     odd("Lender").COUNT.set(9)
     save("borrower", odd("Borrower")())
     save("alone", odd("Alone"))
-    Path("uses_java.py").write_text("from support import J\nJ('fixed.Odd$Imported').level\ndef work(): pass")
+    Path("uses_java.py").write_text(USES_JAVA)
     sys.path.insert(0, str(Path.cwd()))
     save("imported", [importlib.import_module("uses_java").work, odd("Imported")()])
     cards = [odd("Shuffled$Card")(name) for name in ("ace", "king", "queen")]
@@ -106,6 +113,11 @@ def own_jvm():
     found["cards"] = [same(ace, deck[1]), same(king, deck[0]), str(queen.name()), deck.size()]
     found["started"] = str(started)
     return found
+
+
+def started_by_import():
+    sys.path.insert(0, str(Path.cwd()))
+    return {"imported": int(load("imported")[1].level)}
 
 
 def levels_in_worker():

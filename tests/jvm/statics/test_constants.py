@@ -22,7 +22,9 @@ def test_a_copy_holds_the_very_same_constants(name, copier):
 
 
 @copiers
-@pytest.mark.parametrize("name", ["Board", "Counting", "Dated", "Demo", "First", "Itself", "Latest", "Listed"])
+@pytest.mark.parametrize(
+    "name", ["Board", "Counting", "Dated", "Demo", "First", "Itself", "Latest", "Listed"]
+)
 def test_an_object_that_statics_only_keep_track_of_is_copied(name, copier):
     original = J(f"fixed.Tracked${name}").make()
     twin = copier(original)

@@ -46,8 +46,9 @@ def test_a_class_alone_brings_its_state(found):
     assert found("own_jvm")["alone"] == 6
 
 
-def test_a_class_that_an_import_initializes_during_the_load_takes_state(found):
-    assert found("own_jvm")["imported"] == 6
+@pytest.mark.parametrize("loader", ["own_jvm", "started_by_import"])
+def test_a_class_that_an_import_initializes_during_the_load_takes_state(found, loader):
+    assert found(loader)["imported"] == 6
 
 
 def test_an_element_is_found_by_what_it_is_where_the_loaders_list_differs(found):

@@ -32,7 +32,9 @@ final class TransientFields {
   }
 
   void note(Object object, int node) {
-    for (Iterator<InstanceField> fields = unsampled.computeIfAbsent(object.getClass(), TransientFields::droppable).iterator(); fields.hasNext(); ) {
+    Iterator<InstanceField> fields =
+        unsampled.computeIfAbsent(object.getClass(), TransientFields::droppable).iterator();
+    while (fields.hasNext()) {
       InstanceField field = fields.next();
       if (isSet(field, object)) {
         fields.remove();
@@ -55,7 +57,8 @@ final class TransientFields {
       copies = copyOf(samples.stream().map(sample -> sample.object).toArray());
     } catch (LoadFailure e) {
       String cause = (e.getCause() == null ? e : e.getCause()).getClass().getName();
-      samples.forEach(sample -> findings.add(finding(sample, "a trial copy failed with " + cause + ", so it may not be rebuilt")));
+      samples.forEach(sample ->
+          findings.add(finding(sample, "a trial copy failed with " + cause + ", so it may not be rebuilt")));
       return findings;
     }
     for (int i = 0; i < copies.length; i++) {
@@ -87,7 +90,9 @@ final class TransientFields {
 
   private static List<InstanceField> droppable(Class<?> type) {
     List<InstanceField> fields = new ArrayList<>();
-    for (Class<?> owner = type; Serializable.class.isAssignableFrom(owner) && !Classes.isJdk(owner); owner = owner.getSuperclass()) {
+    for (Class<?> owner = type;
+        Serializable.class.isAssignableFrom(owner) && !Classes.isJdk(owner);
+        owner = owner.getSuperclass()) {
       for (InstanceField field : InstanceField.declaredBy(owner)) {
         if (field.isTransient() || Externalizable.class.isAssignableFrom(type)) {
           fields.add(field);

@@ -78,7 +78,7 @@ public final class Recipe {
     if (type != null && !Classes.isJdk(type)) {
       for (String[] parts : LINES.getOrDefault(type.getName(), List.of())) {
         Recipe recipe = new Recipe(parts[1], Boolean.parseBoolean(parts[2]));
-        if (classes.missing(recipe.factoryName).isEmpty()) {
+        if (classes.has(recipe.factoryName)) {
           found.add(recipe);
         }
       }
@@ -123,7 +123,9 @@ public final class Recipe {
   private static Object follow(Object start, String path) throws Exception {
     Object reached = start;
     for (String name : path.split("\\.")) {
-      InstanceField field = InstanceField.allOf(reached.getClass()).stream().filter(each -> each.name.equals(name) && each.width == 0).findFirst().orElse(null);
+      InstanceField field =
+          InstanceField.allOf(reached.getClass()).stream().filter(each -> each.name.equals(name) && each.width == 0)
+              .findFirst().orElse(null);
       reached = field != null ? field.get(reached) : invoke(reached.getClass(), reached, name, new Object[0]);
     }
     return reached;
@@ -135,7 +137,8 @@ public final class Recipe {
         // The method is public, but the class that implements it need not be.
         MethodHandle handle = Access.lookup().unreflect(method);
         try {
-          return (Modifier.isStatic(method.getModifiers()) ? handle : handle.bindTo(receiver)).invokeWithArguments(arguments);
+          return (Modifier.isStatic(method.getModifiers()) ? handle : handle.bindTo(receiver))
+              .invokeWithArguments(arguments);
         } catch (Exception | Error e) {
           throw e;
         } catch (Throwable e) {

@@ -218,7 +218,8 @@ final class Candidates {
   }
 
   private static boolean isCachedBox(Object object) {
-    boolean isWhole = object instanceof Integer || object instanceof Long || object instanceof Short || object instanceof Byte;
+    boolean isWhole =
+        object instanceof Integer || object instanceof Long || object instanceof Short || object instanceof Byte;
     return isWhole && ((Number) object).byteValue() == ((Number) object).longValue()
         || object instanceof Boolean
         || object instanceof Character;
@@ -249,7 +250,8 @@ final class Candidates {
     if (field.owner.isAssignableFrom(type) || type.getName().startsWith(field.owner.getName() + "$$Lambda")) {
       return 0;
     }
-    return Nest.topLevel(field.owner) == Nest.topLevel(type) ? 1 : field.owner.getPackageName().equals(type.getPackageName()) ? 2 : 3;
+    return Nest.topLevel(field.owner) == Nest.topLevel(type)
+        ? 1 : field.owner.getPackageName().equals(type.getPackageName()) ? 2 : 3;
   }
 
   private void updateVariables() {

@@ -115,7 +115,8 @@ final class ClassState {
     }
     try {
       fields.hasNativeMethods =
-          !fields.numbers.isEmpty() && Arrays.stream(type.getDeclaredMethods()).anyMatch(method -> Modifier.isNative(method.getModifiers()));
+          !fields.numbers.isEmpty()
+              && Arrays.stream(type.getDeclaredMethods()).anyMatch(method -> Modifier.isNative(method.getModifiers()));
     } catch (LinkageError e) {
       // A method names an optional library that is absent, and then reflection shows none of them.
     }
@@ -125,7 +126,8 @@ final class ClassState {
   private static InstanceField[] settingsOf(Values values) {
     return IntStream.range(0, values.fields.length)
         .filter(i -> !values.isTransient(i) && !values.isCachedHash(i))
-        .filter(i -> FlatState.isTool(values.fields[i].type()) || !values.isFinal(i) && FlatState.isSetting(values.fields[i].type()))
+        .filter(i -> FlatState.isTool(values.fields[i].type())
+            || !values.isFinal(i) && FlatState.isSetting(values.fields[i].type()))
         .mapToObj(i -> values.fields[i])
         .toArray(InstanceField[]::new);
   }

@@ -34,7 +34,8 @@ final class ConstantFields {
         names[i] += "'";
       }
       // An enum's arguments are in its source, whereas a constant's may have been worked out.
-      boolean isSettled = values.isFinal(i) && (field.width == 0 ? Values.isScalar(field.type()) : Enum.class.isAssignableFrom(type));
+      boolean isSettled =
+          values.isFinal(i) && (field.width == 0 ? Values.isScalar(field.type()) : Enum.class.isAssignableFrom(type));
       if (!isSettled && !values.isTransient(i) && !values.isCachedHash(i)) {
         found.add(i);
       }
@@ -50,9 +51,9 @@ final class ConstantFields {
     return changing.length == 0;
   }
 
-  /** The field of that name and width, or null. */
-  InstanceField find(String name, int width) {
+  /** The field of that name and tag, or null. */
+  InstanceField find(String name, int tag) {
     InstanceField field = byName.get(name);
-    return field != null && field.width == width ? field : null;
+    return field != null && FlatState.tagOf(field.type()) == tag ? field : null;
   }
 }

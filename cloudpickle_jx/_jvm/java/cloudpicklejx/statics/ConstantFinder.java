@@ -50,7 +50,8 @@ final class ConstantFinder {
     }
     Candidates candidates = last;
     Place inField = candidates.fieldHolding(object);
-    if (inField != null && inField.kind != Place.Kind.FINAL && inField.kind != Place.Kind.VALUE && candidates.recipes.isEmpty()) {
+    if (inField != null && inField.kind != Place.Kind.FINAL && inField.kind != Place.Kind.VALUE
+        && candidates.recipes.isEmpty()) {
       return inField;
     }
     Place place = inField == null ? placeInContainer(object, candidates) : inField;
@@ -139,7 +140,8 @@ final class ConstantFinder {
     Object[] parts = partsOf(object);
     for (int i = 0; parts != null && i < parts.length; i++) {
       Object part = parts[i];
-      if (part != null && FlatState.isTool(part.getClass()) ? !FlatState.covers(part, 0) : !isValue(part) && !isConstant(part)) {
+      if (part != null && FlatState.isTool(part.getClass())
+          ? !FlatState.covers(part, 0) : !isValue(part) && !isConstant(part)) {
         return false;
       }
     }
@@ -178,11 +180,13 @@ final class ConstantFinder {
     if (place != null && place.kind == Place.Kind.VALUE) {
       return isValue(object) || Candidates.isSettableJdkValue(object.getClass()) ? place : null;
     }
-    return place == null || place.kind != Place.Kind.FINAL || holdsOnlyValues(object) || isOnlyWay(object, place) ? place : null;
+    return place == null || place.kind != Place.Kind.FINAL || holdsOnlyValues(object) || isOnlyWay(object, place)
+        ? place : null;
   }
 
   /** An unchanging constant of a class's own still goes by name where the class cannot be copied. */
   private static boolean isOnlyWay(Object object, Place place) {
-    return place.field.owner.isInstance(object) && InstanceField.allFinal(object.getClass()) && StaticsWriter.isRefused(object);
+    return place.field.owner.isInstance(object) && InstanceField.allFinal(object.getClass())
+        && StaticsWriter.isRefused(object);
   }
 }

@@ -53,7 +53,8 @@ final class ConstantState {
     return true;
   }
 
-  private boolean takeChanging(Object constant, ConstantFields fields, ConstantFinder finder, Predicate<Object> canWrite) {
+  private boolean takeChanging(Object constant, ConstantFields fields, ConstantFinder finder,
+      Predicate<Object> canWrite) {
     for (int position : fields.changing) {
       InstanceField field = fields.values.fields[position];
       if (field.width == 0) {

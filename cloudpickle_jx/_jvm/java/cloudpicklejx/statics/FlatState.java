@@ -12,6 +12,7 @@ import java.nio.LongBuffer;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
@@ -29,9 +30,11 @@ import java.util.function.Function;
  * loader's static fields already hold. Each value is a tag and then its data. Fields go by name.
  */
 final class FlatState {
-  /** The tags 1, 2, 4 and 8 are primitives of that width. */
-  private static final int NULL = 0;
+  /** The tags 1 to 8 are the primitive types, in this order. */
+  private static final List<Class<?>> PRIMITIVES =
+      List.of(boolean.class, byte.class, char.class, short.class, int.class, long.class, float.class, double.class);
 
+  private static final int NULL = 0;
   private static final int ENUM = 9;
   private static final int NUMBER = 10;
   private static final int FIELDS = 11;
@@ -74,11 +77,13 @@ final class FlatState {
 
   /** Whether a field of this type holds a number or an enum. */
   static boolean isSetting(Class<?> type) {
-    return type.isPrimitive() ? type != boolean.class && type != char.class : type.isEnum() || NUMBERS.containsKey(type);
+    return type.isPrimitive()
+        ? type != boolean.class && type != char.class : type.isEnum() || NUMBERS.containsKey(type);
   }
 
   static boolean isCounter(Class<?> type) {
-    return type == AtomicInteger.class || type == AtomicLong.class || type == LongAdder.class || type == DoubleAdder.class;
+    return type == AtomicInteger.class || type == AtomicLong.class || type == LongAdder.class
+        || type == DoubleAdder.class;
   }
 
   static boolean isGenerator(Class<?> type) {
@@ -100,11 +105,17 @@ final class FlatState {
     }
     return depth < 4
         && isGenerator(type)
-        && Arrays.stream(STATE_FIELDS.get(type)).allMatch(field -> field.width != 0 || covers(field.get(object), depth + 1));
+        && Arrays.stream(STATE_FIELDS.get(type))
+            .allMatch(field -> field.width != 0 || covers(field.get(object), depth + 1));
   }
 
-  static void writeBits(long bits, int width, Output out) {
-    out.writeCount(width);
+  /** 0 for a reference. */
+  static int tagOf(Class<?> type) {
+    return type.isPrimitive() ? PRIMITIVES.indexOf(type) + 1 : 0;
+  }
+
+  static void writeBits(long bits, Class<?> type, int width, Output out) {
+    out.writeCount(tagOf(type));
     out.writeBits(bits, width);
   }
 
@@ -136,7 +147,7 @@ final class FlatState {
       if (field.width == 0) {
         write(field.get(object), out);
       } else {
-        writeBits(field.bits(object), field.width, out);
+        writeBits(field.bits(object), field.type(), field.width, out);
       }
     }
   }
@@ -157,8 +168,8 @@ final class FlatState {
         data.get(words);
       } else if (tag >= ENUM) {
         text = in.readString();
-      } else {
-        bits = in.readBits(tag);
+      } else if (tag != NULL) {
+        bits = in.readBits(InstanceField.widthOf(PRIMITIVES.get(tag - 1).getName()));
       }
       for (int left = tag == FIELDS ? in.readCount() : 0; left > 0; left--) {
         fields.putIfAbsent(in.readString(), new Stored(in));
@@ -172,7 +183,7 @@ final class FlatState {
         if (!field.isFinal) {
           field.set(restored);
         }
-      } else if (tag == field.width && !field.isFinal) {
+      } else if (tag == tagOf(field.type) && !field.isFinal) {
         field.setBits(bits);
       }
     }
@@ -183,7 +194,8 @@ final class FlatState {
         case NULL: return null;
         case ENUM: return restoredEnum(current, declared);
         case NUMBER: return restoredNumber(current, declared);
-        case WORDS: return declared == int[].class ? Arrays.stream(words).mapToInt(word -> (int) word).toArray() : words;
+        case WORDS: return declared == int[].class
+            ? Arrays.stream(words).mapToInt(word -> (int) word).toArray() : words;
         case FIELDS: return restoredFields(current, declared, classes);
         default: return current;
       }
@@ -210,7 +222,8 @@ final class FlatState {
       return NUMBERS.containsKey(declared) ? NUMBERS.get(declared).apply(text) : current;
     }
 
-    private Object restoredFields(Object current, Class<?> declared, Classes classes) throws ReflectiveOperationException {
+    private Object restoredFields(Object current, Class<?> declared,
+        Classes classes) throws ReflectiveOperationException {
       Object target = current;
       if (current == null || !current.getClass().getName().equals(text)) {
         Class<?> type = classes.find(text);
@@ -223,7 +236,7 @@ final class FlatState {
         Stored stored = fields.remove(field.name);
         if (stored != null && field.width == 0) {
           field.set(target, stored.restored(field.get(target), field.type(), classes));
-        } else if (stored != null && stored.tag == field.width) {
+        } else if (stored != null && stored.tag == tagOf(field.type())) {
           field.setBits(target, stored.bits);
         }
       }

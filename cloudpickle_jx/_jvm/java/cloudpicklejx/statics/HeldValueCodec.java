@@ -76,7 +76,9 @@ final class HeldValueCodec extends LateCodec {
       return !(key instanceof Class);
     }
     // A key that is an element itself could lead back here before either exists.
-    Object[] parts = depth < 4 && finder.isValue(key) && !finder.isConstant(key) && !StaticsWriter.isRefused(key) ? ConstantFinder.partsOf(key) : null;
+    Object[] parts =
+        depth < 4 && finder.isValue(key) && !finder.isConstant(key) && !StaticsWriter.isRefused(key)
+            ? ConstantFinder.partsOf(key) : null;
     return parts != null && Arrays.stream(parts).allMatch(part -> mayTravel(part, element, finder, depth + 1));
   }
 
@@ -128,7 +130,7 @@ final class HeldValueCodec extends LateCodec {
   private static StaticField findField(RecordReader in) {
     String ownerName = in.readString();
     String name = in.readString();
-    if (!in.reader.classes.missing(ownerName).isEmpty()) {
+    if (!in.reader.classes.has(ownerName)) {
       return null;
     }
     StaticField field = StaticField.find(in.reader.classes.find(ownerName), name);
@@ -142,7 +144,8 @@ final class HeldValueCodec extends LateCodec {
   /** What the container has at one step, or null. {@code copy} is null unless the step is the last. */
   private static Object follow(Object container, int kind, int number, Object key, Object copy) {
     if (kind == INDEX && number < StaticContainer.sizeOf(container)) {
-      return container instanceof Object[] ? ((Object[]) container)[number] : container instanceof List ? ((List<?>) container).get(number) : null;
+      return container instanceof Object[] ? ((Object[]) container)[number]
+          : container instanceof List ? ((List<?>) container).get(number) : null;
     }
     if (!(container instanceof Map) || kind == INDEX || kind == MEMBER) {
       return null;

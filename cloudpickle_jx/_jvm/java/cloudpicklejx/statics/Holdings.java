@@ -47,7 +47,8 @@ final class Holdings {
 
   static List<StaticField> finalFieldsWith(Object object) {
     synchronized (LOCK) {
-      return finalsHolding(object.getClass()).stream().filter(field -> field.get() == object).collect(Collectors.toList());
+      return finalsHolding(object.getClass()).stream().filter(field -> field.get() == object)
+          .collect(Collectors.toList());
     }
   }
 

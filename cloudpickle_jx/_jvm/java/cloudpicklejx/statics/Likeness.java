@@ -42,7 +42,9 @@ final class Likeness {
     Class<?> type = left.getClass();
     if (Values.of(type).isReadOnlyCollection) {
       return Values.of(right.getClass()).isReadOnlyCollection
-          && (left.equals(right) || type == right.getClass() && areAlike(StaticContainer.itemsOf(left), StaticContainer.itemsOf(right), depth));
+          && (left.equals(right)
+              || type == right.getClass()
+              && areAlike(StaticContainer.itemsOf(left), StaticContainer.itemsOf(right), depth));
     }
     // A loaded lambda has a class of its own. The fields beside it have to tell the objects apart.
     if (LambdaCodec.isLambda(type) || type != right.getClass()) {
@@ -64,7 +66,8 @@ final class Likeness {
     for (int i = 0; i < values.fields.length; i++) {
       InstanceField field = values.fields[i];
       if (counts(values, i)
-          && !(field.width == 0 ? areAlike(field.get(left), field.get(right), depth + 1) : field.bits(left) == field.bits(right))) {
+          && !(field.width == 0
+              ? areAlike(field.get(left), field.get(right), depth + 1) : field.bits(left) == field.bits(right))) {
         return false;
       }
     }
@@ -72,6 +75,7 @@ final class Likeness {
   }
 
   private static boolean areAlike(Object[] left, Object[] right, int depth) {
-    return left.length == right.length && IntStream.range(0, left.length).allMatch(i -> areAlike(left[i], right[i], depth + 1));
+    return left.length == right.length
+        && IntStream.range(0, left.length).allMatch(i -> areAlike(left[i], right[i], depth + 1));
   }
 }

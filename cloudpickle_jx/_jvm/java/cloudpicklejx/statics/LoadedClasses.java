@@ -21,7 +21,9 @@ final class LoadedClasses {
 
   /** Watches a loader and its ancestors, short of the JDK's own. */
   LoadedClasses(ClassLoader loader) {
-    for (ClassLoader each = loader; each != null && each != ClassLoader.getPlatformClassLoader(); each = each.getParent()) {
+    for (ClassLoader each = loader;
+        each != null && each != ClassLoader.getPlatformClassLoader();
+        each = each.getParent()) {
       lists.add(classesOf(each));
       sizesSeen.add(0);
     }

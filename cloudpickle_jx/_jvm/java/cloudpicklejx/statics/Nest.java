@@ -85,7 +85,8 @@ final class Nest {
   /** The name of a static method of the field's class that fills the field and takes no argument, or null. */
   String accessorOf(StaticField field) {
     for (Site site : sites.getOrDefault(key(field), List.of())) {
-      if (site.nullFields.contains(key(field)) && site.owner.equals(internalName(field.owner)) && site.signature.contains("()")) {
+      if (site.nullFields.contains(key(field)) && site.owner.equals(internalName(field.owner))
+          && site.signature.contains("()")) {
         return site.signature.substring(0, site.signature.indexOf('('));
       }
     }
@@ -152,7 +153,8 @@ final class Nest {
     for (int i = 0; i < starts.size() && Modifier.isStatic(modifiers); i++) {
       int[] range = (code.get(starts.get(i)) & 0xFF) == GETSTATIC ? rangeWhileNull(code, starts, i) : null;
       Map<Integer, Site> inside = range == null ? Map.of() : byPosition.subMap(range[0], range[1]);
-      if (inside.keySet().stream().map(at -> code.get(at) & 0xFF).anyMatch(opcode -> opcode == NEW || opcode == INVOKESTATIC)) {
+      if (inside.keySet().stream().map(at -> code.get(at) & 0xFF)
+          .anyMatch(opcode -> opcode == NEW || opcode == INVOKESTATIC)) {
         String field = fieldKey(file, code.getChar(starts.get(i) + 1));
         inside.values().forEach(site -> site.nullFields.add(field));
       }

@@ -14,7 +14,7 @@ import java.util.TreeSet;
  * A singleton, an enum constant or another constant, with its state.
  *
  * <p>The data is the field, the constant's class, how to get one where the field is null, and then
- * each instance field's name and width, followed by its bits if it is no reference.
+ * each instance field's name and {@link FlatState#tagOf tag}, followed by its bits if it is no reference.
  */
 final class SingletonCodec extends Codec {
   static final Codec WITH_FIELDS = new SingletonCodec("#singleton");
@@ -40,7 +40,8 @@ final class SingletonCodec extends Codec {
     ConstantCodec.writeField(place.field, out);
     // An enum constant's body is an anonymous class, whose number may shift.
     out.writeClass(classOf(object));
-    out.data.writeString(state.isWhole ? WHOLE : place.kind == Place.Kind.LAZY ? Nest.of(place.field.owner).accessorOf(place.field) : "");
+    String accessor = place.kind == Place.Kind.LAZY ? Nest.of(place.field.owner).accessorOf(place.field) : "";
+    out.data.writeString(state.isWhole ? WHOLE : accessor);
     if (this == WITH_TWIN) {
       out.writeReference(Values.twinOf(object));
       return;
@@ -50,7 +51,7 @@ final class SingletonCodec extends Codec {
     for (int i = 0; i < state.carried.size(); i++) {
       InstanceField field = fields.values.fields[state.carried.get(i)];
       out.data.writeString(fields.names[state.carried.get(i)]);
-      out.data.writeCount(field.width);
+      out.data.writeCount(FlatState.tagOf(field.type()));
       if (field.width == 0) {
         out.writeReference(field.get(object));
       } else {
@@ -94,15 +95,14 @@ final class SingletonCodec extends Codec {
     ConstantFields fields = ConstantFields.of(constant.getClass());
     for (int left = in.readCount(); left > 0; left--) {
       String name = in.readString();
-      int width = in.readCount();
-      InstanceField field = fields.find(name, width);
+      InstanceField field = fields.find(name, in.readCount());
       if (field == null) {
         throw LoadFailure.changed(constant.getClass(), "its field " + name + " is gone or has another type");
       }
-      if (width == 0) {
+      if (field.width == 0) {
         in.link(constant, field);
       } else {
-        field.setBits(constant, in.readBits(width));
+        field.setBits(constant, in.readBits(field.width));
       }
     }
   }
@@ -128,11 +128,11 @@ final class SingletonCodec extends Codec {
     Set<String> missing = new TreeSet<>(Arrays.asList(fields.names));
     for (int left = in.readCount(); left > 0; left--) {
       String name = in.readString();
-      int width = in.readCount();
-      in.skip(width);
-      if (fields.find(name, width) == null) {
+      InstanceField field = fields.find(name, in.readCount());
+      if (field == null) {
         throw LoadFailure.changed(type, "its field " + name + " is gone or has another type");
       }
+      in.skip(field.width);
       missing.remove(name);
     }
     if (!missing.isEmpty()) {

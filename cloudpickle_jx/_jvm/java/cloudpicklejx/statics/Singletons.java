@@ -53,6 +53,7 @@ final class Singletons {
   }
 
   static boolean hasOnlyPrivateConstructors(Class<?> type) {
-    return Arrays.stream(type.getDeclaredConstructors()).allMatch(each -> each.isSynthetic() || Modifier.isPrivate(each.getModifiers()));
+    return Arrays.stream(type.getDeclaredConstructors())
+        .allMatch(each -> each.isSynthetic() || Modifier.isPrivate(each.getModifiers()));
   }
 }

@@ -52,7 +52,8 @@ final class StateCodec extends Codec {
     }
     for (Map.Entry<StaticField, InstanceField[]> entry : fields.tunable.entrySet()) {
       Object constant = entry.getKey().get();
-      if (constant != null && (entry.getKey().isFinal || constant.getClass() == state.type) && finder.holdsOnlySimpleState(constant)) {
+      if (constant != null && (entry.getKey().isFinal || constant.getClass() == state.type)
+          && finder.holdsOnlySimpleState(constant)) {
         out.writeString(entry.getKey().name);
         out.writeCount(0);
         FlatState.writeFields(constant, entry.getValue(), out);
@@ -69,7 +70,7 @@ final class StateCodec extends Codec {
       if (field.width == 0) {
         FlatState.write(held, out);
       } else {
-        FlatState.writeBits(field.bits(), field.width, out);
+        FlatState.writeBits(field.bits(), field.type, field.width, out);
       }
     }
   }
@@ -90,6 +91,11 @@ final class StateCodec extends Codec {
     return this;
   }
 
+  /** A setting is replaced in its field. Anything else is changed within the object that the field holds. */
+  private static boolean maySet(StaticField field, StaticsReader reader) {
+    return FlatState.isSetting(field.type) && !field.isFinal || field.width == 0 && reader.mayChange(field.get());
+  }
+
   private static void restore(Class<?> type, RecordReader in) throws ReflectiveOperationException {
     long arrayFill = in.readBits(8);
     // A load from within the class's own initializer finds it not yet initialized.
@@ -98,7 +104,7 @@ final class StateCodec extends Codec {
       boolean isNumber = in.readCount() != 0;
       FlatState.Stored stored = new FlatState.Stored(in);
       StaticField field = StaticField.find(type, name);
-      if (field != null && (takesNumbers || !isNumber) && (FlatState.isSetting(field.type) && !field.isFinal || field.width == 0 && in.reader.statics.mayChange(field.get()))) {
+      if (field != null && (takesNumbers || !isNumber) && maySet(field, in.reader.statics)) {
         if (field.type == type && field.get() == null && ClassState.of(type).isTunable(field)) {
           Singletons.callAccessor(field, Nest.of(type).accessorOf(field));
         }

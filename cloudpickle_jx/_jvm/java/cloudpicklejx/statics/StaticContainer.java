@@ -60,7 +60,8 @@ final class StaticContainer {
   }
 
   static boolean isContainer(Class<?> type) {
-    return Object[].class.isAssignableFrom(type) || Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
+    return Object[].class.isAssignableFrom(type) || Collection.class.isAssignableFrom(type)
+        || Map.class.isAssignableFrom(type);
   }
 
   /** Whether its elements can be listed without running code that may do more, such as load them. */
@@ -69,7 +70,8 @@ final class StaticContainer {
     return isContainer(type)
         && (type.isArray()
             || Classes.isJdk(type)
-            || Classes.isJdk(type.getSuperclass()) && !Modifier.isAbstract(type.getSuperclass().getModifiers()) && isContainer(type.getSuperclass())
+            || Classes.isJdk(type.getSuperclass()) && !Modifier.isAbstract(type.getSuperclass().getModifiers())
+                && isContainer(type.getSuperclass())
             || Values.isImmutableCollection(type));
   }
 

@@ -33,7 +33,8 @@ final class StaticField {
 
   private static final MethodHandle BASE = unsafe("staticFieldBase", methodType(Object.class, Field.class));
   private static final MethodHandle OFFSET = unsafe("staticFieldOffset", methodType(long.class, Field.class));
-  private static final MethodHandle UNINITIALIZED = unsafe("shouldBeInitialized", methodType(boolean.class, Class.class));
+  private static final MethodHandle UNINITIALIZED =
+      unsafe("shouldBeInitialized", methodType(boolean.class, Class.class));
   private static final MethodHandle INITIALIZE = unsafe("ensureClassInitialized", methodType(void.class, Class.class));
 
   final Field field;
@@ -116,7 +117,8 @@ final class StaticField {
   private static MethodHandle unsafe(String name, MethodType type) {
     try {
       Class<?> unsafe = Class.forName("jdk.internal.misc.Unsafe");
-      return Access.lookup().findVirtual(unsafe, name, type).bindTo(Access.callStatic(unsafe.getName(), "getUnsafe", unsafe));
+      return Access.lookup().findVirtual(unsafe, name, type)
+          .bindTo(Access.callStatic(unsafe.getName(), "getUnsafe", unsafe));
     } catch (ReflectiveOperationException e) {
       throw Access.unchecked(e);
     }

@@ -31,7 +31,7 @@ public final class StaticsReader {
   public static String uninitialized(Classes classes, String names) {
     StringJoiner found = new StringJoiner(" ");
     for (String name : names.split(" ")) {
-      if (!name.isEmpty() && (!classes.missing(name).isEmpty() || !isInUse(classes.find(name)))) {
+      if (!name.isEmpty() && (!classes.has(name) || !isInUse(classes.find(name)))) {
         found.add(name);
       }
     }
@@ -65,7 +65,8 @@ public final class StaticsReader {
    * knows the latter, because it last looked as the load began.
    */
   boolean mayChange(Object object) {
-    return isNewJvm || object == null || Holdings.finalFieldsWith(object).stream().allMatch(field -> isInitializedByLoad(field.owner));
+    return isNewJvm || object == null
+        || Holdings.finalFieldsWith(object).stream().allMatch(field -> isInitializedByLoad(field.owner));
   }
 
   /** Once true for a class, it stays so for the rest of the load. */

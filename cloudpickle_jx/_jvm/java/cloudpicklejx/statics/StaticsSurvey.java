@@ -33,7 +33,8 @@ public final class StaticsSurvey {
   private final Map<Object, Integer> constants;
 
   /** The maps give the node of each object that was copied, and of each that went as a constant. */
-  public StaticsSurvey(StaticsWriter writer, Classes classes, Map<Object, Integer> copied, Map<Object, Integer> constants) {
+  public StaticsSurvey(
+      StaticsWriter writer, Classes classes, Map<Object, Integer> copied, Map<Object, Integer> constants) {
     this.writer = writer;
     this.finder = writer.finder;
     this.classes = classes;
@@ -57,7 +58,8 @@ public final class StaticsSurvey {
         Object object = entry.getKey();
         Integer node = copied.get(object);
         if (node != null && (!finder.isValue(object) || depth <= 1 && !Classes.isJdk(object.getClass()))) {
-          report.add(node, object.getClass().getTypeName(), "it is also held " + (depth == 0 ? "by " : "within ") + entry.getValue());
+          String reason = "it is also held " + (depth == 0 ? "by " : "within ") + entry.getValue();
+          report.add(node, object.getClass().getTypeName(), reason);
         } else if (node == null && !constants.containsKey(object)) {
           for (Object part : partsOf(object)) {
             addNew(part, entry.getValue(), seen, next);
@@ -68,8 +70,10 @@ public final class StaticsSurvey {
     }
   }
 
-  private static void addNew(Object object, StaticField field, Set<Object> seen, List<Map.Entry<Object, StaticField>> level) {
-    if (object != null && (object instanceof Enum || !Values.isScalar(object.getClass())) && seen.size() < MOST_OBJECTS && seen.add(object)) {
+  private static void addNew(
+      Object object, StaticField field, Set<Object> seen, List<Map.Entry<Object, StaticField>> level) {
+    if (object != null && (object instanceof Enum || !Values.isScalar(object.getClass())) && seen.size() < MOST_OBJECTS
+        && seen.add(object)) {
       level.add(Map.entry(object, field));
     }
   }
@@ -79,7 +83,8 @@ public final class StaticsSurvey {
       if (object instanceof AtomicReference) {
         return new Object[] {((AtomicReference<?>) object).get()};
       }
-      Object[] parts = StaticContainer.isReadable(object) ? StaticContainer.itemsOf(object) : ConstantFinder.partsOf(object);
+      Object[] parts =
+          StaticContainer.isReadable(object) ? StaticContainer.itemsOf(object) : ConstantFinder.partsOf(object);
       return parts == null ? new Object[0] : parts;
     } catch (RuntimeException e) {
       // Another thread is changing it, or it cannot list its elements.
@@ -93,7 +98,8 @@ public final class StaticsSurvey {
     classNames.forEach(name -> used.addAll(Dependencies.of(classes.find(name)).initialized()));
     constants.keySet().forEach(constant -> used.addAll(Dependencies.of(constant.getClass()).initialized()));
     used.forEach(type -> reportFields(ClassState.of(type), report));
-    constants.entrySet().stream().sorted(Map.Entry.comparingByValue()).forEach(entry -> reportSingleton(entry.getKey(), entry.getValue(), report));
+    constants.entrySet().stream().sorted(Map.Entry.comparingByValue())
+        .forEach(entry -> reportSingleton(entry.getKey(), entry.getValue(), report));
   }
 
   private void reportFields(ClassState state, Report report) {
@@ -111,7 +117,8 @@ public final class StaticsSurvey {
       } else if (field.isFinal && sorted.arrays.contains(field)) {
         boolean matters = cache == null && !sorted.numbers.isEmpty() && held != null && Array.getLength(held) > 0;
         reason = matters ? "unless the loader's array is as full, the numbers of its class stay behind with it" : null;
-      } else if (held != null && !constants.containsKey(held) && (!field.isFinal || state.isCacheOrHandle(field, finder))) {
+      } else if (held != null && !constants.containsKey(held)
+          && (!field.isFinal || state.isCacheOrHandle(field, finder))) {
         reason = "the objects in static fields do not travel";
       }
       if (reason != null) {
@@ -122,7 +129,8 @@ public final class StaticsSurvey {
 
   private void reportSingleton(Object constant, int node, Report report) {
     Place place = finder.mayBeConstant(constant.getClass()) ? finder.placeOf(constant) : null;
-    boolean hasFields = place != null && EnumSet.of(Place.Kind.FINAL, Place.Kind.EAGER, Place.Kind.LAZY).contains(place.kind);
+    boolean hasFields =
+        place != null && EnumSet.of(Place.Kind.FINAL, Place.Kind.EAGER, Place.Kind.LAZY).contains(place.kind);
     if (hasFields && writer.stateOf(constant, place).staysBehind) {
       report.add(node, place.field.toString(), "a part of it cannot be copied, so the loader's own keeps its state");
     }

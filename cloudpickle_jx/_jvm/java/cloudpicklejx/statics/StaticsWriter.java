@@ -53,7 +53,8 @@ public final class StaticsWriter {
       return SharedCodec.INSTANCE;
     }
     // Where a value happens to be kept may differ between JVMs, and says nothing about the value.
-    if (isForDigest && (place.kind == Place.Kind.LITERAL || place.kind == Place.Kind.VALUE) && object.getClass() != Object.class) {
+    if (isForDigest && (place.kind == Place.Kind.LITERAL || place.kind == Place.Kind.VALUE)
+        && object.getClass() != Object.class) {
       return null;
     }
     switch (place.kind) {
@@ -65,7 +66,7 @@ public final class StaticsWriter {
     }
   }
 
-  /** As {@link #constantCodec}, with no need to ask {@link #mayBeConstant} first. Its record leads to nothing but strings. */
+  /** As {@link #constantCodec}, without {@link #mayBeConstant} first. Its record leads to nothing but strings. */
   public Codec stringCodec(String text) {
     if (strings == null) {
       finder.mayBeConstant(String.class);

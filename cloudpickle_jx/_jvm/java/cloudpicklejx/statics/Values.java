@@ -72,11 +72,13 @@ final class Values {
   private Values(Class<?> type) {
     String name = type.getName();
     boolean isContainer = !type.isArray() && StaticContainer.isContainer(type);
-    isJdkValue =
-        JDK_VALUES.contains(name)
-            || Classes.isJdk(type) && (type.getPackageName().equals("java.time") && !Throwable.class.isAssignableFrom(type) || Path.class.isAssignableFrom(type) || Charset.class.isAssignableFrom(type));
+    boolean isTime =
+        type.getPackageName().equals("java.time") && !type.isArray() && !Throwable.class.isAssignableFrom(type);
+    boolean isName = Path.class.isAssignableFrom(type) || Charset.class.isAssignableFrom(type);
+    isJdkValue = JDK_VALUES.contains(name) || Classes.isJdk(type) && (isTime || isName);
     isImmutableCollection = isContainer && IMMUTABLE_COLLECTION.matcher(name).matches();
-    isReadOnlyCollection = isImmutableCollection || isContainer && name.startsWith("java.util.Collections$Unmodifiable");
+    isReadOnlyCollection =
+        isImmutableCollection || isContainer && name.startsWith("java.util.Collections$Unmodifiable");
     isSerializable = Serializable.class.isAssignableFrom(type);
     List<Field> declared = new ArrayList<>();
     boolean plain = !type.isArray() && !Classes.isJdk(type);
@@ -98,7 +100,8 @@ final class Values {
     fields = declared.stream().map(InstanceField::new).toArray(InstanceField[]::new);
     modifiers = declared.stream().mapToInt(Field::getModifiers).toArray();
     for (int i = 0; i < fields.length; i++) {
-      cachedHashes.set(i, fields[i].type() == int.class && fields[i].name.matches("(?i)_?(cached)?hash(code|value)?_?"));
+      cachedHashes.set(i, fields[i].type() == int.class
+          && fields[i].name.matches("(?i)_?(cached)?hash(code|value)?_?"));
     }
     isFrozen = isPlain && IntStream.range(0, fields.length).allMatch(i -> isFinal(i) || isCachedHash(i));
   }
