@@ -6,6 +6,7 @@ import contextlib
 import copyreg
 import functools
 import pickle
+import pkgutil
 import threading
 from collections.abc import Iterator
 from typing import Any
@@ -122,7 +123,24 @@ def _reduce_handle(reduce: Any, handle: Any) -> Reduction:
 def _with_class_stand_ins(argument: Any) -> Any:
     if type(argument) is tuple and all(type(each) is _jpype._JClass for each in argument):
         return tuple(map(class_stand_in, argument))
+    if type(argument) is type and argument.__module__ == "jpype._jproxy" and "." in argument.__name__:
+        return _Implementation(argument)
     return class_stand_in(argument) if type(argument) is _jpype._JClass else argument
+
+
+class _Implementation(StandIn):
+    """Loads as an @JImplements class. Older JPypes put a subclass that pickle cannot find in its place."""
+
+    def __init__(self, cls: type) -> None:
+        self.cls = cls
+
+    def __reduce__(self) -> Reduction:
+        written = self.cls.__bases__[0]
+        name = f"{written.__module__}:{written.__qualname__}"
+        with contextlib.suppress(ImportError, AttributeError, ValueError):
+            if pkgutil.resolve_name(name) is self.cls:
+                return pkgutil.resolve_name, (name,)
+        return last_of(self.cls)
 
 
 class _TableOnDemand(StandIn):
@@ -176,6 +194,8 @@ def _ask_before_copying(pickler: type, patches: Patches) -> None:
             return _reduce_class(obj)
         if (cls is _jpype._JMethod or cls is _jpype._JPackage) and patches.active:
             return _reduce_member_or_package(obj)
+        if cls is _Implementation:
+            return last_of(obj.cls)
         if cls is Anchor:
             obj.writes_functions = True
         return stock(self, obj)
