@@ -42,6 +42,23 @@ def _versioned(function: _Function) -> _Function:
     return cast(_Function, checked)
 
 
+# An import statement inside a function costs a microsecond at every call, and small messages feel that.
+
+
+@functools.cache
+def _open_table() -> Callable[[str, str, str, int, bytes, int], Any]:
+    from cloudpickle_jx._jvm.objects.table import open_table
+
+    return open_table
+
+
+@functools.cache
+def _install_if_worker() -> Callable[[], None]:
+    from cloudpickle_jx._install.installation import install_if_worker
+
+    return install_if_worker
+
+
 @_versioned
 def open_backend(
     version: int,
@@ -66,11 +83,15 @@ def open_java(
     text_checksum: int,
     records: bytes,
     records_checksum: int,
+    was_installed: bool = False,
 ) -> Any:
-    """Makes sure that a JVM runs, and returns the table of the stream's Java objects."""
-    from cloudpickle_jx._jvm.objects.table import open_table
+    """Makes sure that a JVM runs, and returns the table of the stream's Java objects.
 
-    return open_table(description, classes, modules, text_checksum, records, records_checksum)
+    With `was_installed`, it first does what `follow_sender` does.
+    """
+    if was_installed:
+        _install_if_worker()()
+    return _open_table()(description, classes, modules, text_checksum, records, records_checksum)
 
 
 @_versioned
@@ -102,9 +123,7 @@ def expect_java(version: int, description: str) -> None:
 @_versioned
 def follow_sender(version: int) -> None:
     """Calls install() if this process is a worker, so that results find their way back."""
-    from cloudpickle_jx._install.installation import install_if_worker
-
-    install_if_worker()
+    _install_if_worker()()
 
 
 @_versioned

@@ -184,9 +184,14 @@ def loads(
         if len(data) <= _SHORT:
             data = bytes(data)
     is_default = encoding is _ASCII and errors == "strict" and fix_imports
-    # A seal, cloudpickle's loaders and JPickler's all have "pickle" in their names. Without them, and
-    # without Python 2's strings, there is nothing that pickle's own function would not do, and sooner.
-    if len(data) <= _SHORT and data.startswith(_PYTHON3) and data.find(b"pickle") < 0 and is_default:
+    # Cloudpickle's loaders and JPickler's have "pickle" in their names. Without them, and without Python
+    # 2's strings, there is nothing but the seal that pickle's own function would not see to, and sooner.
+    mentions = (
+        data.count(b"pickle") if is_default and len(data) <= _SHORT and data.startswith(_PYTHON3) else -1
+    )
+    if mentions == 0 or (mentions > 0 and mentions == data.count(b"cloudpickle_jx")):
+        if mentions:
+            seal.check_seal(data)
         try:
             return _plain_loads(data, buffers=buffers)
         except ModuleNotFoundError as error:

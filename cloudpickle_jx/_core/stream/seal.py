@@ -17,19 +17,23 @@ _SEAL_SIZE = 2 + len(_SEAL % (0, 0))
 
 
 def add_seal(body: Chunks, protocol: int) -> None:
-    checksum = 0
+    size = checksum = 0
     for piece in body.read():
+        size += len(piece) if type(piece) is bytes else memoryview(piece).nbytes
         checksum = zlib.crc32(piece, checksum)
-    start = pickle.PROTO + bytes([protocol]) if protocol >= 2 else b""
-    body.insert(0, start + _SEAL % (body.size(), checksum))
+    start = b"%b%c" % (pickle.PROTO, protocol) if protocol >= 2 else b""
+    body.insert(0, start + _SEAL % (size, checksum))
 
 
 def check_seal(data: Any) -> None:
     """Raises if the pickle at the start of these bytes has a seal and does not match it."""
     seal = _SEAL_PATTERN.match(data)
     if seal:
-        sealed = memoryview(data)[seal.end() : seal.end() + int(seal[1], 16)]
-        _compare(seal, sealed.nbytes, zlib.crc32(sealed))
+        start, size = seal.end(), int(seal[1], 16)
+        sealed = memoryview(data)[start : start + size]
+        checksum = zlib.crc32(sealed)
+        if len(sealed) != size or checksum != int(seal[2], 16):
+            _compare(seal, len(sealed), checksum)
 
 
 def check_seal_ahead(file: IO[bytes]) -> None:

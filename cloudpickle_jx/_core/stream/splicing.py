@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import pickle
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -84,10 +85,12 @@ def assemble(body: Chunks, protocol: int, openers: Mapping[int, Any], fresh: Ite
     for index in sorted({*openers, *fresh}):
         opening += unmemoized(openers.get(index), protocol)
         opening.replace_stop(pickle.NONE)
-        opening.append(pickle.POP + _put(index, protocol) + pickle.POP)
+        opening.append(_put(index, protocol))
     body[:0] = opening
     add_seal(body, protocol)
 
 
+@functools.cache
 def _put(index: int, protocol: int) -> bytes:
-    return b"p%d\n" % index if protocol == 0 else pickle.LONG_BINPUT + index.to_bytes(4, "little")
+    put = b"p%d\n" % index if protocol == 0 else pickle.LONG_BINPUT + index.to_bytes(4, "little")
+    return pickle.POP + put + pickle.POP

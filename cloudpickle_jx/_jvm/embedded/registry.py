@@ -20,8 +20,12 @@ registered: set[JavaName] = set()
 
 def registered_in_java() -> set[JavaName]:
     # An imported Java package is a module, so cloudpickle's own function accepts it too.
-    imported = (java_name_of(sys.modules.get(name)) for name in cloudpickle.list_registry_pickle_by_value())
-    return {*registered, *filter(None, imported)}
+    modules = cloudpickle.list_registry_pickle_by_value()
+    return (
+        {*registered, *filter(None, map(java_name_of, map(sys.modules.get, modules)))}
+        if modules
+        else registered
+    )
 
 
 def java_name_of(obj: Any) -> JavaName | None:

@@ -15,6 +15,7 @@ from cloudpickle_jx._core.importable import MAIN_NAMES, is_standard
 from cloudpickle_jx._jvm.embedded import packing
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import handles, reductions, table
+from cloudpickle_jx._jvm.objects.batches import take_batch
 from cloudpickle_jx._jvm.objects.digest import JavaDigest
 from cloudpickle_jx._jvm.objects.graph import JavaGraph
 from cloudpickle_jx._jvm.objects.registered import is_customized, java_reducers
@@ -49,6 +50,9 @@ class _EarlierDumps:
         return self._history
 
 
+_NO_EARLIER_DUMPS = _EarlierDumps()
+
+
 class JavaCarrier(Carrier):
     _graph: JavaGraph | None = None
     _closer: Any = None
@@ -78,7 +82,7 @@ class JavaCarrier(Carrier):
             if not status.is_running():
                 raise refusal("a JPype object", "no JVM is running", "Dump it while the JVM runs")
             dump = self.dump
-            earlier = dump.session.state(_EarlierDumps)
+            earlier = dump.session.state(_EarlierDumps) if dump.session.reusable else _NO_EARLIER_DUMPS
             self._graph = (SurveyedGraph if dump.surveying else JavaGraph)(
                 self.anchor, java_reducers(dump.dispatch_table), dump.protocol, earlier.history()
             )
@@ -125,19 +129,19 @@ class JavaCarrier(Carrier):
         return self._closer
 
     def opener(self) -> Any:
-        dump = self.dump
-        has_java_code = status.is_usable() and packing.has_jars() and any_uses_java(self._imported())
-        if self._graph is None and not has_java_code:
-            is_needed = dump.destination.is_worker and status.is_usable() and any_uses_java(self._imported())
-            described = description.for_workers() if is_needed else None
-            if described is None:
-                return None
-            opener = call(format.expect_java, format.VERSION, described)
-        else:
-            graph, modules = self._java(), " ".join(self._imported())
-            graph.forget_externals()
-            opener = reductions.open_table(graph.take_batch(), modules, has_java_code=has_java_code)
-        return reductions.passing_on_install(opener)
+        if self._graph is None and not status.is_usable():
+            return None
+        modules = self._imported() if self.dump.destination.modules else []
+        has_java_code = bool(modules) and packing.has_jars() and any_uses_java(modules)
+        if self._graph is not None or has_java_code:
+            batch = take_batch(self._java().port)
+            return reductions.open_table(batch, " ".join(modules), has_java_code=has_java_code)
+        described = (
+            description.for_workers() if self.dump.destination.is_worker and any_uses_java(modules) else None
+        )
+        return described and reductions.passing_on_install(
+            call(format.expect_java, format.VERSION, described)
+        )
 
     def _imported(self) -> list[str]:
         """The user's modules that the loader will import."""

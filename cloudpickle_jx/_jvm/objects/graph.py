@@ -12,7 +12,8 @@ import itertools
 import operator
 import pickle
 import weakref
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import _jpype
 import jpype
@@ -29,17 +30,6 @@ from cloudpickle_jx.errors import also_a, refusal
 _NESTING = 8
 
 
-class Batch(NamedTuple):
-    """What the writer has written since it was last asked."""
-
-    #: The bytes, and their checksum.
-    records: tuple[bytes, int]
-    #: The names of the classes that they need, separated by spaces.
-    classes: str
-    #: Changes whenever the class path does.
-    class_path_version: int
-
-
 class JavaGraph:
     """The Java objects of one dump or one deepcopy.
 
@@ -47,41 +37,50 @@ class JavaGraph:
     pickle fetches each by calling `anchor`, which loads as the table, with that number.
     """
 
+    #: The tables of earlier dumps, as pickle has memoized them.
+    earlier: Sequence[StandIn] = ()
+    tracing = False
+    #: The class of the last root's wrapper.
+    _wrapper_class: Any = None
+    #: How many roots are in the middle of writing their externals.
+    _depth = 0
+
     def __init__(self, anchor: Any, reducers: dict[Any, Reducer], protocol: int, history: Any = None) -> None:
         java = helper()
         self.anchor = anchor
-        #: The tables of earlier dumps, as pickle has memoized them.
-        self.earlier: list[StandIn] = []
-        self.tracing = False
         self.protocol = protocol
         self.reducers = reducers
-        self._reducers_by_position = list(reducers.values())
-        self.writer = java.GraphWriter(java.classes, history, [cls.class_ for cls in reducers] or None)
+        self.port = java.Port(java.classes, history, [cls.class_ for cls in reducers] if reducers else None)
         self._root_numbers = itertools.count()
         #: By node: the step that writes each external found so far.
         self.supplies: dict[int, _Supply] = {}
         #: The steps that the outermost root has yet to write.
         self._queue: list[_Supply] = []
-        #: How many roots are in the middle of writing their externals.
-        self._depth = 0
+
+    @functools.cached_property
+    def writer(self) -> Any:
+        return self.port.writer
 
     def reducer_for(self, cls: Any, with_attributes: bool = True) -> Reducer:
         """For the roots whose wrapper is of this class. A wrapper may have Python attributes of its own."""
         if cls not in self.reducers and is_customized(cls):
             # The methods are inherited or were set by hand, so the writer does not look out for the class.
             return reduce_customized
-        port = self.writer.port(cls)
-        add, anchor, numbers = port.add, self.anchor, self._root_numbers
+        add, anchor, numbers = self.port.add, self.anchor, self._root_numbers
         is_array = issubclass(cls, _jpype._JArray)
 
         def reduce(obj: Any) -> Reduction:
             try:
-                simple = add(obj)
+                if self._wrapper_class is cls:
+                    simple = add(obj)
+                else:
+                    self._wrapper_class = cls
+                    simple = self.port.addAs(obj, cls)
             except jpype.JException as error:
                 raise self.explain(error) from None
             if simple and not is_array and not obj.__dict__:
                 return anchor, (next(numbers),)
-            reduction = (anchor, (next(numbers),)) if simple else self._reduce_root(port, cls, next(numbers))
+            reduction = (anchor, (next(numbers),)) if simple else self._reduce_root(cls, next(numbers))
             part = slice_of(obj) if is_array else None
             if part is not None:
                 reduction = operator.getitem, (Reduced(reduction), part)
@@ -99,15 +98,6 @@ class JavaGraph:
         except jpype.JException as error:
             raise self.explain(error) from None
 
-    def take_batch(self) -> Batch:
-        size, class_path_version, classes = str(self.writer.end()).split(",", 2)
-        return Batch(buffers.filled(int(size), self.writer.export), classes, int(class_path_version))
-
-    def forget_externals(self) -> None:
-        """Their steps refer back to the graph, and would keep large arrays until a collection."""
-        self.supplies.clear()
-        self._queue.clear()
-
     def explain(self, error: Any) -> Exception:
         if isinstance(error, jpype.JClass("java.lang.OutOfMemoryError")):
             return MemoryError(f"the JVM ran out of memory during the dump (raise -Xmx): {error}")
@@ -118,7 +108,7 @@ class JavaGraph:
         explained.__cause__ = error.getCause()
         return explained
 
-    def _reduce_root(self, port: Any, cls: Any, number: int) -> Reduction:
+    def _reduce_root(self, cls: Any, number: int) -> Reduction:
         """For the root just added, if it leads to externals or Python sees it as another class.
 
         An external is a Python object, so it may hold further roots, whose externals may lead back here.
@@ -131,6 +121,7 @@ class JavaGraph:
         - Any other inner root writes its own externals if they are apart from the unfinished ones,
           so that Python code sees it complete. If not, it is in a cycle, and is given out as a shell.
         """
+        port = self.port
         new = [_Supply(self, external) for external in self.writer.externals.takeNew()]
         self.supplies.update((supply.node, supply) for supply in new)
         if self.tracing:
@@ -165,7 +156,7 @@ class JavaGraph:
             return self.anchor, (table.SUPPLY_EARLIER, node, self.earlier[dump], earlier_node)
         obj = external.object
         if external.reducer >= 0:
-            reducer = self._reducers_by_position[external.reducer]
+            reducer = list(self.reducers.values())[external.reducer]
             return self.anchor, (table.SUPPLY, node, _rebuilt(obj, reducer))
         interfaces = [jpype.JClass(each) for each in external.pythonInterfaces()]
         if not interfaces:

@@ -15,6 +15,7 @@ from typing import Any
 from cloudpickle_jx._core.pickler import dumps
 from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, StandIn, call, last_of
 from cloudpickle_jx._jvm.objects import handles, memo_state, other_refusals, reductions, table
+from cloudpickle_jx._jvm.objects.batches import take_batch
 from cloudpickle_jx._jvm.objects.graph import JavaGraph
 from cloudpickle_jx._jvm.objects.registered import java_reducers
 from cloudpickle_jx._jvm.process import status
@@ -114,11 +115,6 @@ class _Stream(memo_state.State):
         self._class_path_version = 0
         self._has_externals = False
 
-    def __del__(self) -> None:
-        super().__del__()
-        if self._graph is not None:
-            self._graph.forget_externals()
-
     def reduce(self, obj: Any, protocol: int) -> Reduction:
         if status.is_forked():
             raise refusal(type_name(type(obj)), status.FORKED, "Or dump it before the fork")
@@ -148,16 +144,16 @@ class _Stream(memo_state.State):
 
     def _steps_before(self, graph: JavaGraph) -> list[StandIn]:
         """The calls that give the table what the writer has written since the last ones."""
-        anchor, batch = self._anchor, graph.take_batch()
+        anchor, batch = self._anchor, take_batch(graph.port)
         steps: list[StandIn] = []
         if not self._batches:
-            anchor.opener = reductions.passing_on_install(reductions.open_table(batch))
+            anchor.opener = reductions.open_table(batch)
             steps.append(anchor)
         else:
             if batch.classes or batch.class_path_version != self._class_path_version:
                 require = call(anchor, table.REQUIRE, *reductions.requirements(batch))
                 steps.append(reductions.after_embedding(batch, require))
-            steps.append(call(anchor, table.READ, self._batches, *batch.records))
+            steps.append(call(anchor, table.READ, self._batches, batch.records, batch.checksum))
         self._batches += 1
         self._class_path_version = batch.class_path_version
         if graph.supplies and not self._has_externals:

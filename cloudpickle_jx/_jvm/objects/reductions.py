@@ -5,6 +5,7 @@ Our own pickler and all the others share these. `anchor` is a stand-in that load
 
 from __future__ import annotations
 
+import functools
 import sys
 from typing import Any
 
@@ -14,7 +15,7 @@ from cloudpickle_jx._install.installation import is_installed
 from cloudpickle_jx._jvm.embedded import packing
 from cloudpickle_jx._jvm.embedded.jar import Jar
 from cloudpickle_jx._jvm.objects import callbacks, handles, table
-from cloudpickle_jx._jvm.objects.graph import Batch
+from cloudpickle_jx._jvm.objects.batches import Batch
 from cloudpickle_jx._jvm.process import description
 from cloudpickle_jx._reducers.attributes import own_state
 
@@ -37,14 +38,21 @@ def reduce_proxy(anchor: Any, proxy: Any) -> Reduction:
 
 def requirements(batch: Batch, modules: str = "") -> tuple[Any, ...]:
     """What the loader needs before it can read a batch: the arguments of `table.require`."""
-    texts = description.current(batch.class_path_version), batch.classes, modules
+    return _with_checksum(description.current(batch.class_path_version), batch.classes, modules)
+
+
+@functools.lru_cache(maxsize=64)
+def _with_checksum(*texts: str) -> tuple[Any, ...]:
     return *texts, table.text_checksum(*texts)
 
 
 def open_table(batch: Batch, modules: str = "", *, has_java_code: bool = False) -> StandIn:
     """With `has_java_code`, the stream's Python code uses JPype, and so may ask for any class by name."""
-    opener = call(format.open_java, format.VERSION, *requirements(batch, modules), *batch.records)
-    return after_embedding(batch, opener, modules, has_java_code=has_java_code)
+    arguments = format.VERSION, *requirements(batch, modules), batch.records, batch.checksum, is_installed()
+    opener = Reduced((format.open_java, arguments))
+    if not packing.has_jars():
+        return opener
+    return passing_on_install(after_embedding(batch, opener, modules, has_java_code=has_java_code))
 
 
 def after_embedding(

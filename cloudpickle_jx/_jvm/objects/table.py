@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import importlib
 import pickle
 import weakref
@@ -41,19 +40,28 @@ FUNCTIONAL = -12
 REQUIRE = -13
 READ = -14
 CLOSE_WHEN_DROPPED = -15
-IMPLEMENTATION = -20
+
+IMPLEMENTATION = -16
+
+_MOST_REMEMBERED = 256
+#: By checksum: requirements that are met for good. A JVM loses no class, and uninitializes none.
+_met: dict[int, tuple[str, str, str]] = {}
 
 
 def text_checksum(*texts: str) -> int:
     return zlib.crc32("\n".join(texts).encode("utf-8", "surrogatepass"))
 
 
-def open_table(description: str, classes: str, modules: str, checksum: int, *records: Any) -> Table:
-    return Table(records, require(description, classes, modules, checksum))
+def open_table(
+    description: str, classes: str, modules: str, checksum: int, data: Any, data_checksum: int
+) -> Table:
+    return Table((data, data_checksum), require(description, classes, modules, checksum))
 
 
 def require(description: str, classes: str, modules: str, checksum: int) -> str:
     """Makes sure that a JVM runs, and that it has these classes. Returns those not initialized so far."""
+    if _met.get(checksum) == (description, classes, modules) and not status.is_forked():
+        return ""
     if text_checksum(description, classes, modules) != checksum:
         raise damaged("the checksum of its JVM description is wrong")
     on_demand.start_after_imports(description, modules.split())
@@ -62,10 +70,13 @@ def require(description: str, classes: str, modules: str, checksum: int) -> str:
         _require_classes(classes, modules, description)
     except jpype.JException as error:
         raise _explained(error) from error
+    if not uninitialized:
+        if len(_met) == _MOST_REMEMBERED:
+            _met.clear()
+        _met[checksum] = description, classes, modules
     return uninitialized
 
 
-@functools.lru_cache(maxsize=64)
 def _require_classes(classes: str, modules: str, description: str) -> None:
     """Fails here, with the cause, and not later inside the import of some module of the user's."""
     finder = helper().classes
@@ -90,13 +101,14 @@ def _explained(error: Any) -> pickle.UnpicklingError:
 class Table:
     """The Java objects of one stream, as they are loaded."""
 
+    _batches = 1
+    _reader: Any = None
+    #: A Java array of every root, once they are known to be finished.
+    _roots: Any = None
+
     def __init__(self, records: Any, uninitialized: str = "") -> None:
         self._records = records
         self._uninitialized = uninitialized
-        self._batches = 1
-        self._reader: Any = None
-        #: A Java array of every root, once they are known to be finished.
-        self._roots: Any = None
         #: By node: what Python supplied, as Python knows it.
         self._supplied: dict[int, Any] = {}
 

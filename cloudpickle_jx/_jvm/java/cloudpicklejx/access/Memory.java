@@ -67,8 +67,13 @@ public final class Memory {
   }
 
   private static long exportBytes(Output source, long address, CRC32C checksum) {
-    Access.copyMemory(source.buffer(), FIRST_BYTE, null, address, source.size());
     checksum.update(source.buffer(), 0, source.size());
+    return exportBytes(source, address);
+  }
+
+  /** Returns the address after them. */
+  public static long exportBytes(Output source, long address) {
+    Access.copyMemory(source.buffer(), FIRST_BYTE, null, address, source.size());
     return address + source.size();
   }
 

@@ -30,7 +30,7 @@ public final class ShallowCopy {
     if (writer.statics.mayBeConstant(object.getClass()) && writer.statics.constantCodec(object) != null) {
       return object;
     }
-    writer.port(Object.class).add(object);
+    writer.addRoot(object);
     GraphReader reader = new GraphReader(classes);
     reader.addFrom(writer);
     for (External part : externals.takeNew()) {

@@ -79,7 +79,7 @@ final class TransientFields {
     GraphWriter writer = new GraphWriter(classes, null, null);
     writer.shareWith(new DirectCopy(classes, null));
     writer.survey((node, refusal) -> {});
-    writer.port(Object[].class).add(originals);
+    writer.addRoot(originals);
     GraphReader reader = new GraphReader(classes);
     reader.addFrom(writer);
     for (External external : writer.externals.takeNew()) {

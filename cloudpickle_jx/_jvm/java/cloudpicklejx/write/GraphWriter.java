@@ -3,7 +3,6 @@ package cloudpicklejx.write;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.access.Memory;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.Codecs;
 import cloudpicklejx.codec.ExternalCodec;
@@ -14,7 +13,7 @@ import cloudpicklejx.objects.Anatomy;
 import cloudpicklejx.objects.ObjectCodec;
 import cloudpicklejx.statics.Statics;
 import cloudpicklejx.statics.StaticsWriter;
-import java.util.ArrayList;
+import java.nio.charset.StandardCharsets;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -35,7 +34,8 @@ public final class GraphWriter {
   private final IntList roots = new IntList();
   private int rootsTaken;
   private final Set<String> classNames = new HashSet<>();
-  private final List<String> newClassNames = new ArrayList<>();
+  /** In UTF-8, separated by spaces: those that Python has not fetched yet. */
+  final Output newClassNames = new Output(128);
   private final Map<Class<?>, Treatment> treatments = new IdentityHashMap<>(16);
   private final Map<Codec, Integer> types = new IdentityHashMap<>(16);
   private Treatment lastTreatment = new Treatment(null, null, false);
@@ -45,7 +45,6 @@ public final class GraphWriter {
   private BiConsumer<Integer, Refusal> surveyor;
   /** Set once: a hook that swallows a refusal must not leave a hole in the stream. */
   private Refusal refusal;
-  private List<Output> ended;
 
   /** What this dump has found out about one class. */
   private static final class Treatment {
@@ -82,11 +81,6 @@ public final class GraphWriter {
     writesStringsAtOnce = externals.leavesStrings();
   }
 
-  /** Roots that Python holds as one wrapper class enter through one port. */
-  public Port port(Class<?> wrapperClass) {
-    return new Port(this, externals, wrapperClass);
-  }
-
   /** For a copy within this JVM: what {@code copier} shares or has copied already is not written. */
   public void shareWith(DirectCopy copier) {
     shared = new SharedObjects(copier);
@@ -103,15 +97,11 @@ public final class GraphWriter {
   }
 
   /** Writes all that a root newly reaches, and gives the root the next root number. */
-  int addRoot(Object root) {
+  public int addRoot(Object root) {
+    externals.startRoot(nodes.size());
     int node = record.writeRoot(root);
     roots.add(node);
     return node;
-  }
-
-  /** Whether the loader cannot give out this node's object before it is finished. */
-  boolean isLate(int node) {
-    return node != 0 && nodes.codec(node).resolves();
   }
 
   /** Elements tend to bring objects of their own, and regrowing the index is dear. */
@@ -355,7 +345,11 @@ public final class GraphWriter {
       element = element.getComponentType();
     }
     if (!element.isPrimitive() && classNames.add(element.getName())) {
-      newClassNames.add(element.getName());
+      byte[] spelled = element.getName().getBytes(StandardCharsets.UTF_8);
+      if (newClassNames.size() > 0) {
+        newClassNames.writeBits(' ', 1);
+      }
+      newClassNames.write(spelled, 0, spelled.length);
       statics.mention(element);
     }
     return name;
@@ -405,25 +399,5 @@ public final class GraphWriter {
     int first = rootsTaken;
     rootsTaken = roots.size();
     return ((Records) sink).take(roots, first);
-  }
-
-  /** Ends a batch. Returns its size, the class path's version, and the names of the classes that are new in it. */
-  public String end() {
-    ended = takeChunks();
-    long size = 0;
-    for (Output chunk : ended) {
-      size += 4L + chunk.size();
-    }
-    // One string, because each value fetched from Python costs as much as a small object does.
-    String summary = size + "," + classes.classPathVersion() + "," + String.join(" ", newClassNames);
-    newClassNames.clear();
-    return summary;
-  }
-
-  /** Moves the ended batch into memory that Python owns, and returns its checksum. */
-  public long export(long address) {
-    long checksum = Memory.exportChunks(ended, address);
-    ended = null;
-    return checksum;
   }
 }

@@ -1,27 +1,45 @@
 package cloudpicklejx.write;
 
+import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.Memory;
 import cloudpicklejx.codec.ExternalCodec;
+import cloudpicklejx.io.Output;
+import java.util.List;
 
-/** Where Python hands roots to a writer. One call per Java object, so it answers in one boolean. */
+/**
+ * Python's way into one writer. A call from Python costs as much as writing a few objects does, so a
+ * small dump makes three: the constructor, {@link #addAs} and {@link #end}.
+ */
 public final class Port {
-  private final GraphWriter writer;
-  private final Externals externals;
-  private final Class<?> wrapperClass;
+  private static final int HEAD = 32;
+
+  public final GraphWriter writer;
+  private final Classes classes;
+  private Class<?> wrapperClass;
   private Object root;
   private int node;
+  private List<Output> batch;
 
-  Port(GraphWriter writer, Externals externals, Class<?> wrapperClass) {
-    this.writer = writer;
-    this.externals = externals;
-    this.wrapperClass = wrapperClass;
+  /**
+   * @param history null for a Pickler's first dump
+   * @param reduced the classes that have a Python reducer; null for none
+   */
+  public Port(Classes classes, History history, Class<?>[] reduced) {
+    this.classes = classes;
+    writer = new GraphWriter(classes, history, reduced);
   }
 
-  /** Returns whether the root's number is all that the pickle needs. */
+  /** Adds a root that Python sees as this class. Returns whether its number is all that the pickle needs. */
+  public boolean addAs(Object object, Class<?> seenAs) {
+    wrapperClass = seenAs;
+    return add(object);
+  }
+
+  /** The same, for a root that Python sees as the class of the one before. */
   public boolean add(Object object) {
-    externals.startRoot(writer.nodes.size());
     root = object;
     node = writer.addRoot(object);
-    return !isCast() && !externals.hasNew() && !(externals.isOpen() && isLate());
+    return !isCast() && !writer.externals.hasNew() && !(writer.externals.isOpen() && isLate());
   }
 
   /** Whether Python saw the last root as another class than its own; a null counts. */
@@ -29,12 +47,48 @@ public final class Port {
     return root == null || root.getClass() != wrapperClass;
   }
 
+  /** Whether the loader cannot give out the last root's object before it is finished. */
   public boolean isLate() {
-    return writer.isLate(node);
+    return node != 0 && writer.nodes.codec(node).resolves();
   }
 
   /** The last root's node if it is external, else 0. */
   public int externalNode() {
     return node != 0 && writer.nodes.codec(node) == ExternalCodec.INSTANCE ? node : 0;
+  }
+
+  /**
+   * Ends a batch, and describes it in memory that Python owns, by four 8-byte numbers: the size of the names
+   * of the classes that are new in it, the size of its records, their checksum, and the class path's version.
+   * The names and the records follow if they fit. If not, the checksum is -1 and Python fetches each by itself.
+   */
+  public void end(long address, long room) {
+    batch = writer.takeChunks();
+    long size = 0;
+    for (Output chunk : batch) {
+      size += 4L + chunk.size();
+    }
+    long namesSize = writer.newClassNames.size();
+    boolean fits = HEAD + namesSize + size <= room;
+    Output head = new Output(HEAD);
+    head.writeBits(namesSize, 8);
+    head.writeBits(size, 8);
+    head.writeBits(fits ? exportRecords(exportNames(address + HEAD)) : -1, 8);
+    head.writeBits(classes.classPathVersion(), 8);
+    Memory.exportBytes(head, address);
+  }
+
+  /** Returns the address after them. */
+  public long exportNames(long address) {
+    long end = Memory.exportBytes(writer.newClassNames, address);
+    writer.newClassNames.truncate(0);
+    return end;
+  }
+
+  /** Returns their checksum. */
+  public long exportRecords(long address) {
+    long checksum = Memory.exportChunks(batch, address);
+    batch = null;
+    return checksum;
   }
 }
