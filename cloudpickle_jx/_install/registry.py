@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import contextvars
 import functools
 import importlib
@@ -137,7 +138,11 @@ def register_entry_points() -> None:
     from importlib.metadata import distributions
 
     for distribution in distributions():
-        for point in distribution.entry_points:
+        # Another package's damaged metadata must not stop install().
+        points: Any = ()
+        with contextlib.suppress(Exception):
+            points = distribution.entry_points
+        for point in points:
             if point.group == ENTRY_POINT_GROUP:
                 register_host(point.name, point.value)
 

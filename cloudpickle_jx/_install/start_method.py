@@ -20,12 +20,13 @@ class _DefaultMethod(str):
 
 
 def replace_fork(package: str, patches: Patches) -> None:
-    """Makes `default_context(package)` the default of a package that would fork by default."""
+    """Gives the package a default context of ours, on any system that can fork."""
     module = importlib.import_module(f"{package}.context")
-    default, fork = module._default_context, module._concrete_contexts.get("fork")
-    if fork is None or default._default_context._name != "fork":
+    default = module._default_context
+    stock = default._default_context
+    if "fork" not in module._concrete_contexts or type(stock._name) is _DefaultMethod:
         return
-    ours, stock = default_context(package), default._default_context
+    ours = default_context(package, stock._name)
     patches.set(default, "_default_context", ours)
     if default._actual_context is stock:
         default._actual_context = ours
@@ -49,43 +50,56 @@ def replace_fork(package: str, patches: Patches) -> None:
     )
 
 
-@functools.cache
-def default_context(package: str) -> Any:
-    """A context that forks while that is safe, and otherwise spawns a worker as fork would have made it."""
-    module: Any = importlib.import_module(f"{package}.context")
+def default_context(package: str, method: str = "fork") -> Any:
+    """A context that uses `method` while that is safe, and otherwise spawns a worker that inherits."""
+    return _make_context(package, method)
 
-    # Processes are named after their class, so these keep the stock names.
-    class ForkProcess(module.ForkProcess):
-        # Otherwise the child would make fork the method of its own children.
+
+@functools.cache
+def _make_context(package: str, method: str) -> Any:
+    stock: Any = importlib.import_module(f"{package}.context")._concrete_contexts[method]
+    stock_context: Any = type(stock)
+
+    class Process(stock.Process):
+        # Otherwise the child would count the method as chosen, for its own children.
         _start_method = None
 
         @staticmethod
         def _Popen(process: Any) -> Any:
-            if is_fork_safe():
-                return module.ForkProcess._Popen(process)
+            if not _is_replaced(method):
+                return stock.Process._Popen(process)
             from cloudpickle_jx._install.inheritance.spawning import spawn
 
-            return spawn(process, package)
+            return spawn(process, package, main_only=method != "fork")
 
-    class ForkContext(module.ForkContext):
-        Process = ForkProcess
-
+    class Context(stock_context):
         def get_start_method(self, allow_none: bool = False) -> str:
             return self._name
 
         @property
         def _name(self) -> str:
-            return _DefaultMethod("fork" if is_fork_safe() else "spawn")
+            return _DefaultMethod("spawn" if method == "fork" and _is_replaced(method) else method)
 
         def __reduce__(self) -> tuple[Any, ...]:
-            return default_context, (package,)
+            return default_context, (package, method)
 
-    ForkProcess.__qualname__ = f"ForkProcess of {package}"
-    return ForkContext()
+    # Processes are named after their class, so it keeps the stock name.
+    Process.__name__, Process.__qualname__ = stock.Process.__name__, f"Process {package} {method}"
+    Context.Process = Process
+    return Context()
+
+
+def _is_replaced(method: str) -> bool:
+    """Where the default is not fork, only a notebook or a script with no guard needs to inherit."""
+    if is_fork_safe():
+        return False
+    from cloudpickle_jx._install.program import guarded_script
+
+    return method == "fork" or guarded_script() is None
 
 
 def __getattr__(name: str) -> Any:
-    """Lets pickle find each package's ForkProcess by its name."""
-    if not name.startswith("ForkProcess of "):
+    """Lets pickle find each context's Process by its name."""
+    if not name.startswith("Process "):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return default_context(name.rpartition(" ")[2]).Process
+    return default_context(*name.split()[1:]).Process

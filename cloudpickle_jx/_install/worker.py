@@ -29,13 +29,13 @@ class Bootstrap(StandIn):
         return _enter, (registry.named_entries(), has_entry_points(), setups, *self._timing)
 
 
-def add_bootstrap(preparation: dict[str, Any], replaces_fork: bool = False) -> None:
-    """Adds to multiprocessing's preparation data, which a worker loads before it imports the script."""
+def with_bootstrap(preparation: dict[str, Any], replaces_fork: bool = False) -> dict[str, Any]:
+    """Leads multiprocessing's preparation data, which a worker loads before it imports the script."""
     home = os.path.dirname(sys.modules["cloudpickle_jx"].__path__[0])
     # The worker's sys.path is not yet the parent's.
     path = [*preparation["sys_path"], home]
-    preparation["cloudpickle_jx path"] = call(setattr, call(__import__, "sys"), "path", path)
-    preparation["cloudpickle_jx"] = Bootstrap(True, replaces_fork)
+    first = call(setattr, call(__import__, "sys"), "path", path), Bootstrap(True, replaces_fork)
+    return {"cloudpickle_jx": first, **preparation}
 
 
 def _enter(

@@ -33,16 +33,13 @@ def test_pools_and_executors(script, layout):
         """
         import multiprocessing, concurrent.futures
         game, picker = pair()
-        def under_the_guard():
-            exercise()
-            return is_pair(game, picker), Result(*pair())
         with multiprocessing.Pool(1, remember, pair()) as pool:
             assert is_pair(*pool.apply(echo, (game, picker)))
             assert is_pair(*pool.apply(lambda: echo(game, picker)))
             assert is_trouble(caught(lambda: pool.map(throw, [game])))
             assert pool.apply(recall)
             for _ in range(2):
-                holds, result = pool.apply(under_the_guard)
+                holds, result = pool.apply(with_result, (game, picker))
                 assert holds and type(result) is Result and is_pair(result.game, result.picker)
         with concurrent.futures.ProcessPoolExecutor(1) as executor:
             assert executor.submit(linger).result() == "lingering"
@@ -57,6 +54,9 @@ def test_pools_and_executors(script, layout):
         def remember(*both):
             global REMEMBERED
             REMEMBERED = both
+        def with_result(*both):
+            exercise()
+            return is_pair(*both), Result(*pair())
         def recall():
             return is_pair(*echo(*REMEMBERED))
         """,

@@ -39,7 +39,7 @@ class Processes(registry.Host):
             # A forkserver asks too, under this name, and loads none of the data.
             if type(name) is str and name != "ignore":
                 self._note_fresh_worker()
-                worker.add_bootstrap(data)
+                return worker.with_bootstrap(data)
             return data
 
         patches.wrap(spawn, "get_preparation_data", get_preparation_data)

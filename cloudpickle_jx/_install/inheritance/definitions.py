@@ -104,7 +104,7 @@ def adopting(cls: type, module: str, reduction: Reduction) -> Reduction:
 
     Libraries that the script's top level told of its classes know that one.
     """
-    make, arguments, state, _, _, fill = *reduction, *[None] * (6 - len(reduction))
+    make, arguments, state, _, _, fill = [*reduction, *[None] * (6 - len(reduction))]
     identity = module, cls.__qualname__, _outline(cls)
     if fill is None:
         return _adopt_or_make, (*identity, make, arguments), state

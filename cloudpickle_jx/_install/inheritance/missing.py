@@ -14,6 +14,7 @@ from cloudpickle_jx.errors import RefusedError, refusal, type_name
 #: One move from an object to a part of it: `getattr` or `operator.getitem`, and its argument.
 Step = tuple[Callable[[Any, Any], Any], Any]
 
+_SHOWN = (bool, int, float, str)
 _WAY_OUT = "Make it in the worker, for example in a pool's initializer, or give its class a __reduce__"
 
 
@@ -51,16 +52,17 @@ for _name in (*_OTHER.split(), *_BINARY.split(), *(f"r{each}" for each in _BINAR
 
 
 def outward_state(obj: Any) -> tuple[Any, ...] | None:
-    """What can be seen of an object that cannot be pickled: its type, and its compiled counters and flags."""
+    """What can be seen of an object that cannot be pickled: its type, and its public numbers and text."""
     cls = type(obj)
     if issubclass(cls, collections.abc.Iterator):
         return None  # Nothing shows how far it has got.
-    shown = {}
+    own = {} if issubclass(cls, type) or not cls.__dictoffset__ else vars(obj)
+    shown = {name: value for name, value in own.items() if name[:1] != "_" and type(value) in _SHOWN}
     for base in cls.__mro__:
         for name, descriptor in vars(base).items():
             if type(descriptor) in (GetSetDescriptorType, MemberDescriptorType) and name[0] != "_":
                 with contextlib.suppress(Exception):
-                    if type(value := descriptor.__get__(obj)) in (bool, int, str):
+                    if type(value := descriptor.__get__(obj)) in _SHOWN:
                         shown[name] = value
     return type_name(cls), shown
 

@@ -53,6 +53,11 @@ def opaque_parts(
                 pending.append((part, (*way, *more)))
 
 
+def is_opaque(obj: Any, is_own: Callable[[Any], bool]) -> bool:
+    """Whether it is a library's object, and no container."""
+    return not issubclass(type(obj), (set, frozenset)) and _parts_of(obj, is_own) is None
+
+
 def _parts_of(obj: Any, is_own: Callable[[Any], bool]) -> list[tuple[tuple[Step, ...], Any]] | None:
     cls = type(obj)
     parts: list[tuple[tuple[Step, ...], Any]] = []

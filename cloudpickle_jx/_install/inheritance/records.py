@@ -85,7 +85,7 @@ def _tolerating(opcode: bytes, taken: int | None) -> Callable[[Any], None]:
             execute(self)
         except Exception as error:
             # A state setter is called with the object and its state.
-            arguments = operands[1] if opcode == pickle.REDUCE else ()
+            arguments: Any = operands[1] if opcode == pickle.REDUCE else ()
             half_built = operands[0] if fills else arguments[0] if len(arguments) == 2 else None
             stack[depth:] = [self.give_up(half_built, error)]
 

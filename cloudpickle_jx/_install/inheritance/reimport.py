@@ -95,6 +95,11 @@ def without_effects() -> Iterator[list[str]]:
         patches.wrap(owner, name, files.destroy)
     for name in ("rename", "replace"):
         patches.wrap(os, name, files.rename)
+    # Before Python 3.11, pathlib holds these functions itself.
+    accessor = getattr(sys.modules.get("pathlib"), "_NormalAccessor", None)
+    for name in ("mkdir", "unlink", "rmdir", "rename", "replace", "open") if accessor else ():
+        owner = io if name == "open" and sys.version_info >= (3, 10) else os
+        patches.set(accessor, name, getattr(owner, name))
     try:
         yield warnings
     finally:
@@ -144,7 +149,7 @@ class _ExistingFiles:
         return path not in self._made
 
     def open(self, original: Any, file: Any, mode: str = "r", *arguments: Any, **options: Any) -> Any:
-        is_writer = not set(mode).isdisjoint("wxa") and options.get("opener") is None
+        is_writer = not set(mode).isdisjoint("wxa")
         if not (is_writer and self._is_spared(file, {}) and os.path.isfile(file)):
             return original(file, mode, *arguments, **options)
         # A library may keep the file. What is written after the import goes to its end.

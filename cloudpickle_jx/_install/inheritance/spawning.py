@@ -23,15 +23,18 @@ class HeirName(str):
     """A process's name, which is all that `get_preparation_data` is told of the process."""
 
 
-def spawn(process: Any, package: str) -> Any:
-    """Starts the process, and returns its Popen. A pool may still call this after uninstall()."""
+def spawn(process: Any, package: str, main_only: bool) -> Any:
+    """Starts the process, and returns its Popen. A pool may still call this after uninstall().
+
+    With `main_only`, the worker inherits `__main__` and finds every other module as its import leaves it.
+    """
 
     def get_preparation_data(original: Any, name: str) -> dict[str, Any]:
         data = original(name)
         if type(name) is HeirName:
             data = {key: value for key, value in data.items() if not key.startswith("init_main_from")}
             data["name"] = str(name)
-            worker.add_bootstrap(data, replaces_fork=True)
+            return worker.with_bootstrap(data, replaces_fork=True)
         return data
 
     patches, spawned = Patches(), sys.modules[f"{package}.context"].SpawnProcess
@@ -40,32 +43,37 @@ def spawn(process: Any, package: str) -> Any:
             importlib.import_module(f"{package}.spawn"), "get_preparation_data", get_preparation_data
         )
         try:
-            return _fork_template(process, package, patches) or spawned._Popen(_Heir(process, package))
+            return _fork_template(process, package, main_only, patches) or spawned._Popen(
+                _Heir(process, package, main_only)
+            )
         finally:
             patches.undo()
 
 
-def _fork_template(process: Any, package: str, patches: Patches) -> Any:
+def _fork_template(process: Any, package: str, main_only: bool, patches: Patches) -> Any:
     modules = registry.modules_to_preload(process) if package == "multiprocessing" else ()
     if not modules:
         return None
     from cloudpickle_jx._install.inheritance import template
 
-    return template.fork(_Heir(process, package, template.detachment), modules, patches)
+    return template.fork(_Heir(process, package, main_only, template.detachment), modules, patches)
 
 
 class _Heir(StandIn):
     """Loads as the process, with all that it inherits in place."""
 
-    def __init__(self, process: Any, package: str, detachment: Callable[[], Any] | None = None) -> None:
+    def __init__(
+        self, process: Any, package: str, main_only: bool, detachment: Callable[[], Any] | None = None
+    ) -> None:
         self._process, self._package, self._detachment = process, package, detachment
+        self._main_only = main_only
         self._name = HeirName(process._name)
 
     def __reduce__(self) -> Reduction:
         from cloudpickle_jx._install.inheritance.writer import Writer
 
         records = io.BytesIO()
-        writer = Writer(records, self._package)
+        writer = Writer(records, self._package, self._main_only)
         writer.dump(start_failure.channels_of(self._process))
         writer.write(self._process)
         popen = sys.modules[f"{self._package}.context"].get_spawning_popen()

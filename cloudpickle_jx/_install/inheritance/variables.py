@@ -37,8 +37,8 @@ class Variable(NamedTuple):
 class Variables:
     """Hands out definitions and small data at once, and the rest as functions are found to name it."""
 
-    def __init__(self) -> None:
-        self.modules = program.own_modules()
+    def __init__(self, modules: dict[str, ModuleType]) -> None:
+        self.modules = modules
         imports = ImportCheck.current()
         #: The modules that the worker imports by name. The others' classes go by value.
         self.imported = {

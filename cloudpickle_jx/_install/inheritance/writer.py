@@ -30,14 +30,17 @@ class Writer(messages.Pickler):
 
     _jx_destination = _Destination
 
-    def __init__(self, file: IO[bytes], package: str) -> None:
+    def __init__(self, file: IO[bytes], package: str, main_only: bool) -> None:
         self.dispatch_table = messages.table_with(
             sys.modules[f"{package}.reduction"].ForkingPickler._extra_reducers
         )
         super().__init__(file)
         self.resources = Resources(package)
         self.resources.reducers.update(registry.inheritance_reducers())
-        self._variables = Variables()
+        self._variables = Variables(
+            {"__main__": sys.modules["__main__"]} if main_only else program.own_modules()
+        )
+        self._states = () if main_only else registry.inherited_states()
         self._reducers: dict[type, Reducer | None] = {}
         self._cells: dict[int, definitions.Cell] = {}
         #: By id: (an object, which keeps the id taken, and the reduction that is written in its place).
@@ -49,7 +52,7 @@ class Writer(messages.Pickler):
         self.dump(self._outline())
         self._write_variables()
         self.dump(call(reader.Process, process))
-        for state in registry.inherited_states():
+        for state in self._states:
             # Without it, a library is as its import leaves it.
             self._try(call(reader.State, state))
         self._write_variables()
@@ -76,7 +79,8 @@ class Writer(messages.Pickler):
             if type(value) in _CONTAINERS and id(value) in self._imported_globals:
                 value = Reduced(self._imported_globals[id(value)])
             error = self._try_assignment(variable, value)
-            if error is not None and self._replace_faulty_parts(variable):
+            # Another thread may have changed a dict half-way, as when a pool replaces a worker.
+            if error is not None and (self._replace_faulty_parts(variable) or type(error) is RuntimeError):
                 error = self._try_assignment(variable, value)
             if error is not None:
                 substitute = self._missing(variable, value, variable.steps, error)
@@ -112,8 +116,9 @@ class Writer(messages.Pickler):
         if isinstance(error, RefusedError) and error.culprit:
             path, culprit, reason = path + error.path.removeprefix("obj"), error.culprit, error.reason
         # Shared memory or a lock that the worker made for itself would be a private copy.
-        is_private = _is_shared(error) or steps[0][1] in self._variables.rebound
-        state = None if is_private else missing.outward_state(obj)
+        is_stale = _is_shared(error) or steps[0][1] in self._variables.rebound
+        holds_data = not issubclass(type(obj), type) and not parts.is_opaque(obj, self._variables.is_own)
+        state = None if is_stale or holds_data else missing.outward_state(obj)
         return missing.remade_or_missing, (variable.module, steps, state, culprit, reason, path)
 
     def reducer_override(self, obj: Any) -> Any:
@@ -161,9 +166,9 @@ class Writer(messages.Pickler):
         ]
         return definitions.reduce_function(function, module, tuple(cells))
 
-    def _reduce_class(self, cls: type) -> Reduction:
+    def _reduce_class(self, cls: Any) -> Reduction:
         module = self._variables.module_of(cls)
-        if issubclass(cls, ctypes.Array) and cls is not ctypes.Array and cls._type_ * cls._length_ is cls:
+        if type(cls) is type(ctypes.Array) and cls is not ctypes.Array and cls._type_ * cls._length_ is cls:
             return operator.mul, (cls._type_, cls._length_)
         if module is None:
             return NotImplemented

@@ -92,7 +92,7 @@ def record() -> Setup:
         with contextlib.suppress(pickle.PicklingError, TypeError):
             registered.append(messages.dumps(item))
     modules += filter(sys.modules.__contains__, _ADD_ONS)
-    return Setup(imports and dict(imports._JDOMAINS), modules, registered)
+    return Setup(dict(imports._JDOMAINS) if imports else None, modules, registered)
 
 
 def _subject(registration: Registration) -> int:

@@ -98,7 +98,7 @@ def _split(arguments: Sequence[Any], options: dict[str, Any]) -> tuple[Any, list
     if flags and not str(flags[0]).startswith("-"):
         library = flags.pop(0)
     given = options.pop("classpath", None) or ()
-    entries = list(map(os.fspath, [given] if isinstance(given, (str, os.PathLike)) else given))
+    entries = [os.fspath(each) for each in ([given] if isinstance(given, (str, os.PathLike)) else given)]
     for flag in [flag for flag in flags if flag.startswith(_CLASS_PATH_OPTION)]:
         flags.remove(flag)
         entries += flag.removeprefix(_CLASS_PATH_OPTION).split(os.pathsep)

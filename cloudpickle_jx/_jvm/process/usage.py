@@ -8,7 +8,8 @@ from types import FunctionType, ModuleType
 
 import _jpype
 
-from cloudpickle_jx._core.importable import MAIN_NAMES, is_standard
+from cloudpickle_jx._core.importable import MAIN_NAMES
+from cloudpickle_jx._install.program import is_own
 
 _JAVA_TYPES = (_jpype._JObject, _jpype._JClass, _jpype._JPackage, _jpype._JMethod)
 #: By module name: (the number of its globals, the modules that they come from).
@@ -25,16 +26,9 @@ def any_uses_java(names: Iterable[str]) -> bool:
             return True
         for source in _sources_of(name) - seen:
             seen.add(source)
-            if source.startswith("jpype") or _is_users_own(source):
+            if source.startswith("jpype") or (is_own(source) and source not in MAIN_NAMES):
                 pending.append(source)
     return False
-
-
-def _is_users_own(name: str) -> bool:
-    module = sys.modules.get(name)
-    file = getattr(module, "__dict__", {}).get("__file__")
-    ours = name.startswith("cloudpickle") or name in MAIN_NAMES
-    return isinstance(file, str) and "-packages" not in file and not is_standard(module) and not ours
 
 
 def _sources_of(name: str) -> frozenset[str]:

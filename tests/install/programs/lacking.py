@@ -1,5 +1,6 @@
 """Prints, for each global that a spawned worker cannot have, the error that its use raises there."""
 
+import functools
 import mmap
 import multiprocessing
 import sqlite3
@@ -12,6 +13,7 @@ early = multiprocessing.Value("i", 1)
 rebound = sqlite3.connect(":memory:")
 filled = sqlite3.connect(":memory:")
 filled.execute("create table t (n)")
+chain = []
 numbers = (number for number in range(9))
 
 
@@ -30,6 +32,7 @@ USES = {
     "rebound": lambda: rebound.cursor(),
     "filled": lambda: filled.cursor(),
     "numbers": lambda: next(numbers),
+    "chain": lambda: len(chain),
     "anonymous": lambda: anonymous[0],
     "nested": lambda: nested["parts"][1].cursor(),
     "broken": lambda: broken[0],
@@ -53,6 +56,7 @@ if __name__ == "__main__":
     broken = [Unloadable(), np.zeros(1)]
     alias, after = broken[0], np.ones(1)
     alias.size = 1
+    chain.append(functools.reduce(lambda inner, _: [inner], range(3000), []))
     with multiprocessing.Pool(1) as pool:
         for name in USES:
             print(name, pool.apply(use, (name,)), sep="\t")
