@@ -136,9 +136,10 @@ def make_enum(
     bases: tuple[type, ...],
     boundary: object,
     members: list[tuple[str, Any, tuple[Any, ...]]],
+    created: list[type] | None = None,
 ) -> Any:
     """An enum class and its members, with no __new__ or __init__ of the user's run."""
-    return enums.make_enum(track, tracking_id, metaclass, name, bases, boundary, members)
+    return enums.make_enum(track, tracking_id, metaclass, name, bases, boundary, members, created)
 
 
 def fill_enum(cls: type, state: tuple[Any, ...]) -> None:

@@ -3,14 +3,23 @@
 from __future__ import annotations
 
 import importlib
+from types import CodeType
 from typing import Any
 
 from cloudpickle_jx._core.registry import Backend
+from cloudpickle_jx._reducers.code.writing import reduce_code_alone
 
 
 def _pickler(file: Any, **options: Any) -> Any:
     # By default dill binds a function to the loader's __main__, where its globals are missing.
-    return importlib.import_module("dill").Pickler(file, recurse=True, **options)
+    pickler = importlib.import_module("dill").Pickler(file, recurse=True, **options)
+    pickler.reducer_override = _reduce_code
+    return pickler
+
+
+def _reduce_code(obj: Any) -> Any:
+    """dill would hand one Python's bytecode to another, which can crash it."""
+    return reduce_code_alone(obj) if type(obj) is CodeType else NotImplemented
 
 
 def _unpickler(file: Any, **options: Any) -> Any:

@@ -101,7 +101,7 @@ class Parts:
             return Node("name", (pickle.whichmodule(obj, reduction), reduction), True)  # type: ignore[attr-defined]
         function, arguments, state, items, pairs, setter = (*reduction, None, None, None, None)[:6]
         if issubclass(cls, (set, frozenset, weakref.WeakSet)) and not has_own_reduce(cls, weakref.WeakSet):
-            arguments = (frozenset(obj),)  # Their reductions list the members in hash order.
+            arguments = cls, frozenset(obj)  # Their reductions list the members in hash order.
         if setter is None and definer(cls, "__setstate__") is None:
             state = _attributes(state)
         children = function, arguments, state, tuple(items or ()), tuple(map(tuple, pairs or ())), setter
@@ -123,7 +123,16 @@ def _attributes(state: Any) -> Any:
 def _without_layout(obj: Any) -> Node | None:
     """For the libraries whose reductions tell how or where their data lies in memory."""
     numpy, torch = sys.modules.get("numpy"), sys.modules.get("torch")
-    if type(obj) is getattr(numpy, "ndarray", None) and not obj.dtype.hasobject:
+    if type(obj) is getattr(sys.modules.get("pandas"), "DataFrame", None):
+        # Its blocks tell in what steps it was built.
+        columns = tuple((column.dtype, column.values) for _, column in obj.items())
+        parts = obj.index, obj.columns, columns, obj.attrs, obj.flags.allows_duplicate_labels
+        return Node("frame", parts, False)
+    if type(obj) is getattr(numpy, "ndarray", None):
+        if obj.dtype.names:  # The gaps between its fields may hold anything.
+            return Node("array", (obj.dtype, obj.shape, *(obj[name] for name in obj.dtype.names)), False)
+        if obj.dtype.hasobject:
+            return Node("array", (obj.dtype, obj.shape, obj.flatten().tolist()), False)
         data = obj.reshape(-1) if obj.flags.c_contiguous else obj.flatten()
         raw = pickle.PickleBuffer(data.view("uint8")) if obj.nbytes else b""
         return Node("array", (obj.dtype, obj.shape, raw), False)

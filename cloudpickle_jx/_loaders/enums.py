@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 from typing import Any
 
 from cloudpickle_jx._core.ownership import is_defined_here, note_received
@@ -11,9 +12,33 @@ def compiled_base(cls: type) -> Any:
     return next(base for base in cls.__mro__ if type(vars(base).get("__new__")) is type(object.__new__))
 
 
+class _NoHook:
+    __slots__ = ()
+
+    def __init_subclass__(cls) -> None:
+        """Calls no other."""
+
+
+def _without_subclass_hooks(metaclass: Any) -> Any:
+    """A metaclass whose classes find `_NoHook`'s __init_subclass__ before that of any base."""
+
+    def mro(cls: type) -> list[type]:
+        return [cls, _NoHook, *type.mro(cls)[1:]]
+
+    return type(metaclass.__name__, (metaclass,), {"mro": mro})
+
+
 def make_enum(
-    track: Any, identity: str, metaclass: Any, name: str, bases: tuple[type, ...], boundary: Any, recipes: Any
+    track: Any,
+    identity: str,
+    metaclass: Any,
+    name: str,
+    bases: tuple[type, ...],
+    boundary: Any,
+    recipes: Any,
+    created: list[type] | None,
 ) -> Any:
+    """With `created`, no hook of its bases or metaclass runs, and the new class is put in that list."""
     remaining = iter(recipes)
 
     def new_member(cls: Any, *placeholder: Any) -> Any:
@@ -25,13 +50,20 @@ def make_enum(
         vars(member)["_value_"] = value
         return member
 
-    body = metaclass.__prepare__(name, bases)
+    maker = metaclass if created is None else enum.EnumMeta
+    body = maker.__prepare__(name, bases)
     body["__new__"] = new_member
     body["__init__"] = lambda *arguments: None
     for position, (member_name, _, _) in enumerate(recipes):
         body[member_name] = position
     options = {} if boundary is None else {"boundary": boundary}
-    skeleton = metaclass.__new__(metaclass, name, bases, body, **options)
+    if created is None:
+        skeleton = maker.__new__(metaclass, name, bases, body, **options)
+    else:
+        skeleton = maker.__new__(_without_subclass_hooks(metaclass), name, bases, body, **options)
+        type.__setattr__(skeleton, "__class__", metaclass)
+        type.__setattr__(skeleton, "__bases__", bases)  # This works the MRO out again.
+        created.append(skeleton)
     del skeleton.__init__, skeleton.__new_member__
     cls = track(identity, skeleton)
     if cls is skeleton:

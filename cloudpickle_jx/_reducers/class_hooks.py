@@ -88,11 +88,18 @@ class Creation(NamedTuple):
     finishing: tuple[Any, ...]
 
 
+def needs_keywords(dump: Dump, cls: type) -> bool:
+    """Whether, without the keywords of the class statement, a hook would fail or misfile the class."""
+    hooks = _subclass_hooks(cls) + _meta_hooks(cls)
+    return any(hook.requires_keyword() for hook in hooks) or (
+        any(hook.reads_keywords() for hook in hooks) and any(_entries(dump, cls, hooks))
+    )
+
+
 def creation_of(dump: Dump, cls: type) -> Creation | None:
     """None if the class is best made the usual way, by calling its metaclass."""
     metaclass: type = type(cls)
-    subclass_hooks = _hooks(cls.__mro__[1:], "__init_subclass__")
-    meta_hooks = _hooks(metaclass.__mro__, "__prepare__", "__new__", "__init__")
+    subclass_hooks, meta_hooks = _subclass_hooks(cls), _meta_hooks(cls)
     hooks = subclass_hooks + meta_hooks
     if not hooks or _is_compiled(metaclass):
         return None
@@ -118,6 +125,14 @@ def creation_of(dump: Dump, cls: type) -> Creation | None:
     created: list[type] = []
     maker = call(functools.partial, shipped.CREATE_CLASS, metaclass, created)
     return Creation(maker, (created, hook_to_run, [tuple(entry) for entry in imported]))
+
+
+def _subclass_hooks(cls: type) -> list[_Hook]:
+    return _hooks(cls.__mro__[1:], "__init_subclass__")
+
+
+def _meta_hooks(cls: type) -> list[_Hook]:
+    return _hooks(inspect.getmro(type(cls)), "__prepare__", "__new__", "__init__")
 
 
 def _hooks(classes: tuple[type, ...], *names: str) -> list[_Hook]:

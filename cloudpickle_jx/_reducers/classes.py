@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import abc
+import enum
 import importlib
 import operator
 import sys
@@ -19,6 +20,7 @@ from cloudpickle_jx._reducers import shipped
 from cloudpickle_jx._reducers.attributes import is_static_type
 from cloudpickle_jx._reducers.class_hooks import creation_of
 from cloudpickle_jx._reducers.generated import recipe_for
+from cloudpickle_jx._reducers.incidental import drop_incidental
 from cloudpickle_jx._reducers.names import names_of
 from cloudpickle_jx._reducers.type_hints import annotations_of
 from cloudpickle_jx._reducers.versions import by_version, is_stored
@@ -62,6 +64,8 @@ def reduce_class(dump: Dump, cls: type) -> Reduction:
     upstream = dump.destination.upstream
     if cls is typing.Union:  # From 3.14 on it is types.UnionType too, which cannot be subscripted before.
         return getattr, (typing, "Union")
+    if cls is enum.EnumMeta:  # From 3.11 on its own name is EnumType.
+        return getattr, (enum, "EnumMeta")
     if is_static_type(cls):
         if id(cls) in _STATIC_BY_NAME:
             return NotImplemented
@@ -154,22 +158,12 @@ def attributes_of(dump: Dump, cls: type) -> dict[str, Any]:
     if isinstance(cls, abc.ABCMeta):
         attributes[ABC_REGISTRY_KEY] = registered_with(cls)
     if dump.destination.is_fingerprint:
-        _drop_incidental(cls, attributes)
+        drop_incidental(cls, attributes)
     # A skeleton has some special names from the start, so a loaded class has them in another order.
     # They are sorted in reverse, since setting __module__ deletes __firstlineno__.
     special = sorted(filter(_is_special, attributes), reverse=True)
     ordinary = [name for name in attributes if not _is_special(name)]
     return {names.of(name): attributes[name] for name in ordinary + special}
-
-
-def _drop_incidental(cls: type, attributes: dict[str, Any]) -> None:
-    """Leaves out of a fingerprint what differs between two runs of the same class statement."""
-    attributes.pop("__firstlineno__", None)
-    attributes.pop("__static_attributes__", None)
-    if "__dataclass_fields__" in attributes and str(cls.__doc__).startswith(f"{cls.__name__}("):
-        del attributes["__doc__"]  # A generated one shows the defaults, with their addresses.
-    if not attributes.get("__annotations__"):  # Python adds an empty one at the first look.
-        attributes.pop("__annotations__", None)
 
 
 def registrations_of(dump: Dump, cls: type) -> dict[str, Any]:

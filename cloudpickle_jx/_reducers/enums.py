@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import enum
+import operator
 from typing import Any
 
 from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.ownership import tracking_id
-from cloudpickle_jx._core.standins import Reduced, Reduction, call, last_of
+from cloudpickle_jx._core.standins import Reduced, Reduction, build_then, call, last_of
 from cloudpickle_jx._loaders.enums import compiled_base
+from cloudpickle_jx._reducers import shipped
 from cloudpickle_jx._reducers.attributes import declared_slots, definer, has_own_reduce, is_static_type
+from cloudpickle_jx._reducers.class_hooks import creation_of, needs_keywords
 from cloudpickle_jx._reducers.classes import attributes_of, registrations_of
 from cloudpickle_jx._reducers.names import names_of
 
@@ -55,7 +58,8 @@ def reduce_enum(dump: Dump, cls: Any) -> Reduction:
         names[name]: names.keyed(_extras(member)) for name, member in members.items() if member._name_ == name
     }
     identity = tracking_id(upstream, cls)
-    if not any(extras.values()) and _is_made_from_values(cls):
+    creation = creation_of(dump, cls) if needs_keywords(dump, cls) else None
+    if creation is None and not any(extras.values()) and _is_made_from_values(cls):
         values = {names[name]: member._value_ for name, member in members.items()}
         arguments = cls.__bases__, class_name, names[cls.__qualname__], values, module, identity, None
         return (
@@ -67,13 +71,11 @@ def reduce_enum(dump: Dump, cls: Any) -> Reduction:
             upstream.fill_class,
         )
     recipes = [(names[name], member._value_, _data_of(member)) for name, member in members.items()]
-    # From 3.11 on its own name is EnumType.
-    metaclass = call(getattr, enum, "EnumMeta") if type(cls) is enum.EnumMeta else type(cls)
     making = (
         format.VERSION,
         upstream.track,
         identity,
-        metaclass,
+        type(cls),
         class_name,
         cls.__bases__,
         boundary,
@@ -83,7 +85,12 @@ def reduce_enum(dump: Dump, cls: Any) -> Reduction:
     if registrations := registrations_of(dump, cls):
         fill = Reduced(last_of(registrations, fill))
     state = format.VERSION, fill, attributes, extras
-    return format.make_enum, making, state, None, None, format.fill_enum
+    if creation is None:
+        return format.make_enum, making, state, None, None, format.fill_enum
+    # By the second step the class is filled, so any harmless function does as its filler.
+    finishing = operator.is_, (attributes,), *creation.finishing
+    steps = [call(format.fill_enum, cls, state), call(shipped.FINISH_CLASS, cls, finishing)]
+    return build_then(format.make_enum, (*making, creation.finishing[0]), steps)
 
 
 def _is_from_library(cls: type, name: str) -> bool:

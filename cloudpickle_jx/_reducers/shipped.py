@@ -68,6 +68,19 @@ def _finish_class(cls: Any, state: tuple[Any, ...]) -> None:
             (collection.append if isinstance(collection, list) else collection.add)(cls)
 
 
+def _create_value(cls: Any, base: Any, base_arguments: tuple[Any, ...], arguments: tuple[Any, ...]) -> Any:
+    # The class's own __new__ may hand out an interned instance, so it has its turn, as under pickle.
+    # But it may mean something else by these arguments, so its result counts only if the value is right.
+    value = base.__new__(cls, *base_arguments)
+    try:
+        own = cls.__new__(cls, *arguments)
+        if type(own) is cls and (base.__eq__ is object.__eq__ or base.__eq__(own, value) is True):
+            return own
+    except Exception:
+        pass
+    return value
+
+
 _NO_GLOBALS = {"__builtins__": builtins}
 
 
@@ -79,4 +92,5 @@ def _by_value(function: Any) -> FunctionType:
 
 
 CREATE_CLASS = _by_value(_create_class)
+CREATE_VALUE = _by_value(_create_value)
 FINISH_CLASS = _by_value(_finish_class)

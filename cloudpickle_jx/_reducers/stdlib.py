@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import collections
 import dataclasses
 import functools
 import gc
@@ -13,17 +12,9 @@ from types import MappingProxyType
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
-from cloudpickle_jx._core.hooks import get_state, reduce_ex
-from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.standins import Reduction, build_then, call
-from cloudpickle_jx._reducers.attributes import (
-    definer,
-    has_own_reduce,
-    is_static_type,
-    own_state,
-    restoring,
-    slot_values,
-)
+from cloudpickle_jx._reducers import subclasses
+from cloudpickle_jx._reducers.attributes import has_own_reduce, is_static_type, own_state, restoring
 from cloudpickle_jx.errors import refusal, type_name
 
 _DATACLASS_MARKERS = {
@@ -111,38 +102,6 @@ def _reduce_text_file(dump: Dump, file: Any) -> Reduction:
     return dump.destination.upstream.reducers[io.TextIOWrapper](file)
 
 
-def _reduce_dict_subclass(dump: Dump, mapping: Any) -> Reduction:
-    """The base's own reduction drops the attributes, and calls the subclass with the base's arguments."""
-    steps = [call(dict.update, mapping, dict(dict.items(mapping)))]
-    if isinstance(mapping, collections.defaultdict):
-        factory = vars(collections.defaultdict)["default_factory"].__get__(mapping)
-        steps.insert(0, call(collections.defaultdict.__init__, mapping, factory))
-    return build_then(dict.__new__, (type(mapping),), [*steps, *restoring(mapping, own_state(mapping))])
-
-
-def _reduce_with_attributes(dump: Dump, obj: Any) -> Reduction:
-    """Adds a subclass's attributes to a reduction that knows nothing of them, as a date's or a path's."""
-    users = [base for base in type(obj).__mro__ if "__slots__" in vars(base) and not _is_standard_class(base)]
-    attributes = getattr(obj, "__dict__", {})
-    slots = {descriptor.__name__: value for descriptor, value in slot_values(obj, users)}
-    if not attributes and not slots:
-        return NotImplemented
-    reduction = reduce_ex(obj, dump.protocol)
-    if getattr(definer(type(obj), "__getstate__"), "__module__", None) == "random":
-        # The state that Random gives is that of the generator alone.
-        steps = [*restoring(obj, reduction[2]), call(dict.update, call(vars, obj), attributes)]
-        return build_then(reduction[0], reduction[1], steps)
-    if isinstance(reduction, str) or len(reduction) > 2:
-        return reduction
-    has_own_state = definer(type(obj), "__getstate__") not in (None, object)
-    state = get_state(obj) if has_own_state else (attributes, slots) if slots else attributes
-    return build_then(reduction[0], reduction[1], restoring(obj, state))
-
-
-def _is_standard_class(cls: type) -> bool:
-    return is_standard(sys.modules.get(cls.__module__))
-
-
 BY_EXACT_TYPE: dict[type, Any] = {
     io.TextIOWrapper: _reduce_text_file,
     **dict.fromkeys(_DATACLASS_MARKERS, _reduce_marker),
@@ -151,8 +110,6 @@ BY_EXACT_TYPE: dict[type, Any] = {
     struct.Struct: _reduce_struct,
 }
 _BY_BASE: dict[type, Any] = {
-    collections.Counter: _reduce_dict_subclass,
-    collections.defaultdict: _reduce_dict_subclass,
     property: _reduce_property,
     classmethod: _reduce_method_wrapper,
     staticmethod: _reduce_method_wrapper,
@@ -177,13 +134,9 @@ def _rule_for_static_type(cls: type) -> Any:
 
 
 def _rule_for_subclass(cls: type) -> Any:
-    if cls in (property, classmethod, staticmethod, collections.Counter, collections.defaultdict):
+    if cls in (property, classmethod, staticmethod):
         return None
     if issubclass(cls, _BASES):
         base = next(base for base in _BASES if issubclass(cls, base))
         return None if has_own_reduce(cls, base) else _BY_BASE[base]
-    if cls.__reduce__ is object.__reduce__ and cls.__reduce_ex__ is object.__reduce_ex__:
-        return None
-    reducing = {definer(cls, "__reduce__") or object, definer(cls, "__reduce_ex__") or object} - {object}
-    inherits = reducing and all(map(_is_standard_class, reducing)) and not _is_standard_class(cls)
-    return _reduce_with_attributes if inherits else None
+    return subclasses.rule_for(cls)

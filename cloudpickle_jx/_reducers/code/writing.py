@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import marshal
 import operator
 import types
 import weakref
@@ -44,6 +45,16 @@ def code_for(dump: Dump, code: CodeType, qualname: str, namespace: dict[str, Any
 
 def reduce_code(dump: Dump, code: CodeType) -> Reduction:
     return last_of(code_for(dump, code, getattr(code, "co_qualname", code.co_name), {}))
+
+
+def reduce_code_alone(code: CodeType) -> Reduction:
+    """For a pickler that is not ours. The writer's own Python gets the code back just as it is."""
+    found = source_of(code, {})
+    source = _NOT_FOUND if found is None else tuple(found)
+    qualname = getattr(code, "co_qualname", code.co_name)
+    recipe = PYTHON, qualname, code.co_name, code.co_freevars, code.co_flags, source
+    built = call(by_version(marshal.loads, format.ignore_code), marshal.dumps(code))
+    return _SELECT, ((recipe, built), -1)
 
 
 def mark_generated(dump: Dump, code: CodeType) -> None:
