@@ -58,7 +58,7 @@ public final class Memory {
     Output length = new Output(4);
     long next = address;
     for (Output chunk : chunks) {
-      length.truncate(0);
+      length.resize(0);
       length.writeBits(chunk.size(), 4);
       next = exportBytes(length, next, checksum);
       next = exportBytes(chunk, next, checksum);

@@ -78,7 +78,8 @@ public final class DirectCopy {
       giveUp();
       return object;
     }
-    index.add(object, add(object, shell, codec));
+    add(object, shell, codec);
+    index.add();
     return shell;
   }
 
@@ -99,11 +100,10 @@ public final class DirectCopy {
     return position != 0 && position < complete ? twins.get(position) : shares(object) ? object : null;
   }
 
-  private int add(Object original, Object twin, Codec codec) {
+  private void add(Object original, Object twin, Codec codec) {
     originals.add(original);
     twins.add(twin);
     codecs.add(codec);
-    return originals.size() - 1;
   }
 
   /** Null for an object that is shared. */

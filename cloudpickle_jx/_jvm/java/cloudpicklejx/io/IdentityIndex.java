@@ -11,8 +11,14 @@ import java.util.BitSet;
  */
 public final class IdentityIndex {
   private final ObjectList objects;
-  private final BitSet indexed = new BitSet();
+  /** The positions that are in the list and not in the index. Null if only 0 is. */
+  private BitSet skipped;
   private int[] cells = new int[64];
+  /** One more than the last position that was added or skipped. */
+  private int end = 1;
+  /** Where the last search that failed ended, and the part of its hash that a cell holds. */
+  private int vacancy;
+  private int vacancyHash;
 
   /** Position 0 of the list is never indexed. */
   public IdentityIndex(ObjectList objects) {
@@ -24,13 +30,36 @@ public final class IdentityIndex {
     int hash = System.identityHashCode(key);
     int[] all = cells;
     int mask = all.length - 1;
-    for (int i = hash & mask; all[i] != 0; i = i + 1 & mask) {
-      int cell = all[i];
+    int i = hash & mask;
+    for (int cell; (cell = all[i]) != 0; i = i + 1 & mask) {
       if (((cell ^ hash) & ~mask) == 0 && objects.get(cell & mask) == key) {
         return cell & mask;
       }
     }
+    vacancy = i;
+    vacancyHash = hash & ~mask;
     return 0;
+  }
+
+  /** Indexes the list's new last object, which the last call of {@link #get} has just failed to find. */
+  public void addMissed() {
+    cells[vacancy] = vacancyHash | end;
+    reserve(++end);
+  }
+
+  /** Indexes the list's new last object. */
+  public void add() {
+    place(end);
+    reserve(++end);
+  }
+
+  /** Leaves out the list's new last object. */
+  public void skip() {
+    if (skipped == null) {
+      skipped = new BitSet();
+    }
+    skipped.set(end);
+    reserve(++end);
   }
 
   /** Makes room for the list to reach this size. */
@@ -45,19 +74,15 @@ public final class IdentityIndex {
       throw new Refusal("one dump holds at most 2^29 Java objects");
     }
     cells = new int[Integer.highestOneBit((int) size - 1) << 2];
-    for (int position = indexed.nextSetBit(0); position >= 0; position = indexed.nextSetBit(position + 1)) {
-      place(objects.get(position), position);
+    for (int position = 1; position < end; position++) {
+      if (skipped == null || !skipped.get(position)) {
+        place(position);
+      }
     }
   }
 
-  public void add(Object key, int position) {
-    reserve(position + 1L);
-    indexed.set(position);
-    place(key, position);
-  }
-
-  private void place(Object key, int position) {
-    int hash = System.identityHashCode(key);
+  private void place(int position) {
+    int hash = System.identityHashCode(objects.get(position));
     int[] all = cells;
     int mask = all.length - 1;
     int i = hash & mask;

@@ -8,6 +8,8 @@ public final class IntList {
   private static final int PAGE = 1 << SHIFT;
 
   private int[][] pages = {new int[16]};
+  /** The last page. */
+  private int[] tail = pages[0];
   private int capacity = 16;
   private int size;
 
@@ -20,7 +22,11 @@ public final class IntList {
   }
 
   public void add(int value) {
-    set(size, value);
+    if (size < capacity && capacity - size <= PAGE) {
+      tail[size++ & PAGE - 1] = value;
+    } else {
+      set(size, value);
+    }
   }
 
   /** Grows the list where the index is past its end. */
@@ -53,14 +59,14 @@ public final class IntList {
   private void grow() {
     if (capacity < PAGE) {
       capacity *= 2;
-      pages[0] = Arrays.copyOf(pages[0], capacity);
+      tail = pages[0] = Arrays.copyOf(pages[0], capacity);
       return;
     }
     int page = capacity >>> SHIFT;
     if (page == pages.length) {
       pages = Arrays.copyOf(pages, page * 2);
     }
-    pages[page] = new int[PAGE];
+    tail = pages[page] = new int[PAGE];
     capacity = Math.addExact(capacity, PAGE);
   }
 

@@ -11,6 +11,8 @@ public final class ObjectList {
   private static final int PAGE = 1 << SHIFT;
 
   private Object[][] pages = {new Object[32]};
+  /** The last page. */
+  private Object[] tail = pages[0];
   private int capacity = 32;
   private int size;
 
@@ -23,7 +25,10 @@ public final class ObjectList {
   }
 
   public void add(Object value) {
-    set(size, value);
+    if (size == capacity) {
+      grow();
+    }
+    tail[size++ & PAGE - 1] = value;
   }
 
   /** Grows the list where the index is past its end. */
@@ -40,14 +45,14 @@ public final class ObjectList {
   private void grow() {
     if (capacity < PAGE) {
       capacity *= 2;
-      pages[0] = Arrays.copyOf(pages[0], capacity);
+      tail = pages[0] = Arrays.copyOf(pages[0], capacity);
       return;
     }
     int page = capacity >>> SHIFT;
     if (page == pages.length) {
       pages = Arrays.copyOf(pages, page * 2);
     }
-    pages[page] = new Object[PAGE];
+    tail = pages[page] = new Object[PAGE];
     capacity = Math.addExact(capacity, PAGE);
   }
 }

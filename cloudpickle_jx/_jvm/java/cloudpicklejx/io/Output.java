@@ -11,6 +11,8 @@ public final class Output {
   /** The most that one object's own data may take. */
   public static final int LIMIT = 2_000_000_000;
 
+  /** The most bytes that a count takes. */
+  public static final int COUNT_SIZE = 5;
   private static final InstanceField STRING_BYTES = InstanceField.find(String.class, "value");
 
   private byte[] bytes;
@@ -33,7 +35,8 @@ public final class Output {
     return size;
   }
 
-  public void truncate(int newSize) {
+  /** Drops bytes from the end, or takes in those that were put into reserved room. */
+  public void resize(int newSize) {
     size = newSize;
   }
 
@@ -62,16 +65,19 @@ public final class Output {
 
   /** Seven bits to a byte, lowest first. */
   public void writeCount(int count) {
-    reserve(5);
-    byte[] target = bytes;
-    int at = size;
+    size = putCount(reserve(COUNT_SIZE), size, count);
+  }
+
+  /** Writes a count into room that was reserved, and returns the position after it. */
+  public static int putCount(byte[] target, int position, int count) {
+    int at = position;
     int rest = count;
     while (rest >>> 7 != 0) {
       target[at++] = (byte) (rest | 0x80);
       rest >>>= 7;
     }
     target[at] = (byte) rest;
-    size = at + 1;
+    return at + 1;
   }
 
   public void write(byte[] source, int from, int length) {
@@ -86,10 +92,16 @@ public final class Output {
     byte[] compact = (byte[]) STRING_BYTES.get(text);
     if (compact.length == length) {
       // The JVM keeps this string in Latin-1 already.
-      writeCount(length << 1);
-      write(compact, 0, length);
-      return;
+      int at = putCount(reserve((long) COUNT_SIZE + length), size, length << 1);
+      System.arraycopy(compact, 0, bytes, at, length);
+      size = at + length;
+    } else {
+      writeCodeUnits(text);
     }
+  }
+
+  private void writeCodeUnits(String text) {
+    int length = text.length();
     int seen = 0;
     for (int i = 0; i < length; i++) {
       seen |= text.charAt(i);
@@ -114,10 +126,12 @@ public final class Output {
     return ByteBuffer.wrap(bytes, size - length, length).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  private void reserve(long more) {
+  /** Makes room for more bytes, and returns the {@link #buffer}. */
+  public byte[] reserve(long more) {
     if (size + more > bytes.length) {
       grow(size + more);
     }
+    return bytes;
   }
 
   private void grow(long needed) {

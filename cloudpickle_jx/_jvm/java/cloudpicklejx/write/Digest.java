@@ -210,7 +210,7 @@ public final class Digest implements RecordSink {
         externals.add(entry.external);
       }
       sha.update(out.buffer(), 0, out.size());
-      out.truncate(0);
+      out.resize(0);
     }
     return sha.digest(out.toArray());
   }

@@ -2,7 +2,7 @@ package cloudpicklejx.write;
 
 import cloudpicklejx.io.IntList;
 
-/** Which node refers to which. */
+/** Which node refers to which. A node that refers only to strings has no edges. */
 final class Edges {
   /** Each node's number of edges, followed by their targets. */
   private final IntList edges = new IntList();

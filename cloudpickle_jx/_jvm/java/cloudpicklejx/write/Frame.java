@@ -10,6 +10,8 @@ final class Frame {
   int firstReference;
   int firstTarget;
   int nextTarget;
+  /** Whether it refers to anything but strings. */
+  boolean hasTargets;
   /** An array whose elements are read only when their turn comes, as the JDK reads them. */
   Object[] elements;
   int elementCount;

@@ -106,18 +106,34 @@ public final class GraphWriter {
 
   /** Elements tend to bring objects of their own, and regrowing the index is dear. */
   void expect(int elements) {
-    nodes.index.reserve(nodes.size() + 2L * Math.min(elements, 1 << 19));
+    int records = 2 * Math.min(elements, 1 << 19);
+    nodes.index.reserve((long) nodes.size() + records);
+    sink.expect(records);
   }
 
   int visitString(String text) {
     int node = nodes.index.get(text);
-    Codec constant = node == 0 && shared == null ? statics.stringCodec(text) : null;
-    if (constant != null) {
-      int type = typeOf(constant);
-      node = addNode(text, type, true);
-      record.writeLeaf(node, type, constant, text);
+    if (node != 0) {
+      return node;
     }
-    return node != 0 ? node : addString(text, true);
+    if (shared != null || statics.stringCodec(text) != null) {
+      return visitOddString(text);
+    }
+    node = nodes.add(text, 0, 0);
+    nodes.index.addMissed();
+    sink.addString(node, text);
+    return node;
+  }
+
+  private int visitOddString(String text) {
+    if (shared != null) {
+      return addString(text, true);
+    }
+    Codec constant = statics.stringCodec(text);
+    int type = typeOf(constant);
+    int node = addNode(text, type, true);
+    record.writeLeaf(node, type, constant, text);
+    return node;
   }
 
   private int addString(String text, boolean isShared) {
@@ -132,16 +148,17 @@ public final class GraphWriter {
 
   /** The object's node. If the object is new, its record is opened. */
   int visit(Object object) {
+    Treatment treatment = treatmentOf(object.getClass());
     int node = nodes.index.get(object);
     if (node != 0) {
       externals.noteShared(node, nodes);
       return node;
     }
-    Treatment treatment = treatmentOf(object.getClass());
     if (treatment.uniformType == 0 || treatment.mayBeConstant && statics.constantCodec(object) != null) {
       return visitOdd(object, true);
     }
-    node = addNode(object, treatment.uniformType, true);
+    node = nodes.add(object, treatment.uniformType, record.openNode());
+    nodes.index.addMissed();
     record.open(node, treatment.uniformType, false, treatment.codec, object);
     return node;
   }
@@ -216,7 +233,9 @@ public final class GraphWriter {
   private int addNode(Object object, int type, boolean isShared) {
     int node = nodes.add(object, type, record.openNode());
     if (isShared) {
-      nodes.index.add(object, node);
+      nodes.index.add();
+    } else {
+      nodes.index.skip();
     }
     return node;
   }
@@ -306,7 +325,9 @@ public final class GraphWriter {
     } catch (Refusal e) {
       throw refusal = e.blame(frame.node, nodes.object(frame.node));
     }
-    nodes.edges.add(frame.node, record.references, frame.firstReference, record.referenceCount);
+    if (frame.hasTargets) {
+      nodes.edges.add(frame.node, record.references, frame.firstReference, record.referenceCount);
+    }
   }
 
   void checkNotRefused() {

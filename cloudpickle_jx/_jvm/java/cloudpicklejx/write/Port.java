@@ -81,7 +81,7 @@ public final class Port {
   /** Returns the address after them. */
   public long exportNames(long address) {
     long end = Memory.exportBytes(writer.newClassNames, address);
-    writer.newClassNames.truncate(0);
+    writer.newClassNames.resize(0);
     return end;
   }
 

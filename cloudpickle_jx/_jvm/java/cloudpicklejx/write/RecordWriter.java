@@ -58,13 +58,18 @@ public final class RecordWriter {
       int node = writer.visitString((String) target);
       references[position] = node;
     } else {
-      if (targetCount == targets.length) {
-        targets = Arrays.copyOf(targets, IntList.grown(targetCount));
-        targetReferences = Arrays.copyOf(targetReferences, targets.length);
-      }
-      targets[targetCount] = target;
-      targetReferences[targetCount++] = position;
+      addTarget(target, position);
     }
+  }
+
+  private void addTarget(Object target, int position) {
+    if (targetCount == targets.length) {
+      targets = Arrays.copyOf(targets, IntList.grown(targetCount));
+      targetReferences = Arrays.copyOf(targetReferences, targets.length);
+    }
+    targets[targetCount] = target;
+    targetReferences[targetCount++] = position;
+    top.hasTargets = true;
   }
 
   /** Refers to a copy of the target that nothing else will refer to. */
@@ -80,6 +85,7 @@ public final class RecordWriter {
       return;
     }
     writer.expect(count);
+    top.hasTargets = true;
     top.elements = elements;
     top.elementCount = count;
     top.nextElement = 0;
@@ -169,8 +175,11 @@ public final class RecordWriter {
   }
 
   void writeLeaf(int node, int type, Codec codec, Object object) {
+    Frame outer = top;
     open(node, type, false, codec, object);
-    close(top);
+    if (top != outer) {
+      close(top);
+    }
   }
 
   private void writeTargets() {
@@ -208,6 +217,7 @@ public final class RecordWriter {
     frame.node = node;
     frame.type = type;
     frame.isReplacement = isReplacement;
+    frame.hasTargets = false;
     frame.firstByte = data.size();
     frame.firstReference = referenceCount;
     frame.firstTarget = frame.nextTarget = targetCount;
@@ -216,6 +226,9 @@ public final class RecordWriter {
       codec.write(object, this);
     } catch (Throwable e) {
       fail(frame, e);
+    }
+    if (!frame.hasTargets && frame.rest == null) {
+      close(frame);
     }
   }
 
@@ -245,7 +258,7 @@ public final class RecordWriter {
   }
 
   private void drop(Frame frame) {
-    data.truncate(frame.firstByte);
+    data.resize(frame.firstByte);
     referenceCount = frame.firstReference;
     targetCount = frame.firstTarget;
     if (frame.elements != null) {

@@ -17,7 +17,9 @@ public final class Records implements RecordSink {
   /** Strings are type 0 and have entries of their own, which leaves this tag free. */
   public static final int HEADER = 3;
 
-  private static final int CHUNK = 1 << 18;
+  private static final int CHUNK = 1 << 16;
+  /** For how many references room is made at a time. A power of two. */
+  private static final int FEW = 256;
 
   /** A batch's types come first, so that the reader knows its classes before it makes any object. */
   private Output head = new Output(1024);
@@ -28,6 +30,11 @@ public final class Records implements RecordSink {
   Records() {
     head.writeCount(HEADER);
     head.writeCount(Classes.THIS_JDK);
+  }
+
+  @Override
+  public void expect(int records) {
+    out.reserve(Math.min(16L * records, CHUNK - out.size()));
   }
 
   @Override
@@ -48,28 +55,37 @@ public final class Records implements RecordSink {
   public void add(Frame frame, RecordWriter record) {
     int size = record.data.size() - frame.firstByte;
     Output target = writesToHead ? head : room(size);
-    target.writeCount(RECORD + frame.type * 2 + (frame.isReplacement ? 1 : 0));
-    target.writeCount(frame.node);
-    target.writeCount(record.referenceCount - frame.firstReference);
-    for (int i = frame.firstReference; i < record.referenceCount; i++) {
-      target.writeCount(record.references[i]);
+    int[] references = record.references;
+    int end = record.referenceCount;
+    byte[] bytes = target.reserve(size + Output.COUNT_SIZE * (4L + Math.min(end - frame.firstReference, FEW)));
+    int at = Output.putCount(bytes, target.size(), RECORD + frame.type * 2 + (frame.isReplacement ? 1 : 0));
+    at = Output.putCount(bytes, at, frame.node);
+    at = Output.putCount(bytes, at, end - frame.firstReference);
+    for (int i = frame.firstReference; i < end; i++) {
+      if ((i - frame.firstReference & FEW - 1) == FEW - 1) {
+        target.resize(at);
+        bytes = target.reserve(size + Output.COUNT_SIZE * (FEW + 1L));
+      }
+      at = Output.putCount(bytes, at, references[i]);
     }
-    target.writeCount(size);
-    target.write(record.data.buffer(), frame.firstByte, size);
+    at = Output.putCount(bytes, at, size);
+    System.arraycopy(record.data.buffer(), frame.firstByte, bytes, at, size);
+    target.resize(at + size);
   }
 
   @Override
   public void addString(int node, String text) {
     Output target = room(text.length());
-    target.writeCount(STRING);
-    target.writeCount(node);
+    byte[] bytes = target.reserve(1 + Output.COUNT_SIZE);
+    bytes[target.size()] = STRING;
+    target.resize(Output.putCount(bytes, target.size() + 1, node));
     target.writeString(text);
   }
 
   private Output room(int size) {
     if (out.size() + (long) size > CHUNK && out.size() > 0) {
       chunks.add(out);
-      out = new Output(CHUNK + CHUNK / 64);
+      out = new Output(CHUNK + CHUNK / 32);
     }
     return out;
   }
