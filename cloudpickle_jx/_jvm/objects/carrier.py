@@ -87,6 +87,8 @@ class JavaCarrier(Carrier):
                 self.anchor, java_reducers(dump.dispatch_table), dump.protocol, earlier.history()
             )
             self._graph.earlier, self._graph.tracing = earlier.closers, dump.tracing
+            # A Pickler of the user's may have no memo, or may call a reducer and drop the result.
+            self._graph.writes_in_order = not (dump.session.reusable or dump.tracing)
         return self._graph
 
     def _reduce_class(self, cls: Any) -> Reduction:

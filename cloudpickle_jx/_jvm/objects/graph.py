@@ -8,7 +8,6 @@ Python code never meets an unfinished Java object outside a cycle.
 from __future__ import annotations
 
 import functools
-import itertools
 import operator
 import pickle
 import weakref
@@ -28,6 +27,8 @@ from cloudpickle_jx.errors import also_a, refusal
 
 #: How often a graph may cross from Python into Java and back before the rest waits in a queue.
 _NESTING = 8
+#: From this many roots in a row on, each is fetched as "the next one" and not by its number.
+_LONG_RUN = 16
 
 
 class JavaGraph:
@@ -40,6 +41,12 @@ class JavaGraph:
     #: The tables of earlier dumps, as pickle has memoized them.
     earlier: Sequence[StandIn] = ()
     tracing = False
+    #: Whether every reduction is sure to be written, once and in the order in which it was made.
+    writes_in_order = False
+    #: The roots so far, and the first of the last ones that needed nothing but their number.
+    _root_count = _first_of_run = 0
+    #: Once that run is long: the reduction that all its further roots share.
+    _next_of_run: Reduction = None
     #: The class of the last root's wrapper.
     _wrapper_class: Any = None
     #: How many roots are in the middle of writing their externals.
@@ -51,7 +58,6 @@ class JavaGraph:
         self.protocol = protocol
         self.reducers = reducers
         self.port = java.Port(java.classes, history, [cls.class_ for cls in reducers] if reducers else None)
-        self._root_numbers = itertools.count()
         #: By node: the step that writes each external found so far.
         self.supplies: dict[int, _Supply] = {}
         #: The steps that the outermost root has yet to write.
@@ -66,7 +72,7 @@ class JavaGraph:
         if cls not in self.reducers and is_customized(cls):
             # The methods are inherited or were set by hand, so the writer does not look out for the class.
             return reduce_customized
-        add, anchor, numbers = self.port.add, self.anchor, self._root_numbers
+        add = self.port.add
         is_array = issubclass(cls, _jpype._JArray)
 
         def reduce(obj: Any) -> Reduction:
@@ -78,15 +84,25 @@ class JavaGraph:
                     simple = self.port.addAs(obj, cls)
             except jpype.JException as error:
                 raise self.explain(error) from None
+            self._root_count += 1
             if simple and not is_array and not obj.__dict__:
-                return anchor, (next(numbers),)
-            reduction = (anchor, (next(numbers),)) if simple else self._reduce_root(cls, next(numbers))
+                return self._next_of_run or self._reduce_simple()
+            self._next_of_run, self._first_of_run = None, self._root_count
+            number = self._root_count - 1
+            reduction = (self.anchor, (number,)) if simple else self._reduce_root(cls, number)
             part = slice_of(obj) if is_array else None
             if part is not None:
                 reduction = operator.getitem, (Reduced(reduction), part)
             return (*reduction, obj.__dict__ or None) if with_attributes else reduction
 
         return reduce
+
+    def _reduce_simple(self) -> Reduction:
+        if self._root_count - self._first_of_run < _LONG_RUN or not self.writes_in_order:
+            return self.anchor, (self._root_count - 1,)
+        # A call with no arguments takes no place in the memo, and loads with no Python code run.
+        self._next_of_run = call(self.anchor, table.ROOTS_FROM, self._root_count - 1), ()
+        return self._next_of_run
 
     def class_argument(self, cls: Any) -> Any:
         """What stands for a Java class in a call of the table."""

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import itertools
 import pickle
 import weakref
 import zlib
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Callable
 
 from cloudpickle_jx.errors import damaged
 
@@ -42,6 +43,7 @@ READ = -14
 CLOSE_WHEN_DROPPED = -15
 
 IMPLEMENTATION = -16
+ROOTS_FROM = -17
 
 _MOST_REMEMBERED = 256
 #: By checksum: requirements that are met for good. A JVM loses no class, and uninitializes none.
@@ -162,6 +164,11 @@ class Table:
         reader = self.reader()
         return _as_java(reader.root(number)) if self._roots is None else self._roots[number]
 
+    def _roots_from(self, first: int) -> Callable[[], Any]:
+        """A function that returns this root, and at each later call the next."""
+        self.reader()
+        return map(self if self._roots is None else self._roots.__getitem__, itertools.count(first)).__next__
+
     def _finish(self, number: int, *loaded_first: Any) -> Any:
         return _as_java(next(_detached(self.reader().finishRoot, number)))
 
@@ -214,6 +221,7 @@ def _as_java(root: Any) -> Any:
 
 
 _OPERATIONS: dict[int, Any] = {
+    ROOTS_FROM: Table._roots_from,
     FINISH: Table._finish,
     SUPPLY: Table._supply,
     SUPPLY_ARRAY: Table._supply_array,

@@ -110,6 +110,17 @@ def test_many_listeners_that_all_lead_back(clone, Tally):
     assert all(each.total == 1 and same(each.listeners, got.listeners) for each in got.listeners)
 
 
+def test_long_runs_of_java_objects_around_ones_with_callbacks(clone, Tally):
+    boxes = [J("zoo.Plain").Box(Tally() if n % 40 == 39 else str(n)) for n in range(130)]
+    for box in boxes[39::40]:
+        box.value.boxes = [J("zoo.Plain").Box(f"inner {n}") for n in range(20)]
+    got = clone(boxes)
+    assert [box.value for box in got[:39] + got[120:]] == [*map(str, range(39)), *map(str, range(120, 130))]
+    assert [box.value for box in got[79].value.boxes] == [f"inner {n}" for n in range(20)] and got[
+        80
+    ].value == "80"
+
+
 def test_a_ring_that_crosses_between_the_heaps_thousands_of_times(clone, Tally):
     boxes = [J("zoo.Plain").Box(Tally()) for _ in range(3000)]
     for box, following in zip(boxes, [*boxes[1:], boxes[0]]):
