@@ -197,7 +197,9 @@ public final class Classic {
     }
 
     private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
-      in.defaultReadObject();
+      synchronized (in) {
+        in.defaultReadObject();
+      }
       value = staging.remove(0);
     }
 
@@ -270,5 +272,53 @@ public final class Classic {
       System.gc();
       Thread.sleep(200);
     }
+  }
+
+  public static class Validated implements Serializable {
+    final List<Object> log;
+    final Validated next;
+    final int number;
+
+    public Validated(int count) { this(count, new ArrayList<>()); }
+
+    Validated(int number, List<Object> log) {
+      this.log = log;
+      this.number = number;
+      next = number == 0 ? null : new Validated(number - 1, log);
+    }
+
+    private void writeObject(ObjectOutputStream out) throws IOException {
+      out.defaultWriteObject();
+      out.writeObject(ObjectStreamClass.lookup(Key.class));
+    }
+
+    private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+      in.defaultReadObject();
+      log.add(((ObjectStreamClass) in.readObject()).getName());
+      in.registerValidation(() -> log.add(number), number % 2);
+    }
+
+    @Override public String toString() { return "" + log; }
+  }
+
+  public static class KeepsItsList implements Serializable {
+    transient List<String> items = new ArrayList<>(List.of("a", "b"));
+
+    public Iterator<String> iterator() {
+      Iterator<String> inner = items.iterator();
+      return new Iterator<>() {
+        @Override public boolean hasNext() { return !items.isEmpty() && inner.hasNext(); }
+        @Override public String next() { return inner.next(); }
+        @Override public void remove() { inner.remove(); }
+      };
+    }
+
+    private void writeObject(ObjectOutputStream out) throws IOException { out.writeObject(items); }
+
+    private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+      items = (List<String>) in.readObject();
+    }
+
+    @Override public String toString() { return "" + items; }
   }
 }

@@ -79,6 +79,62 @@ def test_a_copy_behaves_like_its_original(clone, make):
     assert str(clone(twin)) == str(twin) == str(original)
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_listener_that_a_hook_registers_again_is_there_once_and_in_its_place(clone, order):
+    watched = J("contract.Watched")
+    model = watched()
+    graph = [model, watched.View(model, "a"), model.addStranger(), watched.View(model, "b")][::order]
+    for holder in (graph, util("ArrayList")(graph)):
+        twin = list(clone(clone(holder)))[::order]
+        assert str(twin[0].fire()) == str(model.fire()) == "[a, stranger, b, a, stranger, b, b, stranger, a]"
+        twin[1].stopListening()
+        assert str(twin[0].fire()) == "[a, stranger, b, a, stranger, b, b, stranger]"
+
+
+def test_a_python_listener_among_those_that_hooks_register(clone):
+    watched = J("contract.Watched")
+    model = watched()
+    model.changes.addPropertyChangeListener(lambda event: event.getSource().heard.add("python"))
+    twin, _ = clone([model, watched.View(model, "a")])
+    assert str(twin.fire()) == str(model.fire()) == "[python, a, a, a]"
+
+
+@pytest.mark.parametrize(
+    "name", ["plainDocument", "styledDocument", "textArea", "tree", "comboBox", "button"]
+)
+def test_swings_models_and_components(clone, name):
+    make = getattr(J("contract.Widgets"), name)
+    original = make()
+    twin = clone(original)
+    assert str(clone(twin).call()) == str(twin.call()) == str(jdk_copy(make()).call()) == str(original.call())
+
+
+def test_validations_run_in_the_jdks_order_and_a_descriptor_is_an_object(clone):
+    original = classic("Validated")(4)
+    assert str(clone(original)) == str(jdk_copy(original))
+
+
+def test_a_view_into_storage_that_a_hook_builds_anew_is_refused(clone):
+    for jar in debian_jars("guava", "commons-collections4"):
+        jpype.addClassPath(jar)
+    multimap = J("com.google.common.collect.ArrayListMultimap").create()
+    recent = J("org.apache.commons.collections4.map.LRUMap")(2)
+    for each in (multimap, recent):
+        each.put("a", "1")
+    for view in (multimap.get("a"), multimap.asMap(), multimap.keySet(), recent.mapIterator()):
+        for graph in ([view], [multimap, recent, view]):
+            with pytest.raises(jx.RefusedError, match="points into the storage"):
+                clone(graph)
+    # These go through their collection, or into what its hooks keep.
+    for whole, view in clone([(multimap, multimap.values()), (recent, recent.values())]):
+        whole.put("b", "2")
+        assert sorted(map(str, view)) == ["1", "2"]
+    kept = classic("KeepsItsList")()
+    iterator, twin = clone([kept.iterator(), kept])
+    iterator.next(), iterator.remove()
+    assert str(twin) == "[b]"
+
+
 def test_a_proxy_is_replaced_by_its_handler(clone):
     holder = J("contract.Classic").replacedProxy()
     assert clone(holder)[0] == jdk_copy(holder)[0] == "instead"
@@ -87,6 +143,16 @@ def test_a_proxy_is_replaced_by_its_handler(clone):
 @pytest.mark.parametrize(("length", "shares_lock"), [(300, True), (30_000, False)])
 def test_deep_hooks_keep_their_order_their_locks_and_their_thread_locals(clone, length, shares_lock):
     assert clone(classic("Link").chain(length, shares_lock)).countInOrder() == length
+
+
+def test_hooks_that_share_a_lock_load_on_a_smaller_stack_than_wrote_them():
+    data, lengths = jx.dumps(classic("Link").chain(1500, True)), []
+    thread = J("java.lang.Thread")(
+        None, lambda: lengths.append(jx.loads(data).countInOrder()), "small", 1 << 20
+    )
+    thread.start()
+    thread.join(60_000)
+    assert lengths == [1500]
 
 
 def test_hooks_that_share_a_lock_past_the_end_of_the_stack_are_refused_and_do_not_hang():

@@ -65,7 +65,7 @@ public abstract class Codec {
     CONSTRUCTS,
     /** {@link #finish} runs a hook, before which no field may be set. */
     HOOKED,
-    /** {@link #finish} runs a hook of the application's, which asks for the object's children itself. */
+    /** {@link #finish} runs a hook from outside java.base, which asks for the object's children itself. */
     LEADS,
     /** Loading runs application code that may depend on when it runs. */
     RUNS_APPLICATION_CODE,

@@ -6,6 +6,7 @@ import cloudpicklejx.codec.Codec;
 import cloudpicklejx.iterators.HashIteratorCodec;
 import cloudpicklejx.iterators.OrderedIteratorCodec;
 import java.io.InputStream;
+import java.io.ObjectStreamClass;
 import java.io.OutputStream;
 import java.io.Serializable;
 import java.lang.ref.Reference;
@@ -104,6 +105,9 @@ public final class JdkCodecs {
     }
     if (Collection.class.isAssignableFrom(type) && LinkedViewCodec.covers(type)) {
       return LinkedViewCodec.around(usual);
+    }
+    if (type == ObjectStreamClass.class) {
+      return NamedCodec.aroundStreamClasses(usual);
     }
     if (type == Pattern.class) {
       return NamedCodec.aroundPatterns(usual);

@@ -6,6 +6,7 @@ import cloudpicklejx.access.Classes;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
+import java.io.ObjectStreamClass;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
@@ -37,6 +38,7 @@ public final class NamedCodec extends Codec {
   private static final Codec PATTERN = new NamedCodec("#pattern");
   private static final Codec PROVIDER = new NamedCodec("#provider");
   private static final Codec CLASS = new NamedCodec("#class");
+  private static final Codec STREAM_CLASS = new NamedCodec("#stream-class");
   private static final Codec PATH = new NamedCodec("#path");
   private static final Codec CHARSET = new NamedCodec("#charset");
   private static final Codec LOGGER = new NamedCodec("#logger");
@@ -45,7 +47,7 @@ public final class NamedCodec extends Codec {
   private static final List<Codec> ALL =
       List.of(
           BUNDLE, CHARSET, CLASS, CLASS_LOADER, CONSOLE, FILE_SYSTEM, LOGGER, MEMBER, MODULE, PATH, PATTERN,
-          PROVIDER, SYSTEM_LOGGER);
+          PROVIDER, STREAM_CLASS, SYSTEM_LOGGER);
 
   private static final String UNNAMED = "unnamed module of ";
   private static final int FIELD = 0;
@@ -133,6 +135,16 @@ public final class NamedCodec extends Codec {
     return ResourceBundle.getBundle(baseName, locale, Classes.loaderNamed("jpype"));
   }
 
+  /** An ObjectStreamClass has no serial fields: the JDK's streams write it in a form of its own. */
+  static Codec aroundStreamClasses(Codec usual) {
+    return new Chooser(usual) {
+      @Override
+      Codec exceptionFor(Object object) {
+        return STREAM_CLASS;
+      }
+    };
+  }
+
   /** A Pattern's own hook leaves it uncompiled, and Matcher.usePattern then fails. */
   static Codec aroundPatterns(Codec usual) {
     return new Chooser(usual) {
@@ -152,6 +164,8 @@ public final class NamedCodec extends Codec {
   public void write(Object object, RecordWriter out) {
     if (this == CLASS) {
       out.writeClass((Class<?>) object);
+    } else if (this == STREAM_CLASS) {
+      out.writeClass(((ObjectStreamClass) object).forClass());
     } else if (this == MEMBER) {
       writeMember((Member) object, out);
     } else if (this == BUNDLE) {
@@ -171,6 +185,7 @@ public final class NamedCodec extends Codec {
   public Object create(RecordReader in) {
     switch (name) {
       case "#class": return in.readClass();
+      case "#stream-class": return ObjectStreamClass.lookupAny(in.readClass());
       case "#member": return readMember(in);
       case "#path": return Path.of(in.readString());
       case "#charset": return Charset.forName(in.readString());

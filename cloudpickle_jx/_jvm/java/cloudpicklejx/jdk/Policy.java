@@ -134,12 +134,9 @@ public final class Policy {
   static {
     CONTRACTS_IGNORED.addAll(
         List.of(
-            "java.beans.PropertyChangeSupport",
-            "java.beans.VetoableChangeSupport",
             "java.util.EventObject",
             "java.util.logging.LogRecord",
             "javax.swing.AbstractAction",
-            "javax.swing.event.EventListenerList",
             "javax.swing.tree.DefaultMutableTreeNode",
             "javax.swing.tree.DefaultTreeModel",
             "javax.swing.tree.DefaultTreeSelectionModel"));

@@ -80,7 +80,9 @@ public final class Anatomy {
           ignoresContracts && !Classes.isJdk(owner)
               || Policy.ignoresContract(owner)
               || owner != type && Externalizable.class.isAssignableFrom(owner);
-      if (isSerializable(owner) && isIgnored) {
+      if (ListenerStore.covers(owner)) {
+        layers.add(0, new ListenersLayer(owner));
+      } else if (isSerializable(owner) && isIgnored) {
         layers.add(0, new PlainLayer(owner, Kind.CONTRACT_IGNORED));
       } else if (isSerializable(owner)) {
         SerialLayer layer = new SerialLayer(owner);

@@ -21,6 +21,7 @@ public final class HookOutput extends ObjectOutputStream {
   static final int DEFAULT_FIELDS = 3;
   static final int PUT_FIELDS = 4;
 
+  final DetachedViews views = new DetachedViews();
   private final RecordWriter out;
   private DataOutputStream text;
   /** The innermost hook that is running. */

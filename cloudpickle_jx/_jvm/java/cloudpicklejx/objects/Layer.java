@@ -20,7 +20,9 @@ public abstract class Layer {
     /** Every field of a Serializable class, whatever its hooks would do. */
     CONTRACT_IGNORED,
     /** Chosen fields of a JDK class. It stands for the classes above it too. */
-    CHOSEN_FIELDS
+    CHOSEN_FIELDS,
+    /** What one of the JDK's lists of listeners holds. */
+    LISTENERS
   }
 
   public final Class<?> owner;

@@ -16,6 +16,7 @@ import cloudpicklejx.objects.Layer.Kind;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.GraphWriter;
 import cloudpicklejx.write.RecordWriter;
+import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.ConcurrentModificationException;
@@ -47,6 +48,8 @@ public final class ObjectCodec extends Codec {
   /** Whether any Serializable class but the topmost has a hook for reading. */
   private final boolean hasSubclassHook;
   private final boolean needsFinish;
+  private final boolean hasListeners;
+  private final boolean mayBeView;
   /** Whether it is a Map or a Set whose table is the application's own work. */
   private final boolean hashesByItself;
   /** The fields of plain superclasses that a constructor could make again, should they be refused. */
@@ -61,6 +64,7 @@ public final class ObjectCodec extends Codec {
     boolean finishes = false;
     boolean hooks = false;
     boolean leads = false;
+    boolean listens = false;
     boolean subclassHooks = false;
     boolean isSubclass = false;
     boolean hasJdkContainer = false;
@@ -71,15 +75,18 @@ public final class ObjectCodec extends Codec {
       hooks |= isHook;
       subclassHooks |= isSubclass && isHook && layer.kind == Kind.SERIAL;
       isSubclass |= layer.kind != Kind.PLAIN;
-      leads |= isHook && !Classes.isJdk(layer.owner);
+      leads |= isHook && !isInBaseModule(layer.owner);
+      listens |= layer.kind == Kind.LISTENERS;
       hasJdkContainer |= Classes.isJdk(layer.owner) && (layer.needsFinish() || layer.kind == Kind.CHOSEN_FIELDS);
       inheritedLayer = layer instanceof InheritedLayer ? (InheritedLayer) layer : inheritedLayer;
       set(Trait.SEQUENCE, layer instanceof ArrayBackedLayer);
-      set(Trait.GROWS, layer.needsFinish() && Classes.isJdk(layer.owner));
-      set(Trait.LANDS_LAST, layer.kind == Kind.SERIAL && isApplication);
+      set(Trait.GROWS, layer.needsFinish() && isInBaseModule(layer.owner));
+      set(Trait.LANDS_LAST, layer.kind == Kind.SERIAL && !isInBaseModule(type));
     }
     inherited = inheritedLayer;
     isHooked = hooks;
+    hasListeners = listens;
+    mayBeView = DetachedViews.mayBeView(type);
     hasSubclassHook = subclassHooks;
     hashesByItself = isApplication && !hasJdkContainer && (Map.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type));
     needsFinish = finishes || resolves() || hashesByItself;
@@ -96,6 +103,11 @@ public final class ObjectCodec extends Codec {
         }
       }
     }
+  }
+
+  /** The hooks of java.base ask only that their children are finished. Swing's, like an application's, depend on the order. */
+  private static boolean isInBaseModule(Class<?> type) {
+    return type.getModule() == Object.class.getModule();
   }
 
   private void set(Trait trait, boolean applies) {
@@ -181,6 +193,15 @@ public final class ObjectCodec extends Codec {
         return;
       }
     }
+    if (mayBeView) {
+      out.then(written -> checkStillAttached(object, written));
+    }
+  }
+
+  private static void checkStillAttached(Object view, RecordWriter out) throws IOException {
+    for (Object owner : DetachedViews.ownersOf(view, out.writer.nodes)) {
+      out.hookOutput().views.check(view, owner, out.writer.nodes);
+    }
   }
 
   private final class Rest implements RecordWriter.Step {
@@ -247,7 +268,9 @@ public final class ObjectCodec extends Codec {
     if (inherited != null) {
       inherited.restore(shell, inheritedAt, beforeHooks);
     }
-    in.prepareAll();
+    if (!hasListeners) {
+      in.prepareAll();
+    }
     if (hashesByItself) {
       in.watch(new ApplicationContainer(shell));
     }

@@ -83,7 +83,7 @@ final class Resemblance {
   }
 
   /** The JDK's public ones, which hold their own elements. The others are views. */
-  private static boolean isJdkCollection(Object object) {
+  static boolean isJdkCollection(Object object) {
     return (object instanceof Collection || object instanceof Map)
         && Classes.isJdk(object.getClass())
         && Modifier.isPublic(object.getClass().getModifiers());

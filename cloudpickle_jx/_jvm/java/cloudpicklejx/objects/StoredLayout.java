@@ -67,7 +67,7 @@ final class StoredLayout {
       for (int left = in.readCount(); left > 0; left--) {
         layer.parts.add(parse(in));
       }
-    } else if (layer.kind != Kind.CONTAINER) {
+    } else if (layer.kind != Kind.CONTAINER && layer.kind != Kind.LISTENERS) {
       layer.fields = Fields.stored(in);
     }
     return layer;
@@ -104,6 +104,9 @@ final class StoredLayout {
     }
     if (layer.kind == Kind.CONTAINER) {
       return Containers.storedLayer(layer.owner);
+    }
+    if (layer.kind == Kind.LISTENERS) {
+      return new ListenersLayer(layer.owner);
     }
     if (layer.kind == Kind.SERIAL) {
       throw LoadFailure.changed(layer.owner, "it is Serializable on one side only");

@@ -21,6 +21,8 @@ import java.util.Set;
  */
 final class Assembler {
   private static final int NO_CYCLE = Integer.MAX_VALUE;
+  /** How deeply hooks may nest on any thread's stack. */
+  private static final int SHALLOW = 128;
 
   final Validations validations = new Validations();
   final CallStack calls = new CallStack();
@@ -36,6 +38,9 @@ final class Assembler {
   private final Suspects inCycle = new Suspects();
   private final Suspects onPython = new Suspects();
   final Suspects atEnd = new Suspects();
+  /** Finished nodes that have left some of their children for the end of the walk, and what is to be done then. */
+  private final List<Node> putOff = new ArrayList<>();
+  private final List<Runnable> afterWalk = new ArrayList<>();
   private final List<Runnable> afterContainers = new ArrayList<>();
 
   Assembler(GraphReader reader, LoadedGraph graph) {
@@ -63,6 +68,9 @@ final class Assembler {
       }
       needsWalk |= !node.isFilled;
     }
+    if (batch.size() > SHALLOW) {
+      measureHookDepths(batch);
+    }
     waiting.add(batch, first, graph);
     if (waiting.hasExternals()) {
       // Each root is finished when Python asks for it. Any sooner, a child's hook could run before its parent's.
@@ -74,6 +82,17 @@ final class Assembler {
     endWalk();
     for (Node node : batch) {
       graph.settle(node);
+    }
+  }
+
+  private void measureHookDepths(List<Node> batch) {
+    for (int i = batch.size() - 1; i >= 0; i--) {
+      Node node = batch.get(i);
+      for (int number : node.references) {
+        Node child = number > node.number ? graph.node(number) : null;
+        node.hookDepth = child == null ? node.hookDepth : Math.max(node.hookDepth, child.hookDepth);
+      }
+      node.hookDepth += node.codec.has(Trait.LEADS) ? 1 : 0;
     }
   }
 
@@ -164,7 +183,18 @@ final class Assembler {
     endWalk();
   }
 
+  void afterWalk(Node node, Runnable action) {
+    putOff.add(node);
+    afterWalk.add(action);
+  }
+
   private void endWalk() {
+    for (int i = 0; i < putOff.size(); i++) {
+      completeChildren(putOff.get(i));
+    }
+    afterWalk.forEach(Runnable::run);
+    putOff.clear();
+    afterWalk.clear();
     onPython.settle(atEnd);
     if (!waiting.isAnyWaiting()) {
       runLastActions();
@@ -192,6 +222,15 @@ final class Assembler {
     if (root == null || root.state != State.UNSEEN) {
       return;
     }
+    if (stack.isEmpty() && root.hookDepth > SHALLOW) {
+      // Hooks that share a lock cannot change threads half-way, so they start on a large stack.
+      calls.continueOnNewThread(() -> walk(root));
+    } else {
+      walk(root);
+    }
+  }
+
+  private void walk(Node root) {
     int floor = stack.size();
     push(root);
     while (stack.size() > floor) {

@@ -34,6 +34,8 @@ final class Node {
   boolean isRipened;
   boolean isOpenedToPython;
   boolean isGivenToPython;
+  /** About how deeply hooks will nest to finish it. */
+  int hookDepth;
   int stackPosition;
   int nextReference;
   /** The highest external that it leads to, or 0. Python supplies them in that order. */

@@ -193,8 +193,13 @@ public final class RecordReader extends Input {
     assembler.afterContainers(node, action);
   }
 
+  /** Leaves the record's unread references until the walk is over, and runs an action once they are finished. */
+  public void afterWalk(Runnable action) {
+    assembler.afterWalk(node, action);
+  }
+
   public void registerValidation(ObjectInputValidation validation, int priority) {
-    assembler.validations.add(validation, priority);
+    assembler.validations.add(validation, priority, reader.keepsJdkOrder());
   }
 
   /** The thread that asked for the load. Deep hooks may run on another. */

@@ -52,6 +52,23 @@ public final class Nodes {
     return codecs.get(types.get(node));
   }
 
+  /** The object's node, or 0 if it has not been written as itself. */
+  public int nodeOf(Object object) {
+    return index.get(object);
+  }
+
+  /** What the object's record refers to, once that is complete. */
+  public List<Object> referredToBy(Object object) {
+    List<Object> targets = new ArrayList<>();
+    int node = nodeOf(object);
+    for (int edge = edges.firstEdge(node); edge < edges.endEdge(node); edge++) {
+      if (edges.target(edge) != 0) {
+        targets.add(object(edges.target(edge)));
+      }
+    }
+    return targets;
+  }
+
   void retype(int node, int type) {
     types.set(node, type);
   }

@@ -1,0 +1,166 @@
+package cloudpicklejx.objects;
+
+import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.objects.ListenerStore.Registration;
+import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.write.RecordWriter;
+import java.io.Serializable;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * The listeners of a PropertyChangeSupport, a VetoableChangeSupport or an EventListenerList.
+ *
+ * <p>The JDK's streams drop those that are not Serializable, and classes written for them register such
+ * listeners again in readObject. So hooks first see what they see there. The other listeners are loaded
+ * afterwards, and go back to their places unless a hook has registered a successor.
+ */
+final class ListenersLayer extends Layer {
+  /** What a stored listener has in common with its successor, surest first. */
+  private static final List<Function<Object, Object>> LIKENESSES =
+      List.of(
+          listener -> List.of(listener.getClass(), new Identity(ownerOf(listener))),
+          // Each lambda expression is a class of its own.
+          listener -> List.of(listener.getClass().getName().split("\\$", 2)[0], new Identity(ownerOf(listener))),
+          Object::getClass);
+
+  private final ListenerStore store;
+  /** Null for an EventListenerList. */
+  private final InstanceField source;
+
+  ListenersLayer(Class<?> owner) {
+    super(owner, Kind.LISTENERS);
+    store = ListenerStore.of(owner);
+    source = InstanceField.find(owner, "source");
+  }
+
+  @Override
+  public void write(Object object, RecordWriter out) {
+    List<Registration> kept = store.read(object);
+    // The JDK's components register their own inner classes again when they are loaded.
+    kept.removeIf(each -> !(each.listener instanceof Serializable) && isInsideJdkClass(each.listener.getClass()));
+    out.data.writeCount(kept.size());
+    for (Registration each : kept) {
+      out.data.writeCount(each.listener instanceof Serializable ? 1 : 0);
+      out.writeReference(each.topic);
+      out.writeReference(each.listener);
+    }
+    out.writeReference(source == null ? null : source.get(object));
+  }
+
+  private static boolean isInsideJdkClass(Class<?> type) {
+    return Classes.isJdk(type) && type.getName().contains("$");
+  }
+
+  @Override
+  public void fill(Object shell, RecordReader in) {
+    int count = in.readCount();
+    in.skip(count);
+    in.skipReferences(2 * count + 1);
+  }
+
+  @Override
+  public boolean needsFinish() {
+    return true;
+  }
+
+  @Override
+  public void finish(Object shell, RecordReader in) {
+    store.write(shell, List.of());
+    Object[] listeners = new Object[in.readCount()];
+    Registration[] stored = new Registration[listeners.length];
+    List<Registration> early = new ArrayList<>();
+    for (int i = 0; i < listeners.length; i++) {
+      boolean isSerializable = in.readCount() != 0;
+      Object topic = in.take();
+      if (!isSerializable) {
+        in.linkElements(listeners, i, i + 1);
+      }
+      boolean isThere = isSerializable && in.takeInto(listeners, i, false);
+      stored[i] = new Registration(topic, isThere ? listeners[i] : null);
+      if (isThere) {
+        early.add(stored[i]);
+      }
+    }
+    if (source == null) {
+      in.skipReferences(1);
+    } else {
+      in.link(shell, source);
+    }
+    // The hooks of the listeners themselves may have registered some.
+    early.addAll(store.read(shell));
+    store.write(shell, early);
+    in.afterWalk(() -> restore(shell, stored, listeners));
+  }
+
+  /** @param stored the registrations in their first order; those that no hook has seen lack their listener */
+  private void restore(Object shell, Registration[] stored, Object[] listeners) {
+    Set<Registration> unplaced = new LinkedHashSet<>(store.read(shell));
+    Registration[] placed = new Registration[stored.length];
+    for (int round = -1; round < LIKENESSES.size() && !unplaced.isEmpty(); round++) {
+      // The first round finds the Serializable listeners themselves, unless a hook has removed them.
+      Function<Object, Object> likeness = round < 0 ? Identity::new : LIKENESSES.get(round);
+      Map<Object, Deque<Registration>> candidates = new HashMap<>();
+      for (Registration each : unplaced) {
+        candidates.computeIfAbsent(Arrays.asList(each.topic, likeness.apply(each.listener)), key -> new ArrayDeque<>()).add(each);
+      }
+      for (int i = 0; i < stored.length; i++) {
+        if (placed[i] == null && (stored[i].listener != null) == (round < 0)) {
+          Deque<Registration> alike = candidates.get(Arrays.asList(stored[i].topic, likeness.apply(listeners[i])));
+          placed[i] = alike == null ? null : alike.poll();
+          unplaced.remove(placed[i]);
+        }
+      }
+    }
+    List<Registration> all = new ArrayList<>();
+    for (int i = 0; i < stored.length; i++) {
+      if (placed[i] != null) {
+        all.add(placed[i]);
+      } else if (stored[i].listener == null) {
+        all.add(new Registration(stored[i].topic, listeners[i]));
+      }
+    }
+    all.addAll(unplaced);
+    store.write(shell, all);
+  }
+
+  /** An inner class's outer object, or else the first object that the listener holds. Null if it holds none. */
+  private static Object ownerOf(Object listener) {
+    Object first = null;
+    for (InstanceField field : InstanceField.allOf(listener.getClass())) {
+      Object held = field.width == 0 ? field.get(listener) : null;
+      if (!Resemblance.isValue(held) && (first == null || field.name.startsWith("this$"))) {
+        first = held;
+      }
+    }
+    return first;
+  }
+
+  /** A key that calls none of its object's methods. */
+  private static final class Identity {
+    private final Object object;
+
+    Identity(Object object) {
+      this.object = object;
+    }
+
+    @Override
+    public int hashCode() {
+      return System.identityHashCode(object);
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Identity && ((Identity) other).object == object;
+    }
+  }
+}
