@@ -506,6 +506,105 @@ CASES = {
         assert (day.year, money, share, str(place)) == (2020, 1.5, 0.5, "a")
         """,
     ),
+    "containers with constructors and methods of their own": (
+        """
+        import collections, types
+        class Recent(collections.OrderedDict):
+            def __init__(self, room): super().__init__(); self.room = room
+            def __setitem__(self, key, value):
+                super().__setitem__(key, value)
+                if len(self) > self.room: self.popitem(last=False)
+        class Replay(collections.deque):
+            def __init__(self, room, name): super().__init__("ab", room); self.name = name
+        class Window(collections.deque):
+            def __init__(self, size=3): super().__init__([0] * size)
+        class Tags(set):
+            def __init__(self, owner, tags=()): super().__init__(tags); self.owner = owner
+        class Packet(bytearray):
+            def __init__(self, name, data=b""): super().__init__(data); self.name = name
+        class Options(types.SimpleNamespace):
+            def __init__(self, rate): super().__init__(rate=rate)
+        class Audited(dict):
+            def __setitem__(self, key, value): self.log.append(key); super().__setitem__(key + "!", value)
+        class Doubled(list):
+            def extend(self, items): super().extend(2 * each for each in items)
+            def append(self, item): self.extend([item])
+        obj = Recent(2), Replay(2, "r"), Window(1), Tags("me", [1]), Packet("p", b"x"), Options(3), Audited(), Doubled([1, 2])
+        obj[0]["a"], obj[0]["b"] = obj[0], 2
+        obj[0].move_to_end("a")
+        obj[6].log = []; obj[6]["k"] = 1
+        """,
+        """
+        recent, replay, window, tags, packet, options, audited, doubled = got
+        recent["c"] = 3; replay.append("c")
+        assert list(recent) == ["a", "c"] and recent["a"] is recent and (list(replay), replay.name) == (["b", "c"], "r")
+        assert list(window) == [0] and (tags, tags.owner) == ({1}, "me") and (packet, packet.name) == (b"x", "p")
+        assert options.rate == 3 and (audited, audited.log) == ({"k!": 1}, ["k"]) and doubled == [1, 2]
+        """,
+    ),
+    "a container that leaves part of itself to its constructor": (
+        """
+        import collections
+        class Jobs(collections.deque):
+            def __init__(self, jobs=()): super().__init__(jobs); self.made = True
+            def __setstate__(self, state): self.name = state["name"]
+        obj = Jobs("a"); obj.name = "n"
+        """,
+        "assert list(got) == ['a'] and got.made and got.name == 'n'",
+    ),
+    "values with constructors of their own": (
+        """
+        import collections, datetime, decimal, functools, random
+        class Vector(tuple):
+            def __new__(cls, *parts): return super().__new__(cls, parts)
+        class Celsius(float):
+            def __new__(cls, fahrenheit): return super().__new__(cls, (fahrenheit - 32) / 1.8)
+        class Pair(collections.namedtuple("Pair", "a b")):
+            def __new__(cls, text): return super().__new__(cls, *text.split())
+        class Flags(frozenset):
+            def __new__(cls, *flags): return super().__new__(cls, flags)
+        class Money(decimal.Decimal):
+            def __new__(cls, amount, unit): self = super().__new__(cls, amount); self.unit = unit; return self
+        class Zone(datetime.tzinfo):
+            def __init__(self, hours): self.hours = hours
+        class Dice(random.Random):
+            def __new__(cls, sides): return super().__new__(cls)
+            def __init__(self, sides): super().__init__(1); self.sides = sides
+        class Step(functools.partial):
+            def __new__(cls, name, function): self = super().__new__(cls, function, 3); self.name = name; return self
+        class Symbol(str):
+            def __new__(cls, text):
+                import sys
+                return vars(sys).setdefault(f"symbol {id(cls)} {text}", super().__new__(cls, text))
+        obj = Vector(1, 2), Celsius(212), Pair("x y"), Flags(1, 2), Money("1.5", "EUR"), Zone(2), Dice(6), Step("s", max), Symbol("a")
+        """,
+        """
+        *plain, money, zone, dice, step, symbol = got
+        assert plain == [(1, 2), 100, ("x", "y"), {1, 2}] and type(plain[0]).__name__ == "Vector"
+        assert (money, money.unit, zone.hours, step(1), step.name) == (1.5, "EUR", 2, 3, "s")
+        assert dice.sides == 6 and dice.random() == type(dice)(1).random() and symbol is type(symbol)("a")
+        """,
+    ),
+    "members of enums whose hooks require a keyword": (
+        """
+        import enum
+        class Tagged:
+            by_tag = {}
+            def __init_subclass__(cls, *, tag): Tagged.by_tag[tag] = cls
+        class Kind(Tagged, enum.Enum, tag="kind"): A = 1
+        class Measured(enum.EnumMeta):
+            def __new__(meta, name, bases, body, *, unit):
+                cls = super().__new__(meta, name, bases, body); cls.unit = unit; return cls
+            def __init__(cls, *arguments, unit): pass
+        class Length(enum.IntFlag, metaclass=Measured, unit="m"): A, B = 1, 2
+        obj = Kind.A, Length.A, Tagged, Measured
+        """,
+        """
+        kind, length, Tagged, Measured = got
+        assert Tagged.by_tag == {"kind": type(kind)} and type(kind)(1) is kind and type(kind).__mro__[1] is Tagged
+        assert type(type(length)) is Measured and length.unit == "m" and type(length)(3) == length | 2
+        """,
+    ),
     "new types and type variables": (
         """
         import typing

@@ -15,6 +15,20 @@ CASES = {
         """,
         "assert got(0) == 15 and got.__annotations__['return'] is float",
     ),
+    "names that the standard library has moved": (
+        """
+        from re import error
+        from threading import Lock
+        from warnings import catch_warnings, simplefilter
+        from weakref import ref
+        obj = error, Lock, catch_warnings, simplefilter, ref
+        """,
+        """
+        import re, threading, warnings, weakref
+        assert got[0] is re.error and got[1]().acquire() and got[4] is weakref.ref
+        assert got[2:4] == (warnings.catch_warnings, warnings.simplefilter)
+        """,
+    ),
     "lambdas that share a line": (
         """
         k = 2

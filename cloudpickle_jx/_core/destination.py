@@ -25,6 +25,8 @@ class Destination:
     def __init__(self) -> None:
         #: By name: each module that has come up, and whether the loader is to import it.
         self.modules: dict[str, bool] = {}
+        #: The modules that functions by value import when they are called.
+        self.imported_later: set[str] = set()
         self._imports: ImportCheck | None = None
 
     def travels_by_name(self, obj: Any, name: str | None = None) -> bool:

@@ -148,7 +148,7 @@ class PicklerCore:
             if indexes and dispatch is not None and (openers := self._jx_openers(dispatch, body)):
                 splicing.assemble(body, self.proto, openers, fresh)
             elif fresh:
-                self._jx_settle_unused(body, fresh)
+                self._jx_settle_unused(obj, body, fresh)
             if self._jx_series is not None:
                 self._jx_series.commit()
                 for carrier in dispatch.carriers.values() if dispatch is not None else ():
@@ -178,10 +178,16 @@ class PicklerCore:
                 )
         return openers
 
-    def _jx_settle_unused(self, body: Chunks, fresh: tuple[int, ...]) -> None:
+    def _jx_settle_unused(self, obj: Any, body: Chunks, fresh: tuple[int, ...]) -> None:
         """No carrier has carried anything, and the reader's memo must still match the writer's."""
         is_first, compiled = fresh[0] == 0, self._jx_engine is pickle.Pickler
-        if not (is_first and (self.fast or splicing.drop_reserved(body, self.proto, len(fresh), compiled))):
+        is_dropped = is_first and (
+            self.fast
+            or splicing.drop_reserved(body, self.proto, len(fresh), compiled)
+            # A class's pickle is compared between processes, of which only some may have imported JPype.
+            or (issubclass(type(obj), type) and splicing.renumber_without_reserved(body, len(fresh)))
+        )
+        if not is_dropped:
             splicing.fill_reserved(body, self.proto, len(fresh))
         elif self._jx_series is not None:
             self._jx_series.ledger.drop_reserved(self)

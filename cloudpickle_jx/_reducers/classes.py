@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import abc
-import enum
-import importlib
 import operator
 import sys
 import typing
@@ -23,7 +21,7 @@ from cloudpickle_jx._reducers.generated import recipe_for
 from cloudpickle_jx._reducers.incidental import drop_incidental
 from cloudpickle_jx._reducers.names import names_of
 from cloudpickle_jx._reducers.type_hints import annotations_of
-from cloudpickle_jx._reducers.versions import by_version, is_stored
+from cloudpickle_jx._reducers.versions import by_lasting_name, by_version, is_stored
 from cloudpickle_jx._reducers.virtual_bases import registered_with, virtual_bases_of
 from cloudpickle_jx.errors import refusal, type_name
 
@@ -62,20 +60,16 @@ _STATIC_BY_NAME: set[int] = set()
 
 def reduce_class(dump: Dump, cls: type) -> Reduction:
     upstream = dump.destination.upstream
-    if cls is typing.Union:  # From 3.14 on it is types.UnionType too, which cannot be subscripted before.
-        return getattr, (typing, "Union")
-    if cls is enum.EnumMeta:  # From 3.11 on its own name is EnumType.
-        return getattr, (enum, "EnumMeta")
+    if id(cls) in _STATIC_BY_NAME:
+        return NotImplemented
+    if (reduction := by_lasting_name(cls)) is not NotImplemented:
+        return reduction
     if is_static_type(cls):
-        if id(cls) in _STATIC_BY_NAME:
-            return NotImplemented
         reduction = upstream.reduce_static_type(cls)
         if reduction is NotImplemented:
             _STATIC_BY_NAME.add(id(cls))
         return reduction
     if dump.destination.travels_by_name(cls):
-        if cls.__module__ == "pathlib._local":  # Only 3.13 has that module.
-            return getattr, (call(importlib.import_module, "pathlib"), cls.__name__)
         return NotImplemented
     if _is_compiled(cls):
         raise refusal(type_name(cls), "the class is compiled, and cannot be imported by its name")

@@ -17,7 +17,7 @@ from cloudpickle_jx._reducers.code.writing import code_for
 from cloudpickle_jx._reducers.modules import namespace_for
 from cloudpickle_jx._reducers.names import names_of
 from cloudpickle_jx._reducers.type_hints import annotations_of
-from cloudpickle_jx._reducers.versions import by_version, is_stored
+from cloudpickle_jx._reducers.versions import by_lasting_name, by_version, is_stored
 from cloudpickle_jx._reducers.weak import send_empty
 
 _ALWAYS = ("__name__", "__qualname__", "__module__", "__doc__")
@@ -25,10 +25,13 @@ _IF_SET = ("__defaults__", "__kwdefaults__", "__type_params__")
 
 
 def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
+    code, namespace, upstream = function.__code__, function.__globals__, dump.destination.upstream
+    if namespace is vars(upstream.module) and namespace.get(function.__name__) is function:
+        return NotImplemented  # One of cloudpickle's loaders, of which every stream names several.
     if dump.destination.travels_by_name(function):
-        return NotImplemented
-    code, namespace = function.__code__, function.__globals__
+        return by_lasting_name(function)
     reach, names = reach_of(code), names_of(dump)
+    dump.destination.imported_later.update(reach.imports)
     used = {names[name]: namespace[name] for name in reach.globals if name in namespace}
     for name in reach.maybe_globals:
         if (
@@ -60,7 +63,6 @@ def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
     empty_cells = cells and tuple([_empty_twin(dump, cell) for cell in cells])
     portable_code = code_for(dump, code, function.__qualname__, namespace)
     arguments = portable_code, namespace_for(dump, namespace), None, None, empty_cells
-    upstream = dump.destination.upstream
     state = names.keyed(vars(function)), members
     fill = upstream.fill_function
     if is_from_functools and "dispatch" in captured and "registry" in state[0] and is_stored(dump):

@@ -75,9 +75,11 @@ def _create_value(cls: Any, base: Any, base_arguments: tuple[Any, ...], argument
     try:
         own = cls.__new__(cls, *arguments)
         if type(own) is cls and (base.__eq__ is object.__eq__ or base.__eq__(own, value) is True):
-            return own
+            value = own
     except Exception:
         pass
+    if base.__init__ is not object.__init__:
+        base.__init__(value, *base_arguments)
     return value
 
 

@@ -174,7 +174,5 @@ def _reduce_value(dump: Dump, obj: Any) -> Reduction:
     if has_constructor and function is cls and not _may_rely_on_pickle(cls, len(arguments)):
         # Among the standard bases, a mixin such as an ABC has no reduction of its own.
         base: Any = next(each for each in cls.__mro__ if _is_standard_class(each) and _has_reduction(each))
-        if base.__init__ is not object.__init__:
-            steps.insert(0, call(call(getattr, base, "__init__"), obj, *arguments))
         function, arguments = shipped.CREATE_VALUE, (cls, base, arguments, arguments)
     return build_then(function, arguments, steps)

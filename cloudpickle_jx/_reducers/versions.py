@@ -13,9 +13,19 @@ from typing import Any, Callable
 
 from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
-from cloudpickle_jx._core.standins import Reduced, StandIn, call, last_of
+from cloudpickle_jx._core.standins import Reduced, Reduction, StandIn, call, last_of
 
 PYTHON = "{}.{}".format(*sys.version_info)
+
+#: Private modules in which some versions define what all versions export from a public one.
+_MOVED = {"pathlib._local": "pathlib", "_py_warnings": "warnings"}
+_RENAMED = {
+    ("_thread", "lock"): ("threading", "Lock"),
+    ("builtins", "weakref"): ("weakref", "ref"),
+    ("enum", "EnumType"): ("enum", "EnumMeta"),
+    ("re", "PatternError"): ("re", "error"),
+    ("typing", "Union"): ("typing", "Union"),  # From 3.14 on, cloudpickle takes it for types.UnionType.
+}
 
 _LOADERS_MAGIC = call(getattr, call(importlib.import_module, "importlib.util"), "MAGIC_NUMBER")
 _MODULE = call(
@@ -33,6 +43,15 @@ def by_version(same: Any, other: Callable[..., Any]) -> StandIn:
 
 
 SET_IF_KNOWN = by_version(setattr, format.set_if_known)
+
+
+def by_lasting_name(obj: Any) -> Reduction:
+    """For a class or function that only some versions know by its own name. Otherwise NotImplemented."""
+    module, name = str(getattr(obj, "__module__", "")), obj.__qualname__
+    lasting = _RENAMED.get((module, name)) or (_MOVED.get(module), name)
+    if lasting[0] is None or getattr(sys.modules.get(lasting[0]), lasting[1], None) is not obj:
+        return NotImplemented
+    return getattr, (call(importlib.import_module, lasting[0]), lasting[1])
 
 
 def is_stored(dump: Dump) -> bool:

@@ -122,6 +122,60 @@ def test_arrays_count_by_contents():
     assert len({fingerprint(each) for each in arrays}) == len(arrays)
 
 
+def test_gaps_between_fields_and_the_layout_of_objects_do_not_count():
+    def records(filler, value):
+        array = numpy.full(32, filler, "u1").view(numpy.dtype("u1,i8", align=True))
+        array["f0"], array["f1"] = 1, value
+        return array
+
+    assert fingerprint(records(0, 2)) == fingerprint(records(7, 2)) != fingerprint(records(0, 3))
+    grid = numpy.array([["a", "b"], ["c", "d"]], object)
+    assert fingerprint(grid) == fingerprint(grid.copy("F")) != fingerprint(grid.T)
+
+
+@pytest.mark.engine("pandas")
+def test_data_frames_count_by_columns():
+    import pandas
+
+    whole = pandas.DataFrame({"a": [1, 2], "b": [3, 4]})
+    assert fingerprint(whole) == fingerprint(whole[["a"]].assign(b=[3, 4]))
+    times = whole.apply(pandas.to_datetime)
+    frames = [whole, whole + 1, whole.T, whole[["b", "a"]], whole.astype("Int64"), whole.astype("category")]
+    frames += [whole.set_axis([5, 6]), times, times.apply(lambda column: column.dt.tz_localize("UTC"))]
+    assert len({fingerprint(each) for each in frames}) == len(frames)
+
+
+MODEL = """
+import pydantic
+class obj(pydantic.BaseModel, extra="allow"):
+    rate: int = pydantic.Field(1, gt=0)
+    @pydantic.field_validator("rate", mode="after")
+    @classmethod
+    def check(cls, value): return value + 2
+"""
+
+
+@pytest.mark.engine("pydantic")
+def test_pydantic_models_count_by_their_definition():
+    first, second = define(MODEL)["obj"], define(MODEL)["obj"]
+    second().rate = 3
+    assert fingerprint(first()) == fingerprint(second()) != fingerprint(first(rate=2))
+    edits = [("allow", "forbid"), (": int", ": float"), ("(1,", "(3,"), ("gt", "ge"), ("after", "before")]
+    edits += [("+ 2", "+ 3"), ("", "")]
+    assert len({fingerprint(define(MODEL.replace(*edit))["obj"]) for edit in edits}) == len(edits)
+
+
+@pytest.mark.engine("attrs")
+def test_a_hashable_attrs_class_under_two_hash_seeds(script):
+    source = """
+        import attrs, cloudpickle_jx
+        @attrs.frozen
+        class Key: name: str
+        print(cloudpickle_jx.fingerprint(Key("k")))
+        """
+    assert len({script(source, env={"PYTHONHASHSEED": seed}).stdout for seed in "17"}) == 1
+
+
 @pytest.mark.engine("torch")
 def test_torch_models():
     import torch

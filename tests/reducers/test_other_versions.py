@@ -106,6 +106,13 @@ def test_a_message_has_no_source_until_it_is_back_and_stored(load_elsewhere):
     assert load_elsewhere(jx.dumps(pickle.loads(message)))(1) == 78
 
 
+def test_the_dill_backend_never_runs_another_versions_bytecode(load_elsewhere):
+    data = jx.dumps(run_cell("dill", "def f(): return 'first'[:]")["f"], backend="dill")
+    assert b"return 'first'" in data and pickle.loads(data)() == load_elsewhere(data)() == "first"
+    with pytest.raises(pickle.UnpicklingError, match="function <lambda>, pickled by Python 3"):
+        load_elsewhere(jx.dumps(eval("lambda: 'no source'"), backend="dill"))
+
+
 def test_a_bare_code_object_is_never_run_elsewhere(load_elsewhere):
     data = jx.dumps(compile("1 + 1", "formula", "eval"))
     assert eval(pickle.loads(data)) == 2

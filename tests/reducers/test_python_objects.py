@@ -385,4 +385,4 @@ def test_a_class_that_holds_its_own_bound_method_reaches_a_pool(script):
 def test_a_class_that_was_loaded_elsewhere_dumps_to_the_same_bytes(script):
     chain = Path(__file__).with_name("dump_again.py")
     assert int(script.python(chain, "first", env={"PYTHONHASHSEED": "1"}).stdout) > 60
-    assert script.python(chain, "again", env={"PYTHONHASHSEED": "2"}).stdout == "[]\n"
+    assert script.python(chain, "again", env={"PYTHONHASHSEED": "2"}).stdout == "[]\n[]\n"

@@ -96,11 +96,19 @@ def count_memo_entries(data: bytes | bytearray, before: int) -> int:
 
 
 def lower_memo_indexes(data: bytes, amount: int) -> bytes:
-    """For a pickle without frames."""
-    rewritten = bytearray()
-    for opcode, prefix, argument in scan(BufferSource(data)):
+    """The pickle as it would be had the memo started with `amount` fewer entries."""
+    rewritten, source = bytearray(), BufferSource(data)
+    frame_start = frame_end = 0
+    for opcode, prefix, argument in scan(source):
+        code = opcode.code.encode("latin-1")
         if opcode.name.endswith(("PUT", "GET")):
             index = memo_index(opcode, argument) - amount
+            if opcode.name.startswith("LONG") and index < 256:
+                code, argument = pickle.BINPUT if code == pickle.LONG_BINPUT else pickle.BINGET, b"\0"
             argument = b"%d\n" % index if opcode.proto == 0 else index.to_bytes(len(argument), "little")
-        rewritten += opcode.code.encode("latin-1") + prefix + argument
+        rewritten += code + prefix + argument
+        if code == pickle.FRAME:
+            frame_start, frame_end = len(rewritten), source.position + int.from_bytes(argument, "little")
+        elif source.position == frame_end:
+            rewritten[frame_start - 8 : frame_start] = (len(rewritten) - frame_start).to_bytes(8, "little")
     return bytes(rewritten)

@@ -12,6 +12,7 @@ from cloudpickle_jx._core.stream.chunks import Chunks
 from cloudpickle_jx._core.stream.seal import add_seal
 
 _SMALL = 512
+_RENUMBERED = 256 << 10
 _BINGET, _LONG_BINGET = ord(pickle.BINGET), ord(pickle.LONG_BINGET)
 
 
@@ -64,6 +65,16 @@ def drop_reserved(body: Chunks, protocol: int, count: int, compiled: bool) -> bo
     from cloudpickle_jx._core.stream.opcodes import lower_memo_indexes
 
     body[0] = lower_memo_indexes(opcodes, count)
+    return True
+
+
+def renumber_without_reserved(body: Chunks, count: int) -> bool:
+    """The same for a longer pickle, which has to be read opcode by opcode."""
+    if body.size() > _RENUMBERED:
+        return False
+    from cloudpickle_jx._core.stream.opcodes import lower_memo_indexes
+
+    body[:] = [lower_memo_indexes(b"".join(body.read()), count)]
     return True
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable
+from typing import Any
 
 from cloudpickle_jx._jvm.embedded import unpacking
 from cloudpickle_jx._jvm.embedded.jar import Jar, class_names
@@ -55,9 +56,21 @@ def _pack(java_name: JavaName, class_path_version: int) -> Jar:
     for class_name in class_names(paths):
         if files.isOutdated(class_name):
             raise ValueError(f"the class file of {class_name} is no longer what this JVM runs")
-    jar = Jar.of(name, {each: bytes(files.read(each)) for each in paths})
+    contents = {each: bytes(files.read(each)) for each in paths}
+    jar = Jar.of(name, {**contents, **_services(files, set(class_names(paths)))})
     unpacking.accepted.add(jar.digest)
     return jar
+
+
+def _services(files: Any, classes: set[str]) -> dict[str, bytes]:
+    """The files through which ServiceLoader finds these classes. They lie outside the package's folder."""
+    found = {}
+    for path in map(str, files.services()):
+        lines = (line for text in files.readAll(path) for line in str(text).splitlines())
+        providers = dict.fromkeys(line.partition("#")[0].strip() for line in lines)
+        if own := [provider for provider in providers if provider in classes]:
+            found[path] = "".join(f"{provider}\n" for provider in own).encode()
+    return found
 
 
 @functools.lru_cache(maxsize=64)

@@ -53,6 +53,12 @@ class _EarlierDumps:
 _NO_EARLIER_DUMPS = _EarlierDumps()
 
 
+def _is_users(module: str) -> bool:
+    return not (
+        module in MAIN_NAMES or module.startswith("cloudpickle") or is_standard(sys.modules.get(module))
+    )
+
+
 class JavaCarrier(Carrier):
     _graph: JavaGraph | None = None
     _closer: Any = None
@@ -134,7 +140,12 @@ class JavaCarrier(Carrier):
         if self._graph is None and not status.is_usable():
             return None
         modules = self._imported() if self.dump.destination.modules else []
-        has_java_code = bool(modules) and packing.has_jars() and any_uses_java(modules)
+        later = self.dump.destination.imported_later
+        has_java_code = (
+            bool(modules or later)
+            and packing.has_jars()
+            and (any_uses_java([*modules, *filter(_is_users, later)]) or bool(packing.jars_for(later)))
+        )
         if self._graph is not None or has_java_code:
             batch = take_batch(self._java().port)
             return reductions.open_table(batch, " ".join(modules), has_java_code=has_java_code)
@@ -148,12 +159,7 @@ class JavaCarrier(Carrier):
     def _imported(self) -> list[str]:
         """The user's modules that the loader will import."""
         return [
-            name
-            for name, by_name in self.dump.destination.modules.items()
-            if by_name
-            and name not in MAIN_NAMES
-            and not name.startswith("cloudpickle")
-            and not is_standard(sys.modules.get(name))
+            name for name, by_name in self.dump.destination.modules.items() if by_name and _is_users(name)
         ]
 
     def findings(self, path_of: Callable[[Any], str]) -> Iterable[Finding]:

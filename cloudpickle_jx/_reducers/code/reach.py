@@ -20,6 +20,8 @@ class Reach(NamedTuple):
     rebound_globals: tuple[str, ...]
     #: Every name in the code, attributes included.
     names: tuple[str, ...]
+    #: The modules in its own import statements.
+    imports: tuple[str, ...]
 
 
 _cache: weakref.WeakKeyDictionary[CodeType, Reach] = weakref.WeakKeyDictionary()
@@ -39,7 +41,7 @@ def reach_of(code: CodeType) -> Reach:
 
 
 def _own_reach(code: CodeType) -> Reach:
-    certain, maybe, rebound = [], [], []
+    certain, maybe, rebound, imports = [], [], [], []
     #: Whether the body has bound each name on every path to here.
     bound = {"__annotations__": True}
     straight = True
@@ -58,5 +60,7 @@ def _own_reach(code: CodeType) -> Reach:
             bound[name] = straight or bound.get(name, False)
         elif instruction.opname == "DELETE_NAME":
             bound[name] = False
+        elif instruction.opname == "IMPORT_NAME":
+            imports.append(name)
         straight = straight and instruction.opcode not in _JUMPS and instruction.opname != "PUSH_EXC_INFO"
-    return Reach(tuple(certain), tuple(maybe), tuple(rebound), code.co_names)
+    return Reach(tuple(certain), tuple(maybe), tuple(rebound), code.co_names, tuple(imports))

@@ -16,13 +16,20 @@ SOURCES = {
           int steps;
           final java.util.function.IntUnaryOperator rule = n -> n + sim.rules.Rules.STEP.length();
           public int step() { return steps = rule.applyAsInt(steps) + Helper.extra() + units.Unit.one(); }
+          public long rules() {
+            ClassLoader loader = World.class.getClassLoader();
+            return java.util.ServiceLoader.load(Runnable.class, loader).stream().count();
+          }
           public String motto() throws Exception {
             return new String(World.class.getResourceAsStream("motto.txt").readAllBytes());
           }
         }
         """,
     "sim/Helper.java": "package sim; class Helper { static int extra() { return 10; } }",
-    "sim/rules/Rules.java": 'package sim.rules; public class Rules { public static String STEP = "ab"; }',
+    "sim/rules/Rules.java": """
+        package sim.rules;
+        public class Rules implements Runnable { public static String STEP = "ab"; public void run() {} }
+        """,
     "units/Unit.java": "package units; public class Unit { public static int one() { return 1; } }",
     "units/Unrelated.java": "package units; public class Unrelated {}",
     "simple/Other.java": "package simple; public class Other {}",
@@ -39,6 +46,7 @@ def folder(tmp_path_factory):
         for path in (folder / "classes").rglob("*.class"):
             jar.write(path, path.relative_to(folder / "classes"))
         jar.writestr("sim/motto.txt", "onward")
+        jar.writestr("META-INF/services/java.lang.Runnable", "sim.rules.Rules # ours\r\nelsewhere.Absent")
     for source_folder in ("sim", "units", "simple"):
         shutil.rmtree(folder / source_folder)
     scripts.write("factory.py", "import jpype\nWorld = jpype.JClass('sim.World')\ndef make(): return World()")
@@ -68,7 +76,7 @@ def test_a_fresh_process_needs_no_jar(folder, run, tmp_path):
         make = load("by_module")
         first, second = load("world"), load("world")
         assert type(first) is type(second) is type(make()) is jpype.JClass("sim.World")
-        assert (first.step(), second.step(), first.motto()) == (26, 26, "onward")
+        assert (first.step(), second.step(), first.motto(), first.rules()) == (26, 26, "onward", 1)
         assert load("by_name")().step() == load("package").World().step() == load("stock")[1].step() - 13 == 13
         Path("onward.pkl").write_bytes(jx.dumps(first))
         """
@@ -84,6 +92,11 @@ def test_code_alone_and_a_damaged_cache(run, tmp_path):
     for jar in tmp_path.rglob("*.jar"):
         jar.write_bytes(b"not what its name says")
     run("jpype.startJVM(); assert load('package').World().step() == 13")
+
+
+def test_a_function_that_imports_java_only_when_it_is_called(folder, run):
+    run("assert load('imports_package')().step() == 13")
+    assert "sim" in inspected(folder, "imports_jpype")["embedded_java"]
 
 
 def test_a_loader_with_some_of_the_classes(folder, run, tmp_path):

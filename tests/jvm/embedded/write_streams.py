@@ -5,6 +5,7 @@ import pickle
 from pathlib import Path
 
 import jpype
+import jpype.imports
 import pytest
 
 import cloudpickle_jx as jx
@@ -12,6 +13,18 @@ import cloudpickle_jx as jx
 
 def store(name, obj, dumps=jx.dumps):
     Path(f"{name}.pkl").write_bytes(dumps(obj))
+
+
+def imports_package():
+    from sim import World
+
+    return World()
+
+
+def imports_jpype():
+    from jpype import JClass
+
+    return JClass("sim.World")()
 
 
 def main():
@@ -31,6 +44,8 @@ def main():
     store("package", jpype.JPackage("sim"))
     store("by_name", lambda: jpype.JClass("sim.World")())
     store("by_module", importlib.import_module("factory").make)
+    store("imports_package", imports_package)
+    store("imports_jpype", imports_jpype)
     store("unrelated", jpype.JClass("units.Unrelated")())
     store("python", lambda: 1)
     with jx.install():

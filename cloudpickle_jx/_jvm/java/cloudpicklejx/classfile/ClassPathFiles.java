@@ -9,8 +9,10 @@ import java.lang.invoke.MethodHandle;
 import java.net.JarURLConnection;
 import java.net.URISyntaxException;
 import java.net.URL;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -34,6 +36,15 @@ public final class ClassPathFiles {
    * count, since such a folder may also be where the user keeps sources and data.
    */
   public String[] below(String folder) throws IOException, URISyntaxException {
+    return below(folder, ".class");
+  }
+
+  /** The names of the files in which ServiceLoader looks for providers, sorted. */
+  public String[] services() throws IOException, URISyntaxException {
+    return below("META-INF/services/", "");
+  }
+
+  private String[] below(String folder, String suffixOutsideJars) throws IOException, URISyntaxException {
     Set<String> entries = new LinkedHashSet<>(List.of(classes.classPath()));
     // A jar's manifest can add further jars.
     for (URL url : Collections.list(classes.loader().getResources(folder))) {
@@ -49,8 +60,9 @@ public final class ClassPathFiles {
       } else if (Files.isDirectory(root.resolve(folder))) {
         try (Stream<Path> files = Files.walk(root.resolve(folder), folder.isEmpty() ? 1 : Integer.MAX_VALUE)) {
           files
+              .filter(Files::isRegularFile)
               .map(file -> root.relativize(file).toString().replace(File.separatorChar, '/'))
-              .filter(name -> name.endsWith(".class"))
+              .filter(name -> name.endsWith(suffixOutsideJars))
               .forEach(names::add);
         }
       }
@@ -75,6 +87,17 @@ public final class ClassPathFiles {
     try (InputStream in = classes.loader().getResourceAsStream(name)) {
       return in == null ? null : in.readAllBytes();
     }
+  }
+
+  /** The text of every file of this name, in the order of the class path. */
+  public String[] readAll(String name) throws IOException {
+    List<String> texts = new ArrayList<>();
+    for (URL url : Collections.list(classes.loader().getResources(name))) {
+      try (InputStream in = url.openStream()) {
+        texts.add(new String(in.readAllBytes(), StandardCharsets.UTF_8));
+      }
+    }
+    return texts.toArray(new String[0]);
   }
 
   /** Whether this JVM runs another version of the class than its file now holds. */
