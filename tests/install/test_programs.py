@@ -7,10 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from generating import generate
 from support import run_command
-
-sys.path.insert(0, str(Path(__file__).parent))
-from generating import generate  # noqa: E402
 
 PROGRAMS = Path(__file__).with_name("programs")
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import _thread
+import functools
 import io
 import mmap
 import os
 import pickle
 import sys
 import threading
+from collections.abc import Iterator
 from typing import Any, Callable
 
 from cloudpickle_jx._core.standins import Reducer, Reduction
@@ -27,6 +29,7 @@ class Resources:
         memory = SharedMemory(self._hand_over)
         #: A semaphore loses its name when the parent drops it, which must wait until the worker has it.
         self.semaphores: list[Any] = []
+        self._queues: dict[int, Any] = {}
         self.reducers: dict[type, Reducer] = {
             **dict.fromkeys(_FILES, self._reduce_file),
             **dict.fromkeys((memoryview, mmap.mmap), memory.reduce_buffer),
@@ -43,7 +46,22 @@ class Resources:
         locks = sys.modules.get(f"{self._package}.synchronize")
         if locks is not None and issubclass(cls, locks.SemLock):
             return self._check_semaphore
+        queues = sys.modules.get(f"{self._package}.queues")
+        if queues is not None and issubclass(cls, queues.Queue):
+            return self._note_queue
         return self.reducers.get(cls)
+
+    def _note_queue(self, queue: Any) -> Reduction:
+        self._queues[id(queue)] = queue
+        return NotImplemented
+
+    def fork_handlers(self) -> Iterator[Callable[[], Any]]:
+        """The worker may fork in turn. A queue or lock that was loaded would not be reset in its child."""
+        register = sys.modules[f"{self._package}.util"].register_after_fork
+        for queue in list(self._queues.values()):
+            yield functools.partial(register, queue, type(queue)._after_fork)
+        for semaphore in list(self.semaphores):
+            yield functools.partial(register, semaphore, _disown)
 
     def _check_semaphore(self, semaphore: Any) -> Reduction:
         if semaphore._semlock.name is None:
@@ -81,6 +99,10 @@ class Resources:
             text,
             position,
         )
+
+
+def _disown(semaphore: Any) -> None:
+    semaphore._semlock._after_fork()
 
 
 def _standard_stream(name: str) -> Any:

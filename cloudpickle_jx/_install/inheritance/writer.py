@@ -56,6 +56,8 @@ class Writer(messages.Pickler):
             # Without it, a library is as its import leaves it.
             self._try(call(reader.State, state))
         self._write_variables()
+        for handler in self.resources.fork_handlers():
+            self._try(call(reader.State, handler))
         self.dump(reader.End(self._variables.unnamed(), named_submodules(self._variables)))
 
     def _outline(self) -> reader.Outline:

@@ -26,6 +26,7 @@ def work(argument, lock, same):
 
 
 def start_another():
+    results.put(counter.value)
     worker = multiprocessing.Process(target=results.put, args=(counter.value,))
     worker.start()
     worker.join()
@@ -51,4 +52,4 @@ if __name__ == "__main__":
     del named, window, ledger
     block.unlink()
     multiprocessing.Process(target=start_another).start()
-    print(results.get(timeout=30))
+    print(results.get(timeout=30), results.get(timeout=30))
