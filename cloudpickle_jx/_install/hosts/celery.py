@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
+import threading
 from typing import Any
 
 import billiard.context
+import billiard.popen_fork
+import kombu.message
 
 from cloudpickle_jx._core.standins import Reduction
 from cloudpickle_jx._install.patches import Patches
@@ -15,6 +18,8 @@ from cloudpickle_jx._install.registry import Host, is_fork_safe, running_runtime
 _SPAWN_SECONDS = 60.0
 #: Tells a child that it is a fresh interpreter, whatever the name says.
 _SPAWNED = "FORKED_BY_MULTIPROCESSING"
+#: One thread loads tasks while another replaces children. A fork must not catch a JVM half started.
+_loading = threading.RLock()
 
 
 class Process(billiard.context.ForkProcess):
@@ -22,8 +27,9 @@ class Process(billiard.context.ForkProcess):
 
     @staticmethod
     def _Popen(process: Any) -> Any:
-        if is_fork_safe():
-            return billiard.context.ForkProcess._Popen(process)
+        with _loading:
+            if is_fork_safe():
+                return billiard.context.ForkProcess._Popen(process)
         # For good, because no later child of this process can be forked either.
         os.environ[_SPAWNED] = "1"
         return billiard.context.SpawnProcess._Popen(process)
@@ -44,7 +50,14 @@ class Prefork(Host):
             if hasattr(pool._pool, "_proc_alive_timeout"):
                 pool._pool._proc_alive_timeout = max(pool._pool._proc_alive_timeout, _SPAWN_SECONDS)
 
+        def locked(original: Any, *arguments: Any) -> Any:
+            with _loading:
+                return original(*arguments)
+
         patches.wrap(module.TaskPool, "on_start", on_start)
+        patches.wrap(kombu.message.Message, "_decode", locked)
+        # A pool that is older than install() forks by itself.
+        patches.wrap(billiard.popen_fork.Popen, "_launch", locked)
 
     def is_worker(self) -> bool:
         # Only a worker imports the pool.

@@ -8,7 +8,9 @@ from __future__ import annotations
 import functools
 import gc
 import os
+import signal
 import sys
+import threading
 
 FORKED = (
     "this process was forked from one whose JVM was running, and a JVM does not survive fork. "
@@ -61,6 +63,12 @@ def _note_fork() -> None:
     if _forked:
         # JPype follows some of Python's collections with one of Java's, which would hang even pure Python.
         gc.callbacks[:] = [each for each in gc.callbacks if getattr(each, "__module__", "") != "_jpype"]
+        # Collecting an inherited wrapper calls into the JVM, where a thread that is gone may hold a lock.
+        gc.freeze()
+        # The JVM's handler passes SIGTERM to one of those threads, so a pool could never end this child.
+        handler = signal.getsignal(signal.SIGTERM)
+        if handler is not None and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, handler)
 
 
 if is_running() and _lacks_its_threads():

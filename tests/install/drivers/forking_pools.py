@@ -1,5 +1,7 @@
 """pathos, multiprocess, billiard and mpire, which fork by defaults of their own."""
 
+import time
+
 import billiard
 import mpire
 import multiprocess
@@ -38,5 +40,10 @@ if __name__ == "__main__":
     with multiprocess.get_context("fork").Pool(1) as pool:
         assert "does not survive fork" in str(caught(lambda: pool.map(str, [game])))
         assert pool.map(abs, [-1]) == [1]
+    sleeper = multiprocess.get_context("fork").Process(target=time.sleep, args=(600,))
+    sleeper.start()
+    while sleeper.is_alive():
+        sleeper.terminate()
+        sleeper.join(0.2)
     with mpire.WorkerPool(1, start_method="fork") as pool:
         assert "does not survive fork" in str(caught(lambda: pool.map(echo, [(game, picker)])))
