@@ -11,7 +11,7 @@ from cloudpickle_jx._jvm.objects import buffers
 
 #: What Port.end writes first. A batch that fits into the room after it needs no further call.
 _HEAD = struct.Struct("<4q")
-_ROOM = 16 << 10
+_ROOM = 128 << 10
 
 
 class Batch(NamedTuple):

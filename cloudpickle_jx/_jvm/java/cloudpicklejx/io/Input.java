@@ -35,6 +35,22 @@ public class Input {
   }
 
   public final int readCount() {
+    byte[] source = bytes;
+    int at = position;
+    int first = source[at];
+    if (first >= 0) {
+      position = at + 1;
+      return first;
+    }
+    int second = source[at + 1];
+    if (second >= 0) {
+      position = at + 2;
+      return first & 0x7F | second << 7;
+    }
+    return readLongCount();
+  }
+
+  private int readLongCount() {
     int count = 0;
     for (int at = position, shift = 0; ; shift += 7) {
       byte next = bytes[at++];

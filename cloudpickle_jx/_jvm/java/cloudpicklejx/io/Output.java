@@ -70,6 +70,19 @@ public final class Output {
 
   /** Writes a count into room that was reserved, and returns the position after it. */
   public static int putCount(byte[] target, int position, int count) {
+    if (count >>> 7 == 0) {
+      target[position] = (byte) count;
+      return position + 1;
+    }
+    if (count >>> 14 == 0) {
+      target[position] = (byte) (count | 0x80);
+      target[position + 1] = (byte) (count >>> 7);
+      return position + 2;
+    }
+    return putLongCount(target, position, count);
+  }
+
+  private static int putLongCount(byte[] target, int position, int count) {
     int at = position;
     int rest = count;
     while (rest >>> 7 != 0) {
