@@ -20,6 +20,8 @@ public final class IdentityIndex {
   /** Where the last search that failed ended, and the part of its hash that a cell holds. */
   private int vacancy;
   private int vacancyHash;
+  /** Keeps the loads of {@link #touch} from being optimized away. */
+  int touched;
 
   /** Position 0 of the list is never indexed. */
   public IdentityIndex(ObjectList objects) {
@@ -40,6 +42,15 @@ public final class IdentityIndex {
     vacancy = i;
     vacancyHash = hash & ~mask;
     return 0;
+  }
+
+  /** Loads the cells of these identity hashes, so that later searches find them in the processor's cache. */
+  public void touch(int[] hashes, int count) {
+    int sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += cells[hashes[i] & cells.length - 1];
+    }
+    touched = sum;
   }
 
   /** Indexes the list's new last object, which the last call of {@link #get} has just failed to find. */

@@ -32,6 +32,7 @@ public final class RecordWriter {
   private int depth;
   private Frame top = frames[0];
   private HookOutput hookOutput;
+  private Prefetcher prefetcher;
 
   /** The rest of a record, written once the targets named so far are complete. */
   public interface Step {
@@ -191,6 +192,9 @@ public final class RecordWriter {
         int node = target instanceof Unshared ? writer.visitUnshared(((Unshared) target).target) : writer.visit(target);
         references[position] = node;
       } else if (frame.nextElement < frame.elementCount) {
+        if (frame.elementCount >= Prefetcher.FROM_ELEMENTS && frame.nextElement % Prefetcher.BATCH == 0) {
+          prefetch(frame);
+        }
         int position = frame.firstElementReference + frame.nextElement;
         Object element = frame.elements[frame.nextElement++];
         int node = element == null ? 0 : writer.visit(element);
@@ -203,6 +207,13 @@ public final class RecordWriter {
         close(frame);
       }
     }
+  }
+
+  private void prefetch(Frame frame) {
+    if (prefetcher == null) {
+      prefetcher = new Prefetcher();
+    }
+    prefetcher.prefetch(writer.nodes.index, frame.elements, frame.nextElement, frame.elementCount);
   }
 
   /** Starts an object's record. It stays open while any of its targets is unwritten. */
