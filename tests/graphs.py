@@ -53,6 +53,15 @@ def _wire():
     return rewire(_box())
 
 
+def _ripple():
+    """A table that is checked before the set that its key hashes on, and so needs a second round of repairs."""
+    key, neighbour, holder = KEY_KINDS["dependent key"](), KEY_KINDS["late key"](), _box()
+    key.value.value, neighbour.value = key, J("java.util.HashSet")([key])
+    key.other.add(neighbour)
+    holder.value, holder.other = _box(), key.value
+    return holder
+
+
 def _slice():
     return jpype.JObject[:](5)[1:4]
 
@@ -77,6 +86,7 @@ SERIALIZABLE_KINDS = {
 KEY_KINDS = {
     "knot": lambda: J("zoo.Plain$Knot")(_name()),
     "late key": lambda: J("zoo.Keys$Late")(_name()),
+    "named key": lambda: J("zoo.Keys$Named")(_name()),
     "dependent key": lambda: J("zoo.Keys$Dependent")(_name()),
     "python key": lambda: jpype.JProxy("zoo.Plain$Listener", inst=Hashing()),
 }
@@ -86,11 +96,21 @@ KEYED_KINDS = {
     "concurrent": _java("java.util.concurrent.ConcurrentHashMap"),
     "sorted": _java("java.util.concurrent.ConcurrentSkipListSet"),
     "own table": _java("zoo.Plain$Buckets"),
+    "own table by identity": _java("zoo.Keys$Ordered"),
+    "hook's table": _java("zoo.Keys$Rehashing"),
+}
+#: The tables that take only some kinds of key. The first is the kind that other children go in behind.
+FITTING_KEYS = {
+    "sorted": ["late key"],
+    "own table by identity": ["plain", *KEY_KINDS],
+    "hook's table": ["named key"],
 }
 JAVA_KINDS = {
     **KEY_KINDS,
     **KEYED_KINDS,
     "plain": _box,
+    "ripple": _ripple,
+    "searcher": _java("zoo.Keys$Searcher"),
     "subclass": _java("zoo.Plain$Bag"),
     "large": lambda: jpype.JLong[:](range(10_000)),
     "callback": lambda: jpype.JProxy("zoo.Plain$Listener", inst=Instance()),
@@ -119,8 +139,18 @@ def recipes(carries=tuple(CLAIMS)):
         return st.lists(st.tuples(kinds, st.lists(child, min_size=1, max_size=3)), min_size=2, max_size=most)
 
     # Left to chance, few graphs would have a key in a cycle through its own table.
-    keyed = [of(st.sampled_from([*KEY_KINDS, *KEYED_KINDS, "list"]), 6)] if "java" in carries else []
+    keyed = (
+        [of(st.sampled_from([*KEY_KINDS, *KEYED_KINDS, "list"]), 6), _rings()] if "java" in carries else []
+    )
     return st.one_of(of(kinds, 8), of(kinds, MOST_NODES), *keyed)
+
+
+@st.composite
+def _rings(draw):
+    """A key and a table that hold each other, entered at the key."""
+    table = draw(st.sampled_from(list(KEYED_KINDS)))
+    key = draw(st.sampled_from(FITTING_KEYS.get(table, list(KEY_KINDS))))
+    return [(key, [1]), (table, [0, 2]), (draw(st.sampled_from(["searcher", "ripple", *KEY_KINDS])), [1, 0])]
 
 
 def build(recipe):
@@ -146,11 +176,12 @@ def _attach(node, kind, position, child, child_kind):
     elif not (is_java(child) or isinstance(child, (str, jpype.JProxy))) or kind in ("ints", "large", "inner"):
         return
     elif kind in KEYED_KINDS:
-        key = child
-        if child_kind not in (["late key"] if kind == "sorted" else KEY_KINDS):
-            key = KEY_KINDS["late key"]()
+        key, fitting = child, FITTING_KEYS.get(kind, ["late key", *KEY_KINDS])
+        if child_kind not in fitting:
+            key = MAKERS[fitting[0]]()
             key.value = child
-        node.put(key, child) if isinstance(node, J("java.util.Map")) else node.add(key)
+        table = node.value if kind == "hook's table" else node
+        table.put(key, child) if isinstance(table, J("java.util.Map")) else table.add(key)
     elif kind in ("array", "slice"):
         # JPype refuses to put an array into itself.
         J("java.lang.reflect.Array").set(node, position, child)
@@ -164,7 +195,7 @@ def _attach(node, kind, position, child, child_kind):
         parts = {"optional": lambda: node.get(), "immutable": lambda: node["0"]}
         holder = (
             node.value
-            if kind in ("replaced", "reduced", "dependent key")
+            if kind in ("replaced", "reduced", "dependent key", "ripple")
             else parts.get(kind, lambda: node)()
         )
         setattr(holder, ("value", "other")[position % 2], child)
