@@ -25,6 +25,7 @@ from cloudpickle_jx._reducers import shipped
 from cloudpickle_jx._reducers.attributes import is_static_type
 from cloudpickle_jx._reducers.code.essence import steps_of
 from cloudpickle_jx._reducers.code.reach import reach_of
+from cloudpickle_jx._reducers.names import names_of
 
 #: Each hook's name, and how many arguments Python itself passes to it.
 _POSITIONAL = {"__init_subclass__": 1, "__prepare__": 3, "__new__": 4, "__init__": 4}
@@ -201,7 +202,7 @@ def _entries(dump: Dump, cls: type, hooks: list[_Hook]) -> Iterator[_Entry]:
     for collection, holder, name in places.values():
         keys: list[tuple[Any, ...]] = []
         if issubclass(type(collection), (dict, weakref.WeakValueDictionary)):
-            keys = [(key,) for key, value in list(collection.items()) if value is cls]
+            keys = [(names_of(dump).of(key),) for key, value in list(collection.items()) if value is cls]
         elif issubclass(type(collection), (list, set, weakref.WeakSet)):
             keys = [() for value in list(collection) if value is cls]
         for key in keys:

@@ -38,6 +38,7 @@ _REBUILT_THROUGH: dict[Any, tuple[str, ...]] = {
 }
 #: Their reductions drop a subclass's attributes too.
 _ALWAYS_REBUILT = (collections.Counter, collections.defaultdict)
+_CHOOSING = ("__getstate__", "__setstate__", "items", "__iter__")
 _OWN_PICKLING = ("__reduce__", "__reduce_ex__", "__getnewargs_ex__", "__getinitargs__")
 
 
@@ -54,8 +55,7 @@ def rule_for(cls: type) -> Any:
         is_inherited = describer in _IMMUTABLE or "_fields" in vars(describer)
         return _reduce_immutable if is_inherited and maker is not describer and _is_plain(cls) else None
     base = _container_of(cls)
-    # A class that lists its items in its own way may not keep them as its base does.
-    if base and _overrides(cls, *_REBUILT_THROUGH[base]) and not _overrides(cls, "items", "__iter__"):
+    if base and _overrides(cls, *_REBUILT_THROUGH[base]):
         return _reduce_container if _is_plain(cls) else None
     return _reduce_value if _has_reduction(cls) else None
 
@@ -99,9 +99,9 @@ def _accepts(function: Any, count: int) -> bool:
 
 
 def _may_rely_on_pickle(cls: type, count: int) -> bool:
-    """A class that chooses its own state may count on its constructor and its methods to make the rest."""
+    """A class that chooses its own state or items may count on its own code to make the rest."""
     is_constructed = _container_of(cls) not in (dict, list)
-    return _overrides(cls, "__getstate__", "__setstate__") and (not is_constructed or _accepts(cls, count))
+    return _overrides(cls, *_CHOOSING) and (not is_constructed or _accepts(cls, count))
 
 
 def _reduce_container(dump: Dump, obj: Any) -> Reduction:
@@ -134,7 +134,7 @@ def _filling(base: Any, obj: Any) -> Iterator[StandIn]:
     elif base is dict:
         yield call(dict.update, obj, dict(dict.items(obj)))
     elif base is collections.deque:
-        yield call(base.__init__, obj, list(obj), base.maxlen.__get__(obj))
+        yield call(base.__init__, obj, list(base.__iter__(obj)), base.maxlen.__get__(obj))
     elif base is not SimpleNamespace:
         yield call(base.__init__, obj, base(obj))
 

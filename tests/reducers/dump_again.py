@@ -21,7 +21,7 @@ def first():
         for key, value in run_cell(name, source).items():
             if isinstance(value, (type, types.FunctionType)) and value.__module__ == "__main__":
                 streams[f"{name}: {key}"] = jx.dumps(value)
-    methods = "".join(f"\n def m{n}(self): return self.m{n - 1}() + {n}" for n in range(300))
+    methods = "".join(f"\n def m{n}(self): return self.m{n // 2}() + {n}" for n in range(300))
     streams["several frames"] = jx.dumps(run_cell("long", f"class Long:{methods}")["Long"])
     STREAMS.write_bytes(pickle.dumps(streams))
     print(len(streams))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import glob
-import importlib.util
 import json
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
 from typing import Any
@@ -31,10 +32,30 @@ def packaged(entries: Iterable[str]) -> dict[str, str]:
     """For each entry inside a Python package: its path from the folder that holds the package."""
     found = {}
     for entry in entries:
-        packages = [folder for folder in Path(entry).parents if _is_top_package(folder)]
+        parents = Path(entry).parents
+        # A namespace package has no __init__.py, so only its import tells where it starts.
+        packages = [*filter(_is_imported, parents), *filter(_is_top_package, parents)]
         if packages:
             found[entry] = Path(entry).relative_to(packages[0].parent).as_posix()
     return found
+
+
+def imported_owners(inside: dict[str, str]) -> list[str]:
+    """For what `packaged` returned: the innermost imported package around each entry."""
+    owners = []
+    for relative in inside.values():
+        names = (".".join(folder.parts) for folder in PurePath(relative).parents)
+        owners += [name for name in names if _search_path(name)][:1]
+    return list(dict.fromkeys(owners))
+
+
+def _search_path(name: str) -> list[str]:
+    module = sys.modules.get(name)
+    return list(getattr(module, "__dict__", {}).get("__path__", ()))
+
+
+def _is_imported(folder: Path) -> bool:
+    return any(os.path.realpath(each) == os.path.realpath(folder) for each in _search_path(folder.name))
 
 
 def _is_top_package(folder: Path) -> bool:
@@ -67,11 +88,14 @@ def _locate(entry: str, relative: str) -> str:
 
 
 def _folders_of(package: str) -> list[str]:
-    try:
-        spec = importlib.util.find_spec(package) if package.isidentifier() else None
-    except (ImportError, ValueError):
-        return []
-    return list(getattr(spec, "submodule_search_locations", None) or ())
+    if not package.isidentifier() or package in sys.modules:
+        return _search_path(package)
+    # JPype's finder is not asked: it would start a JVM, and need this very class path to do so.
+    for finder in [each for each in sys.meta_path if type(each).__module__ != "jpype.imports"]:
+        with contextlib.suppress(ImportError, AttributeError):
+            if (spec := finder.find_spec(package, None)) is not None:
+                return list(spec.submodule_search_locations or ())
+    return []
 
 
 def missing_classes_message(classes: list[str], description: str, this_jdk: int) -> str:

@@ -44,10 +44,12 @@ def _describe(class_path_version: int, properties: tuple[str, ...], imports: boo
     entries = dict.fromkeys(map(str, java.classes.classPath()))
     kept = [entry for entry in entries if os.path.basename(entry) != "org.jpype.jar"]
     flags = [flag for flag in map(str, java.Classes.jvmArguments()) if _RECORDED_FLAG.fullmatch(flag)]
+    packaged = class_path.packaged(kept)
     return json.dumps(
         {
             "classpath": kept,
-            "packaged": class_path.packaged(kept),
+            "packaged": packaged,
+            "libraries": class_path.imported_owners(packaged),
             "options": [*dict.fromkeys(flags), *properties],
             "convert_strings": java.converts_strings,
             "imports": imports,

@@ -43,9 +43,11 @@ def start_after_imports(description: str, modules: Iterable[str]) -> None:
     was_awaited = _patches is not None
     start_on_demand(description)
     try:
-        if class_path.parse(description).get("imports"):
+        described = class_path.parse(description)
+        if described.get("imports"):
             importlib.import_module("jpype.imports")
-        for module in modules:
+        # A library that holds the jars sets up their JVM, even if the stream has none of its Python objects.
+        for module in (*modules, *described.get("libraries", ())):
             # If the stream does need the module, it fails later with this same error.
             with contextlib.suppress(Exception):
                 importlib.import_module(module)

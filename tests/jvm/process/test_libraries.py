@@ -10,7 +10,7 @@ from support import run_command
 
 LOAD = "got = pickle.loads(Path('a.pkl').read_bytes())"
 LIBRARY = """
-import os, jpype
+import os, jpype, jpype.imports
 if not jpype.isJVMStarted():
     jpype.startJVM("-Duser.language=tr", classpath=[os.path.join(os.path.dirname(__file__), "jars", "*")])
 class Model:
@@ -44,10 +44,19 @@ def test_a_package_that_has_moved(moved):
         "tr",
     ]
     bare = "sys.path.append('new')", LOAD.replace("a.pkl", "bare.pkl"), "import learner; learner.Model()"
-    moved(*bare)
+    assert moved(*bare, language).stdout.split() == ["tr"]
     jars = moved.folder / "new/learner/jars"
     (jars / "zoo-1.jar").rename(jars / "zoo-2.jar")
     moved(*bare)
+
+
+def test_a_jar_in_a_namespace_package(moved):
+    (moved.folder / "old/lab").mkdir(parents=True)
+    (moved.folder / "new/learner").rename(moved.folder / "old/lab/learner")
+    dump = "import cloudpickle_jx as jx, lab.learner; data = jx.dumps(lab.learner.Model().parts)"
+    moved("sys.path.append('old')", dump, "Path('a.pkl').write_bytes(data)")
+    (moved.folder / "old/lab").rename(moved.folder / "new/lab")
+    assert moved("sys.path.append('new')", LOAD, "print(got[0].value)").stdout.split() == ["x"]
 
 
 def test_the_error_for_a_missing_class_is_short_and_opens_with_the_cure(moved):
