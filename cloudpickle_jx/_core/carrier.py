@@ -46,6 +46,11 @@ class Carrier:
         """Held during another backend's dump, to make it refuse what it would write wrongly."""
         return contextlib.nullcontext()
 
+    @classmethod
+    def alone(cls, obj: Any) -> StandIn | None:
+        """A short cut for `dumps(obj)`: what loads as the object, needs no anchor, and plain pickle can write."""
+        return None
+
     def reducer_for(self, cls: type) -> Reducer | None:
         """The reducer for objects of exactly this type, or None if they are not this library's."""
         return None

@@ -16,9 +16,7 @@ from cloudpickle_jx._core.stream.memo import anchor_of
 from cloudpickle_jx.errors import refusal, type_name
 
 # The pure-Python picklers ask reducer_override about these too. The compiled ones never do.
-_BUILT_IN = frozenset(
-    {type(None), bool, int, float, str, bytes, bytearray, tuple, list, dict, set, frozenset}
-)
+BUILT_IN = frozenset({type(None), bool, int, float, str, bytes, bytearray, tuple, list, dict, set, frozenset})
 
 
 class Dispatch:
@@ -41,7 +39,7 @@ class Dispatch:
 
     def choose(self, cls: type) -> Reducer | None:
         reducer = None
-        if cls not in _BUILT_IN and not issubclass(cls, StandIn):
+        if cls not in BUILT_IN and not issubclass(cls, StandIn):
             reducer = self.carried_by(cls) or self._python_reducer(cls)
         self.reducers[cls] = reducer
         return reducer

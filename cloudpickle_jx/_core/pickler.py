@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import copyreg
 import pickle
+import sys
 from typing import IO, Any, Callable
 
+from cloudpickle_jx._core.dispatch import BUILT_IN
 from cloudpickle_jx._core.pickling import PicklerCore, memo_property
-from cloudpickle_jx._core.registry import Backend, find_backend
+from cloudpickle_jx._core.registry import Backend, carriers, find_backend
 from cloudpickle_jx._core.stream.chunks import writer_of
 from cloudpickle_jx._core.stream.envelope import dump_payload
+from cloudpickle_jx._core.stream.seal import sealed
 from cloudpickle_jx._core.stream.spool import BytesSpool, spool_for
 from cloudpickle_jx._core.upstream import CloudPickler
 
@@ -108,6 +111,10 @@ def dumps(
     """Returns `obj` as a pickle that plain `pickle.loads` can read."""
     if backend is not None and (other := _other_backend(backend)):
         return b"".join(dump_payload(other, obj, protocol, buffer_callback, None))
+    if type(obj) not in BUILT_IN and buffer_callback is None:
+        for kind in carriers().values():
+            if kind.module in sys.modules and (alone := kind.alone(obj)) is not None:
+                return sealed(alone, protocol)
     body = BytesSpool()
     _Once.chunks_of(obj, protocol, buffer_callback, body)
     return body[0] if len(body) == 1 else body.join()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from types import FunctionType
 from typing import Any, Callable
 
 from cloudpickle_jx._install.patches import Patches
@@ -18,5 +19,9 @@ def teach_copy(
 
     `memo` lasts for one whole copy.deepcopy. What the copied objects share is kept by way of it.
     """
-    patches.set(cls, "__copy__", lambda obj: copy(obj))
-    patches.set(cls, "__deepcopy__", lambda obj, memo: deepcopy(obj, memo))
+    patches.set(cls, "__copy__", _as_method(copy))
+    patches.set(cls, "__deepcopy__", _as_method(deepcopy))
+
+
+def _as_method(function: Callable[..., Any]) -> Any:
+    return function if type(function) is FunctionType else lambda *arguments: function(*arguments)

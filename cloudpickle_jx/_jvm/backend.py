@@ -28,6 +28,10 @@ class _LazyCarrier(Carrier):
         return _implementation()(dump, anchor)
 
     @classmethod
+    def alone(cls, obj: Any) -> StandIn | None:
+        return _implementation().alone(obj) if type(type(obj)).__module__ == "_jpype" else None
+
+    @classmethod
     def guard(cls) -> contextlib.AbstractContextManager[Any]:
         from cloudpickle_jx._jvm.objects.other_picklers import refusing
 

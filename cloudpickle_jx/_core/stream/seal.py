@@ -6,6 +6,7 @@ import io
 import pickle
 import re
 import zlib
+from pickle import dumps as _plain_dumps
 from typing import IO, Any
 
 from cloudpickle_jx._core.stream.chunks import Chunks
@@ -21,8 +22,19 @@ def add_seal(body: Chunks, protocol: int) -> None:
     for piece in body.read():
         size += len(piece) if type(piece) is bytes else memoryview(piece).nbytes
         checksum = zlib.crc32(piece, checksum)
+    body.insert(0, _seal(size, checksum, protocol))
+
+
+def sealed(obj: Any, protocol: int | None) -> bytes:
+    """Plain pickle's stream of a small object, with a seal."""
+    protocol = pickle.HIGHEST_PROTOCOL if protocol is None or protocol < 0 else protocol
+    data = _plain_dumps(obj, protocol)
+    return _seal(len(data), zlib.crc32(data), protocol) + data
+
+
+def _seal(size: int, checksum: int, protocol: int) -> bytes:
     start = b"%b%c" % (pickle.PROTO, protocol) if protocol >= 2 else b""
-    body.insert(0, start + _SEAL % (size, checksum))
+    return start + _SEAL % (size, checksum)
 
 
 def check_seal(data: Any) -> None:

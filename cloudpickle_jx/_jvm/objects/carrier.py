@@ -15,6 +15,7 @@ from cloudpickle_jx._core.importable import MAIN_NAMES, is_standard
 from cloudpickle_jx._jvm.embedded import packing
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import handles, reductions, table
+from cloudpickle_jx._jvm.objects.alone import stand_in_for
 from cloudpickle_jx._jvm.objects.batches import take_batch
 from cloudpickle_jx._jvm.objects.digest import JavaDigest
 from cloudpickle_jx._jvm.objects.graph import JavaGraph
@@ -63,6 +64,8 @@ class JavaCarrier(Carrier):
     _graph: JavaGraph | None = None
     _closer: Any = None
     _digest: JavaDigest | None = None
+
+    alone = staticmethod(stand_in_for)
 
     def reducer_for(self, cls: type) -> Reducer | None:
         if not issubclass(cls, status.jpype_types()):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import copyreg
+import functools
 from typing import Any
 
 import _jpype
@@ -35,12 +36,17 @@ def _itself(obj: Any, memo: Any = None) -> Any:
     return obj
 
 
+@functools.cache
+def _is_immutable(cls: type) -> bool:
+    return issubclass(cls, _IMMUTABLE)
+
+
 def _forked(obj: Any) -> Exception:
     return extend.refusal(type(obj).__name__, status.FORKED, "Or copy it before the fork")
 
 
 def _copy_object(obj: Any) -> Any:
-    if isinstance(obj, _IMMUTABLE):
+    if _is_immutable(type(obj)):
         return obj
     if status.is_forked():
         raise _forked(obj)
@@ -57,7 +63,7 @@ def _copy_object(obj: Any) -> Any:
 
 
 def _deepcopy_object(obj: Any, memo: dict[Any, Any]) -> Any:
-    if issubclass(type(obj), _IMMUTABLE):
+    if _is_immutable(type(obj)):
         return obj
     if status.is_forked():
         raise _forked(obj)

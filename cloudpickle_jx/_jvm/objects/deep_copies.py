@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import copy
 import copyreg
+import functools
 import itertools
 import pickle
 from typing import Any, Callable
@@ -25,28 +26,39 @@ from cloudpickle_jx._jvm.objects.slices import slice_of
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
 
 
+@functools.cache
+def _is_array(cls: type) -> bool:
+    return issubclass(cls, _jpype._JArray)
+
+
 def wrap_like(original: Any, twin: Any) -> Any:
     """The twin as Python sees the original: cast to the same class, and sliced alike."""
-    if type(twin) is not type(original):
-        twin = jpype.JObject(twin, type(original))
-    part = slice_of(original) if issubclass(type(original), _jpype._JArray) else None
+    cls = type(original)
+    if type(twin) is not cls:
+        twin = jpype.JObject(twin, cls)
+    part = slice_of(original) if _is_array(cls) else None
     return twin if part is None else twin[part]
 
 
 class DeepCopy:
+    _direct: Any = None
     _by_records: _ByRecords | None = None
 
-    def __init__(self) -> None:
-        java = helper()
-        self._reducers = reducers = java_reducers(_COPYREG)
-        self._direct = java.DirectCopy(java.classes, [cls.class_ for cls in reducers] if reducers else None)
-
     def twin_of(self, obj: Any, memo: dict[Any, Any]) -> Any:
-        if self._by_records is None:
-            twin = None if obj.__dict__ or is_customized(type(obj)) else self._direct.copy(obj)
-            if twin is not None:
-                return wrap_like(obj, twin)
-            self._by_records = _ByRecords(self._direct, self._reducers)
+        if self._by_records is not None:
+            return self._by_records.twin_of(obj, memo)
+        cls = type(obj)
+        root = None if obj.__dict__ or is_customized(cls) else obj
+        if self._direct is None:
+            java, reducers = helper(), java_reducers(_COPYREG)
+            reduced = [each.class_ for each in reducers] if reducers else None
+            self._direct = direct = java.DirectCopy(java.classes, reduced, root)
+            twin = direct.firstTwin
+        else:
+            twin = self._direct.copy(root)
+        if twin is not None:
+            return wrap_like(obj, twin)
+        self._by_records = _ByRecords(self._direct, java_reducers(_COPYREG))
         return self._by_records.twin_of(obj, memo)
 
 

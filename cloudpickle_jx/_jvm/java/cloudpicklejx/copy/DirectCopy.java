@@ -23,6 +23,8 @@ public final class DirectCopy {
           "java.io.File", "java.math.BigDecimal", "java.math.BigInteger", "java.math.MathContext", "java.net.URI",
           "java.util.Locale", "java.util.UUID", "java.util.regex.Pattern");
 
+  /** What {@link #copy} gave for the first root. */
+  public final Object firstTwin;
   /** Writes nothing. It knows which codec an object has. */
   private final GraphWriter chooser;
   private final ObjectList originals = new ObjectList();
@@ -36,11 +38,16 @@ public final class DirectCopy {
   private Class<?> lastClass;
   private Codec lastCodec;
 
-  /** @param reduced the classes that have a Python reducer; null for none */
-  public DirectCopy(Classes classes, Class<?>[] reduced) {
+  /**
+   * Copies the first root at once, which saves Python a call.
+   *
+   * @param reduced the classes that have a Python reducer; null for none
+   */
+  public DirectCopy(Classes classes, Class<?>[] reduced, Object firstRoot) {
     chooser = new GraphWriter(classes, null, reduced);
     chooser.statics.stayInThisJvm();
     add(null, null, null);
+    firstTwin = copy(firstRoot);
   }
 
   /** The root's twin, or null if this root and all later ones need records. */
@@ -129,6 +136,8 @@ public final class DirectCopy {
   }
 
   private static boolean isImmutable(Class<?> type) {
-    return type.getClassLoader() == null && (IMMUTABLE.contains(type.getName()) || type.getPackageName().equals("java.time") && !Throwable.class.isAssignableFrom(type));
+    return type.getClassLoader() == null
+        && (IMMUTABLE.contains(type.getName())
+            || type.getPackageName().equals("java.time") && !Throwable.class.isAssignableFrom(type));
   }
 }

@@ -13,6 +13,7 @@ public final class Output {
 
   /** The most bytes that a count takes. */
   public static final int COUNT_SIZE = 5;
+  private static final int FIRST_GROWTH = 512;
   private static final InstanceField STRING_BYTES = InstanceField.find(String.class, "value");
 
   private byte[] bytes;
@@ -151,6 +152,6 @@ public final class Output {
     if (needed > LIMIT) {
       throw new Refusal("its own data is larger than the limit of 2 GB for one object");
     }
-    bytes = Arrays.copyOf(bytes, (int) Math.max(needed, IntList.grown(bytes.length)));
+    bytes = Arrays.copyOf(bytes, (int) Math.max(Math.max(needed, FIRST_GROWTH), IntList.grown(bytes.length)));
   }
 }

@@ -13,6 +13,7 @@ import cloudpicklejx.objects.Anatomy;
 import cloudpicklejx.objects.ObjectCodec;
 import cloudpicklejx.statics.Statics;
 import cloudpicklejx.statics.StaticsWriter;
+import java.io.Serializable;
 import java.nio.charset.StandardCharsets;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -35,14 +36,15 @@ public final class GraphWriter {
   private int rootsTaken;
   private final Set<String> classNames = new HashSet<>();
   /** In UTF-8, separated by spaces: those that Python has not fetched yet. */
-  final Output newClassNames = new Output(128);
-  private final Map<Class<?>, Treatment> treatments = new IdentityHashMap<>(16);
-  private final Map<Codec, Integer> types = new IdentityHashMap<>(16);
+  final Output newClassNames = new Output(0);
+  private final Map<Class<?>, Treatment> treatments = new IdentityHashMap<>(8);
+  private final Map<Codec, Integer> types = new IdentityHashMap<>(8);
   private Treatment lastTreatment = new Treatment(null, null, false);
   /** Null unless the records are for a reader in this JVM. */
   private SharedObjects shared;
   /** Null unless refusals are reported and the walk goes on. */
   private BiConsumer<Integer, Refusal> surveyor;
+  private boolean isTentative;
   /** Set once: a hook that swallows a refusal must not leave a hole in the stream. */
   private Refusal refusal;
 
@@ -89,6 +91,17 @@ public final class GraphWriter {
 
   public SharedObjects shared() {
     return shared;
+  }
+
+  /** From now on what needs a hook or Python is refused, so that a failure has no effect. */
+  void beTentative() {
+    isTentative = true;
+  }
+
+  void checkNotTentative() {
+    if (isTentative) {
+      throw new Refusal("a tentative writer stops here");
+    }
   }
 
   /** From now on a refused object is reported with its node, and becomes an external. */
@@ -185,6 +198,10 @@ public final class GraphWriter {
     int type;
     try {
       codec = codecFor(object);
+      boolean mayBeReplaced = object instanceof Serializable && !Classes.isJdk(object.getClass()) && !codec.isUniform();
+      if (codec == ExternalCodec.INSTANCE || mayBeReplaced && !codec.isValue()) {
+        checkNotTentative();
+      }
       // As in the JDK, a replacement is itself replaced until its class stays the same.
       for (Object replacement = codec.replace(object); replacement != object; ) {
         if (replacement == null || isShared && nodes.index.get(replacement) != 0) {

@@ -1,5 +1,6 @@
 package cloudpicklejx.write;
 
+import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.Memory;
 import cloudpicklejx.codec.ExternalCodec;
@@ -27,6 +28,20 @@ public final class Port {
   public Port(Classes classes, History history, Class<?>[] reduced) {
     this.classes = classes;
     writer = new GraphWriter(classes, history, reduced);
+  }
+
+  /**
+   * The whole dump of one object in one call, described as by {@link #end}. Returns false, with no code of
+   * the application's run, if the object needs a hook or anything from Python, or does not fit.
+   */
+  public static boolean dumpAlone(Classes classes, Object object, Class<?> seenAs, long address, long room) {
+    Port port = new Port(classes, null, null);
+    port.writer.beTentative();
+    try {
+      return port.addAs(object, seenAs) && port.end(address, room);
+    } catch (Refusal e) {
+      return false;
+    }
   }
 
   /** Adds a root that Python sees as this class. Returns whether its number is all that the pickle needs. */
@@ -60,9 +75,9 @@ public final class Port {
   /**
    * Ends a batch, and describes it in memory that Python owns, by four 8-byte numbers: the size of the names
    * of the classes that are new in it, the size of its records, their checksum, and the class path's version.
-   * The names and the records follow if they fit. If not, the checksum is -1 and Python fetches each by itself.
+   * The names and the records follow if they fit. Returns whether they do; if not, Python fetches each by itself.
    */
-  public void end(long address, long room) {
+  public boolean end(long address, long room) {
     batch = writer.takeChunks();
     long size = 0;
     for (Output chunk : batch) {
@@ -73,9 +88,10 @@ public final class Port {
     Output head = new Output(HEAD);
     head.writeBits(namesSize, 8);
     head.writeBits(size, 8);
-    head.writeBits(fits ? exportRecords(exportNames(address + HEAD)) : -1, 8);
+    head.writeBits(fits ? exportRecords(exportNames(address + HEAD)) : 0, 8);
     head.writeBits(classes.classPathVersion(), 8);
     Memory.exportBytes(head, address);
+    return fits;
   }
 
   /** Returns the address after them. */

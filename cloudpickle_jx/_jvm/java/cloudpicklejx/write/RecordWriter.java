@@ -18,7 +18,7 @@ import java.util.Arrays;
  */
 public final class RecordWriter {
   public final GraphWriter writer;
-  public final Output data = new Output();
+  public final Output data = new Output(0);
   private final CallStack calls = new CallStack();
   /** The nodes that the open records refer to. */
   int[] references = new int[32];
@@ -137,6 +137,7 @@ public final class RecordWriter {
   /** The one stream that all hooks of this dump see. */
   public HookOutput hookOutput() throws IOException {
     if (hookOutput == null) {
+      writer.checkNotTentative();
       hookOutput = new HookOutput(this);
     }
     return hookOutput;

@@ -22,9 +22,9 @@ public final class Records implements RecordSink {
   private static final int FEW = 256;
 
   /** A batch's types come first, so that the reader knows its classes before it makes any object. */
-  private Output head = new Output(1024);
+  private Output head = new Output(2 * Output.COUNT_SIZE);
   private List<Output> chunks = new ArrayList<>();
-  private Output out = new Output();
+  private Output out = new Output(0);
   private boolean writesToHead;
 
   Records() {
@@ -104,7 +104,7 @@ public final class Records implements RecordSink {
       head = new Output(0);
     }
     chunks = new ArrayList<>();
-    out = new Output(64);
+    out = new Output(0);
     return batch;
   }
 }
