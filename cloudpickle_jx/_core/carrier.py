@@ -48,7 +48,7 @@ class Carrier:
 
     @classmethod
     def alone(cls, obj: Any) -> StandIn | None:
-        """A short cut for `dumps(obj)`: what loads as the object, needs no anchor, and plain pickle can write."""
+        """A short cut for `dumps(obj)`: what plain pickle can write in its place, with no anchor."""
         return None
 
     def reducer_for(self, cls: type) -> Reducer | None:
