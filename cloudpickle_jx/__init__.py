@@ -34,7 +34,7 @@ from cloudpickle_jx._jvm.process.settings import configure_jvm
 from cloudpickle_jx._version1 import register_former_modules as _register_former_modules
 from cloudpickle_jx.errors import BackendError, RefusedError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 CloudPickler = Pickler
 
