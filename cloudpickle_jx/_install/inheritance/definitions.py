@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import functools
 import marshal
 import sys
@@ -84,6 +85,13 @@ def _make_function(code: bytes, module: str, cells: tuple[CellType, ...]) -> Fun
     return FunctionType(marshal.loads(code), vars(sys.modules[module]), None, None, cells)
 
 
+def is_array_type(cls: Any) -> bool:
+    """Such as `c_int * 3`, which has no name to be found by."""
+    if cls is ctypes.Array or not issubclass(type(cls), type(ctypes.Array)):
+        return False
+    return cls._type_ * cls._length_ is cls
+
+
 def reduce_structure(cls: type) -> Reduction:
     """A ctypes structure, as shared values often are. Its methods and constants follow as variables."""
     layout = "_fields_", "_pack_", "_anonymous_", "_align_", "_layout_", "__module__"
@@ -104,7 +112,7 @@ def adopting(cls: type, module: str, reduction: Reduction) -> Reduction:
 
     Libraries that the script's top level told of its classes know that one.
     """
-    make, arguments, state, _, _, fill = [*reduction, *[None] * (6 - len(reduction))]
+    make, arguments, state, _, _, fill = (list(reduction) + [None] * 4)[:6]
     identity = module, cls.__qualname__, _outline(cls)
     if fill is None:
         return _adopt_or_make, (*identity, make, arguments), state

@@ -170,7 +170,7 @@ class Writer(messages.Pickler):
 
     def _reduce_class(self, cls: Any) -> Reduction:
         module = self._variables.module_of(cls)
-        if type(cls) is type(ctypes.Array) and cls is not ctypes.Array and cls._type_ * cls._length_ is cls:
+        if definitions.is_array_type(cls):
             return operator.mul, (cls._type_, cls._length_)
         if module is None:
             return NotImplemented
