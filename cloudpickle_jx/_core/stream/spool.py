@@ -35,6 +35,7 @@ class Spool(Chunks):
     _store: IO[bytes] | None = None
     _stored = 0
     _is_store_full = False
+    _last_is_waiting = True
     #: The size of the chunks so far that only the spool holds.
     _own_bytes = 0
     #: The end of the chunk before the last, which has the last one's opcode if that is a large value.
@@ -44,9 +45,17 @@ class Spool(Chunks):
         raise NotImplementedError
 
     def write(self, chunk: Any) -> None:  # type: ignore[override]
-        if self:
+        if not self:
+            self.append(chunk)
+            return
+        if self._last_is_waiting:
             self._consider_last()
         self.append(chunk)
+        # What may be the stream's end waits for a next chunk. Any other goes at once: the engine can then
+        # reuse its memory, where a new block each time would keep the store from growing in place.
+        self._last_is_waiting = type(chunk) is bytes and chunk.endswith(pickle.STOP)
+        if not self._last_is_waiting:
+            self._consider_last()
 
     def _consider_last(self) -> None:
         last, opcode = self[-1], self._opcode
