@@ -83,7 +83,7 @@ def proxy_behind(external: Any, target: Any) -> Any:
     For a converting proxy, JPype gives Python the target and keeps the proxy to itself.
     """
     record = int(external.nativeRecord())
-    proxy = ctypes.py_object.from_address(record + _proxy_offset()).value
+    proxy: Any = ctypes.py_object.from_address(record + _proxy_offset()).value
     # JProxy(inst=...) makes an object of its own class, and JProxy(dict=...) has another dispatch.
     return None if type(proxy) is _jpype._JProxy and proxy.__javainst__ is target else proxy
 

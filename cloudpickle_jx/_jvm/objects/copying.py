@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import copyreg
 import functools
-from typing import Any
+from typing import Any, Callable
 
 import _jpype
 import jpype
@@ -22,6 +22,7 @@ from cloudpickle_jx._reducers.attributes import has_own_reduce
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
 _IMMUTABLE = (_jpype._JNumberLong, _jpype._JNumberFloat, _jpype._JBoolean, _jpype._JChar, jpype.JString)
 _MEMO_KEY = id(DeepCopy)
+_is_immutable: Callable[[type], bool] = functools.cache(lambda cls: issubclass(cls, _IMMUTABLE))
 
 
 def teach_copy(patches: extend.Patches) -> None:
@@ -34,11 +35,6 @@ def teach_copy(patches: extend.Patches) -> None:
 
 def _itself(obj: Any, memo: Any = None) -> Any:
     return obj
-
-
-@functools.cache
-def _is_immutable(cls: type) -> bool:
-    return issubclass(cls, _IMMUTABLE)
 
 
 def _forked(obj: Any) -> Exception:

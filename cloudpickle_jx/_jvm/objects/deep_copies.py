@@ -33,7 +33,7 @@ def _is_array(cls: type) -> bool:
 
 def wrap_like(original: Any, twin: Any) -> Any:
     """The twin as Python sees the original: cast to the same class, and sliced alike."""
-    cls = type(original)
+    cls: Any = type(original)
     if type(twin) is not cls:
         twin = jpype.JObject(twin, cls)
     part = slice_of(original) if _is_array(cls) else None

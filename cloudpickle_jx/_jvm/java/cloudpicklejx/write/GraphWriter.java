@@ -9,6 +9,7 @@ import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.Output;
+import cloudpicklejx.jdk.RefusedCodec;
 import cloudpicklejx.objects.Anatomy;
 import cloudpicklejx.objects.ObjectCodec;
 import cloudpicklejx.statics.Statics;
@@ -312,12 +313,21 @@ public final class GraphWriter {
     if (treatment.type != type) {
       treatment = treatments.get(type);
       if (treatment == null) {
-        treatment = new Treatment(type, Codecs.of(type), statics.mayBeConstant(type));
+        treatment = newTreatment(type);
         treatments.put(type, treatment);
       }
       lastTreatment = treatment;
     }
     return treatment;
+  }
+
+  private Treatment newTreatment(Class<?> type) {
+    try {
+      return new Treatment(type, Codecs.of(type), statics.mayBeConstant(type));
+    } catch (LinkageError | RuntimeException e) {
+      // Its members may name a class that is not on the class path. A reducer can still rebuild it.
+      return new Treatment(type, new RefusedCodec(type, "looking at its class threw " + e), false);
+    }
   }
 
   private int typeOf(Codec codec) {
