@@ -17,7 +17,7 @@ from cloudpickle_jx._jvm.objects import reductions, table
 from cloudpickle_jx._jvm.objects.deep_copies import DeepCopy, wrap_like
 from cloudpickle_jx._jvm.objects.registered import is_customized, java_reducers, reduce_customized
 from cloudpickle_jx._jvm.process import status
-from cloudpickle_jx._reducers.attributes import has_own_reduce
+from cloudpickle_jx._reducers.attributes import definer, has_own_reduce
 
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
 _IMMUTABLE = (_jpype._JNumberLong, _jpype._JNumberFloat, _jpype._JBoolean, _jpype._JChar, jpype.JString)
@@ -83,7 +83,9 @@ def _reduction_of(proxy: Any) -> Reduction:
     if type(proxy) in _COPYREG:
         return _COPYREG[type(proxy)](proxy)
     if has_own_reduce(type(proxy), _jpype._JProxy):
-        return proxy.__reduce_ex__(4)
+        # The __reduce_ex__ that install() gives to every proxy is for picklers alone.
+        is_ours = definer(type(proxy), "__reduce_ex__") is _jpype._JProxy
+        return proxy.__reduce__() if is_ours else proxy.__reduce_ex__(4)
     return reductions.reduce_proxy(table.Table(()), proxy)
 
 

@@ -102,7 +102,7 @@ def _reduce_proxy(proxy: Any, protocol: int) -> Reduction:
     if isinstance(reduction, str) or _thread.is_refusing:
         return reduction
     # The module of an @JImplements class may need the JVM as it is imported.
-    return Reduced(last_of(_TableOnDemand(), reduction[0])), *reduction[1:]
+    return Reduced(last_of(_TableOnDemand(), _with_class_stand_ins(reduction[0]))), *reduction[1:]
 
 
 def _reduce_member_or_package(handle: Any, protocol: int = 2) -> Reduction:

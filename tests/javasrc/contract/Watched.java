@@ -6,8 +6,8 @@ import java.util.*;
 import javax.swing.event.*;
 
 /** A model whose views register their listeners again when they are loaded, as the JDK's streams require. */
-@SuppressWarnings("serial")
-public final class Watched implements Serializable {
+@SuppressWarnings({"serial", "deprecation"})
+public final class Watched extends Observable implements Serializable {
   public final PropertyChangeSupport changes = new PropertyChangeSupport(this);
   public final List<String> heard = new ArrayList<>();
   final VetoableChangeSupport vetoes = new VetoableChangeSupport(this);
@@ -18,6 +18,8 @@ public final class Watched implements Serializable {
     changes.firePropertyChange("size", 1, 2);
     vetoes.fireVetoableChange("size", 1, 2);
     for (ChangeListener each : listeners.getListeners(ChangeListener.class)) each.stateChanged(null);
+    setChanged();
+    notifyObservers();
     return heard;
   }
 
@@ -26,6 +28,7 @@ public final class Watched implements Serializable {
     changes.addPropertyChangeListener(event -> heard.add("stranger"));
     vetoes.addVetoableChangeListener("size", event -> heard.add("stranger"));
     listeners.add(ChangeListener.class, event -> heard.add("stranger"));
+    addObserver((model, argument) -> heard.add("stranger"));
     return "stranger";
   }
 
@@ -42,6 +45,7 @@ public final class Watched implements Serializable {
     }
 
     private void listen() {
+      model.addObserver((source, argument) -> model.heard.add(name));
       model.vetoes.addVetoableChangeListener("size", event -> model.heard.add(name));
       listener = new ChangeListener() {
         @Override public void stateChanged(ChangeEvent event) { model.heard.add(name); }

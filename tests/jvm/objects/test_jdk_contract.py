@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import pickle
 import random
 
 import hierarchies
@@ -86,9 +87,13 @@ def test_a_listener_that_a_hook_registers_again_is_there_once_and_in_its_place(c
     graph = [model, watched.View(model, "a"), model.addStranger(), watched.View(model, "b")][::order]
     for holder in (graph, util("ArrayList")(graph)):
         twin = list(clone(clone(holder)))[::order]
-        assert str(twin[0].fire()) == str(model.fire()) == "[a, stranger, b, a, stranger, b, b, stranger, a]"
+        assert (
+            str(twin[0].fire())
+            == str(model.fire())
+            == "[a, stranger, b, a, stranger, b, b, stranger, a, b, stranger, a]"
+        )
         twin[1].stopListening()
-        assert str(twin[0].fire()) == "[a, stranger, b, a, stranger, b, b, stranger]"
+        assert str(twin[0].fire()) == "[a, stranger, b, a, stranger, b, b, stranger, b, stranger, a]"
 
 
 def test_a_python_listener_among_those_that_hooks_register(clone):
@@ -96,7 +101,7 @@ def test_a_python_listener_among_those_that_hooks_register(clone):
     model = watched()
     model.changes.addPropertyChangeListener(lambda event: event.getSource().heard.add("python"))
     twin, _ = clone([model, watched.View(model, "a")])
-    assert str(twin.fire()) == str(model.fire()) == "[python, a, a, a]"
+    assert str(twin.fire()) == str(model.fire()) == "[python, a, a, a, a]"
 
 
 @pytest.mark.parametrize(
@@ -252,6 +257,28 @@ def test_a_callback_after_the_collector_is_frozen(clone):
         gc.unfreeze()
     J("java.lang.Thread")(J("java.lang.Runnable") @ twin[0].run).run()
     assert (twin[0].runs, job.runs) == (1, 0)
+
+
+@jpype.JImplements("java.lang.Runnable", deferred=True)
+class Relay:
+    def __init__(self, hops):
+        self.hops = hops
+
+    def __reduce__(self):
+        return type(self), (self.hops + 1,)
+
+    @jpype.JOverride
+    def run(self):
+        pass
+
+
+def test_an_implementations_own_reduce_wins(clone):
+    held = clone(util("ArrayList")([Relay(0)]))[0]
+    assert [each.hops for each in (held, copy.copy(Relay(0)), pickle.loads(pickle.dumps(Relay(0))))] == [
+        1,
+        1,
+        1,
+    ]
 
 
 def test_gsons_objects(clone):

@@ -67,6 +67,8 @@ public abstract class Codec {
     HOOKED,
     /** {@link #finish} runs a hook from outside java.base, which asks for the object's children itself. */
     LEADS,
+    /** {@link #finish} leaves some of the object's children until the walk is over. */
+    PUTS_OFF,
     /** Loading runs application code that may depend on when it runs. */
     RUNS_APPLICATION_CODE,
     /** The JDK's own streams set the fields only after all that they refer to has been read. */

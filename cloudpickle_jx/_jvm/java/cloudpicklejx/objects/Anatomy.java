@@ -80,7 +80,7 @@ public final class Anatomy {
           ignoresContracts && !Classes.isJdk(owner)
               || Policy.ignoresContract(owner)
               || owner != type && Externalizable.class.isAssignableFrom(owner);
-      if (ListenerStore.covers(owner)) {
+      if (ListenerStore.covers(owner) && isSerializable(type) && (isSerializable(owner) || owner == firstPlainSuperclass())) {
         layers.add(0, new ListenersLayer(owner));
       } else if (isSerializable(owner) && isIgnored) {
         layers.add(0, new PlainLayer(owner, Kind.CONTRACT_IGNORED));

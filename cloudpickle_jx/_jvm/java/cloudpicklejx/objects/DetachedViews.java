@@ -80,14 +80,19 @@ final class DetachedViews {
 
   private static Set<Object> unwrittenStorage(Object owner, Nodes nodes) {
     Set<Object> storage = identitySet(List.of());
-    // A hook may write its elements one by one, or all in an array. Until it returns, they are not known.
+    // A hook may write its elements one by one, or all in an array.
     List<Object> written = nodes.referredToBy(owner);
     Set<Object> seen = identitySet(written);
     for (Object each : written) {
       seen.addAll(nodes.referredToBy(each));
     }
     seen.add(owner);
-    for (List<Object> work = written.isEmpty() ? new ArrayList<>() : partsOf(owner); !work.isEmpty(); ) {
+    for (InstanceField field : InstanceField.allOf(owner.getClass())) {
+      if (field.width == 0 && !field.isTransient() && Anatomy.isSerializable(field.declarer())) {
+        seen.add(field.get(owner));
+      }
+    }
+    for (List<Object> work = partsOf(owner); !work.isEmpty(); ) {
       Object each = work.remove(work.size() - 1);
       boolean isStorage = isStorage(each, owner);
       if ((isStorage || isPartOfJdkCollection(each)) && seen.add(each)) {

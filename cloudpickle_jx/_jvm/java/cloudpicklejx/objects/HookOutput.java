@@ -61,6 +61,15 @@ public final class HookOutput extends ObjectOutputStream {
     call = call.outer;
   }
 
+  /** Whether a hook of this object is running. */
+  boolean isWriting(Object object) {
+    Call each = call;
+    while (each != null && each.object != object) {
+      each = each.outer;
+    }
+    return each != null;
+  }
+
   boolean hasWrittenFields() {
     return call.hasWrittenFields;
   }

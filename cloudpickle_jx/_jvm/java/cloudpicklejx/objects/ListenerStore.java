@@ -10,15 +10,17 @@ import java.beans.VetoableChangeSupport;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.Vector;
 
 /** Reads and replaces the listeners in one of the JDK's lists of them, with no call to a subclass's methods. */
 abstract class ListenerStore {
   private static final String PROPERTIES = "java.beans.PropertyChangeSupport";
   private static final String VETOES = "java.beans.VetoableChangeSupport";
-  private static final Set<String> OWNERS = Set.of(PROPERTIES, VETOES, "javax.swing.event.EventListenerList");
+  private static final String OBSERVERS = "java.util.Observable";
+  private static final Set<String> OWNERS = Set.of(PROPERTIES, VETOES, OBSERVERS, "javax.swing.event.EventListenerList");
 
   static final class Registration {
-    /** A property's name, null for all properties, or the listener's interface. */
+    /** A property's name, the listener's interface, or null for all that happens. */
     final Object topic;
     final Object listener;
 
@@ -33,13 +35,41 @@ abstract class ListenerStore {
   }
 
   static ListenerStore of(Class<?> owner) {
-    String name = owner.getName();
-    return name.equals(PROPERTIES) ? new Properties() : name.equals(VETOES) ? new Vetoes() : new Events(owner);
+    switch (owner.getName()) {
+      case PROPERTIES: return new Properties();
+      case VETOES: return new Vetoes();
+      case OBSERVERS: return new Observers(owner);
+      default: return new Events(owner);
+    }
   }
 
   abstract List<Registration> read(Object holder);
 
   abstract void write(Object holder, List<Registration> registrations);
+
+  private static final class Observers extends ListenerStore {
+    private final InstanceField vector;
+
+    Observers(Class<?> owner) {
+      vector = InstanceField.find(owner, "obs");
+    }
+
+    @Override
+    List<Registration> read(Object holder) {
+      List<Registration> found = new ArrayList<>();
+      for (Object each : ((Vector<?>) vector.get(holder)).toArray()) {
+        found.add(new Registration(null, each));
+      }
+      return found;
+    }
+
+    @Override
+    void write(Object holder, List<Registration> registrations) {
+      Vector<Object> observers = new Vector<>();
+      registrations.forEach(each -> observers.add(each.listener));
+      vector.set(holder, observers);
+    }
+  }
 
   private static final class Events extends ListenerStore {
     private final InstanceField pairs;

@@ -18,11 +18,12 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * The listeners of a PropertyChangeSupport, a VetoableChangeSupport or an EventListenerList.
+ * The listeners of a PropertyChangeSupport, a VetoableChangeSupport, an EventListenerList, or a
+ * Serializable subclass of Observable.
  *
- * <p>The JDK's streams drop those that are not Serializable, and classes written for them register such
- * listeners again in readObject. So hooks first see what they see there. The other listeners are loaded
- * afterwards, and go back to their places unless a hook has registered a successor.
+ * <p>The JDK's streams drop all observers, and the listeners that are not Serializable. Classes written for them
+ * register those again in readObject. So hooks first see what they see there. The other listeners are
+ * loaded afterwards, and go back to their places unless a hook has registered a successor.
  */
 final class ListenersLayer extends Layer {
   /** What a stored listener has in common with its successor, surest first. */
@@ -34,13 +35,15 @@ final class ListenersLayer extends Layer {
           Object::getClass);
 
   private final ListenerStore store;
-  /** Null for an EventListenerList. */
-  private final InstanceField source;
+  /** What the class has besides its listeners. */
+  private final Fields others;
 
   ListenersLayer(Class<?> owner) {
     super(owner, Kind.LISTENERS);
     store = ListenerStore.of(owner);
-    source = InstanceField.find(owner, "source");
+    List<InstanceField> fields = new ArrayList<>(InstanceField.declaredBy(owner));
+    fields.removeIf(field -> !field.name.equals("source") && !field.name.equals("changed"));
+    others = new Fields(fields);
   }
 
   @Override
@@ -50,11 +53,11 @@ final class ListenersLayer extends Layer {
     kept.removeIf(each -> !(each.listener instanceof Serializable) && isInsideJdkClass(each.listener.getClass()));
     out.data.writeCount(kept.size());
     for (Registration each : kept) {
-      out.data.writeCount(each.listener instanceof Serializable ? 1 : 0);
+      out.data.writeCount(each.listener instanceof Serializable && Anatomy.isSerializable(owner) ? 1 : 0);
       out.writeReference(each.topic);
       out.writeReference(each.listener);
     }
-    out.writeReference(source == null ? null : source.get(object));
+    others.write(object, out);
   }
 
   private static boolean isInsideJdkClass(Class<?> type) {
@@ -65,7 +68,8 @@ final class ListenersLayer extends Layer {
   public void fill(Object shell, RecordReader in) {
     int count = in.readCount();
     in.skip(count);
-    in.skipReferences(2 * count + 1);
+    in.skipReferences(2 * count);
+    others.fill(shell, in);
   }
 
   @Override
@@ -80,22 +84,18 @@ final class ListenersLayer extends Layer {
     Registration[] stored = new Registration[listeners.length];
     List<Registration> early = new ArrayList<>();
     for (int i = 0; i < listeners.length; i++) {
-      boolean isSerializable = in.readCount() != 0;
+      boolean isSeenByHooks = in.readCount() != 0;
       Object topic = in.take();
-      if (!isSerializable) {
+      if (!isSeenByHooks) {
         in.linkElements(listeners, i, i + 1);
       }
-      boolean isThere = isSerializable && in.takeInto(listeners, i, false);
+      boolean isThere = isSeenByHooks && in.takeInto(listeners, i, false);
       stored[i] = new Registration(topic, isThere ? listeners[i] : null);
       if (isThere) {
         early.add(stored[i]);
       }
     }
-    if (source == null) {
-      in.skipReferences(1);
-    } else {
-      in.link(shell, source);
-    }
+    others.fill(shell, in);
     // The hooks of the listeners themselves may have registered some.
     early.addAll(store.read(shell));
     store.write(shell, early);
@@ -107,7 +107,7 @@ final class ListenersLayer extends Layer {
     Set<Registration> unplaced = new LinkedHashSet<>(store.read(shell));
     Registration[] placed = new Registration[stored.length];
     for (int round = -1; round < LIKENESSES.size() && !unplaced.isEmpty(); round++) {
-      // The first round finds the Serializable listeners themselves, unless a hook has removed them.
+      // The first round finds the listeners that hooks have seen, unless one has removed them.
       Function<Object, Object> likeness = round < 0 ? Identity::new : LIKENESSES.get(round);
       Map<Object, Deque<Registration>> candidates = new HashMap<>();
       for (Registration each : unplaced) {

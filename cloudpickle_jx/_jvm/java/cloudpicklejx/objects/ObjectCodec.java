@@ -48,7 +48,6 @@ public final class ObjectCodec extends Codec {
   /** Whether any Serializable class but the topmost has a hook for reading. */
   private final boolean hasSubclassHook;
   private final boolean needsFinish;
-  private final boolean hasListeners;
   private final boolean mayBeView;
   /** Whether it is a Map or a Set whose table is the application's own work. */
   private final boolean hashesByItself;
@@ -64,7 +63,6 @@ public final class ObjectCodec extends Codec {
     boolean finishes = false;
     boolean hooks = false;
     boolean leads = false;
-    boolean listens = false;
     boolean subclassHooks = false;
     boolean isSubclass = false;
     boolean hasJdkContainer = false;
@@ -75,17 +73,16 @@ public final class ObjectCodec extends Codec {
       hooks |= isHook;
       subclassHooks |= isSubclass && isHook && layer.kind == Kind.SERIAL;
       isSubclass |= layer.kind != Kind.PLAIN;
-      leads |= isHook && !isInBaseModule(layer.owner);
-      listens |= layer.kind == Kind.LISTENERS;
+      leads |= isHook && (!isInBaseModule(layer.owner) || layer.kind == Kind.LISTENERS);
+      set(Trait.PUTS_OFF, layer.kind == Kind.LISTENERS);
       hasJdkContainer |= Classes.isJdk(layer.owner) && (layer.needsFinish() || layer.kind == Kind.CHOSEN_FIELDS);
       inheritedLayer = layer instanceof InheritedLayer ? (InheritedLayer) layer : inheritedLayer;
       set(Trait.SEQUENCE, layer instanceof ArrayBackedLayer);
-      set(Trait.GROWS, layer.needsFinish() && isInBaseModule(layer.owner));
+      set(Trait.GROWS, layer.needsFinish() && isInBaseModule(layer.owner) && layer.kind != Kind.LISTENERS);
       set(Trait.LANDS_LAST, layer.kind == Kind.SERIAL && !isInBaseModule(type));
     }
     inherited = inheritedLayer;
     isHooked = hooks;
-    hasListeners = listens;
     mayBeView = DetachedViews.mayBeView(type);
     hasSubclassHook = subclassHooks;
     hashesByItself = isApplication && !hasJdkContainer && (Map.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type));
@@ -200,7 +197,10 @@ public final class ObjectCodec extends Codec {
 
   private static void checkStillAttached(Object view, RecordWriter out) throws IOException {
     for (Object owner : DetachedViews.ownersOf(view, out.writer.nodes)) {
-      out.hookOutput().views.check(view, owner, out.writer.nodes);
+      // Until a hook has returned, there is no telling what it writes.
+      if (!out.hookOutput().isWriting(owner)) {
+        out.hookOutput().views.check(view, owner, out.writer.nodes);
+      }
     }
   }
 
@@ -268,7 +268,7 @@ public final class ObjectCodec extends Codec {
     if (inherited != null) {
       inherited.restore(shell, inheritedAt, beforeHooks);
     }
-    if (!hasListeners) {
+    if (!has(Trait.PUTS_OFF)) {
       in.prepareAll();
     }
     if (hashesByItself) {

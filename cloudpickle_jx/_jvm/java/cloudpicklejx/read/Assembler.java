@@ -89,7 +89,7 @@ final class Assembler {
     for (int i = batch.size() - 1; i >= 0; i--) {
       Node node = batch.get(i);
       for (int number : node.references) {
-        Node child = number > node.number ? graph.node(number) : null;
+        Node child = number > node.number && !node.codec.has(Trait.PUTS_OFF) ? graph.node(number) : null;
         node.hookDepth = child == null ? node.hookDepth : Math.max(node.hookDepth, child.hookDepth);
       }
       node.hookDepth += node.codec.has(Trait.LEADS) ? 1 : 0;
