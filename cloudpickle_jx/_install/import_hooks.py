@@ -7,31 +7,31 @@ import threading
 from types import ModuleType
 from typing import Any, Callable
 
-Hook = Callable[[ModuleType], Any]
+ImportCallback = Callable[[ModuleType], Any]
 
-_waiting: dict[str, list[Hook]] = {}
+_waiting: dict[str, list[ImportCallback]] = {}
 _searching = threading.local()
 
 
-def when_imported(name: str, hook: Hook) -> Callable[[], None]:
-    """Calls `hook(module)` now or after the import. Returns a function that cancels the wait.
+def when_imported(name: str, callback: ImportCallback) -> Callable[[], None]:
+    """Calls `callback(module)` now or after the import. Returns a function that cancels the wait.
 
     A name such as "*.cloudpickle" stands for that submodule of every package.
     """
     if name.startswith("*."):
         for each, module in list(sys.modules.items()):
             if module is not None and _in_any_package(each) == name:
-                hook(module)
+                callback(module)
     elif sys.modules.get(name) is not None:
-        hook(sys.modules[name])
+        callback(sys.modules[name])
         return lambda: None
-    _waiting.setdefault(name, []).append(hook)
+    _waiting.setdefault(name, []).append(callback)
     if _Finder not in sys.meta_path:
         sys.meta_path.insert(0, _Finder)  # type: ignore[arg-type]
 
     def cancel() -> None:
-        if hook in _waiting.get(name, ()):
-            _waiting[name].remove(hook)
+        if callback in _waiting.get(name, ()):
+            _waiting[name].remove(callback)
         if not any(_waiting.values()) and _Finder in sys.meta_path:
             sys.meta_path.remove(_Finder)  # type: ignore[arg-type]
 
@@ -71,5 +71,5 @@ class _Loader:
         name = module.__spec__.name
         module.__loader__ = module.__spec__.loader = self._real
         self._real.exec_module(module)
-        for hook in (*_waiting.pop(name, ()), *_waiting.get(_in_any_package(name), ())):
-            hook(sys.modules[name])
+        for callback in (*_waiting.pop(name, ()), *_waiting.get(_in_any_package(name), ())):
+            callback(sys.modules[name])

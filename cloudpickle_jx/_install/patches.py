@@ -9,7 +9,7 @@ from collections.abc import MutableMapping
 from types import BuiltinFunctionType
 from typing import Any, Callable
 
-from cloudpickle_jx._install.import_hooks import Hook, when_imported
+from cloudpickle_jx._install.import_hooks import ImportCallback, when_imported
 
 _ABSENT: Any = object()
 
@@ -30,7 +30,7 @@ class _Unbound:
 class Patches:
     def __init__(self) -> None:
         self._undoing: list[Callable[[], Any]] = []
-        #: Hooks that cannot be removed ask this before they act.
+        #: Patches that cannot be removed ask this before they act.
         self.active = True
 
     def set(self, owner: Any, name: str, value: Any) -> None:
@@ -67,9 +67,9 @@ class Patches:
             lambda: mapping.pop(key, None) if previous is _ABSENT else mapping.update({key: previous})
         )
 
-    def when_imported(self, module: str, hook: Hook) -> None:
-        """Calls `hook` with the module, now or once it is imported. It is not imported here."""
-        self.on_undo(when_imported(module, hook))
+    def when_imported(self, module: str, callback: ImportCallback) -> None:
+        """Calls `callback` with the module, now or once it is imported. It is not imported here."""
+        self.on_undo(when_imported(module, callback))
 
     def on_undo(self, action: Callable[[], Any]) -> None:
         self._undoing.append(action)

@@ -65,7 +65,7 @@ class PoolQueue(queues.SimpleQueue):  # type: ignore[type-arg]
         return open_task(data)
 
 
-def hook(module: Any, patches: Patches) -> None:
+def patch(module: Any, patches: Patches) -> None:
     def set_up_queues(original: Any, pool: Any) -> None:
         tasks, results = pool._inqueue, pool._outqueue = PoolQueue(ctx=pool._ctx), PoolQueue(ctx=pool._ctx)
         send, receive = tasks._writer.send_bytes, results._reader.recv_bytes

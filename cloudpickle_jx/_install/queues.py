@@ -21,7 +21,7 @@ class Pickled(StandIn):
         return pickle.loads, (bytes(self.data),)
 
 
-def hook(module: Any, patches: Patches) -> None:
+def patch(module: Any, patches: Patches) -> None:
     def put(original: Any, queue: Any, obj: Any, block: bool = True, timeout: float | None = None) -> None:
         # A subclass may count on the feeder to report an item that it could not pickle.
         if type(queue) not in (module.Queue, module.JoinableQueue) or queue._closed:

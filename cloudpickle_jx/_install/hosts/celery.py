@@ -64,7 +64,7 @@ class Prefork(Host):
         return True
 
 
-def hook_request(module: Any, patches: Patches) -> None:
+def patch_request(module: Any, patches: Patches) -> None:
     """The child gets the loaded arguments beside the message, from which it then loads them itself.
 
     An error in loading the first copy would stall the worker. One in the second fails the task.

@@ -20,7 +20,7 @@ _PUBLIC = {
 }
 
 
-def hook(package: Any, patches: Patches) -> None:
+def patch(package: Any, patches: Patches) -> None:
     for name, ours in _PUBLIC.items():
         patches.set(package, name, ours)
     # A `from cloudpickle import dumps` that came earlier looks this name up at each call.

@@ -13,7 +13,7 @@ from cloudpickle_jx._install.registry import running_runtimes
 from cloudpickle_jx.errors import RefusedError
 
 
-def hook(module: Any, patches: Patches) -> None:
+def patch(module: Any, patches: Patches) -> None:
     # Dask takes the repr of these and of their subclasses, among which are Java's boxed numbers.
     atoms = module._IDENTITY_DISPATCH
     exact_atoms = frozenset({*atoms, bool, tuple})

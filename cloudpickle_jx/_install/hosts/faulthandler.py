@@ -8,6 +8,6 @@ from cloudpickle_jx._install.patches import Patches
 from cloudpickle_jx._install.registry import keeping_signal_handlers
 
 
-def hook(faulthandler: Any, patches: Patches) -> None:
+def patch(faulthandler: Any, patches: Patches) -> None:
     patches.wrap(faulthandler, "enable", keeping_signal_handlers)
     patches.wrap(faulthandler, "disable", keeping_signal_handlers)

@@ -8,7 +8,7 @@ from typing import Any
 from cloudpickle_jx._install.patches import Patches
 
 
-def hook_pool(module: Any, patches: Patches) -> None:
+def patch_pool(module: Any, patches: Patches) -> None:
     from cloudpickle_jx._install.pools import addressed, open_result, open_task
     from cloudpickle_jx._install.process_messages import Pickler
 

@@ -17,7 +17,7 @@ class Foreign:
     """Marks, in the hashed pickle, the place of an object that is hashed apart."""
 
 
-def hook(module: Any, patches: Patches) -> None:
+def patch(module: Any, patches: Patches) -> None:
     def dump(original: Any, hasher: Any, obj: Any) -> None:
         runtimes = running_runtimes()
         if not runtimes:

@@ -8,7 +8,7 @@ from cloudpickle_jx._install import messages
 from cloudpickle_jx._install.patches import Patches
 
 
-def hook(reduction: Any, patches: Patches) -> None:
+def patch(reduction: Any, patches: Patches) -> None:
     # Each task carries the name, so this reaches workers that are running already.
     previous = reduction.get_loky_pickler_name()
     if previous == "cloudpickle":

@@ -20,7 +20,7 @@ _DEFAULT = "fork, while that is safe"
 _PACKAGES = {"mp": "multiprocessing", "mp_dill": "multiprocess"}
 
 
-def hook(module: Any, patches: Patches) -> None:
+def patch(module: Any, patches: Patches) -> None:
     patches.wrap(mpire.comms.WorkerComms, "get_task", _get_task)
     if module.DEFAULT_START_METHOD == "fork":
         _replace_fork(module, patches)

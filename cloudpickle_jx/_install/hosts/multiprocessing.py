@@ -66,7 +66,7 @@ class Multiprocessing(Processes):
 
 
 def _hook_with(ours: str, patches: Patches, module: Any) -> None:
-    importlib.import_module(f"cloudpickle_jx._install.{ours}").hook(module, patches)
+    importlib.import_module(f"cloudpickle_jx._install.{ours}").patch(module, patches)
 
 
 def _hook_forkserver(module: Any, patches: Patches) -> None:

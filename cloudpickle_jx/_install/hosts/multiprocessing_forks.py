@@ -12,7 +12,7 @@ MULTIPROCESS = Processes("multiprocess")
 BILLIARD = Processes("billiard")
 
 
-def hook_pool(module: Any, patches: Patches) -> None:
+def patch_pool(module: Any, patches: Patches) -> None:
     """multiprocess's `map` waits for ever for a task that cannot be loaded, as in a forked JVM."""
     from multiprocess.reduction import ForkingPickler
 

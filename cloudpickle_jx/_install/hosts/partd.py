@@ -9,7 +9,7 @@ from cloudpickle_jx._install.contents import holds_foreign
 from cloudpickle_jx._install.patches import Patches
 
 
-def hook(module: Any, patches: Patches) -> None:
+def patch(module: Any, patches: Patches) -> None:
     msgpack = module.msgpack
 
     def packb(value: Any, **options: Any) -> bytes:

@@ -15,7 +15,7 @@ from cloudpickle_jx._install.patches import Patches
 from cloudpickle_jx._install.registry import Host, keeping_signal_handlers, running_runtimes
 
 
-def hook_pickler(package: Any, patches: Patches) -> None:
+def patch_pickler(package: Any, patches: Patches) -> None:
     private = importlib.import_module(f"{package.__name__}.cloudpickle")
 
     # Tune and RLlib write their checkpoints with `dump`, and those may be opened anywhere.

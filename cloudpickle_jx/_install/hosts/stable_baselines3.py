@@ -8,7 +8,7 @@ from cloudpickle_jx._install.contents import holds_foreign
 from cloudpickle_jx._install.patches import Patches
 
 
-def hook(save_util: Any, patches: Patches) -> None:
+def patch(save_util: Any, patches: Patches) -> None:
     def is_json_serializable(original: Any, item: Any) -> bool:
         # A JInt or a boxed Long is an int to json, and would come back as one.
         return original(item) and not holds_foreign(item)

@@ -14,7 +14,7 @@ from cloudpickle_jx._install.registry import Host, keeping_signal_handlers
 _LARGE_MODULES = ("torch", "torchvision", "torchaudio", "numpy", "pandas", "scipy", "jpype")
 
 
-def hook_signals(signal_handling: Any, patches: Patches) -> None:
+def patch_signals(signal_handling: Any, patches: Patches) -> None:
     patches.wrap(signal_handling, "_set_worker_signal_handlers", keeping_signal_handlers)
 
 

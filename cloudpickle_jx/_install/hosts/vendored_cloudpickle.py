@@ -14,7 +14,7 @@ def pickler_for(package: Any, destination: Any = messages.WorkerDestination) -> 
     private = importlib.import_module(f"{package.__name__}.cloudpickle")
 
     class Destination(destination):
-        # Workers without our hook send classes back under the ids in the engine's own tracker.
+        # Workers without install() send classes back under the ids in the engine's own tracker.
         upstream = Upstream(private) if is_compatible(private) else CLOUDPICKLE
 
     class Pickler(messages.Pickler):
