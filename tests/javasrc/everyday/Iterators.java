@@ -206,4 +206,38 @@ public final class Iterators {
     }
     return () -> List.of(drain(walkers.get(0).at), drain(walkers.get(1).at), drain(walkers.get(2).at));
   }
+
+  public static Callable<Object> entriesTakenOutOfMaps() {
+    List<Map<Integer, String>> maps = List.of(
+        filled(new HashMap<Integer, String>()), filled(new LinkedHashMap<Integer, String>(4, 0.75f, true)),
+        filled(new TreeMap<Integer, String>()), filled(new Hashtable<Integer, String>()));
+    List<Map.Entry<Integer, String>> entries = new ArrayList<>(filled(new HashMap<Integer, String>()).entrySet());
+    maps.forEach(map -> entries.addAll(map.entrySet()));
+    List<Object> readOnly = new ArrayList<>(Collections.unmodifiableMap(maps.get(0)).entrySet());
+    // Some entries come before their maps, and some after.
+    Object[] graph = {new ArrayList<>(entries.subList(0, 18)), maps, entries};
+    return () -> {
+      entries.forEach(entry -> entry.setValue(entry.getValue() + "!"));
+      String written = maps.toString();
+      for (Map<Integer, String> map : maps) {
+        map.put(5, "put");
+        map.remove(300);
+        map.put(300, "another entry");
+      }
+      List<String> seen = new ArrayList<>();
+      entries.forEach(entry -> seen.add(entry.getKey() + "=" + entry.getValue()));
+      return List.of(graph[0], written, seen, readOnly);
+    };
+  }
+
+  public static Callable<Object> entryThatLeadsToItsHolder() {
+    Map<Object, Object> map = new HashMap<>();
+    Object[] holder = {null, map};
+    map.put(holder, holder);
+    holder[0] = map.entrySet().iterator().next();
+    return () -> {
+      @SuppressWarnings("unchecked") Map.Entry<Object, Object> entry = (Map.Entry<Object, Object>) holder[0];
+      return List.of(entry.setValue("set") == holder, ((Map<?, ?>) holder[1]).get(holder));
+    };
+  }
 }

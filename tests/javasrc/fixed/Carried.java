@@ -159,4 +159,23 @@ public final class Carried {
       return SQUARES[4] + " " + Listed.CUBES.get(4) + System.getProperty("fixed.prepared");
     }
   }
+
+  /** No object of the counting classes is alive, and their collections are the same in every JVM. */
+  public static class Spawned implements Case {
+    static final class Bullet {
+      static final Map<String, Integer> DAMAGE = new HashMap<>(Map.of("small", 1));
+      static int next;
+      final int id = next++;
+    }
+
+    static final class Spark {
+      static final List<String> COLOURS = Arrays.asList("red", "white");
+      static final AtomicLong NEXT = new AtomicLong();
+      final long id = NEXT.incrementAndGet();
+    }
+
+    public Spawned() { answer(); }
+
+    public String answer() { return new Bullet().id + " " + ((java.util.function.Supplier<Spark>) Spark::new).get().id; }
+  }
 }

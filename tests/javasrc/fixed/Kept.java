@@ -216,4 +216,45 @@ public final class Kept {
 
     public String answer() { return (team == Team.RED) + " " + team + team.members + team.score; }
   }
+
+  public static class InsideConstants implements Case {
+    static final class Kind {
+      static Kind LACKS_FINAL = new Kind("loose");
+      final String name;
+      Kind(String name) { this.name = name; }
+    }
+
+    enum Piece {
+      KING;
+      final Kind kind = new Kind("king");
+    }
+
+    static final class Rules {
+      private static Rules instance;
+      final Map<String, Kind> kinds = new HashMap<>(Map.of("worker", new Kind("worker")));
+      static Rules get() { return instance == null ? instance = new Rules() : instance; }
+    }
+
+    final List<Kind> kinds = all();
+
+    static List<Kind> all() { return List.of(Kind.LACKS_FINAL, Piece.KING.kind, Rules.get().kinds.get("worker")); }
+
+    public String answer() { return "" + kinds.equals(all()); }
+  }
+
+  /** A new JVM has rules in the same places, which differ only in their lambdas. */
+  public static class ReplacedRules implements Case {
+    static final class Rule {
+      final java.util.function.IntUnaryOperator effect;
+      Rule(java.util.function.IntUnaryOperator effect) { this.effect = effect; }
+      static Rule times(int factor) { return new Rule(x -> x * factor); }
+    }
+
+    static final Rule[] RULES = {Rule.times(1), new Rule(x -> x + 1), Rule.times(2)};
+    final Rule[] rules = {RULES[0], RULES[1] = new Rule(x -> x - 1), RULES[2] = Rule.times(5)};
+
+    public String answer() {
+      return (rules[0] == RULES[0]) + " " + rules[1].effect.applyAsInt(10) + " " + rules[2].effect.applyAsInt(10);
+    }
+  }
 }

@@ -128,4 +128,11 @@ public final class Odd {
     Thread poller = new Thread();
     int polls;
   }
+
+  public static class Unhurried {
+    static final class Sleeper { static final Object MARKER = new Object(); }
+
+    public static Object load() { return Sleeper.class; }
+    public static Object marker() { return Sleeper.MARKER; }
+  }
 }

@@ -101,4 +101,20 @@ public final class Tracked {
     public static Board make() { return new Board(); }
     public String answer() { return "" + cells[0]++; }
   }
+
+  public static class Current extends Game {
+    private static Current current;
+
+    public static void end() { current = null; }
+    public static Current make() { return current == null ? current = new Current() : current; }
+  }
+
+  public static class Managed extends Game {
+    static final class Manager {
+      static final Manager INSTANCE = new Manager();
+      Managed running;
+    }
+
+    public static Managed make() { return Manager.INSTANCE.running = new Managed(); }
+  }
 }

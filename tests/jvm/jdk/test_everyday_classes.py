@@ -2,8 +2,10 @@
 
 import copy
 import gzip
+import io
 import json
 import os
+import pickle
 from pathlib import Path
 
 import library_cases
@@ -77,6 +79,46 @@ def test_records_of_format_version_1(jvm):
     assert same(graph["byte order"], J("java.nio.ByteOrder").BIG_ENDIAN)
 
 
+@pytest.mark.parametrize("dumps", [jx.dumps, pickle.dumps, None])
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize("has_callback", [False, True])
+def test_an_entry_in_python_writes_through(jvm, installed, dumps, step, has_callback):
+    scores = J("java.util.HashMap")({"a": 1})
+    scores["self"] = scores
+    if has_callback:
+        scores["callback"] = J("java.util.function.Supplier") @ dict
+    pair = [next(each for each in scores.entrySet() if each.getKey() == "a"), scores][::step]
+    entry, twin = (pickle.loads(dumps(pair)) if dumps else copy.deepcopy(pair))[::step]
+    entry.setValue("set")
+    assert (twin["a"], scores["a"]) == ("set", 1)
+
+
+def test_an_entry_of_a_map_that_was_copied_before(jvm, installed):
+    scores, file = J("java.util.TreeMap")({"a": 1}), io.BytesIO()
+    parts = [scores, scores.entrySet().iterator().next()]
+    pickler = jx.Pickler(file)
+    for part in parts:
+        pickler.dump(part)
+    unpickler = pickle.Unpickler(io.BytesIO(file.getvalue()))
+    for twin, entry in ([unpickler.load(), unpickler.load()], copy.deepcopy(parts)):
+        entry.setValue("set")
+        assert twin["a"] == "set"
+
+
+def test_the_common_pool_is_the_loaders_own(jvm):
+    pool = J("java.util.concurrent.ForkJoinPool").commonPool()
+    assert same(round_trip(pool), pool)
+
+
+def test_a_text_document_is_refused_once_it_has_a_listener_to_lose(jvm):
+    document = J("javax.swing.text.PlainDocument")()
+    document.insertString(0, "text", None)
+    assert round_trip(document).getText(0, 4) == "text"
+    document.addUndoableEditListener(lambda event: None)
+    with pytest.raises(jx.RefusedError, match="without its listener"):
+        jx.dumps(document)
+
+
 def test_an_iterator_in_python(jvm):
     keys = J("java.util.HashMap")({"a": 1, "b": 2, "c": 3}).keySet().iterator()
     keys.next()
@@ -88,6 +130,7 @@ def test_an_iterator_in_python(jvm):
     [
         (lambda: J("java.io.BufferedReader")(J("java.io.FileReader")(__file__)), "an open file"),
         (lambda: J("java.util.Scanner")(J("java.io.File")(__file__)), "an open file"),
+        (lambda: J("java.util.concurrent.ForkJoinPool")(), "owns threads"),
         (lambda: J("java.io.PipedInputStream")(), "an open file"),
         (lambda: J("java.util.zip.GZIPOutputStream")(J("java.io.ByteArrayOutputStream")()), "an open file"),
         (lambda: J("java.util.concurrent.FutureTask")(J("java.lang.Thread")(), None), "not done"),

@@ -126,7 +126,9 @@ def test_a_view_into_storage_that_a_hook_builds_anew_is_refused(clone):
     recent = J("org.apache.commons.collections4.map.LRUMap")(2)
     for each in (multimap, recent):
         each.put("a", "1")
-    for view in (multimap.get("a"), multimap.asMap(), multimap.keySet(), recent.mapIterator()):
+    # Its hook writes nothing but text and numbers.
+    words = J("com.google.common.collect.HashMultiset").create(J("java.util.List").of("a")).iterator()
+    for view in (multimap.get("a"), multimap.asMap(), multimap.keySet(), recent.mapIterator(), words):
         for graph in ([view], [multimap, recent, view]):
             with pytest.raises(jx.RefusedError, match="points into the storage"):
                 clone(graph)

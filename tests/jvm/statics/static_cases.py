@@ -16,6 +16,7 @@ KEPT = [
     "Eager",
     "Elements",
     "EnumWithState",
+    "InsideConstants",
     "Interned",
     "JdkValues",
     "Lazy",
@@ -23,9 +24,20 @@ KEPT = [
     "Markers",
     "Numbered",
     "OfAnotherClass",
+    "ReplacedRules",
     "Resolving",
 ]
-CARRIED = ["Counters", "Dice", "Ids", "Memo", "OtherEnumConstant", "SeenByHooks", "Settings", "Utilities"]
+CARRIED = [
+    "Counters",
+    "Dice",
+    "Ids",
+    "Memo",
+    "OtherEnumConstant",
+    "SeenByHooks",
+    "Settings",
+    "Spawned",
+    "Utilities",
+]
 CASES = [*(f"Kept${name}" for name in KEPT), *(f"Carried${name}" for name in CARRIED)]
 
 USES_JAVA = """

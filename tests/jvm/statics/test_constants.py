@@ -1,6 +1,8 @@
 """Which objects are constants, seen within one JVM."""
 
 import copy
+import io
+import pickle
 
 import pytest
 from static_cases import KEPT, odd
@@ -23,7 +25,8 @@ def test_a_copy_holds_the_very_same_constants(name, copier):
 
 @copiers
 @pytest.mark.parametrize(
-    "name", ["Board", "Counting", "Dated", "Demo", "First", "Itself", "Latest", "Listed"]
+    "name",
+    ["Board", "Counting", "Current", "Dated", "Demo", "First", "Itself", "Latest", "Listed", "Managed"],
 )
 def test_an_object_that_statics_only_keep_track_of_is_copied(name, copier):
     original = J(f"fixed.Tracked${name}").make()
@@ -52,6 +55,17 @@ def test_a_dump_initializes_no_class_and_notices_one_that_is_initialized_later()
     assert J("java.lang.System").getProperty("fixed.awake") is None
     waker.marker = waker.wake()
     assert same(round_trip(waker).marker, waker.wake())
+
+
+def test_another_pickler_notices_a_class_that_is_initialized_thousands_of_dumps_later():
+    unhurried, file = odd("Unhurried"), io.BytesIO()
+    unhurried.load()
+    pickler = pickle.Pickler(file)
+    pickler.dump([J("java.lang.Object")() for _ in range(5000)])
+    pickler.dump(unhurried.marker())
+    unpickler = pickle.Unpickler(io.BytesIO(file.getvalue()))
+    unpickler.load()
+    assert same(unpickler.load(), unhurried.marker())
 
 
 def test_what_static_fields_gain_after_a_dump_is_noticed():

@@ -8,6 +8,8 @@ import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.io.IdentityIndex;
 import cloudpicklejx.io.ObjectList;
 import cloudpicklejx.write.GraphWriter;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -105,6 +107,15 @@ public final class DirectCopy {
   public Object existingTwin(Object object) {
     int position = index.get(object);
     return position != 0 && position < complete ? twins.get(position) : shares(object) ? object : null;
+  }
+
+  /** The originals that have a complete twin. */
+  public List<Object> copied() {
+    List<Object> copied = new ArrayList<>(complete);
+    for (int i = 1; i < complete; i++) {
+      copied.add(originals.get(i));
+    }
+    return copied;
   }
 
   private void add(Object original, Object twin, Codec codec) {

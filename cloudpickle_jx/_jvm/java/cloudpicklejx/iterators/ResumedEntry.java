@@ -6,7 +6,7 @@ import java.util.Objects;
 
 /** What a {@link ResumedIterator} gives for an entry: like the map's own, it reads and writes through. */
 final class ResumedEntry implements Map.Entry<Object, Object> {
-  private final Object map;
+  final Object map;
   private final Object key;
   /** For when the key has been removed. */
   private Object lastValue;

@@ -4,6 +4,8 @@ import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.iterators.HashIteratorCodec;
+import cloudpicklejx.iterators.HeldEntries;
+import cloudpicklejx.iterators.HeldEntryCodec;
 import cloudpicklejx.iterators.OrderedIteratorCodec;
 import java.io.InputStream;
 import java.io.ObjectStreamClass;
@@ -21,6 +23,7 @@ import java.util.ResourceBundle;
 import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.regex.Pattern;
@@ -34,10 +37,16 @@ public final class JdkCodecs {
     if (ThreadLocal.class.isAssignableFrom(type)) {
       return new ThreadLocalCodec(type);
     }
+    if (Map.Entry.class.isAssignableFrom(type) && HeldEntryCodec.covers(type)) {
+      return HeldEntryCodec.INSTANCE;
+    }
     if (Map.Entry.class.isAssignableFrom(type) && Policy.isEntryInsideMap(type)) {
       throw new Refusal(
           "it is an entry inside a map, and a copy would not write through to the map's copy"
               + " (Map.entry(key, value) is one that stands alone)");
+    }
+    if (type == HeldEntries.Tie.class) {
+      return HeldEntries.TIE_CODEC;
     }
     if (Reference.class.isAssignableFrom(type) && ReferenceCodec.covers(type)) {
       return new ReferenceCodec(type);
@@ -97,8 +106,16 @@ public final class JdkCodecs {
     if (Provider.class.isAssignableFrom(type)) {
       return NamedCodec.aroundProviders(usual);
     }
+    for (Class<?> base = type; base != null; base = base.getSuperclass()) {
+      if (base.getName().equals(TextDocuments.BASE_CLASS)) {
+        return TextDocuments.around(usual);
+      }
+    }
     if (!Classes.isJdk(type) || type == Object.class) {
       return usual;
+    }
+    if (type == ForkJoinPool.class) {
+      return NamedCodec.aroundPools(usual);
     }
     if (type == WeakHashMap.class) {
       return PerThreadMapCodec.around(usual);
@@ -124,6 +141,8 @@ public final class JdkCodecs {
     switch (name) {
       case BufferCodec.NAME: return BufferCodec.INSTANCE;
       case HashIteratorCodec.NAME: return HashIteratorCodec.INSTANCE;
+      case HeldEntries.NAME: return HeldEntries.TIE_CODEC;
+      case HeldEntryCodec.NAME: return HeldEntryCodec.INSTANCE;
       case JdkConstants.NAME: return JdkConstants.CODEC;
       case LinkedViewCodec.NAME: return LinkedViewCodec.INSTANCE;
       case ManagementBeans.NAME: return PartsCodec.named(ManagementBeans.ALL, name);

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.MissingResourceException;
 import java.util.Optional;
 import java.util.ResourceBundle;
+import java.util.concurrent.ForkJoinPool;
 import java.util.logging.Logger;
 import java.util.regex.Pattern;
 
@@ -33,6 +34,7 @@ public final class NamedCodec extends Codec {
   static final Codec CLASS_LOADER = new NamedCodec("#class-loader");
 
   private static final Codec BUNDLE = new NamedCodec("#resource-bundle");
+  private static final Codec COMMON_POOL = new NamedCodec("#common-pool");
   private static final Codec FILE_SYSTEM = new NamedCodec("#file-system");
   private static final Codec MODULE = new NamedCodec("#module");
   private static final Codec PATTERN = new NamedCodec("#pattern");
@@ -46,8 +48,8 @@ public final class NamedCodec extends Codec {
   private static final Codec MEMBER = new NamedCodec("#member");
   private static final List<Codec> ALL =
       List.of(
-          BUNDLE, CHARSET, CLASS, CLASS_LOADER, CONSOLE, FILE_SYSTEM, LOGGER, MEMBER, MODULE, PATH, PATTERN,
-          PROVIDER, STREAM_CLASS, SYSTEM_LOGGER);
+          BUNDLE, CHARSET, CLASS, CLASS_LOADER, COMMON_POOL, CONSOLE, FILE_SYSTEM, LOGGER, MEMBER, MODULE, PATH,
+          PATTERN, PROVIDER, STREAM_CLASS, SYSTEM_LOGGER);
 
   private static final String UNNAMED = "unnamed module of ";
   private static final int FIELD = 0;
@@ -101,6 +103,16 @@ public final class NamedCodec extends Codec {
       @Override
       Codec exceptionFor(Object object) {
         return object == System.in || object == System.out || object == System.err ? CONSOLE : null;
+      }
+    };
+  }
+
+  /** Picks out the pool that every JVM has, which libraries take as their default executor. */
+  static Codec aroundPools(Codec usual) {
+    return new Chooser(usual) {
+      @Override
+      Codec exceptionFor(Object object) {
+        return object == ForkJoinPool.commonPool() ? COMMON_POOL : null;
       }
     };
   }
@@ -194,6 +206,7 @@ public final class NamedCodec extends Codec {
       case "#class-loader": return Classes.loaderNamed(in.readString());
       case "#resource-bundle": return bundle(in.readString(), Locale.forLanguageTag(in.readString()));
       case "#file-system": return FileSystems.getDefault();
+      case "#common-pool": return ForkJoinPool.commonPool();
       case "#module": return module(in.readString());
       case "#pattern": return Pattern.compile(in.readString(), in.readCount());
       case "#provider": return provider(in.readString());
@@ -219,7 +232,7 @@ public final class NamedCodec extends Codec {
       case "#module":
         Module module = (Module) object;
         return module.isNamed() ? module.getName() : UNNAMED + Classes.nameOfLoader(module.getClassLoader());
-      case "#file-system": return "";
+      case "#common-pool": case "#file-system": return "";
       case "#provider": return ((Provider) object).getName();
       default: return object == System.in ? "in" : object == System.out ? "out" : "err";
     }

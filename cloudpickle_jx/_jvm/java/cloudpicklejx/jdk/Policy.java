@@ -244,8 +244,7 @@ public final class Policy {
   }
 
   static boolean isEntryInsideMap(Class<?> type) {
-    return type.getName().equals("cloudpicklejx.iterators.ResumedEntry")
-        || Classes.isJdk(type) && !Serializable.class.isAssignableFrom(type) && isPartOfCollection(type) && !isPlainJdkClass(type);
+    return Classes.isJdk(type) && !Serializable.class.isAssignableFrom(type) && isPartOfCollection(type) && !isPlainJdkClass(type);
   }
 
   private static boolean ownsThreads(Class<?> owner) {
@@ -260,12 +259,13 @@ public final class Policy {
             || outer.getName().equals("java.util.ImmutableCollections"));
   }
 
-  /** keySet(), values(), reversed() and their like hold only the collection or iterator that they show. */
+  /** keySet(), values(), reversed() and their like hold only the collection, entry or iterator that they show. */
   private static boolean onlyWraps(Class<?> owner) {
     for (InstanceField field : InstanceField.declaredBy(owner)) {
       Class<?> held = field.type();
       if (held != boolean.class
           && held != Object.class
+          && held != Map.Entry.class
           && !Collection.class.isAssignableFrom(held)
           && !Map.class.isAssignableFrom(held)
           && !Iterator.class.isAssignableFrom(held)) {

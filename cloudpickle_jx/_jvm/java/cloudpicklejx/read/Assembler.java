@@ -143,6 +143,8 @@ final class Assembler {
       openToPython(node);
       endWalk();
       node.isGivenToPython = node.state != State.DONE;
+    } else if (!afterContainers.isEmpty() && !waiting.isAnyWaiting() && stack.isEmpty()) {
+      endWalk();
     }
     return graph.object(number);
   }
@@ -411,6 +413,14 @@ final class Assembler {
     }
     suspect.buildForNow();
     (cycleStart != NO_CYCLE ? inCycle : onPython).add(node.number, suspect);
+  }
+
+  void afterAll(Node node, Runnable action) {
+    if (node != null) {
+      afterContainers.add(action);
+    } else {
+      action.run();
+    }
   }
 
   void afterContainers(Node node, Runnable action) {

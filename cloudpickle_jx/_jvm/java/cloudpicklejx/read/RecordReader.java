@@ -193,6 +193,11 @@ public final class RecordReader extends Input {
     assembler.afterContainers(node, action);
   }
 
+  /** For a record that nothing refers to: runs an action once all that it refers to can be finished. */
+  public void afterAll(Runnable action) {
+    assembler.afterAll(node, action);
+  }
+
   /** Leaves the record's unread references until the walk is over, and runs an action once they are finished. */
   public void afterWalk(Runnable action) {
     assembler.afterWalk(node, action);

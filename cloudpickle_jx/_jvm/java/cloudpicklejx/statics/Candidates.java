@@ -12,7 +12,6 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.Date;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -44,7 +43,7 @@ final class Candidates {
   // What follows is written under the lock of Holdings. The volatile ones are replaced, never changed.
   private volatile int version;
   private volatile PlacesByObject inFinalFields = new PlacesByObject(Map.of());
-  private volatile Place[] singletonFields = {};
+  private volatile Place[] inVariables = {};
   private volatile boolean hasVariables;
   volatile boolean hasContainers;
 
@@ -139,17 +138,18 @@ final class Candidates {
         updateVariables();
       }
     }
-    return !inFinalFields.isEmpty() || singletonFields.length > 0 || !recipes.isEmpty();
+    return !inFinalFields.isEmpty() || inVariables.length > 0 || !recipes.isEmpty();
   }
 
-  /** The final or singleton field that holds an object, or null. */
+  /** The field, final or set only once, that holds an object, or null. */
   Place fieldHolding(Object object) {
-    for (Place place : singletonFields) {
-      if (place.field.get() == object) {
+    Place found = inFinalFields.get(object);
+    for (Place place : inVariables) {
+      if (place.field.get() == object && (found == null || place.kind != Place.Kind.VALUE)) {
         return place;
       }
     }
-    return inFinalFields.get(object);
+    return found;
   }
 
   /** What is in those static containers that hold any object of the class. */
@@ -182,7 +182,10 @@ final class Candidates {
         containers.add(Holdings.CONTAINERS.get(containersSeen));
       }
     }
-    containers.sort(Comparator.comparing(container -> container.field, this::preferred));
+    // Most classes have nothing to sort, and the first use of a lambda costs a new JVM a millisecond.
+    if (containers.size() > 1) {
+      containers.sort((left, right) -> preferred(left.field, right.field));
+    }
     hasVariables = !variables.isEmpty();
     hasContainers = !containers.isEmpty();
     version = Holdings.version;
@@ -191,7 +194,9 @@ final class Candidates {
   private Map<Object, Place> placesIn(List<StaticField> finals) {
     Map<Object, Place> places = new IdentityHashMap<>(finals.size());
     List<StaticField> sorted = new ArrayList<>(finals);
-    sorted.sort(this::preferred);
+    if (sorted.size() > 1) {
+      sorted.sort(this::preferred);
+    }
     for (StaticField field : sorted) {
       Place place = placeFor(field);
       Place earlier = places.get(field.get());
@@ -260,12 +265,22 @@ final class Candidates {
       Object held = field.get();
       if (held != null && held.getClass() == type) {
         variables.remove(i);
-        if (Singletons.isSingleton(field, type)) {
-          Place[] more = Arrays.copyOf(singletonFields, singletonFields.length + 1);
-          more[more.length - 1] = new Place(Singletons.isLazy(field) ? Place.Kind.LAZY : Place.Kind.EAGER, field);
-          singletonFields = more;
+        Place.Kind kind = kindInVariable(field);
+        if (kind != null) {
+          Place[] more = Arrays.copyOf(inVariables, inVariables.length + 1);
+          more[more.length - 1] = new Place(kind, field);
+          inVariables = more;
         }
       }
     }
+  }
+
+  /** Null if the field only keeps track of an object. */
+  private Place.Kind kindInVariable(StaticField field) {
+    if (Singletons.isSingleton(field, type)) {
+      return Singletons.isLazy(field) ? Place.Kind.LAZY : Place.Kind.EAGER;
+    }
+    // Many a constant just lacks the word "final".
+    return values.isFrozen && Nest.of(field.owner).setsOnlyOnce(field) ? Place.Kind.VALUE : null;
   }
 }

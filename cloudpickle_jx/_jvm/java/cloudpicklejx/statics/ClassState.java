@@ -19,13 +19,14 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The static fields of one application class, sorted into those that travel and those that stay behind. */
 final class ClassState {
-  /** A larger array is taken for a cache without a look, which bounds what a dump costs. */
+  /** A larger container is taken for a cache without a look, which bounds what a dump costs. */
   private static final int LARGEST_TABLE = 1 << 14;
+
+  private static final long UNKNOWN_FILL = -1;
 
   private static final ClassValue<ClassState> BY_CLASS =
       new ClassValue<>() {
@@ -59,8 +60,8 @@ final class ClassState {
     final List<StaticField> others = new ArrayList<>();
     /** The fields of constants that have numbers, enums, counters or generators, with those. */
     final Map<StaticField, InstanceField[]> tunable = new LinkedHashMap<>();
-    /** Each is a lookup table or a cache, and only comparing it with the loader's tells which. */
-    final List<StaticField> arrays = new ArrayList<>();
+    /** Arrays and collections. Each is a lookup table or a cache, and only comparing it with the loader's tells which. */
+    final List<StaticField> containers = new ArrayList<>();
     /** The rest, any of which may hold a cache or a handle. */
     final List<StaticField> references = new ArrayList<>();
 
@@ -101,8 +102,8 @@ final class ClassState {
         fields.numbers.add(field);
       } else if (FlatState.isGenerator(held) || !field.isFinal && held.isEnum()) {
         fields.others.add(field);
-      } else if (held.isArray()) {
-        fields.arrays.add(field);
+      } else if (held.isArray() || StaticContainer.isContainer(held)) {
+        fields.containers.add(field);
       } else if (field.width == 0) {
         if (!Values.isScalar(held)) {
           fields.references.add(field);
@@ -124,12 +125,15 @@ final class ClassState {
   }
 
   private static InstanceField[] settingsOf(Values values) {
-    return IntStream.range(0, values.fields.length)
-        .filter(i -> !values.isTransient(i) && !values.isCachedHash(i))
-        .filter(i -> FlatState.isTool(values.fields[i].type())
-            || !values.isFinal(i) && FlatState.isSetting(values.fields[i].type()))
-        .mapToObj(i -> values.fields[i])
-        .toArray(InstanceField[]::new);
+    List<InstanceField> settings = new ArrayList<>();
+    for (int i = 0; i < values.fields.length; i++) {
+      Class<?> held = values.fields[i].type();
+      boolean canChange = FlatState.isTool(held) || !values.isFinal(i) && FlatState.isSetting(held);
+      if (canChange && !values.isTransient(i) && !values.isCachedHash(i)) {
+        settings.add(values.fields[i]);
+      }
+    }
+    return settings.toArray(new InstanceField[0]);
   }
 
   /** What keeps the class's numbers behind, such as the name of a cache; null if they travel. */
@@ -142,8 +146,8 @@ final class ClassState {
         return "its class's " + field.name;
       }
     }
-    for (StaticField field : sorted.arrays) {
-      if (field.get() != null && Array.getLength(field.get()) > LARGEST_TABLE) {
+    for (StaticField field : sorted.containers) {
+      if (fillOf(field.get(), 0) == UNKNOWN_FILL) {
         return "its class's " + field.name;
       }
     }
@@ -167,25 +171,36 @@ final class ClassState {
     return !type.isInstance(held) && !isLogger && !finder.holdsOnlySimpleState(held);
   }
 
-  /** How full the class's static arrays are. Numbers that may describe them are taken only where this is the same. */
-  long arrayFill() {
+  /** How full the class's static containers are. Numbers that may describe them are taken only where this is the same. */
+  long containerFill() {
     long fill = 0;
-    for (StaticField field : sorted().arrays) {
+    for (StaticField field : sorted().containers) {
       fill = 31 * fill + fillOf(field.get(), 0);
     }
     return fill;
   }
 
-  private static long fillOf(Object array, int depth) {
-    if (array == null || !array.getClass().isArray() || depth > 2) {
-      return array == null ? 0 : 1;
+  /** A sum, so that the order of a hash table does not count. */
+  private static long fillOf(Object held, int depth) {
+    boolean isArray = held != null && held.getClass().isArray();
+    if (held == null || depth > 2 || !isArray && !StaticContainer.isReadable(held)) {
+      return held == null ? 0 : depth == 0 ? UNKNOWN_FILL : 1;
     }
-    int length = Array.getLength(array);
-    long fill = 1 + ((long) length << 20);
-    for (int i = 0; i < Math.min(length, LARGEST_TABLE); i++) {
-      fill += array instanceof Object[] ? fillOf(((Object[]) array)[i], depth + 1) : isZero(array, i) ? 0 : 1;
+    try {
+      int size = isArray ? Array.getLength(held) : StaticContainer.sizeOf(held);
+      if (size > LARGEST_TABLE && depth == 0) {
+        return UNKNOWN_FILL;
+      }
+      Object items = isArray ? held : size > LARGEST_TABLE ? new Object[0] : StaticContainer.itemsOf(held);
+      long fill = 1 + ((long) size << 20);
+      for (int i = Math.min(Array.getLength(items), 2 * LARGEST_TABLE) - 1; i >= 0; i--) {
+        fill += items instanceof Object[] ? fillOf(((Object[]) items)[i], depth + 1) : isZero(items, i) ? 0 : 1;
+      }
+      return fill;
+    } catch (RuntimeException e) {
+      // Another thread is changing it, or it cannot list its elements.
+      return UNKNOWN_FILL;
     }
-    return fill;
   }
 
   private static boolean isZero(Object array, int index) {

@@ -36,6 +36,11 @@ final class ConstantFinder {
     }
   }
 
+  void forget() {
+    dump = 0;
+    containers = null;
+  }
+
   boolean mayBeConstant(Class<?> type) {
     catchUp();
     Candidates candidates = Candidates.of(type);

@@ -3,6 +3,7 @@ package cloudpicklejx.statics;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.classfile.ClassFile;
 import cloudpicklejx.classfile.CodeText;
+import java.lang.invoke.MethodHandleInfo;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
@@ -14,7 +15,7 @@ import java.util.TreeSet;
 
 /**
  * The application classes whose static state the objects of one class depend on: the class and its
- * supertypes, and the classes whose static fields or static methods their code uses.
+ * supertypes, and the classes that their code instantiates, or whose static members it uses.
  */
 final class Dependencies {
   private static final ClassValue<Dependencies> BY_CLASS =
@@ -53,7 +54,13 @@ final class Dependencies {
   ClassState[] states() {
     int now = Holdings.version;
     if (version != now && !names.isEmpty()) {
-      states = initialized().stream().map(ClassState::of).filter(ClassState::isReady).toArray(ClassState[]::new);
+      List<ClassState> ready = new ArrayList<>();
+      for (Class<?> type : initialized()) {
+        if (ClassState.of(type).isReady()) {
+          ready.add(ClassState.of(type));
+        }
+      }
+      states = ready.toArray(new ClassState[0]);
       version = now;
     }
     return states;
@@ -65,9 +72,11 @@ final class Dependencies {
       try {
         // Code names an inherited static member by the subclass.
         for (Class<?> each = Holdings.hasSeen(name) ? Class.forName(name, false, loader) : Object.class;
-            each != null && !Classes.isJdk(each) && StaticField.isInitialized(each);
+            each != null && !Classes.isJdk(each);
             each = each.getSuperclass()) {
-          found.add(each);
+          if (StaticField.isInitialized(each)) {
+            found.add(each);
+          }
         }
       } catch (ClassNotFoundException e) {
         // The class of that name belongs to a loader which this code cannot see.
@@ -85,7 +94,16 @@ final class Dependencies {
   }
 
   private void addUsed(ClassFile file) {
-    for (String signature : file == null ? Set.<String>of() : file.methodSignatures()) {
+    if (file == null) {
+      return;
+    }
+    for (int constant = 1; constant < file.constantCount(); constant++) {
+      int kind = file.tag(constant) == ClassFile.METHOD_HANDLE ? file.first(constant) : 0;
+      if (kind == MethodHandleInfo.REF_invokeStatic || kind == MethodHandleInfo.REF_newInvokeSpecial) {
+        names.add(file.ownerOf(file.second(constant)).replace('/', '.'));
+      }
+    }
+    for (String signature : file.methodSignatures()) {
       if ((file.modifiers(signature) & (Modifier.ABSTRACT | Modifier.NATIVE)) != 0) {
         continue;
       }
@@ -94,6 +112,8 @@ final class Dependencies {
         int opcode = code.get(at) & 0xFF;
         if (opcode == Nest.GETSTATIC || opcode == Nest.PUTSTATIC || opcode == Nest.INVOKESTATIC) {
           names.add(file.ownerOf(code.getChar(at + 1)).replace('/', '.'));
+        } else if (opcode == Nest.NEW) {
+          names.add(file.text(code.getChar(at + 1)).replace('/', '.'));
         }
       }
     }

@@ -15,13 +15,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.DoubleAdder;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Function;
 
 /**
  * Writes numbers, enums, counters and random generators as bytes alone.
@@ -40,11 +40,9 @@ final class FlatState {
   private static final int FIELDS = 11;
   private static final int WORDS = 12;
 
-  private static final Map<Class<?>, Function<String, Object>> NUMBERS =
-      Map.of(
-          Byte.class, Byte::valueOf, Short.class, Short::valueOf, Integer.class, Integer::valueOf,
-          Long.class, Long::valueOf, Float.class, Float::valueOf, Double.class, Double::valueOf,
-          BigInteger.class, BigInteger::new, BigDecimal.class, BigDecimal::new);
+  /** The classes of numbers that {@link #parse} knows. */
+  private static final Set<Class<?>> NUMBERS =
+      Set.of(Byte.class, Short.class, Integer.class, Long.class, Float.class, Double.class, BigInteger.class, BigDecimal.class);
 
   private static final ClassValue<InstanceField[]> STATE_FIELDS =
       new ClassValue<>() {
@@ -65,11 +63,16 @@ final class FlatState {
           if (SecureRandom.class.isAssignableFrom(type) || type == ThreadLocalRandom.class) {
             return false;
           }
+          for (Class<?> each : type.getInterfaces()) {
+            if (get(each)) {
+              return true;
+            }
+          }
           return type == Random.class
               || type == SplittableRandom.class
-              || type.getName().matches(".*\\.(RandomGenerator|UniformRandomProvider)")
-              || type.getSuperclass() != null && get(type.getSuperclass())
-              || Arrays.stream(type.getInterfaces()).anyMatch(this::get);
+              || type.getName().endsWith(".RandomGenerator")
+              || type.getName().endsWith(".UniformRandomProvider")
+              || type.getSuperclass() != null && get(type.getSuperclass());
         }
       };
 
@@ -78,7 +81,7 @@ final class FlatState {
   /** Whether a field of this type holds a number or an enum. */
   static boolean isSetting(Class<?> type) {
     return type.isPrimitive()
-        ? type != boolean.class && type != char.class : type.isEnum() || NUMBERS.containsKey(type);
+        ? type != boolean.class && type != char.class : type.isEnum() || NUMBERS.contains(type);
   }
 
   static boolean isCounter(Class<?> type) {
@@ -100,7 +103,7 @@ final class FlatState {
       return true;
     }
     Class<?> type = object.getClass();
-    if (type == Random.class || isCounter(type) || NUMBERS.containsKey(type)) {
+    if (type == Random.class || isCounter(type) || NUMBERS.contains(type)) {
       return true;
     }
     return depth < 4
@@ -125,7 +128,7 @@ final class FlatState {
     } else if (object instanceof Enum) {
       out.writeCount(ENUM);
       out.writeString(((Enum<?>) object).name());
-    } else if (object instanceof LongAdder || object instanceof DoubleAdder || NUMBERS.containsKey(object.getClass())) {
+    } else if (object instanceof LongAdder || object instanceof DoubleAdder || NUMBERS.contains(object.getClass())) {
       out.writeCount(NUMBER);
       out.writeString(object.toString());
     } else if (object.getClass().isArray()) {
@@ -150,6 +153,11 @@ final class FlatState {
         writeBits(field.bits(object), field.type(), field.width, out);
       }
     }
+  }
+
+  private static Object parse(String text, Class<?> type) throws ReflectiveOperationException {
+    return type == BigInteger.class ? new BigInteger(text)
+        : type == BigDecimal.class ? new BigDecimal(text) : type.getMethod("valueOf", String.class).invoke(null, text);
   }
 
   /** One value as it was read, to be put into a field. */
@@ -211,7 +219,7 @@ final class FlatState {
           .orElseThrow(() -> LoadFailure.changed(declared, "its enum constant " + text + " is gone"));
     }
 
-    private Object restoredNumber(Object current, Class<?> declared) {
+    private Object restoredNumber(Object current, Class<?> declared) throws ReflectiveOperationException {
       if (current instanceof LongAdder) {
         ((LongAdder) current).reset();
         ((LongAdder) current).add(Long.parseLong(text));
@@ -219,7 +227,7 @@ final class FlatState {
         ((DoubleAdder) current).reset();
         ((DoubleAdder) current).add(Double.parseDouble(text));
       }
-      return NUMBERS.containsKey(declared) ? NUMBERS.get(declared).apply(text) : current;
+      return NUMBERS.contains(declared) ? parse(text, declared) : current;
     }
 
     private Object restoredFields(Object current, Class<?> declared,

@@ -1,6 +1,8 @@
 package cloudpicklejx.statics;
 
+import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.LateCodec;
 import cloudpicklejx.read.RecordReader;
@@ -12,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * An immutable element of a static container, or a value of the JDK's in a final field.
+ * An immutable element of a static container, or a value in a static field that may differ between JVMs.
  *
  * <p>The loader's container may have been filled in another order, or not at all. So the record holds
  * a copy of the value, and the loader's own object is used only if it is like that copy.
@@ -27,6 +29,8 @@ final class HeldValueCodec extends LateCodec {
   /** A key that must not travel. A few bits of its hash choose among elements that are alike. */
   private static final int HIDDEN_KEY = 3;
   private static final int MEMBER = 4;
+  /** From an enum constant or a singleton to what it holds. */
+  private static final int FIELD = 5;
 
   private HeldValueCodec() {
     super("#held-value");
@@ -55,6 +59,8 @@ final class HeldValueCodec extends LateCodec {
       out.data.writeCount(kind == INDEX ? step.index : kind == HIDDEN_KEY ? hint(step.key) : 0);
       if (kind == KEY) {
         out.writeReference(step.key);
+      } else if (kind == FIELD) {
+        out.data.writeString(((InstanceField) step.key).name);
       }
     }
   }
@@ -62,6 +68,9 @@ final class HeldValueCodec extends LateCodec {
   private static int kindOf(StaticContainer.Step step, Object element, ConstantFinder finder) {
     if (step.key == null) {
       return step.index < 0 ? MEMBER : INDEX;
+    }
+    if (step.key instanceof InstanceField) {
+      return FIELD;
     }
     return step.key == element ? OWN_KEY : mayTravel(step.key, element, finder, 0) ? KEY : HIDDEN_KEY;
   }
@@ -101,12 +110,19 @@ final class HeldValueCodec extends LateCodec {
     int kind = MEMBER;
     int number = 0;
     Object key = null;
+    boolean isInConstant = false;
     for (int i = 0; i < count; i++) {
       container = held != null && StaticContainer.isReadable(held) ? held : null;
       kind = in.readCount();
       number = in.readCount();
       key = kind == KEY ? in.take() : kind == OWN_KEY ? copy : null;
-      held = container == null ? null : follow(container, kind, number, key, i == count - 1 ? copy : null);
+      if (kind == FIELD) {
+        isInConstant = true;
+        // The same load may be giving that constant new containers, which are not fit to be read yet.
+        held = statics.partsBeforeLoad(held != null ? held : makeSingleton(field, statics)).get(in.readString());
+      } else {
+        held = container == null ? null : follow(container, kind, number, key, i == count - 1 ? copy : null);
+      }
     }
     if (held != null && Likeness.areAlike(held, copy)) {
       return held;
@@ -116,10 +132,23 @@ final class HeldValueCodec extends LateCodec {
     }
     boolean isKnownVacant = held == null && kind == KEY;
     Object elsewhere = isKnownVacant ? null : statics.elementsOf(container).claimAlike(copy);
-    if (elsewhere == null && held == null && (interns(field, copy.getClass()) || statics.takesStateOf(field.owner))) {
+    boolean isVacant = elsewhere == null && held == null && !isInConstant;
+    if (isVacant && (interns(field, copy.getClass()) || statics.takesStateOf(field.owner))) {
       statics.elementsOf(container).add(copy, kind == INDEX ? number : -1, key, kind == MEMBER);
     }
     return elsewhere == null ? copy : elsewhere;
+  }
+
+  /** The lazy singleton that the program is going to compare the value's with, or null. */
+  private static Object makeSingleton(StaticField field, StaticsReader statics) {
+    try {
+      if (Singletons.isLazy(field) && statics.takesStateOf(field.owner)) {
+        Singletons.callAccessor(field, Nest.of(field.owner).accessorOf(field));
+      }
+    } catch (LoadFailure e) {
+      // It needs something that this JVM lacks, and the copy does not.
+    }
+    return field.get();
   }
 
   /** Whether the container is how a class gives out one object for each value. */

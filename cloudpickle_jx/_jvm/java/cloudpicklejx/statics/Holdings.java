@@ -25,20 +25,22 @@ final class Holdings {
   /** The final fields, by the class of the object that each holds. */
   private static final Map<Class<?>, List<StaticField>> FINALS = new HashMap<>();
 
-  private static final Set<String> INITIALIZED = ConcurrentHashMap.newKeySet();
+  /** The classes that are initialized, or are loaded and have no state of their own. */
+  private static final Set<String> SEEN = ConcurrentHashMap.newKeySet();
   private static final LoadedClasses LOADED = new LoadedClasses(Holdings.class.getClassLoader().getParent());
   private static final Consumer<Class<?>> ADD = Holdings::add;
+  private static final Consumer<Class<?>> NOTE = Holdings::note;
 
   private Holdings() {}
 
   static void update() {
     synchronized (LOCK) {
-      LOADED.forEachNewlyInitialized(ADD);
+      LOADED.forEachNewlyInitialized(ADD, NOTE);
     }
   }
 
   static boolean hasSeen(String className) {
-    return INITIALIZED.contains(className);
+    return SEEN.contains(className);
   }
 
   static List<StaticField> finalsHolding(Class<?> type) {
@@ -70,11 +72,16 @@ final class Holdings {
       } else {
         VARIABLES.add(field);
       }
-      if (StaticContainer.isContainer(field.isFinal ? field.get().getClass() : field.type)) {
-        CONTAINERS.add(new StaticContainer(field));
+      StaticContainer container = StaticContainer.in(field);
+      if (container != null) {
+        CONTAINERS.add(container);
       }
     }
-    INITIALIZED.add(owner.getName());
+    note(owner);
+  }
+
+  private static void note(Class<?> type) {
+    SEEN.add(type.getName());
     version++;
   }
 }

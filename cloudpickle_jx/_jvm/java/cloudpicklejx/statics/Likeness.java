@@ -1,8 +1,10 @@
 package cloudpicklejx.statics;
 
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.codec.Codecs;
 import cloudpicklejx.lambdas.LambdaCodec;
 import java.lang.reflect.Array;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -46,9 +48,13 @@ final class Likeness {
               || type == right.getClass()
               && areAlike(StaticContainer.itemsOf(left), StaticContainer.itemsOf(right), depth));
     }
-    // A loaded lambda has a class of its own. The fields beside it have to tell the objects apart.
-    if (LambdaCodec.isLambda(type) || type != right.getClass()) {
-      return LambdaCodec.isLambda(type) && LambdaCodec.isLambda(right.getClass());
+    if (LambdaCodec.isLambda(type) && LambdaCodec.isLambda(right.getClass())) {
+      // A loaded lambda may have a class of its own. The layout names the body.
+      return Arrays.equals(Codecs.of(type).layout(), Codecs.of(right.getClass()).layout())
+          && areAlike(capturedBy(left), capturedBy(right), depth);
+    }
+    if (type != right.getClass()) {
+      return false;
     }
     Values values = Values.of(type);
     if (type == Object.class || type.isArray()) {
@@ -72,6 +78,12 @@ final class Likeness {
       }
     }
     return true;
+  }
+
+  private static Object[] capturedBy(Object lambda) {
+    return InstanceField.allOf(lambda.getClass()).stream()
+        .map(field -> field.width == 0 ? field.get(lambda) : (Object) field.bits(lambda))
+        .toArray();
   }
 
   private static boolean areAlike(Object[] left, Object[] right, int depth) {

@@ -25,7 +25,7 @@ final class Nest {
   static final int PUTSTATIC = 179;
   private static final int INVOKEVIRTUAL = 182;
   static final int INVOKESTATIC = 184;
-  private static final int NEW = 187;
+  static final int NEW = 187;
   private static final int IFNULL = 198;
   private static final int IFNONNULL = 199;
 
@@ -41,6 +41,8 @@ final class Nest {
   private final Map<String, List<Site>> sites = new HashMap<>();
 
   private final Set<String> classNames = new HashSet<>();
+  /** The static fields that a method other than an initializer sets to null. */
+  private final Set<String> cleared = new HashSet<>();
 
   /** One instruction. */
   private static final class Site {
@@ -76,6 +78,10 @@ final class Nest {
   /** Whether the nest sets a field only as it initializes a class, or when the field is null. */
   boolean setsOnlyOnce(StaticField field) {
     return allRunOnce(key(field), key(field), 0);
+  }
+
+  boolean clears(StaticField field) {
+    return cleared.contains(key(field));
   }
 
   boolean setsLazily(StaticField field) {
@@ -141,6 +147,8 @@ final class Nest {
         target = file.text(code.getChar(at + 1));
       } else if (opcode == PUTSTATIC && previous != ACONST_NULL) {
         target = fieldKey(file, code.getChar(at + 1));
+      } else if (opcode == PUTSTATIC && !signature.startsWith("<clinit>")) {
+        cleared.add(fieldKey(file, code.getChar(at + 1)));
       } else if (opcode >= INVOKEVIRTUAL && opcode <= INVOKESTATIC) {
         target = methodKey(file, code.getChar(at + 1));
       }

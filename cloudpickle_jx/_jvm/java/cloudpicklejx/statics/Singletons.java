@@ -20,10 +20,16 @@ final class Singletons {
     }
     Class<?> top = Nest.topLevel(field.owner);
     boolean isAtHome = top == Nest.topLevel(type) || top.isAssignableFrom(type);
-    return USUAL_NAME.matcher(field.name).matches()
-        || isLazy(field) && (field.owner.isAssignableFrom(type) || isHolder(field.owner, type))
+    // A field that is emptied and filled again, like that of the current game, sees many objects.
+    boolean staysFilled = isLazy(field) && !Nest.of(field.owner).clears(field);
+    return hasUsualName(field)
+        || staysFilled && (field.owner.isAssignableFrom(type) || isHolder(field.owner, type))
         || isHolder(field.owner, type) && StaticField.declaredBy(field.owner).length == 1
         || (field.isFinal || isAtHome) && isClosed(type) && Nest.of(type).makesOnlyOnce(type);
+  }
+
+  static boolean hasUsualName(StaticField field) {
+    return USUAL_NAME.matcher(field.name).matches();
   }
 
   static boolean isLazy(StaticField field) {

@@ -10,8 +10,8 @@ import java.util.Map;
 /**
  * The static state of some classes, as a record that nothing refers to.
  *
- * <p>For each class: its name, the length of the rest, how full its arrays are, and then fields up to an
- * empty name. A field is its name, whether it may describe those arrays, and a {@link FlatState} value.
+ * <p>For each class: its name, the length of the rest, how full its containers are, and then fields up to an
+ * empty name. A field is its name, whether it may describe those containers, and a {@link FlatState} value.
  */
 final class StateCodec extends Codec {
   StateCodec() {
@@ -41,7 +41,7 @@ final class StateCodec extends Codec {
   private static void writeFields(ClassState state, ConstantFinder finder, Output out) {
     ClassState.Sorted fields = state.sorted();
     boolean withNumbers = !fields.numbers.isEmpty() && state.cacheOrHandle(finder) == null;
-    out.writeBits(withNumbers ? state.arrayFill() : 0, 8);
+    out.writeBits(withNumbers ? state.containerFill() : 0, 8);
     if (withNumbers) {
       for (StaticField field : fields.numbers) {
         writeField(field, true, out);
@@ -97,9 +97,9 @@ final class StateCodec extends Codec {
   }
 
   private static void restore(Class<?> type, RecordReader in) throws ReflectiveOperationException {
-    long arrayFill = in.readBits(8);
+    long containerFill = in.readBits(8);
     // A load from within the class's own initializer finds it not yet initialized.
-    boolean takesNumbers = ClassState.of(type).sorted() != null && ClassState.of(type).arrayFill() == arrayFill;
+    boolean takesNumbers = ClassState.of(type).sorted() != null && ClassState.of(type).containerFill() == containerFill;
     for (String name = in.readString(); !name.isEmpty(); name = in.readString()) {
       boolean isNumber = in.readCount() != 0;
       FlatState.Stored stored = new FlatState.Stored(in);

@@ -1,8 +1,10 @@
 package cloudpicklejx.statics;
 
 import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.io.IntList;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Field;
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
@@ -12,11 +14,15 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The elements of the array, collection or map in one static field, and of those nested in it. */
+/**
+ * The elements of the array, collection or map in one static field, and of those nested in it. An enum constant
+ * or a singleton is a container too, of what its fields hold.
+ */
 final class StaticContainer {
   /** A field with more elements than this is taken to have none, which bounds what a dump costs. */
   private static final int MOST_ELEMENTS = 1 << 16;
@@ -26,9 +32,33 @@ final class StaticContainer {
   /** Up to this size a collection is compared with what it held. Above it, only its size is. */
   private static final int COMPARED = 64;
 
+  /** The application's classes alone, since its objects hold the JDK's values for all sorts of reasons. */
+  private static final ClassValue<List<Class<?>>> TYPES_IN_FIELDS =
+      new ClassValue<>() {
+        @Override
+        protected List<Class<?>> computeValue(Class<?> owner) {
+          List<Class<?>> types = new ArrayList<>();
+          try {
+            for (Field field : Classes.isJdk(owner) ? new Field[0] : owner.getDeclaredFields()) {
+              for (Class<?> type : Modifier.isStatic(field.getModifiers()) ? List.<Class<?>>of() : elementTypesOf(field)) {
+                if (!Classes.isJdk(type) && !type.isEnum()) {
+                  types.add(type);
+                }
+              }
+            }
+          } catch (LinkageError e) {
+            // Reflection shows no field of a class that names an optional library which is absent.
+          }
+          if (owner.getSuperclass() != null) {
+            types.addAll(get(owner.getSuperclass()));
+          }
+          return types;
+        }
+      };
+
   final StaticField field;
 
-  private final List<Class<?>> elementTypes = new ArrayList<>();
+  private final List<Class<?>> elementTypes;
   /** Weak, so that having been looked at keeps no element alive. */
   private WeakReference<Contents> lastContents = new WeakReference<>(null);
 
@@ -40,7 +70,7 @@ final class StaticContainer {
     final Step outer;
     /** The position in an array or a list; otherwise -1. */
     final int index;
-    /** The key that leads to a map's value. Null for a set's element and for a map's key. */
+    /** The key that leads to a map's value, or an {@link InstanceField}. Null for a set's element and for a map's key. */
     final Object key;
 
     Step(Step outer, int index, Object key) {
@@ -50,13 +80,21 @@ final class StaticContainer {
     }
   }
 
-  StaticContainer(StaticField field) {
+  private StaticContainer(StaticField field, List<Class<?>> elementTypes) {
     this.field = field;
-    try {
-      addElementTypes(field.field.getGenericType());
-    } catch (TypeNotPresentException | LinkageError e) {
-      // It holds objects of an optional library that is absent.
+    this.elementTypes = elementTypes;
+  }
+
+  /** Null for a field that can have no elements. */
+  static StaticContainer in(StaticField field) {
+    Class<?> type = field.isFinal ? field.get().getClass() : field.type;
+    List<Class<?>> types = List.of();
+    if (isContainer(type)) {
+      types = elementTypesOf(field.field);
+    } else if (!Classes.isJdk(type) && (field.isFinal && field.type == field.owner || Singletons.hasUsualName(field))) {
+      types = TYPES_IN_FIELDS.get(type);
     }
+    return types.isEmpty() ? null : new StaticContainer(field, types);
   }
 
   static boolean isContainer(Class<?> type) {
@@ -99,7 +137,12 @@ final class StaticContainer {
 
   /** Whether the field's declaration allows elements of a class. */
   boolean admits(Class<?> type) {
-    return elementTypes.stream().anyMatch(declared -> declared.isAssignableFrom(type));
+    for (Class<?> declared : elementTypes) {
+      if (declared.isAssignableFrom(type)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** What the container holds, read again if it has changed. {@code dump} saves checking twice in one dump. */
@@ -117,21 +160,31 @@ final class StaticContainer {
     return contents == null ? new Contents(field, null) : contents;
   }
 
-  private void addElementTypes(Type type) {
+  private static List<Class<?>> elementTypesOf(Field field) {
+    List<Class<?>> types = new ArrayList<>(2);
+    try {
+      addElementTypes(isContainer(field.getType()) ? field.getGenericType() : field.getType(), types);
+    } catch (TypeNotPresentException | LinkageError e) {
+      // It holds objects of an optional library that is absent.
+    }
+    return types;
+  }
+
+  private static void addElementTypes(Type type, List<Class<?>> types) {
     if (type instanceof GenericArrayType) {
-      addElementTypes(((GenericArrayType) type).getGenericComponentType());
+      addElementTypes(((GenericArrayType) type).getGenericComponentType(), types);
     } else if (type instanceof WildcardType) {
       WildcardType wildcard = (WildcardType) type;
-      addElementTypes(wildcard.getUpperBounds()[0]);
+      addElementTypes(wildcard.getUpperBounds()[0], types);
     } else if (type instanceof ParameterizedType) {
       Class<?> raw = (Class<?>) ((ParameterizedType) type).getRawType();
       for (Type part : isContainer(raw) ? ((ParameterizedType) type).getActualTypeArguments() : new Type[] {raw}) {
-        addElementTypes(part);
+        addElementTypes(part, types);
       }
     } else if (type instanceof Class && ((Class<?>) type).isArray()) {
-      addElementTypes(((Class<?>) type).getComponentType());
+      addElementTypes(((Class<?>) type).getComponentType(), types);
     } else {
-      elementTypes.add(type instanceof Class && !isContainer((Class<?>) type) ? (Class<?>) type : Object.class);
+      types.add(type instanceof Class && !isContainer((Class<?>) type) ? (Class<?>) type : Object.class);
     }
   }
 
@@ -143,6 +196,9 @@ final class StaticContainer {
     final Set<Class<?>> types = new HashSet<>();
 
     private final Object root;
+    /** What the root's fields held, if it is no array or collection. */
+    private final Map<InstanceField, Object> parts = new LinkedHashMap<>(4);
+
     private final List<Object> containers = new ArrayList<>();
     private final IntList sizes = new IntList();
     /** By container: its items, or null where only its size is compared. */
@@ -155,12 +211,24 @@ final class StaticContainer {
       this.root = root;
       if (root != null && isReadable(root)) {
         read(root, null, 1);
+      } else if (root != null && !isContainer(root.getClass())) {
+        for (InstanceField part : Values.of(root.getClass()).fields) {
+          if (part.width == 0) {
+            parts.put(part, part.get(root));
+            add(parts.get(part), null, -1, part, 0);
+          }
+        }
       }
     }
 
     boolean isCurrent(Object now) {
       if (now != root) {
         return false;
+      }
+      for (Map.Entry<InstanceField, Object> part : parts.entrySet()) {
+        if (part.getKey().get(root) != part.getValue()) {
+          return false;
+        }
       }
       for (int i = 0; i < containers.size(); i++) {
         Object container = containers.get(i);
@@ -195,21 +263,23 @@ final class StaticContainer {
       elements += size;
       boolean isIndexed = container instanceof Object[] || container instanceof List;
       for (int i = 0; i < items.length; i++) {
-        Object item = items[i];
-        if (item == null || Values.isScalar(item.getClass())) {
-          continue;
+        add(items[i], outer, isIndexed ? i : -1, container instanceof Map && i % 2 == 1 ? items[i - 1] : null, depth);
+      }
+    }
+
+    private void add(Object item, Step outer, int index, Object key, int depth) {
+      if (item == null || Values.isScalar(item.getClass())) {
+        return;
+      }
+      Step step = new Step(outer, index, key);
+      if (!isReadable(item)) {
+        // Where an object is both a key and its value, the value's step says more.
+        if (steps.putIfAbsent(item, step) != null && key == item) {
+          steps.put(item, step);
         }
-        Step step = new Step(outer, isIndexed ? i : -1, container instanceof Map && i % 2 == 1 ? items[i - 1] : null);
-        if (!isReadable(item)) {
-          // Where an object is both a key and its value, the value's step says more.
-          Step earlier = steps.putIfAbsent(item, step);
-          if (earlier != null && step.key == item) {
-            steps.put(item, step);
-          }
-          types.add(item.getClass());
-        } else if (depth < MOST_DEPTH && containers.size() < MOST_CONTAINERS) {
-          read(item, step, depth + 1);
-        }
+        types.add(item.getClass());
+      } else if (depth < MOST_DEPTH && containers.size() < MOST_CONTAINERS) {
+        read(item, step, depth + 1);
       }
     }
   }

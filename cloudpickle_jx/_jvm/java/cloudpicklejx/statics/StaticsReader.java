@@ -1,8 +1,10 @@
 package cloudpicklejx.statics;
 
 import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.InstanceField;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Map;
@@ -21,6 +23,7 @@ public final class StaticsReader {
   private Set<String> initializedByLoad;
   private Set<Object> taking;
   private Map<Object, LoadersElements> elements;
+  private Map<Object, Map<String, Object>> partsByConstant;
 
   /** Says that this JVM is a worker's or was started by a load, so that classes in use take state once. */
   public static void markNewJvm() {
@@ -81,7 +84,26 @@ public final class StaticsReader {
     if (isTurnOf(field, field.owner) && mayChange(constant) || isMadeNow) {
       SERVED.add(field);
       taking().add(constant);
+      partsBeforeLoad(constant);
     }
+  }
+
+  /** By name: what a constant's fields held before this load gave it any state. Empty for null. */
+  Map<String, Object> partsBeforeLoad(Object constant) {
+    if (partsByConstant == null) {
+      partsByConstant = new IdentityHashMap<>();
+    }
+    Map<String, Object> parts = partsByConstant.get(constant);
+    if (parts == null) {
+      parts = new HashMap<>();
+      for (InstanceField field : constant == null ? new InstanceField[0] : Values.of(constant.getClass()).fields) {
+        if (field.width == 0) {
+          parts.putIfAbsent(field.name, field.get(constant));
+        }
+      }
+      partsByConstant.put(constant, parts);
+    }
+    return parts;
   }
 
   /** Whether a constant is to be given the state in its record. True once at most. */

@@ -1,7 +1,6 @@
 package cloudpicklejx.statics;
 
 import cloudpicklejx.access.Classes;
-import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -13,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
 
 /** Tells how the copy of a written graph will stand to static state. */
 public final class StaticsSurvey {
@@ -105,20 +105,21 @@ public final class StaticsSurvey {
   private void reportFields(ClassState state, Report report) {
     ClassState.Sorted sorted = state.sorted();
     String cache = sorted.numbers.isEmpty() ? null : state.cacheOrHandle(finder);
+    String compared =
+        sorted.containers.stream().filter(field -> !field.isFinal || !finder.isValue(field.get()))
+            .map(field -> field.name).collect(Collectors.joining(", "));
     for (StaticField field : StaticField.declaredBy(state.type)) {
       Object held = field.width == 0 ? field.get() : null;
       String reason = null;
       if (sorted.numbers.contains(field)) {
-        reason = cache == null ? null : "it may describe " + cache + ", which stays behind";
+        reason = cache != null ? "it may describe " + cache + ", which stays behind"
+            : compared.isEmpty() ? null : "it stays behind unless these are as full in the loader's JVM: " + compared;
       } else if (sorted.others.contains(field)) {
         reason = FlatState.covers(held, 0) ? null : "it is a generator that holds more than numbers";
       } else if (field.width != 0 || held != null && Values.isScalar(held.getClass())) {
         reason = field.isFinal ? null : "flags and text may speak of one JVM or hold a secret";
-      } else if (field.isFinal && sorted.arrays.contains(field)) {
-        boolean matters = cache == null && !sorted.numbers.isEmpty() && held != null && Array.getLength(held) > 0;
-        reason = matters ? "unless the loader's array is as full, the numbers of its class stay behind with it" : null;
-      } else if (held != null && !constants.containsKey(held)
-          && (!field.isFinal || state.isCacheOrHandle(field, finder))) {
+      } else if (held != null && !constants.containsKey(held) && !(field.isFinal && held.getClass().isArray())
+          && (!field.isFinal || held instanceof ThreadLocal || state.isCacheOrHandle(field, finder))) {
         reason = "the objects in static fields do not travel";
       }
       if (reason != null) {

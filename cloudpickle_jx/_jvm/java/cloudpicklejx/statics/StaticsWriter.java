@@ -38,6 +38,12 @@ public final class StaticsWriter {
     staysInThisJvm = true;
   }
 
+  /** Forgets what it has seen of static fields, which may have changed. */
+  public void lookAgain() {
+    finder.forget();
+    strings = null;
+  }
+
   /** Whether {@link #constantCodec} has to be asked about the objects of a class. */
   public boolean mayBeConstant(Class<?> type) {
     return finder.mayBeConstant(type);

@@ -16,7 +16,6 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /** What a class alone tells about its objects: whether they can change, and when two are alike. */
 final class Values {
@@ -42,6 +41,8 @@ final class Values {
       Pattern.compile(
           "java\\.util\\.(ImmutableCollections\\$|Collections\\$(Empty|Singleton|Copies)).*"
               + "|com\\.google\\.common\\.collect\\.(Regular|Singleton|JdkBacked)?Immutable\\w*");
+
+  private static final Pattern CACHED_HASH = Pattern.compile("(?i)_?(cached)?hash(code|value)?_?");
 
   private static final ClassValue<Values> BY_CLASS =
       new ClassValue<>() {
@@ -87,23 +88,27 @@ final class Values {
         for (Field field : owner.getDeclaredFields()) {
           if (!Modifier.isStatic(field.getModifiers())) {
             plain &= !Classes.isJdk(owner);
-            declared.add(field);
+            if (!Classes.isJdk(owner)) {
+              declared.add(field);
+            }
           }
         }
       }
     } catch (LinkageError e) {
       plain = false;
     }
-    declared.removeIf(field -> Classes.isJdk(field.getDeclaringClass()));
     // Reflection hides the fields of class loaders.
     isPlain = plain && !ClassLoader.class.isAssignableFrom(type);
-    fields = declared.stream().map(InstanceField::new).toArray(InstanceField[]::new);
-    modifiers = declared.stream().mapToInt(Field::getModifiers).toArray();
+    fields = new InstanceField[declared.size()];
+    modifiers = new int[fields.length];
+    boolean frozen = isPlain;
     for (int i = 0; i < fields.length; i++) {
-      cachedHashes.set(i, fields[i].type() == int.class
-          && fields[i].name.matches("(?i)_?(cached)?hash(code|value)?_?"));
+      fields[i] = new InstanceField(declared.get(i));
+      modifiers[i] = declared.get(i).getModifiers();
+      cachedHashes.set(i, fields[i].type() == int.class && CACHED_HASH.matcher(fields[i].name).matches());
+      frozen &= isFinal(i) || isCachedHash(i);
     }
-    isFrozen = isPlain && IntStream.range(0, fields.length).allMatch(i -> isFinal(i) || isCachedHash(i));
+    isFrozen = frozen;
   }
 
   static Values of(Class<?> type) {

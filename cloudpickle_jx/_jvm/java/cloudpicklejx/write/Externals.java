@@ -2,6 +2,7 @@ package cloudpicklejx.write;
 
 import cloudpicklejx.jdk.ProxyCodec;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -101,6 +102,11 @@ public final class Externals {
   public int close(GraphWriter writer) {
     firstOpenNode = Integer.MAX_VALUE;
     return writer.nodes.size();
+  }
+
+  /** By earlier dumps of the same Pickler. */
+  Collection<Object> writtenEarlier() {
+    return history == null ? List.of() : history.objects();
   }
 
   private int[] placeInHistory(Object object) {

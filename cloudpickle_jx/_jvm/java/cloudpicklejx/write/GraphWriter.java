@@ -9,6 +9,7 @@ import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.Output;
+import cloudpicklejx.iterators.HeldEntries;
 import cloudpicklejx.jdk.RefusedCodec;
 import cloudpicklejx.objects.Anatomy;
 import cloudpicklejx.objects.ObjectCodec;
@@ -43,6 +44,8 @@ public final class GraphWriter {
   private Treatment lastTreatment = new Treatment(null, null, false);
   /** Null unless the records are for a reader in this JVM. */
   private SharedObjects shared;
+  /** Null until an entry of a map is met. */
+  private HeldEntries heldEntries;
   /** Null unless refusals are reported and the walk goes on. */
   private BiConsumer<Integer, Refusal> surveyor;
   private boolean isTentative;
@@ -113,9 +116,31 @@ public final class GraphWriter {
   /** Writes all that a root newly reaches, and gives the root the next root number. */
   public int addRoot(Object root) {
     externals.startRoot(nodes.size());
+    if (rootsTaken > 0 && rootsTaken == roots.size()) {
+      // Another library's pickler keeps one writer for all its dumps, and the program may have run since the last.
+      statics.lookAgain();
+      treatments.clear();
+      lastTreatment = new Treatment(null, null, false);
+    }
     int node = record.writeRoot(root);
     roots.add(node);
+    if (heldEntries != null && sink instanceof Records) {
+      writeTies();
+    }
     return node;
+  }
+
+  private void writeTies() {
+    for (List<HeldEntries.Tie> ties; !(ties = heldEntries.takeTies(nodes)).isEmpty(); ) {
+      ties.forEach(record::writeRoot);
+    }
+  }
+
+  public HeldEntries heldEntries() {
+    if (heldEntries == null) {
+      heldEntries = new HeldEntries(shared != null ? shared.copiedDirectly() : externals.writtenEarlier());
+    }
+    return heldEntries;
   }
 
   /** Elements tend to bring objects of their own, and regrowing the index is dear. */

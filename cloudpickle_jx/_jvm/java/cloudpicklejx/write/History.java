@@ -1,5 +1,6 @@
 package cloudpicklejx.write;
 
+import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.Map;
 
@@ -23,6 +24,10 @@ public final class History {
     if (node != 0 && !finished.codec(node).isValue()) {
       places.putIfAbsent(object, new int[] {dumps, node});
     }
+  }
+
+  Collection<Object> objects() {
+    return places.keySet();
   }
 
   /** The dump and the node within it, or null. */

@@ -31,6 +31,10 @@ public final class SharedObjects {
     return copier.existingTwin(original);
   }
 
+  List<Object> copiedDirectly() {
+    return copier.copied();
+  }
+
   void add(int node, Object object, boolean isValue) {
     entries.add(new Entry(node, object, isValue));
   }
