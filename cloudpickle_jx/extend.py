@@ -60,13 +60,14 @@ def dumps_message(obj: Any, protocol: int | None = None, buffer_callback: Any = 
 
 
 def worker_bootstrap() -> bytes:
-    """A pickle for a new child process to load first. It calls install() and each runtime's worker setup.
+    """A pickle for a new child process to load first. It makes that process a worker.
 
-    It may hold settings that are secret, so it must go to no other place.
+    It calls install() and each runtime's worker setup, which may hold secrets: send it nowhere else.
     """
+    from cloudpickle_jx._install.registry import declare_worker
     from cloudpickle_jx._install.worker import Bootstrap
 
-    return dumps_message(Bootstrap())
+    return dumps_message((call(declare_worker), Bootstrap()))
 
 
 _claim(__name__, [globals()[name] for name in __all__])

@@ -11,7 +11,7 @@ from cloudpickle_jx._core.unpickler import UnpicklerCore
 
 
 class CompiledPickler(PicklerCore, pickle5.Pickler):
-    _jx_engine = pickle5.Pickler
+    _jx_base = pickle5.Pickler
     memo = memo_property(pickle5.Pickler)
 
 
@@ -20,7 +20,7 @@ class CompiledUnpickler(UnpicklerCore, pickle5.Unpickler):
 
 
 class PurePickler(PicklerCore, pickle5.pickle._Pickler):
-    _jx_engine = pickle5.pickle._Pickler
+    _jx_base = pickle5.pickle._Pickler
 
 
 class PureUnpickler(UnpicklerCore, pickle5.pickle._Unpickler):

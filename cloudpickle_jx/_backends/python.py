@@ -19,9 +19,9 @@ _METHODS: dict[type, str] = {
 }
 
 
-# Not a subclass of cloudpickle's Pickler, whose `dispatch` would hide this engine's own.
+# Not a subclass of cloudpickle's Pickler, whose `dispatch` would hide this base's own.
 class PythonPickler(PicklerCore, pickle._Pickler):  # type: ignore[misc]
-    _jx_engine = pickle._Pickler
+    _jx_base = pickle._Pickler
     # Importing dill rewrites the `dispatch` that this class would inherit.
     dispatch = {cls: getattr(pickle._Pickler, name) for cls, name in _METHODS.items()}
 

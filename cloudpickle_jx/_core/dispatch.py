@@ -27,7 +27,7 @@ class Dispatch:
     def __init__(
         self, dump: Dump, reserved: Mapping[str, int], hooks: Callable[[Dump], Hooks] | None
     ) -> None:
-        """`hooks` is None if the pickler has to leave the calling of hooks to its engine."""
+        """`hooks` is None if the pickler has to leave the calling of hooks to its base pickler."""
         self.dump = dump
         #: By backend name: the memo index of each carrier that was active when the dump began.
         self.reserved = reserved
@@ -82,7 +82,7 @@ class Dispatch:
         if self._hooks is None:
             return reducer
         hooks = self._hooks(self.dump)
-        # The engine would try its table before the object's own hook.
+        # Pickle would try the dispatch table before the object's own hook.
         falls_back = _look_up(self.dump.dispatch_table, cls) is None
         if reducer is None:
             return hooks.reduce_ex if falls_back else None

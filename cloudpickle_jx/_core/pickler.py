@@ -5,15 +5,17 @@ from __future__ import annotations
 import copyreg
 import pickle
 import sys
+from types import BuiltinMethodType
 from typing import IO, Any, Callable
 
 from cloudpickle_jx._core.dispatch import BUILT_IN
-from cloudpickle_jx._core.pickling import PicklerCore, memo_property
+from cloudpickle_jx._core.pickling import DEFAULT_DISPATCH_TABLE, PicklerCore, memo_property
 from cloudpickle_jx._core.registry import Backend, carriers, find_backend
 from cloudpickle_jx._core.stream.chunks import writer_of
 from cloudpickle_jx._core.stream.envelope import dump_payload
 from cloudpickle_jx._core.stream.seal import sealed
 from cloudpickle_jx._core.stream.spool import BytesSpool, spool_for
+from cloudpickle_jx._core.unpickler import Unpickler
 from cloudpickle_jx._core.upstream import CloudPickler
 
 BufferCallback = Callable[[pickle.PickleBuffer], Any]
@@ -26,7 +28,7 @@ class Pickler(PicklerCore, CloudPickler):
     `persistent_id` still applies.
     """
 
-    _jx_engine = pickle.Pickler
+    _jx_base = pickle.Pickler
     memo = memo_property(pickle.Pickler)
 
     _jx_backend: Backend | None = None
@@ -52,33 +54,35 @@ class Pickler(PicklerCore, CloudPickler):
         self._jx_check_reducers(self._jx_backend)
         file, buffer_callback = self._jx_target
         persistent_id = getattr(self, "persistent_id", None)
+        # From 3.13 on, every pickler inherits a compiled one that keeps nothing out.
+        if type(persistent_id) is BuiltinMethodType and persistent_id.__self__ is self:
+            persistent_id = None
         dump_payload(self._jx_backend, obj, self.proto, buffer_callback, persistent_id).write_to(
             writer_of(file)
         )
 
     def _jx_check_reducers(self, backend: Backend) -> None:
         override = getattr(self.reducer_override, "__func__", None)
-        if override is not Pickler.reducer_override or self.dispatch_table is not _TABLE:
+        if override is not Pickler.reducer_override or self.dispatch_table is not DEFAULT_DISPATCH_TABLE:
             raise TypeError(
                 f"backend {backend.name!r} would ignore this pickler's dispatch_table or reducer_override: "
                 "leave out backend=, or register the reducers with copyreg.pickle"
             )
 
 
-_TABLE = Pickler.dispatch_table
-
-
 class _Once(PicklerCore, pickle.Pickler):
     """The pickler of `dump` and `dumps`, which need nothing kept for a next time."""
 
-    _jx_engine = pickle.Pickler
-    # The engine takes this as it starts, which saves setting it for the dump.
+    _jx_base = pickle.Pickler
+    # The base pickler takes this as it starts, which saves setting it for the dump.
     dispatch_table = copyreg.dispatch_table  # type: ignore[attr-defined]
 
 
 def _other_backend(name: str) -> Backend | None:
+    """None for the default pair under any name, whose streams need no envelope."""
     backend = find_backend(name)
-    return None if backend.pickler is Pickler else backend
+    reads_as_usual = backend.unpickler in (Unpickler, pickle.Unpickler) and backend.prepare is None
+    return None if backend.pickler is Pickler and reads_as_usual else backend
 
 
 def dump(

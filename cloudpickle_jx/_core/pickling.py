@@ -1,4 +1,4 @@
-"""What all our picklers do, whichever of pickle's engines writes the opcodes."""
+"""What all our picklers do, whichever base pickler writes the opcodes: compiled or pure-Python."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from cloudpickle_jx._core.tracing.tracer import Tracer
 from cloudpickle_jx._core.upstream import CloudPickler
 from cloudpickle_jx.errors import BackendError
 
-_DEFAULT_TABLE = CloudPickler.dispatch_table
+DEFAULT_DISPATCH_TABLE = CloudPickler.dispatch_table
 _COPYREG: dict[type, Any] = copyreg.dispatch_table  # type: ignore[attr-defined]
 _HIGHEST = pickle.HIGHEST_PROTOCOL
 _UNSEEN: Any = object()
@@ -33,27 +33,27 @@ def _is_in_this_package(function: Any) -> bool:
     return str(getattr(function, "__module__", "")).startswith("cloudpickle_jx.")
 
 
-def memo_property(engine: Any) -> Any:
-    """Lets the pickler notice when a caller reaches into a compiled engine's memo."""
+def memo_property(base: Any) -> Any:
+    """Lets the pickler notice when a caller reaches into a compiled pickler's memo."""
 
     def get(self: PicklerCore) -> Any:
         if self._jx_series is not None:
             self._jx_series.ledger.note_exposed(self)
-        return engine.memo.__get__(self)
+        return base.memo.__get__(self)
 
     def set_(self: PicklerCore, memo: Any) -> None:
-        engine.memo.__set__(self, memo)
+        base.memo.__set__(self, memo)
         self._jx_start_over()
 
     return property(get, set_)
 
 
 class PicklerCore:
-    """A mixin, placed before the engine. Its attributes have a prefix to stay clear of subclasses'."""
+    """A mixin, placed before the base pickler. Its attributes' prefix keeps them clear of subclasses'."""
 
-    _jx_engine: Any
+    _jx_base: Any
     _jx_destination = Destination
-    dispatch_table: Any = _DEFAULT_TABLE
+    dispatch_table: Any = DEFAULT_DISPATCH_TABLE
     proto: int
     fast: bool
 
@@ -64,7 +64,7 @@ class PicklerCore:
     _jx_current: tuple[Any, Mapping[str, int]] | None = None
     #: Made at the dump's first object that is not of a built-in type.
     _jx_dispatch: Dispatch | None = None
-    #: The dispatch's choices, one lookup closer.
+    #: The same as `_jx_dispatch.reducers`, kept here to save an attribute lookup for each object.
     _jx_reducers: Mapping[type, Reducer | None] = {}
     #: In the pickler of `dumps_inside`: the outer dump's tracer.
     _jx_outer: Any = None
@@ -72,29 +72,29 @@ class PicklerCore:
     globals_ref: dict[int, Any]
 
     def __init__(self, file: Any, protocol: int | None = None, buffer_callback: Any = None) -> None:
-        series = self._jx_series = Series(file, buffer_callback, self._jx_engine)
+        series = self._jx_series = Series(file, buffer_callback, self._jx_base)
         self._jx_session = None
         self.globals_ref = {}
         if protocol is None or protocol < 0:
             protocol = _HIGHEST
-        self._jx_engine.__init__(self, series.body, protocol, buffer_callback=series.buffers)
+        self._jx_base.__init__(self, series.body, protocol, buffer_callback=series.buffers)
         self.proto = protocol
 
     @classmethod
     def chunks_of(
         cls, obj: Any, protocol: int | None = None, buffer_callback: Any = None, body: Chunks | None = None
     ) -> Chunks:
-        """One dump, into `body`, by a pickler that is then thrown away. For compiled engines only."""
-        self, engine = cls.__new__(cls), cls._jx_engine
+        """One dump, into `body`, by a pickler that is then thrown away. For compiled bases only."""
+        self, base = cls.__new__(cls), cls._jx_base
         if body is None:
             body = Chunks()
         if protocol is None or protocol < 0:
             protocol = _HIGHEST
-        engine.__init__(self, body, protocol, True, buffer_callback)
+        base.__init__(self, body, protocol, True, buffer_callback)
         self.proto = protocol
         reservation, entries = first_reservation(active_carriers())
         if entries:
-            engine.memo.__set__(self, entries)
+            base.memo.__set__(self, entries)
         self._jx_pickle(obj, body, reservation)
         return body
 
@@ -135,14 +135,14 @@ class PicklerCore:
         """Every dump goes through here. Leaves the stream in `body`, or writes it if there is a file."""
         indexes, fresh = reservation
         if self.dispatch_table is not _COPYREG:
-            self._jx_give_engine_its_table()
+            self._jx_pass_on_dispatch_table()
         self._jx_current = obj, indexes
         try:
             try:
-                self._jx_engine.dump(self, obj)
+                self._jx_base.dump(self, obj)
             except Exception as error:
                 tracer: Any = (self._jx_dispatch or self._jx_begin_dispatch()).dump.lookahead
-                tracer.explain(error)
+                tracer.raise_with_path(error)
                 raise
             dispatch = self._jx_dispatch
             if indexes and dispatch is not None and (openers := self._jx_openers(dispatch, body)):
@@ -167,7 +167,7 @@ class PicklerCore:
             closer = carrier.closer()
             if closer is not None:
                 with splicing.discarding_next(body):
-                    self._jx_engine.dump(self, closer)
+                    self._jx_base.dump(self, closer)
             opener = carrier.opener()
             if opener is not None:
                 openers[index] = opener
@@ -179,8 +179,11 @@ class PicklerCore:
         return openers
 
     def _jx_settle_unused(self, obj: Any, body: Chunks, fresh: tuple[int, ...]) -> None:
-        """No carrier has carried anything, and the reader's memo must still match the writer's."""
-        is_first, compiled = fresh[0] == 0, self._jx_engine is pickle.Pickler
+        """For a dump that reserved memo indexes for carriers, none of which carried anything.
+
+        The reader's memo must match the writer's. So both drop those indexes, or the stream fills them.
+        """
+        is_first, compiled = fresh[0] == 0, self._jx_base is pickle.Pickler
         is_dropped = is_first and (
             self.fast
             or splicing.drop_reserved(body, self.proto, len(fresh), compiled)
@@ -192,13 +195,14 @@ class PicklerCore:
         elif self._jx_series is not None:
             self._jx_series.ledger.drop_reserved(self)
 
-    def _jx_give_engine_its_table(self) -> None:
+    def _jx_pass_on_dispatch_table(self) -> None:
+        """A compiled pickler reads the attribute only in __init__, and users also set it later."""
         table = self.dispatch_table
-        # cloudpickle's ChainMap costs the engine two Python calls per object. Our own
+        # cloudpickle's ChainMap costs the base pickler two Python calls per object. Our own
         # reducer_override already covers its first map, which leaves a plain dict.
-        if table is _DEFAULT_TABLE and type(self).reducer_override is PicklerCore.reducer_override:
+        if table is DEFAULT_DISPATCH_TABLE and type(self).reducer_override is PicklerCore.reducer_override:
             table = _COPYREG
-        descriptor = getattr(self._jx_engine, "dispatch_table", None)
+        descriptor = getattr(self._jx_base, "dispatch_table", None)
         if descriptor is not None:
             descriptor.__set__(self, table)
 
@@ -227,9 +231,9 @@ class PicklerCore:
     ) -> Dispatch:
         """Starts a pass, for which reducer_override answers from now on."""
         table = self.dispatch_table
-        table = _DEFAULT_TABLE if table is _COPYREG else table
+        table = DEFAULT_DISPATCH_TABLE if table is _COPYREG else table
         dump = Dump(self.proto, table, self._jx_destination(), session, tracer, tracing, follows_weak)
-        # A user's reducer_override may have its own plans for what ours leaves to the engine. And a
+        # A user's reducer_override may have its own plans for what ours leaves to pickle. And a
         # fast pickler has no memo, so it must not hold on to anything.
         override = type(self).reducer_override
         is_ours = override is PicklerCore.reducer_override or _is_in_this_package(override)
@@ -256,7 +260,7 @@ class PicklerCore:
             yield dispatch
 
     def clear_memo(self) -> None:
-        self._jx_engine.clear_memo(self)
+        self._jx_base.clear_memo(self)
         self._jx_start_over()
 
     def _jx_start_over(self) -> None:

@@ -1,4 +1,4 @@
-"""Backends by name."""
+"""Backends by name: those that ship, those that are registered, and those of entry points."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from typing import Any, Callable
 
 from cloudpickle_jx._core.carrier import Carrier
 from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.entry_points import entry_points
 from cloudpickle_jx._core.standins import Reducer
 from cloudpickle_jx.errors import BackendError
 
@@ -78,7 +79,10 @@ def register_backend(backend: Backend, *, replace: bool = False) -> None:
 
 
 def offer_backend(name: str, load: Callable[[], Backend], *, own_files_name: str | None = None) -> None:
-    """Registers a backend that has no carrier, and is imported only when it is asked for."""
+    """Registers a backend that has no carrier, and is imported only when it is asked for.
+
+    A pickle that names the module `own_files_name` was written by that library's pickler without us.
+    """
     _offers[name] = load
     if own_files_name is not None:
         FOREIGN_MODULES[own_files_name] = name
@@ -136,17 +140,8 @@ def _available(name: str, points: Mapping[str, Any]) -> Backend:
 
 
 def _entry_points() -> dict[str, Any]:
-    # Imported here because it takes a third as long as all of this package.
-    from importlib.metadata import distributions
-
-    points: dict[str, Any] = {}
-    for distribution in distributions():
-        # Another package's damaged metadata must not stop every dump.
-        with contextlib.suppress(Exception):
-            for point in distribution.entry_points:
-                if point.group == ENTRY_POINT_GROUP:
-                    points.setdefault(point.name, point)
-    return points
+    """By name. Of two with one name, the first on sys.path counts."""
+    return {point.name: point for point in reversed(entry_points(ENTRY_POINT_GROUP))}
 
 
 def _register_entry_point(point: Any) -> None:

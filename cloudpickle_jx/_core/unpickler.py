@@ -35,7 +35,7 @@ _SHIP_IT = (
 
 
 class UnpicklerCore:
-    """A mixin, placed before one of pickle's engines."""
+    """A mixin, placed before a base unpickler: compiled or pure-Python."""
 
     _jx_foreign: Any = None
 
@@ -52,7 +52,7 @@ class UnpicklerCore:
         try:
             return super().load()  # type: ignore[misc]
         except TypeError as error:
-            old_bytecode.explain(error)
+            old_bytecode.raise_if_foreign(error)
             raise
         except ModuleNotFoundError as error:
             _advise(error)
@@ -65,15 +65,15 @@ def _advise(error: ModuleNotFoundError) -> None:
         error.args = (error.msg,)
 
 
-class _Engine(UnpicklerCore, pickle.Unpickler):
+class _Compiled(UnpicklerCore, pickle.Unpickler):
     pass
 
 
-class Unpickler(_Engine):
+class Unpickler(_Compiled):
     """pickle's Unpickler. Non-ASCII Python 2 strings become bytes unless `encoding` is given."""
 
     _jx_file: Any = None
-    #: Once a Python 2 string has stopped this engine: the one that reads the file's later pickles.
+    #: Once a Python 2 string has stopped this unpickler: the one that reads the file's later pickles.
     _jx_successor: Any = None
 
     def __init__(
@@ -118,19 +118,19 @@ class Unpickler(_Engine):
             )
             if rewritten is None:
                 raise
-        again = self._jx_engine_like(self._jx_successor or self, _buffered(rewritten))
+        again = self._jx_continuing(self._jx_successor or self, _buffered(rewritten))
         obj = again.load()
-        # The engine that failed has read ahead in the file, and crashes if it is initialized anew.
-        self._jx_successor = self._jx_engine_like(again, file)
+        # The unpickler that failed has read ahead in the file, and crashes if it is initialized anew.
+        self._jx_successor = self._jx_continuing(again, file)
         return obj
 
-    def _jx_engine_like(self, predecessor: Any, file: Any) -> Any:
-        """A new engine on `file`, with the predecessor's memo and this unpickler's hooks."""
-        engine: Any = _Engine(file, **self._jx_options)
-        engine.memo, engine.find_class = predecessor.memo, self.find_class
+    def _jx_continuing(self, predecessor: Any, file: Any) -> Any:
+        """A new unpickler on `file`, with the predecessor's memo and this one's overrides."""
+        unpickler: Any = _Compiled(file, **self._jx_options)
+        unpickler.memo, unpickler.find_class = predecessor.memo, self.find_class
         if hasattr(self, "persistent_load"):
-            engine.persistent_load = self.persistent_load
-        return engine
+            unpickler.persistent_load = self.persistent_load
+        return unpickler
 
 
 class _View(io.RawIOBase):
@@ -153,7 +153,7 @@ class _View(io.RawIOBase):
 
 
 def _buffered(data: Any) -> Any:
-    """Without frames to go by, the engine reads opcode by opcode from a file that cannot peek."""
+    """Without frames to go by, pickle reads opcode by opcode from a file that cannot peek."""
     return io.BufferedReader(io.BytesIO(data))
 
 
@@ -202,4 +202,4 @@ def loads(
         return Unpickler(_buffered(data), **options).load()
     seal.check_seal(data)
     # BytesIO shares bytes, but would copy any other buffer.
-    return _Engine(io.BytesIO(data) if type(data) is bytes else _View(data), **options).load()
+    return _Compiled(io.BytesIO(data) if type(data) is bytes else _View(data), **options).load()

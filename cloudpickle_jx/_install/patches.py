@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import inspect
 import operator
 from collections.abc import MutableMapping
 from types import BuiltinFunctionType
@@ -28,6 +29,8 @@ class _Unbound:
 
 
 class Patches:
+    """The changes of one install(), each with the step that takes it back."""
+
     def __init__(self) -> None:
         self._undoing: list[Callable[[], Any]] = []
         #: Patches that cannot be removed ask this before they act.
@@ -51,6 +54,9 @@ class Patches:
     def wrap(self, owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
         """Replaces a function or method by `wrapper`, which gets the original as first argument."""
         original = getattr(owner, name)
+        declared = inspect.getattr_static(owner, name, None) if isinstance(owner, type) else None
+        if isinstance(declared, (staticmethod, classmethod)):
+            original = declared.__func__
 
         @functools.wraps(original)
         def wrapped(*arguments: Any, **options: Any) -> Any:
@@ -58,7 +64,10 @@ class Patches:
                 wrapper(original, *arguments, **options) if self.active else original(*arguments, **options)
             )
 
-        self.set(owner, name, _Unbound(wrapped) if type(original) is BuiltinFunctionType else wrapped)
+        if isinstance(declared, (staticmethod, classmethod)):
+            self.set(owner, name, type(declared)(wrapped))
+        else:
+            self.set(owner, name, _Unbound(wrapped) if type(original) is BuiltinFunctionType else wrapped)
 
     def set_item(self, mapping: MutableMapping[Any, Any], key: Any, value: Any) -> None:
         previous = mapping.get(key, _ABSENT)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import contextvars
 import functools
 import importlib
@@ -11,7 +10,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from types import ModuleType
 from typing import Any, Callable, Union
 
+from cloudpickle_jx._core.entry_points import entry_points
 from cloudpickle_jx._install.patches import Patches
+from cloudpickle_jx.errors import BackendError
 
 #: An entry point's name is the module to wait for, and its value is what `register_host` takes.
 ENTRY_POINT_GROUP = "cloudpickle_jx.hosts"
@@ -100,19 +101,30 @@ class Entry:
         if self._host is None:
             found: Any = self.source
             if isinstance(found, str):
-                file, _, path = found.partition(":")
-                found = functools.reduce(getattr, path.split("."), importlib.import_module(file))
+                found = self._import(found)
             if isinstance(found, type) and issubclass(found, Host):
                 found = found()
             self._host = found if isinstance(found, Host) else _Function(found)
             self.is_runtime = isinstance(found, Runtime)
         return self._host
 
+    def _import(self, name: str) -> Any:
+        file, _, path = name.partition(":")
+        try:
+            return functools.reduce(getattr, path.split("."), importlib.import_module(file))
+        except (ImportError, AttributeError) as error:
+            # An ImportError would pass for the absence of the library, whose import has led here.
+            raise BackendError(
+                f"cloudpickle_jx cannot import {name!r}, its host for {self.module!r} ({error}): repair or "
+                "uninstall the package that registers it"
+            ) from error
+
 
 ENTRIES: list[Entry] = []
 #: Called with each entry that is registered from now on.
 LISTENERS: list[Callable[[Entry], Any]] = []
 _knows_entry_points = False
+_is_declared_worker = False
 #: False during the load of something that is not worth starting a runtime for.
 may_start_runtime = contextvars.ContextVar("may_start_runtime", default=True)
 
@@ -135,16 +147,8 @@ def register_entry_points() -> None:
     if _knows_entry_points:
         return
     _knows_entry_points = True
-    from importlib.metadata import distributions
-
-    for distribution in distributions():
-        # Another package's damaged metadata must not stop install().
-        points: Any = ()
-        with contextlib.suppress(Exception):
-            points = distribution.entry_points
-        for point in points:
-            if point.group == ENTRY_POINT_GROUP:
-                register_host(point.name, point.value)
+    for point in entry_points(ENTRY_POINT_GROUP):
+        register_host(point.name, f"{point.module}:{point.attr}")
 
 
 def named_entries() -> list[tuple[str, str]]:
@@ -164,9 +168,15 @@ def _present() -> list[Host]:
     return [entry.host for entry in ENTRIES if sys.modules.get(entry.module) is not None]
 
 
+def declare_worker() -> None:
+    """For a process that is known to be a worker, whatever its engine's host can tell."""
+    global _is_declared_worker
+    _is_declared_worker = True
+
+
 def is_worker() -> bool:
     """Whether some engine runs this process on behalf of another."""
-    return any(host.is_worker() for host in _present())
+    return _is_declared_worker or any(host.is_worker() for host in _present())
 
 
 def worker_setups() -> list[Callable[[], Any]]:

@@ -90,7 +90,7 @@ def _make_context(package: str, method: str) -> Any:
 
 
 def _is_replaced(method: str) -> bool:
-    """Where the default is not fork, only a notebook or a script with no guard needs to inherit."""
+    """Where the default is not fork, only a notebook or a script with no main guard needs to inherit."""
     if is_fork_safe():
         return False
     from cloudpickle_jx._install.program import guarded_script

@@ -77,7 +77,7 @@ class Decoder:
             items += map(self._decode, node)
             return items
         if MARKER not in node:
-            return self._hooked(node, self._fill(node, node.items()))
+            return self._apply_object_hook(node, self._fill(node, node.items()))
         kind = node[MARKER]
         if kind == markers.DICT:
             return self._fill(node, _field(node, "items", list))
@@ -117,7 +117,7 @@ class Decoder:
         # A cycle through a list may have finished this tuple already.
         return self._decoded.setdefault(id(node), items if shared is None else shared)
 
-    def _hooked(self, node: Any, mapping: dict[Any, Any]) -> Any:
+    def _apply_object_hook(self, node: Any, mapping: dict[Any, Any]) -> Any:
         if self._object_pairs_hook is not None:
             self._decoded[id(node)] = self._object_pairs_hook(list(mapping.items()))
         elif self._object_hook is not None:

@@ -16,6 +16,7 @@ from cloudpickle_jx._reducers import (
     functions,
     generated,
     modules,
+    old_protocols,
     singletons,
     stdlib,
     type_hints,
@@ -39,7 +40,7 @@ _BY_EXACT_TYPE: dict[type, Any] = {
 def reducer_for(dump: Dump, cls: type, registered: Reducer | None) -> Reducer | None:
     """Our reducer for this type, or the one that the user has registered, or None."""
     rule: Any
-    # As in cloudpickle, no table has a say on classes and functions.
+    # As in cloudpickle, no dispatch table has a say on classes and functions.
     if issubclass(cls, enum.EnumMeta):
         rule = enums.reduce_enum
     elif issubclass(cls, type):
@@ -64,4 +65,6 @@ def reducer_for(dump: Dump, cls: type, registered: Reducer | None) -> Reducer | 
         rule = stdlib.rule_for_subclass(cls)
         if rule is None and cls not in dump.destination.upstream.reducers:
             rule = singletons.rule_for_instances(cls)
+            if rule is None and dump.protocol < 2:
+                rule = old_protocols.rule_for(cls)
     return None if rule is None else functools.partial(rule, dump)

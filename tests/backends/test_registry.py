@@ -209,3 +209,29 @@ def test_jpickler_refuses_what_it_would_get_wrong(jvm):
     for obj in (jpype.JInt[:]([1, 2, 3])[1:], J("zoo.Plain").Box(1)):
         with pytest.raises(jx.RefusedError, match="default backend"):
             jx.dumps(obj, backend="jpickler")
+
+
+def test_our_pickler_with_a_strangers_unpickler():
+    class Loud(jx.Unpickler):
+        def load(self):
+            return super().load().upper()
+
+    jx.register_backend(jx.Backend("loud", jx.Pickler, Loud))
+    assert pickle.loads(jx.dumps("quiet", backend="loud")) == "QUIET"
+
+
+def test_a_pickler_that_would_ignore_the_users_persistent_ids():
+    class Delegating:
+        def __init__(self, file, protocol):
+            self.dump = pickle.Pickler(file, protocol).dump
+
+    class Mine(jx.Pickler):
+        def persistent_id(self, obj):
+            return "key" if obj == "secret" else None
+
+    jx.register_backend(jx.Backend("delegating", Delegating, pickle.Unpickler))
+    file = io.BytesIO()
+    with pytest.raises(jx.BackendError, match="never calls its persistent_id"):
+        Mine(file, backend="delegating").dump(["secret"])
+    jx.Pickler(file, backend="delegating").dump([1])
+    assert pickle.loads(file.getvalue()) == [1]

@@ -1,9 +1,13 @@
 """What cannot be copied is refused at dump time, with one path across both languages."""
 
+import contextlib
 import ctypes
 import functools
+import hashlib
 import multiprocessing
 import pickle
+import re
+import sqlite3
 import sys
 import threading
 import weakref
@@ -161,3 +165,14 @@ def test_a_dump_that_succeeds_reduces_each_object_once():
 
     jx.dumps([Counted(), Counted()])
     assert len(calls) == 2
+
+
+@pytest.mark.parametrize("protocol", [0, 1])
+def test_the_oldest_protocols_write_no_compiled_object_as_an_empty_one(protocol):
+    class Database(sqlite3.Connection):
+        pass
+
+    with contextlib.closing(Database(":memory:")) as database:
+        for obj in (threading.Lock(), re.match("a", "a"), hashlib.sha256(), database):
+            assert refusal_of([Holder(obj)], protocol=protocol).path == "obj[0].held"
+    assert jx.loads(jx.dumps(Holder(1), protocol)).held == 1

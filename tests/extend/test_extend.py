@@ -79,3 +79,43 @@ def test_a_carrier_that_could_never_take_part():
     for carrier in (extend.Carrier, Token):
         with pytest.raises(TypeError, match="subclass of Carrier with a `module`"):
             extend.register_backend(extend.Backend("idle", jx.Pickler, jx.Unpickler, carrier=carrier))
+
+
+def test_a_host_that_cannot_be_imported_is_named(script):
+    script.write("plug-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: plug\nVersion: 1.0\n")
+    script.write(
+        "plug-1.0.dist-info/entry_points.txt", "[cloudpickle_jx.hosts]\nwave = gone : host [extra]\n"
+    )
+    error = script("import cloudpickle_jx; cloudpickle_jx.install(); import wave", status=1).stderr
+    assert "BackendError: cloudpickle_jx cannot import 'gone:host', its host for 'wave'" in error
+
+
+def test_the_bootstrap_makes_a_worker(script):
+    script.write("first.pkl", "").write_bytes(extend.worker_bootstrap())
+    script(
+        "from cloudpickle_jx.extend import is_worker; assert not is_worker()",
+        "pickle.loads(Path('first.pkl').read_bytes()); assert is_worker()",
+    )
+
+
+def test_wrapped_methods_keep_their_kind():
+    class Base:
+        static = staticmethod(lambda value: value)
+        of_class = classmethod(lambda cls, value: (cls, value))
+
+    class Derived(Base):
+        pass
+
+    before, patches = dict(vars(Base)), extend.Patches()
+    for name in ("static", "of_class"):
+        patches.wrap(Base, name, lambda original, *arguments: [original(*arguments)])
+    for owner in (Derived, Derived()):
+        assert (owner.static(1), owner.of_class(1)) == ([1], [(Derived, 1)])
+    patches.undo()
+    assert dict(vars(Base)) == before
+
+
+def test_findings_of_a_strangers_own_kind():
+    findings = [extend.Finding(kind, "obj", "rod", "why") for kind in ("Beads left behind", "refused")]
+    text = repr(jx.Explanation(findings))
+    assert text.index("Refused (1)") < text.index("Beads left behind (1)")

@@ -34,7 +34,7 @@ def _refusal(what: str) -> pickle.UnpicklingError:
     )
 
 
-def explain(error: TypeError) -> None:
+def raise_if_foreign(error: TypeError) -> None:
     """Raises if `error` came from the constructor of code objects, whose arguments changed in 3.11."""
     if str(error).startswith(("code expected", "code() argument", "code() takes")):
         raise _refusal("a function") from error

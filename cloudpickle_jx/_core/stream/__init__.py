@@ -1,1 +1,1 @@
-"""A stream's bytes: holding them, what goes around the engine's pickle, and the memo that they fill."""
+"""A stream's bytes: holding them, what goes around the graph's pickle, and the memo that they fill."""

@@ -18,7 +18,7 @@ class Chunks(list):  # type: ignore[type-arg]
     __slots__ = ()
 
     write = list.append
-    #: Whether chunks that the engine wrote apart have become one.
+    #: Whether chunks that the base pickler wrote apart have become one.
     has_merged = False
 
     def read(self) -> Iterator[Any]:

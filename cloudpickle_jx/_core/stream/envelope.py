@@ -15,7 +15,7 @@ from cloudpickle_jx._core.standins import call
 from cloudpickle_jx._core.stream import splicing
 from cloudpickle_jx._core.stream.chunks import Chunks
 from cloudpickle_jx._core.stream.persistence import hookable, set_hook
-from cloudpickle_jx.errors import RefusedError, refusal, type_name
+from cloudpickle_jx.errors import BackendError, RefusedError, refusal, type_name
 
 
 class _UserId:
@@ -49,6 +49,7 @@ def dump_payload(
     file = io.BytesIO()
     user_ids: list[_UserId] = []
     tag = ""
+    was_asked = False
     if persistent_id is None:
         pickler = backend.pickler(file, protocol=protocol, **options)
     else:
@@ -56,6 +57,8 @@ def dump_payload(
         tag = f"cloudpickle_jx-{os.urandom(8).hex()}-"
 
         def take_user_id(obj: Any) -> str | None:
+            nonlocal was_asked
+            was_asked = True
             value = persistent_id(obj)
             if value is None:
                 return None
@@ -66,6 +69,12 @@ def dump_payload(
         own = getattr(pickler, "persistent_id", lambda obj: None)
         set_hook(pickler, "persistent_id", lambda obj: take_user_id(obj) or own(obj))
     _run(backend, pickler, obj)
+    # A pickler asks about every object, so one that has not asked about the first never would.
+    if persistent_id is not None and not was_asked:
+        raise BackendError(
+            f"the pickler of backend {backend.name!r} never calls its persistent_id, so it would copy what "
+            "yours keeps out of the stream: use another backend"
+        )
     payload = file.getvalue()
     handover = call(
         format.open_backend,

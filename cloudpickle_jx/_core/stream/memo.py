@@ -36,7 +36,7 @@ def first_reservation(backends: tuple[str, ...]) -> tuple[Reservation, Entries]:
 class MemoLedger:
     """Knows the memo's size before each dump, so that a failed one can be taken back.
 
-    A compiled engine tells that size only by copying the whole memo, which would make a long run of
+    A compiled pickler tells that size only by copying the whole memo, which would make a long run of
     small dumps quadratic. So the ledger counts now and then, keeps the output since, and counts the
     entries in that output only if a dump fails.
     """
@@ -50,9 +50,9 @@ class MemoLedger:
     #: How many of the memo's first indexes are reserved, though the reader's memo lacks them.
     _dropped = 0
 
-    def __init__(self, engine: Any) -> None:
-        # A compiled engine's own descriptor, which is past any `memo` property of a subclass.
-        self._descriptor = getattr(engine, "memo", None)
+    def __init__(self, base: Any) -> None:
+        # A compiled pickler's own descriptor, which is past any `memo` property of a subclass.
+        self._descriptor = getattr(base, "memo", None)
 
     def _entries(self, pickler: Any) -> Entries:
         return (pickler.memo if self._descriptor is None else self._descriptor.__get__(pickler)).copy()

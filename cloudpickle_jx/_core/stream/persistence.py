@@ -10,11 +10,11 @@ def hookable(factory: Any) -> Any:
     return type(factory.__name__, (factory,), {}) if isinstance(factory, type) else factory
 
 
-def set_hook(engine: Any, name: str, hook: Callable[[Any], Any]) -> None:
-    setattr(engine, name, hook)
-    # Before 3.13 a compiled engine reads the hook from a descriptor, and a subclass's method hides that
+def set_hook(owner: Any, name: str, hook: Callable[[Any], Any]) -> None:
+    setattr(owner, name, hook)
+    # Before 3.13 a compiled class reads the hook from a descriptor, and a subclass's method hides that
     # from setattr.
-    for cls in type(engine).__mro__:
+    for cls in type(owner).__mro__:
         descriptor = vars(cls).get(name)
         if hasattr(descriptor, "__set__"):
-            descriptor.__set__(engine, hook)  # type: ignore[union-attr]
+            descriptor.__set__(owner, hook)  # type: ignore[union-attr]

@@ -41,13 +41,13 @@ class Series:
 
     __slots__ = ("_write", "body", "buffers", "ledger")
 
-    def __init__(self, file: Any, buffer_callback: Any, engine: Any) -> None:
+    def __init__(self, file: Any, buffer_callback: Any, base: Any) -> None:
         self._write = writer_of(file)
-        #: Where the engine writes.
+        #: Where the base pickler writes.
         self.body = spool_for(file)
-        #: The engine's buffer_callback.
+        #: The base pickler's buffer_callback.
         self.buffers = None if buffer_callback is None else BufferTally(buffer_callback)
-        self.ledger = MemoLedger(engine)
+        self.ledger = MemoLedger(base)
 
     def commit(self) -> None:
         """Writes the stream that is in `body`."""
@@ -67,5 +67,5 @@ class Series:
         if self.buffers is not None:
             self.buffers.abandon()
         if hasattr(pickler, "framer"):
-            # The pure-Python engine would write the next dump's start into the abandoned frame.
+            # The pure-Python pickler would write the next dump's start into the abandoned frame.
             pickler.framer.current_frame = None

@@ -1,4 +1,4 @@
-"""Joins the engine's pickle with what has to be loaded before and after it. See docs/format.md."""
+"""Joins the graph's pickle with what has to be loaded before and after it. See docs/format.md."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def drop_reserved(body: Chunks, protocol: int, count: int, compiled: bool) -> bo
     """
     opcodes = body[0]
     if len(body) > 1:
-        # The compiled engine follows a short chunk only with the raw data of one large value.
+        # The compiled pickler follows a short chunk only with the raw data of one large value.
         if protocol < 4 or not compiled or body.has_merged:
             return False
         if any(len(chunk) >= _SMALL for chunk in body[::2]):

@@ -51,7 +51,7 @@ class Spool(Chunks):
         if self._last_is_waiting:
             self._consider_last()
         self.append(chunk)
-        # What may be the stream's end waits for a next chunk. Any other goes at once: the engine can then
+        # What may be the stream's end waits for a next chunk. Any other goes at once: the pickler can then
         # reuse its memory, where a new block each time would keep the store from growing in place.
         self._last_is_waiting = type(chunk) is bytes and chunk.endswith(pickle.STOP)
         if not self._last_is_waiting:

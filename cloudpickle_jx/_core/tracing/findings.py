@@ -32,7 +32,7 @@ _PLACES_SHOWN = 20
 class Finding(NamedTuple):
     """One thing that a copy will lack. It holds names only, and never the value of a field."""
 
-    #: "refused", "transient", "shared" or "static".
+    #: "refused", "transient", "shared" or "static"; or another package's own kind, which is its heading.
     kind: str
     #: Leads from the explained object to the one concerned. Empty for a class's static field.
     path: str
@@ -45,7 +45,8 @@ class Explanation:
     """The findings about one object. It is empty, and so false, if a copy will lack nothing."""
 
     def __init__(self, findings: Iterable[Finding]) -> None:
-        self.findings = tuple(sorted(findings, key=lambda finding: list(_KINDS).index(finding.kind)))
+        order = {kind: position for position, kind in enumerate(_KINDS)}
+        self.findings = tuple(sorted(findings, key=lambda finding: order.get(finding.kind, len(order))))
 
     @property
     def refusals(self) -> tuple[Finding, ...]:
@@ -62,9 +63,11 @@ class Explanation:
         if not self.findings:
             return "It can be copied, and the copy will lack nothing."
         lines = ["It cannot be copied." if self.refusals else "It can be copied."]
-        for kind, (heading, way_out) in _KINDS.items():
-            if found := [finding for finding in self.findings if finding.kind == kind]:
-                lines += ["", f"{heading} ({len(found)})", *_grouped(found), f"  {way_out}"]
+        for kind in dict.fromkeys(finding.kind for finding in self.findings):
+            found = [finding for finding in self.findings if finding.kind == kind]
+            heading, way_out = _KINDS.get(kind, (kind, ""))
+            lines += ["", f"{heading} ({len(found)})", *_grouped(found)]
+            lines += [f"  {way_out}"] if way_out else []
         return "\n".join(map(printable, lines))
 
 

@@ -1,5 +1,6 @@
-"""Walks a graph as pickle does, to say where an object is. A dump that succeeds never comes here,
-unless it holds weak references or an exception with a cause.
+"""Walks a graph as pickle does, to say where an object is, or whether the graph holds it.
+
+A dump that succeeds comes here only if it has weak references or an exception with a cause.
 """
 
 from __future__ import annotations
@@ -31,7 +32,7 @@ class Visit(NamedTuple):
     error: Exception | None
 
 
-def explain(error: Exception, root: Any, pickler: Any) -> None:
+def raise_with_path(error: Exception, root: Any, pickler: Any) -> None:
     """Raises a refusal that shows the path to what caused `error`, if that can be found."""
     if isinstance(error, RecursionError):
         raise refusal(

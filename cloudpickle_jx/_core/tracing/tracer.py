@@ -40,10 +40,10 @@ class Tracer:
         with self._trace(self._pickler, self, True) as dispatch:
             return dispatch.carried_by(cls) is not None
 
-    def explain(self, error: Exception) -> None:
+    def raise_with_path(self, error: Exception) -> None:
         """Raises a refusal that shows the path to what caused `error`, if that can be found."""
         with self._trace(self._pickler, self, True):
-            paths.explain(error, self._root, self._pickler)
+            paths.raise_with_path(error, self._root, self._pickler)
 
     def hooks_for(self, dump: Dump) -> Hooks:
         """The dump and its traces all see the same results."""
