@@ -5,9 +5,9 @@ To add a library, write a module with a list named RECIPES, and name the module 
 
 from __future__ import annotations
 
-from cloudpickle_jx._jvm.recipes import log4j, orekit, slf4j
+from cloudpickle_jx._jvm.recipes import orekit, slf4j
 
-_LIBRARIES = (log4j, orekit, slf4j)
+_LIBRARIES = (orekit, slf4j)
 
 
 def as_text() -> str:

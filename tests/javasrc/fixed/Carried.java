@@ -174,8 +174,22 @@ public final class Carried {
       final long id = NEXT.incrementAndGet();
     }
 
+    static final class Serials {
+      static int last;
+      static int next() { return ++last; }
+    }
+
+    static final class Crate { final int id = Serials.next(); }
+
+    static final class Factory {
+      static Crate create() { return new Crate(); }
+    }
+
     public Spawned() { answer(); }
 
-    public String answer() { return new Bullet().id + " " + ((java.util.function.Supplier<Spark>) Spark::new).get().id; }
+    public String answer() {
+      java.util.function.Supplier<Spark> sparks = Spark::new;
+      return new Bullet().id + " " + sparks.get().id + " " + Factory.create().id;
+    }
   }
 }

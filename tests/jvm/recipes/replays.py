@@ -164,15 +164,6 @@ def slf4j():
     return factory.getLogger("sim"), lambda logger: is_same(logger, factory.getLogger("sim"))
 
 
-def log4j():
-    import jpype
-    from jars import debian_jars
-
-    jpype.startJVM(classpath=debian_jars("log4j-api", "log4j-core"))
-    manager = J("org.apache.logging.log4j.LogManager")
-    return manager.getLogger("sim"), lambda logger: is_same(logger, manager.getLogger("sim"))
-
-
 if __name__ == "__main__":
     if len(sys.argv) > 1:
         import cloudpickle_jx

@@ -29,10 +29,9 @@ def test_a_copy_goes_on_like_its_original(name, tmp_path):
     assert copy == original
 
 
-@pytest.mark.parametrize(("library", "jar"), [("slf4j", "slf4j-jdk14"), ("log4j", "log4j-core")])
-def test_a_logger_goes_by_name(tmp_path, library, jar):
-    debian_jars(jar)
-    assert replay(library, tmp_path) == ["result: True\n"] * 2
+def test_an_slf4j_logger_goes_by_name(tmp_path):
+    debian_jars("slf4j-api", "slf4j-jdk14")
+    assert replay("slf4j", tmp_path) == ["result: True\n"] * 2
 
 
 @engine("orekit_jpype")

@@ -132,30 +132,21 @@ public final class Recipe {
   }
 
   private static Object invoke(Class<?> type, Object receiver, String name, Object[] arguments) throws Exception {
-    Method best = null;
     for (Method method : type.getMethods()) {
-      if (method.getName().equals(name) && accepts(method, arguments) && (best == null || isNarrower(method, best))) {
-        best = method;
+      if (method.getName().equals(name) && accepts(method, arguments)) {
+        // The method is public, but the class that implements it need not be.
+        MethodHandle handle = Access.lookup().unreflect(method);
+        try {
+          return (Modifier.isStatic(method.getModifiers()) ? handle : handle.bindTo(receiver))
+              .invokeWithArguments(arguments);
+        } catch (Exception | Error e) {
+          throw e;
+        } catch (Throwable e) {
+          throw Access.unchecked(e);
+        }
       }
     }
-    if (best == null) {
-      throw new NoSuchMethodException(type.getName() + "." + name);
-    }
-    // The method is public, but the class that implements it need not be.
-    MethodHandle handle = Access.lookup().unreflect(best);
-    try {
-      return (Modifier.isStatic(best.getModifiers()) ? handle : handle.bindTo(receiver)).invokeWithArguments(arguments);
-    } catch (Exception | Error e) {
-      throw e;
-    } catch (Throwable e) {
-      throw Access.unchecked(e);
-    }
-  }
-
-  /** Whether a compiler would prefer one overload to another, as it does f(String) to f(Object). */
-  private static boolean isNarrower(Method method, Method other) {
-    return IntStream.range(0, method.getParameterCount())
-        .allMatch(i -> other.getParameterTypes()[i].isAssignableFrom(method.getParameterTypes()[i]));
+    throw new NoSuchMethodException(type.getName() + "." + name);
   }
 
   private static boolean accepts(Method method, Object[] arguments) {

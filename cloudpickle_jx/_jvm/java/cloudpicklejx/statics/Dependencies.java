@@ -1,23 +1,23 @@
 package cloudpicklejx.statics;
 
 import cloudpicklejx.access.Classes;
-import cloudpicklejx.classfile.ClassFile;
-import cloudpicklejx.classfile.CodeText;
-import java.lang.invoke.MethodHandleInfo;
-import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.TreeMap;
 
 /**
- * The application classes whose static state the objects of one class depend on: the class and its
- * supertypes, and the classes that their code instantiates, or whose static members it uses.
+ * The application classes whose static state the objects of one class depend on: the class and its supertypes,
+ * and the classes whose static members or constructors their code uses, itself or through a few such calls.
  */
 final class Dependencies {
+  /** Enough for a factory's method that calls a constructor, which asks another class for an id. */
+  private static final int MOST_CALLS = 2;
+
   private static final ClassValue<Dependencies> BY_CLASS =
       new ClassValue<>() {
         @Override
@@ -26,22 +26,22 @@ final class Dependencies {
         }
       };
 
-  private final ClassLoader loader;
-  /** They stay names until they are initialized, which saves loading those that never will be. */
-  private final Set<String> names = new TreeSet<>();
+  /** The class and its supertypes, as far as they are the application's. */
+  private final Set<Class<?>> own = new HashSet<>();
 
   private volatile int version;
   private volatile ClassState[] states = {};
 
   private Dependencies(Class<?> type) {
-    loader = type.getClassLoader();
     if (type.isArray()) {
-      names.addAll(of(type.getComponentType()).names);
+      own.addAll(of(type.getComponentType()).own);
     } else if (!Classes.isJdk(type) && !type.isSynthetic() && !Proxy.isProxyClass(type)) {
-      names.add(type.getName());
-      addUsed(ClassFile.of(type));
-      for (Class<?> supertype : supertypesOf(type)) {
-        names.addAll(of(supertype).names);
+      own.add(type);
+      for (Class<?> each : type.getInterfaces()) {
+        own.addAll(of(each).own);
+      }
+      if (type.getSuperclass() != null) {
+        own.addAll(of(type.getSuperclass()).own);
       }
     }
   }
@@ -53,7 +53,7 @@ final class Dependencies {
   /** Of those that are initialized, the ones that have state. Usually there is none. */
   ClassState[] states() {
     int now = Holdings.version;
-    if (version != now && !names.isEmpty()) {
+    if (version != now && !own.isEmpty()) {
       List<ClassState> ready = new ArrayList<>();
       for (Class<?> type : initialized()) {
         if (ClassState.of(type).isReady()) {
@@ -66,56 +66,59 @@ final class Dependencies {
     return states;
   }
 
-  List<Class<?>> initialized() {
-    List<Class<?>> found = new ArrayList<>();
-    for (String name : names) {
-      try {
-        // Code names an inherited static member by the subclass.
-        for (Class<?> each = Holdings.hasSeen(name) ? Class.forName(name, false, loader) : Object.class;
-            each != null && !Classes.isJdk(each);
-            each = each.getSuperclass()) {
-          if (StaticField.isInitialized(each)) {
-            found.add(each);
+  /** In the order of their names. */
+  Collection<Class<?>> initialized() {
+    Map<String, Class<?>> found = new TreeMap<>();
+    for (Class<?> type : own) {
+      addIfInitialized(type, found);
+      Set<Uses> seen = new HashSet<>(Uses.in(type).values());
+      List<Uses> level = new ArrayList<>(seen);
+      for (int calls = 0; !level.isEmpty(); calls++) {
+        List<Uses> called = new ArrayList<>();
+        for (Uses uses : level) {
+          follow(uses, type, found, calls < MOST_CALLS ? called : null);
+        }
+        level.clear();
+        for (Uses uses : called) {
+          if (uses != null && seen.add(uses)) {
+            level.add(uses);
           }
         }
-      } catch (ClassNotFoundException e) {
-        // The class of that name belongs to a loader which this code cannot see.
       }
     }
-    return found;
+    return found.values();
   }
 
-  private static List<Class<?>> supertypesOf(Class<?> type) {
-    List<Class<?>> supertypes = new ArrayList<>(Arrays.asList(type.getInterfaces()));
-    if (type.getSuperclass() != null) {
-      supertypes.add(type.getSuperclass());
-    }
-    return supertypes;
-  }
-
-  private void addUsed(ClassFile file) {
-    if (file == null) {
-      return;
-    }
-    for (int constant = 1; constant < file.constantCount(); constant++) {
-      int kind = file.tag(constant) == ClassFile.METHOD_HANDLE ? file.first(constant) : 0;
-      if (kind == MethodHandleInfo.REF_invokeStatic || kind == MethodHandleInfo.REF_newInvokeSpecial) {
-        names.add(file.ownerOf(file.second(constant)).replace('/', '.'));
-      }
-    }
-    for (String signature : file.methodSignatures()) {
-      if ((file.modifiers(signature) & (Modifier.ABSTRACT | Modifier.NATIVE)) != 0) {
-        continue;
-      }
-      ByteBuffer code = ByteBuffer.wrap(file.instructions(signature));
-      for (int at = 0; at < code.limit(); at += CodeText.length(code, at)) {
-        int opcode = code.get(at) & 0xFF;
-        if (opcode == Nest.GETSTATIC || opcode == Nest.PUTSTATIC || opcode == Nest.INVOKESTATIC) {
-          names.add(file.ownerOf(code.getChar(at + 1)).replace('/', '.'));
-        } else if (opcode == Nest.NEW) {
-          names.add(file.text(code.getChar(at + 1)).replace('/', '.'));
+  /** @param called gets what the called methods use, unless it is null */
+  private static void follow(Uses uses, Class<?> start, Map<String, Class<?>> found, List<Uses> called) {
+    for (Map.Entry<String, Set<String>> use : uses.calls.entrySet()) {
+      // Code names an inherited static member by the subclass.
+      for (Class<?> owner = find(use.getKey(), start.getClassLoader());
+          owner != null && !Classes.isJdk(owner);
+          owner = owner.getSuperclass()) {
+        addIfInitialized(owner, found);
+        // The numbers deep inside another library, such as a logging one, tell how far it has set itself up.
+        boolean isFollowed = called != null && owner.getProtectionDomain() == start.getProtectionDomain();
+        for (String signature : isFollowed ? use.getValue() : Set.<String>of()) {
+          called.add(Uses.in(owner).get(signature));
         }
       }
+    }
+  }
+
+  private static void addIfInitialized(Class<?> type, Map<String, Class<?>> found) {
+    if (!found.containsKey(type.getName()) && StaticField.isInitialized(type)) {
+      found.put(type.getName(), type);
+    }
+  }
+
+  /** Null for a class that has not been in use, which saves loading those that never will be. */
+  private static Class<?> find(String name, ClassLoader loader) {
+    try {
+      return Holdings.hasSeen(name) ? Class.forName(name, false, loader) : null;
+    } catch (ClassNotFoundException e) {
+      // The class of that name belongs to a loader which this code cannot see.
+      return null;
     }
   }
 }

@@ -25,7 +25,7 @@ final class Nest {
   static final int PUTSTATIC = 179;
   private static final int INVOKEVIRTUAL = 182;
   static final int INVOKESTATIC = 184;
-  static final int NEW = 187;
+  private static final int NEW = 187;
   private static final int IFNULL = 198;
   private static final int IFNONNULL = 199;
 
