@@ -40,6 +40,7 @@ class BackendError(pickle.PicklingError, pickle.UnpicklingError, ValueError):
 def refusal(
     culprit: str, reason: str, way_out: str = WAY_OUT, path: str = "", kind: type[RefusedError] | None = None
 ) -> RefusedError:
+    """The error for a reducer to raise. The pickler adds the path to the object."""
     where = f"{path}: " if path else ""
     kind = kind or also_a(TypeError)
     error = kind(printable(f"cannot pickle {where}{culprit}: {reason.rstrip('.')}. {way_out}."))

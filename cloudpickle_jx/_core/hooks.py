@@ -1,7 +1,7 @@
 """Lets a dump look ahead without calling any object's __reduce__ or __getstate__ a second time.
 
-Such a hook may be slow, or may count, drain or close something. So a dump calls the hooks that are
-written in Python itself, and shares their results between its traces and the pass that writes.
+Such a hook may be slow, or may count, drain or close something. So the dump, and not pickle, calls the
+hooks that are written in Python, and shares their results between its traces and the pass that writes.
 """
 
 from __future__ import annotations
@@ -65,6 +65,8 @@ def get_state(obj: Any) -> Any:
 
 
 class _Raised:
+    """In the place of a result: what the hook raised."""
+
     def __init__(self, error: Exception) -> None:
         self.error = error
 
@@ -74,6 +76,7 @@ class _Replayable(tuple):  # type: ignore[type-arg]
 
 
 def _kept(result: Any) -> Any:
+    """A hook's result in a form that `_replay` can hand out again and again. Iterators would run dry."""
     if type(result) is not tuple or not any(isinstance(part, Iterator) for part in result[3:5]):
         return result
     items = [itertools.tee(part, 1)[0] if isinstance(part, Iterator) else part for part in result[3:5]]
@@ -156,7 +159,7 @@ class Hooks:
         self.reduce_ex = self.once(operator.methodcaller("__reduce_ex__", protocol))
 
     def once(self, reducer: Reducer) -> Reducer:
-        """For a reducer of the user's."""
+        """Wraps a reducer of the user's, which like a hook is called once for each object."""
         return functools.partial(self._reduction, reducer)
 
     def get_state(self, obj: Any) -> Any:
@@ -164,7 +167,7 @@ class Hooks:
         return self._state(lambda obj: (obj.__getstate__(),), obj)[0]
 
     def around(self, reducer: Reducer, *, falls_back: bool) -> Reducer:
-        """For a reducer of ours, which may call hooks, or leave the object to its own __reduce_ex__."""
+        """Wraps a reducer of ours, which may call hooks, or leave the object to its own __reduce_ex__."""
 
         def reduce(obj: Any) -> Reduction:
             token = _reducing.set((obj, self))

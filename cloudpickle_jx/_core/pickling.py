@@ -161,13 +161,15 @@ class PicklerCore:
 
     def _jx_openers(self, dispatch: Dispatch, body: Chunks) -> dict[int, Any]:
         """Appends the carriers' closers to the body, and returns their openers by memo index."""
-        openers = {}
-        for name, index in dispatch.reserved.items():
-            carrier = dispatch.carrier(name)
-            closer = carrier.closer()
+        # All closers come first, since one may hold objects for another carrier's opener.
+        for name in dispatch.reserved:
+            closer = dispatch.carrier(name).closer()
             if closer is not None:
                 with splicing.discarding_next(body):
                     self._jx_base.dump(self, closer)
+        openers = {}
+        for name, index in dispatch.reserved.items():
+            carrier = dispatch.carriers[name]
             opener = carrier.opener()
             if opener is not None:
                 openers[index] = opener

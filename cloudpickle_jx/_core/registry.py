@@ -62,6 +62,8 @@ def register_backend(backend: Backend, *, replace: bool = False) -> None:
         raise TypeError("register_backend takes a Backend(name, pickler, unpickler) with a name")
     if not (callable(backend.pickler) and callable(backend.unpickler)):
         raise TypeError(f"the pickler and the unpickler of backend {backend.name!r} must be callable")
+    if isinstance(backend.requires, str):
+        raise TypeError(f"`requires` of backend {backend.name!r} must be a tuple of module names")
     carrier = backend.carrier
     if carrier is not None and not (
         isinstance(carrier, type) and issubclass(carrier, Carrier) and carrier.module

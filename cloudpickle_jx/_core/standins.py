@@ -11,6 +11,8 @@ Reducer = Callable[[Any], Reduction]
 
 
 class StandIn:
+    """An object that exists only to be pickled. A subclass's __reduce__ says what it loads as."""
+
     __slots__ = ()
 
     #: What an error path shows for this step.
@@ -37,6 +39,7 @@ class Reduced(StandIn):
 
 
 def call(function: Any, *arguments: Any) -> StandIn:
+    """A stand-in that loads as `function(*arguments)`."""
     return Reduced((function, arguments))
 
 

@@ -184,8 +184,8 @@ def loads(
         if len(data) <= _SHORT:
             data = bytes(data)
     is_default = encoding is _ASCII and errors == "strict" and fix_imports
-    # Cloudpickle's loaders and JPickler's have "pickle" in their names. Without them, and without Python
-    # 2's strings, there is nothing but the seal that pickle's own function would not see to, and sooner.
+    # Plain pickle.loads is quicker, and does for a stream that has no Python 2 strings and names no loader
+    # of cloudpickle's or JPickler's. Those all have "pickle" in their names; ours need only the seal checked.
     mentions = (
         data.count(b"pickle") if is_default and len(data) <= _SHORT and data.startswith(_PYTHON3) else -1
     )

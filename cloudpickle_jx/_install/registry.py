@@ -135,6 +135,8 @@ def register_host(module: str, host: HostSource) -> None:
     `host` is a Host or Runtime (or its class), a function with the arguments of `Host.install`, or
     the name of either as "package.module:attribute", which is imported only when `module` has been.
     """
+    if not isinstance(module, str) or not (isinstance(host, (Host, str)) or callable(host)):
+        raise TypeError("register_host takes a module's name, and a Host, a function or the name of either")
     if not any(entry.module == module and entry.source == host for entry in ENTRIES):
         entry = Entry(module, host)
         ENTRIES.append(entry)

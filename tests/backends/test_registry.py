@@ -1,12 +1,14 @@
 import io
 import pickle
 import sys
+import zlib
 
 import jpype
 import pytest
 from support import WITH_JVM, J, is_installed, names_in, same
 
 import cloudpickle_jx as jx
+from cloudpickle_jx._cli.inspection import inspect
 from cloudpickle_jx._core import registry
 
 
@@ -235,3 +237,12 @@ def test_a_pickler_that_would_ignore_the_users_persistent_ids():
         Mine(file, backend="delegating").dump(["secret"])
     jx.Pickler(file, backend="delegating").dump([1])
     assert pickle.loads(file.getvalue()) == [1]
+
+
+def test_inspect_takes_a_payload_that_is_no_pickle():
+    class Compressing:
+        def __init__(self, file, protocol):
+            self.dump = lambda obj: file.write(zlib.compress(pickle.dumps(obj, protocol)))
+
+    jx.register_backend(jx.Backend("zlib", Compressing, pickle.Unpickler))
+    assert inspect(jx.dumps([1], backend="zlib")).backend == "zlib"

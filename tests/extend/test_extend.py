@@ -75,6 +75,55 @@ def test_an_anchor_with_no_opener_is_refused(forgetful, protocol):
     assert pickle.loads(file.getvalue()) == ["1", lookalike]
 
 
+class Collecting(extend.Carrier):
+    """Carries a complex number as its real part."""
+
+    module = __name__
+    items = ()
+
+    def reducer_for(self, cls):
+        return self.reduce if cls is complex else None
+
+    def reduce(self, number):
+        self.items += (number.real,)
+        return self.anchor, (len(self.items) - 1,)
+
+    def opener(self):
+        return extend.call(getattr, self.items, "__getitem__") if self.items else None
+
+
+def test_a_closer_may_hold_an_earlier_carriers_objects(forgetful):
+    graph = [Token(False)]
+
+    class Closing(extend.Carrier):
+        module = __name__
+
+        def closer(self):
+            return extend.call(list.append, graph, 2 + 1j)
+
+    for carrier in (Collecting, Closing):
+        extend.register_backend(extend.Backend(carrier.__name__, jx.Pickler, jx.Unpickler, carrier=carrier))
+    assert pickle.loads(jx.dumps(graph)) == ["1", 2.0]
+
+
+def test_an_opener_that_plain_pickle_cannot_write(forgetful):
+    class Local(Collecting):
+        def opener(self):
+            return (lambda index: index) if self.items else None
+
+    extend.register_backend(extend.Backend("local", jx.Pickler, jx.Unpickler, carrier=Local))
+    with pytest.raises(jx.BackendError, match="opener cannot be pickled.*lambda"):
+        jx.dumps(1j)
+
+
+def test_mistaken_registrations():
+    with pytest.raises(TypeError, match="tuple of module names"):
+        extend.register_backend(extend.Backend("idle", jx.Pickler, jx.Unpickler, requires="numpy"))
+    for arguments in ((os, extend.Host), ("os", 5)):
+        with pytest.raises(TypeError, match="a module's name"):
+            extend.register_host(*arguments)
+
+
 def test_a_carrier_that_could_never_take_part():
     for carrier in (extend.Carrier, Token):
         with pytest.raises(TypeError, match="subclass of Carrier with a `module`"):

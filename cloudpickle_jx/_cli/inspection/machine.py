@@ -194,8 +194,16 @@ class Machine:
             if type(arguments[2]) is int and zlib.crc32(arguments[1]) != arguments[2]:
                 raise damaged("the checksum of its payload is wrong")
             report.backend = _as_name(arguments[0]) or "<computed>"
-            Machine(report, self._nesting + 1).run(BufferSource(bytes(arguments[1])))
+            self._look_into(bytes(arguments[1]))
         return None
+
+    def _look_into(self, payload: bytes) -> None:
+        try:
+            Machine(self._report, self._nesting + 1).run(BufferSource(payload))
+        except pickle.UnpicklingError:
+            # Another package's backend may compress its payload, or write no pickle at all.
+            if payload.startswith(pickle.PROTO):
+                raise
 
     def _note_jvm(self, description: str | None) -> None:
         try:
@@ -246,7 +254,7 @@ def _uses_earlier_memo(source: BufferSource) -> bool:
 
 
 def _memo_index(opcode: Any, argument: Any) -> int:
-    """A memo index. A long run of digits would take quadratic time to convert."""
+    """A long run of digits would take quadratic time to convert."""
     if len(argument) > 24:
         raise ValueError
     return memo_index(opcode, argument)

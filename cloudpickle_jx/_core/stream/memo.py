@@ -74,6 +74,7 @@ class MemoLedger:
         self._was_exposed = True
 
     def was_emptied(self, pickler: Any) -> bool:
+        """Whether a caller has cleared the memo behind the pickler's back, with `memo.clear()`."""
         if not self._was_exposed:
             return False
         self._was_exposed = False
@@ -112,6 +113,7 @@ class MemoLedger:
             self._shift_down(pickler)
 
     def _shift_down(self, pickler: Any) -> None:
+        """Takes the dropped indexes out of the memo and renumbers the rest, as the reader has them."""
         count, self._dropped = self._dropped, 0
         if count:
             entries = self._entries(pickler).items()
@@ -119,7 +121,7 @@ class MemoLedger:
             self._indexes = {}
 
     def receipt_for(self, stream: Chunks) -> bytes | None:
-        """What `commit` needs of a stream that is about to be written and let go."""
+        """The stream's bytes, for `commit`. None once keeping them costs more than counting the memo anew."""
         assert self._counted is not None
         size = len(stream[0]) if len(stream) == 1 else stream.size()
         if len(self._since) + size > 4096 + 16 * self._counted:

@@ -10,6 +10,7 @@ from typing import Any
 
 from cloudpickle_jx._core.stream.chunks import Chunks
 from cloudpickle_jx._core.stream.seal import add_seal
+from cloudpickle_jx.errors import BackendError
 
 _SMALL = 512
 _RENUMBERED = 256 << 10
@@ -94,7 +95,13 @@ def assemble(body: Chunks, protocol: int, openers: Mapping[int, Any], fresh: Ite
     """Starts the body with what puts each opener's result at its index in the memo, and seals the whole."""
     opening = Chunks()
     for index in sorted({*openers, *fresh}):
-        opening += unmemoized(openers.get(index), protocol)
+        try:
+            opening += unmemoized(openers.get(index), protocol)
+        except (AttributeError, TypeError, ValueError, pickle.PicklingError) as error:
+            raise BackendError(
+                f"a carrier's opener cannot be pickled ({error}): it may hold only what plain pickle can "
+                "write, and no cycle. Put anything else in the arguments of its reductions"
+            ) from error
         opening.replace_stop(pickle.NONE)
         opening.append(_put(index, protocol))
     body[:0] = opening
