@@ -147,6 +147,26 @@ public final class Carried {
       static boolean ready;
     }
 
+    /** Its containers are full from the start, and only what they hold differs. */
+    static final class Prefilled {
+      static final long[] TABLE = {-1, -1};
+      static int filled;
+      static long last() {
+        for (; filled < 2; filled++) TABLE[filled] = 7;
+        return TABLE[1];
+      }
+    }
+
+    static final class Cells {
+      static final List<Cells> ALL = List.of(new Cells());
+      static int filled;
+      int value;
+      static int first() {
+        for (; filled < 1; filled++) ALL.get(0).value = 8;
+        return ALL.get(0).value;
+      }
+    }
+
     final Object[] parts = {new Listed(), new Prepared()};
 
     public Memo() { answer(); }
@@ -156,7 +176,7 @@ public final class Carried {
       for (; Listed.filled < 5; Listed.filled++) Listed.CUBES.add(Listed.filled * Listed.filled * Listed.filled);
       if (!Prepared.ready) System.setProperty("fixed.prepared", "yes");
       Prepared.ready = true;
-      return SQUARES[4] + " " + Listed.CUBES.get(4) + System.getProperty("fixed.prepared");
+      return SQUARES[4] + " " + Listed.CUBES.get(4) + System.getProperty("fixed.prepared") + Prefilled.last() + Cells.first();
     }
   }
 

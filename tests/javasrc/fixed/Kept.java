@@ -242,6 +242,20 @@ public final class Kept {
     public String answer() { return "" + kinds.equals(all()); }
   }
 
+  /** A new JVM has only the first of two elements that are alike. */
+  public static class Doubles implements Case {
+    static final class Token {
+      static final List<Token> ALL = new ArrayList<>(List.of(new Token()));
+    }
+
+    final Token added = new Token();
+    final Token first = Token.ALL.get(0);
+
+    public Doubles() { Token.ALL.add(added); }
+
+    public String answer() { return (first == Token.ALL.get(0)) + " " + (first == added); }
+  }
+
   /** A new JVM has rules in the same places, which differ only in their lambdas. */
   public static class ReplacedRules implements Case {
     static final class Rule {

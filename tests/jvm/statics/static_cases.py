@@ -13,6 +13,7 @@ import cloudpickle_jx as jx
 
 KEPT = [
     "BehindHolder",
+    "Doubles",
     "Eager",
     "Elements",
     "EnumWithState",

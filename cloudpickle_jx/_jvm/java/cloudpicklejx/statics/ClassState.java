@@ -3,7 +3,6 @@ package cloudpicklejx.statics;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import java.lang.ref.Reference;
-import java.lang.reflect.Array;
 import java.lang.reflect.Modifier;
 import java.nio.Buffer;
 import java.util.ArrayList;
@@ -23,11 +22,6 @@ import java.util.stream.Stream;
 
 /** The static fields of one application class, sorted into those that travel and those that stay behind. */
 final class ClassState {
-  /** A larger container is taken for a cache without a look, which bounds what a dump costs. */
-  private static final int LARGEST_TABLE = 1 << 14;
-
-  private static final long UNKNOWN_FILL = -1;
-
   private static final ClassValue<ClassState> BY_CLASS =
       new ClassValue<>() {
         @Override
@@ -147,7 +141,7 @@ final class ClassState {
       }
     }
     for (StaticField field : sorted.containers) {
-      if (fillOf(field.get(), 0) == UNKNOWN_FILL) {
+      if (!ContainerDigest.covers(field.get())) {
         return "its class's " + field.name;
       }
     }
@@ -169,50 +163,5 @@ final class ClassState {
     boolean isLogger = field.type.getName().endsWith("Logger") || field.type.getName().endsWith("Log");
     // A counter beside Game.latest counts games, and does not describe that one.
     return !type.isInstance(held) && !isLogger && !finder.holdsOnlySimpleState(held);
-  }
-
-  /** How full the class's static containers are. Numbers that may describe them are taken only where this is the same. */
-  long containerFill() {
-    long fill = 0;
-    for (StaticField field : sorted().containers) {
-      fill = 31 * fill + fillOf(field.get(), 0);
-    }
-    return fill;
-  }
-
-  /** A sum, so that the order of a hash table does not count. */
-  private static long fillOf(Object held, int depth) {
-    boolean isArray = held != null && held.getClass().isArray();
-    if (held == null || depth > 2 || !isArray && !StaticContainer.isReadable(held)) {
-      return held == null ? 0 : depth == 0 ? UNKNOWN_FILL : 1;
-    }
-    try {
-      int size = isArray ? Array.getLength(held) : StaticContainer.sizeOf(held);
-      if (size > LARGEST_TABLE && depth == 0) {
-        return UNKNOWN_FILL;
-      }
-      Object items = isArray ? held : size > LARGEST_TABLE ? new Object[0] : StaticContainer.itemsOf(held);
-      long fill = 1 + ((long) size << 20);
-      for (int i = Math.min(Array.getLength(items), 2 * LARGEST_TABLE) - 1; i >= 0; i--) {
-        fill += items instanceof Object[] ? fillOf(((Object[]) items)[i], depth + 1) : isZero(items, i) ? 0 : 1;
-      }
-      return fill;
-    } catch (RuntimeException e) {
-      // Another thread is changing it, or it cannot list its elements.
-      return UNKNOWN_FILL;
-    }
-  }
-
-  private static boolean isZero(Object array, int index) {
-    if (array instanceof int[]) {
-      return ((int[]) array)[index] == 0;
-    }
-    if (array instanceof long[]) {
-      return ((long[]) array)[index] == 0;
-    }
-    if (array instanceof double[]) {
-      return ((double[]) array)[index] == 0;
-    }
-    return array instanceof boolean[] ? !((boolean[]) array)[index] : Array.getDouble(array, index) == 0;
   }
 }

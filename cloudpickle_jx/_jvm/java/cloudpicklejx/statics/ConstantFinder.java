@@ -100,6 +100,16 @@ final class ConstantFinder {
     return null;
   }
 
+  /** Whether the container of an element has another that may be like it. */
+  boolean mayHaveDouble(Object element, Place place) {
+    for (StaticContainer.Contents contents : containersOf(Candidates.of(element.getClass()))) {
+      if (contents.field == place.field) {
+        return contents.mayHaveDouble(element);
+      }
+    }
+    return false;
+  }
+
   boolean isConstant(Object object) {
     return mayBeConstant(object.getClass()) && placeOf(object) != null;
   }

@@ -52,6 +52,7 @@ final class HeldValueCodec extends LateCodec {
     for (StaticContainer.Step step = place.step; step != null; step = step.outer) {
       steps.push(step);
     }
+    out.data.writeCount(!steps.isEmpty() && finder.mayHaveDouble(object, place) ? 1 : 0);
     out.data.writeCount(steps.size());
     for (StaticContainer.Step step : steps) {
       int kind = kindOf(step, object, finder);
@@ -104,6 +105,7 @@ final class HeldValueCodec extends LateCodec {
     if (field == null) {
       return copy;
     }
+    boolean hasDouble = in.readCount() != 0;
     int count = in.readCount();
     Object held = field.get();
     Object container = null;
@@ -130,8 +132,9 @@ final class HeldValueCodec extends LateCodec {
     if (container == null) {
       return copy;
     }
-    boolean isKnownVacant = held == null && kind == KEY;
-    Object elsewhere = isKnownVacant ? null : statics.elementsOf(container).claimAlike(copy);
+    // Where the writer had two alike, the one that the loader has in another place is the other.
+    boolean isKnownAbsent = held == null && kind == KEY || hasDouble && kind != MEMBER;
+    Object elsewhere = isKnownAbsent ? null : statics.elementsOf(container).claimAlike(copy);
     boolean isVacant = elsewhere == null && held == null && !isInConstant;
     if (isVacant && (interns(field, copy.getClass()) || statics.takesStateOf(field.owner))) {
       statics.elementsOf(container).add(copy, kind == INDEX ? number : -1, key, kind == MEMBER);

@@ -10,7 +10,7 @@ import java.util.Map;
 /**
  * The static state of some classes, as a record that nothing refers to.
  *
- * <p>For each class: its name, the length of the rest, how full its containers are, and then fields up to an
+ * <p>For each class: its name, the length of the rest, a digest of its containers, and then fields up to an
  * empty name. A field is its name, whether it may describe those containers, and a {@link FlatState} value.
  */
 final class StateCodec extends Codec {
@@ -41,7 +41,7 @@ final class StateCodec extends Codec {
   private static void writeFields(ClassState state, ConstantFinder finder, Output out) {
     ClassState.Sorted fields = state.sorted();
     boolean withNumbers = !fields.numbers.isEmpty() && state.cacheOrHandle(finder) == null;
-    out.writeBits(withNumbers ? state.containerFill() : 0, 8);
+    out.writeCount(withNumbers ? ContainerDigest.of(fields.containers) : 0);
     if (withNumbers) {
       for (StaticField field : fields.numbers) {
         writeField(field, true, out);
@@ -97,9 +97,10 @@ final class StateCodec extends Codec {
   }
 
   private static void restore(Class<?> type, RecordReader in) throws ReflectiveOperationException {
-    long containerFill = in.readBits(8);
+    int digest = in.readCount();
     // A load from within the class's own initializer finds it not yet initialized.
-    boolean takesNumbers = ClassState.of(type).sorted() != null && ClassState.of(type).containerFill() == containerFill;
+    ClassState.Sorted fields = ClassState.of(type).sorted();
+    boolean takesNumbers = fields != null && ContainerDigest.of(fields.containers) == digest;
     for (String name = in.readString(); !name.isEmpty(); name = in.readString()) {
       boolean isNumber = in.readCount() != 0;
       FlatState.Stored stored = new FlatState.Stored(in);

@@ -12,6 +12,7 @@ import java.lang.reflect.Type;
 import java.lang.reflect.WildcardType;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -205,6 +206,8 @@ final class StaticContainer {
     private final List<Object[]> compared = new ArrayList<>();
 
     private int elements;
+    /** The elements by {@link Likeness#hash}. Made on demand. */
+    private volatile Map<Integer, List<Object>> byHash;
 
     Contents(StaticField field, Object root) {
       this.field = field;
@@ -219,6 +222,19 @@ final class StaticContainer {
           }
         }
       }
+    }
+
+    /** Whether another element may be like this one, so that only its place tells which it is. */
+    boolean mayHaveDouble(Object element) {
+      if (byHash == null) {
+        Map<Integer, List<Object>> made = new HashMap<>();
+        for (Object each : steps.keySet()) {
+          made.computeIfAbsent(Likeness.hash(each), hash -> new ArrayList<>(1)).add(each);
+        }
+        byHash = made;
+      }
+      List<Object> others = byHash.getOrDefault(Likeness.hash(element), List.of());
+      return others.size() > COMPARED || others.stream().anyMatch(each -> each != element && Likeness.areAlike(each, element));
     }
 
     boolean isCurrent(Object now) {

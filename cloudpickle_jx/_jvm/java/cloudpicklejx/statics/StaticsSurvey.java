@@ -113,7 +113,7 @@ public final class StaticsSurvey {
       String reason = null;
       if (sorted.numbers.contains(field)) {
         reason = cache != null ? "it may describe " + cache + ", which stays behind"
-            : compared.isEmpty() ? null : "it stays behind unless these are as full in the loader's JVM: " + compared;
+            : compared.isEmpty() ? null : "it stays behind unless these hold the same in the loader's JVM: " + compared;
       } else if (sorted.others.contains(field)) {
         reason = FlatState.covers(held, 0) ? null : "it is a generator that holds more than numbers";
       } else if (field.width != 0 || held != null && Values.isScalar(held.getClass())) {
