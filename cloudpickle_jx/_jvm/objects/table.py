@@ -6,6 +6,7 @@ import contextlib
 import importlib
 import itertools
 import pickle
+import sys
 import weakref
 import zlib
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ from cloudpickle_jx._jvm import statics
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import callbacks, handles
 from cloudpickle_jx._jvm.objects.buffers import pinned
+from cloudpickle_jx._jvm.objects.load_end import after_load
 from cloudpickle_jx._jvm.process import class_path, on_demand, status
 
 # A stream calls the table with a root's number, or with one of these and its arguments. They are
@@ -104,6 +106,7 @@ class Table:
     """The Java objects of one stream, as they are loaded."""
 
     _batches = 1
+    _has_no_closing_call = False
     _reader: Any = None
     #: A Java array of every root, once they are known to be finished.
     _roots: Any = None
@@ -118,9 +121,12 @@ class Table:
         if code >= 0 and self._roots is not None:
             return self._roots[code]
         try:
-            return self._root(code) if code >= 0 else _OPERATIONS[code](self, *arguments)
+            result = self._root(code) if code >= 0 else _OPERATIONS[code](self, *arguments)
         except jpype.JException as error:
             raise _explained(error) from error
+        if self._has_no_closing_call and code != CLOSE and self._reader.suspectCount():
+            after_load(sys._getframe(), self._close_after_load)
+        return result
 
     def reader(self) -> Any:
         """Reads the records at the first need, by which time the user's modules have had their say."""
@@ -157,8 +163,12 @@ class Table:
         self._roots = None
 
     def _close_when_dropped(self) -> None:
-        """A stream of another pickler has no closing call. Its load ends when the memo lets go of us."""
+        """For another pickler's stream. Where `after_load` cannot act, its load ends as the memo goes."""
         weakref.finalize(self, _settle, self.reader()).atexit = False
+        self._has_no_closing_call = True
+
+    def _close_after_load(self) -> None:
+        self(CLOSE)
 
     def _root(self, number: int) -> Any:
         reader = self.reader()

@@ -7,6 +7,7 @@ import importlib
 import io
 import pickle
 import shutil
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -150,6 +151,22 @@ def test_a_java_set_whose_key_hashes_on_the_python_object_that_holds_the_set(clo
     key.peers = J("java.util.HashSet")([jpype.JProxy("java.lang.Runnable", inst=key)])
     peers = clone(key).peers
     assert peers.size() == 1 and peers.contains(peers.iterator().next())
+
+
+@pytest.mark.skipif(sys.gettrace() is not None, reason="a debugger or coverage is tracing")
+@pytest.mark.parametrize("engine", [pickle.Unpickler, pickle._Unpickler])
+def test_such_a_set_is_complete_while_the_caller_still_holds_the_unpickler(engine):
+    keys, file = [Key(number) for number in (12345, 678, 9)], io.BytesIO()
+    for key in keys:
+        key.peers = J("java.util.HashSet")([jpype.JProxy("java.lang.Runnable", inst=key)])
+    pickler = pickle.Pickler(file)
+    pickler.dump([keys[0]])
+    pickler.dump([keys[1], Nested(keys[2])])
+    unpickler = engine(io.BytesIO(file.getvalue()))
+    for _ in range(2):
+        peers = unpickler.load()[0].peers
+        assert peers.size() == 1 and peers.contains(peers.iterator().next())
+        assert sys.gettrace() is None
 
 
 @pytest.mark.parametrize("engine", ENGINES)
