@@ -19,6 +19,7 @@ FORKED = (
 _THREADS = "/proc/self/task"
 
 _forked = False
+_forking = threading.local()
 
 
 def is_running() -> bool:
@@ -57,6 +58,21 @@ def _lacks_its_threads() -> bool:
     return True
 
 
+def _hold_still() -> None:
+    """Until `_note_fork` has run, a collection could hang the child, and a SIGTERM would be lost."""
+    if is_usable():
+        _forking.before = gc.isenabled(), signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+        gc.disable()
+
+
+def _go_on() -> None:
+    if before := vars(_forking).pop("before", None):
+        was_collecting, mask = before
+        if was_collecting:
+            gc.enable()
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
 def _note_fork() -> None:
     global _forked
     _forked = is_running()
@@ -75,3 +91,4 @@ if is_running() and _lacks_its_threads():
     _note_fork()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_note_fork)
+    os.register_at_fork(before=_hold_still, after_in_parent=_go_on, after_in_child=_go_on)
