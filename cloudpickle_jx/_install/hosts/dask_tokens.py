@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import pickle
+import sys
 from typing import Any
 
 from cloudpickle_jx._fingerprint import fingerprint
@@ -23,7 +25,17 @@ def patch(module: Any, patches: Patches) -> None:
 
     def dispatch(original: Any, cls: type) -> Any:
         normalize = original(cls)
-        return normalize_atom if normalize is module.identity and cls not in exact_atoms else normalize
+        if normalize is module.identity and cls not in exact_atoms:
+            return normalize_atom
+        is_array = issubclass(cls, getattr(sys.modules.get("numpy"), "ndarray", ()))
+        return functools.partial(normalize_array, normalize) if is_array else normalize
+
+    def normalize_array(stock: Any, array: Any) -> Any:
+        # Dask joins items that are strings, as Java's characters are, and takes the repr of a lone item.
+        may_hold_foreign = patches.active and array.dtype == object and running_runtimes()
+        if may_hold_foreign and any(_is_foreign(each) for each in array.flat if type(each) is not str):
+            return module.normalize_object(array)
+        return stock(array)
 
     def normalize_items(original: Any, items: Any) -> tuple[Any, ...]:
         tokens = original(items)

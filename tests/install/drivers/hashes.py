@@ -54,6 +54,8 @@ values = [
         {Big("3"): 1, "a": 2},
         {Big("5"): 1, "a": 2},
     ),
+    *(np.array([each], dtype=object) for each in ("a", jpype.JChar("a"), J("java.lang.Character")("a"))),
+    *(np.array(each, dtype=object) for each in threes[:4]),
     *(Box, Big, Big("3").pow, Big("5").pow, Big("3").add),
     *(Holder([Box(shared), Box(shared)]), Holder([Box(Box("a")), Box(Box("a"))])),
     *(keyed_by_identity("h"), keyed_by_identity("i"), filled(4 + shift), large(1), large(2)),
