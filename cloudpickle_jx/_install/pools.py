@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import io
+import pickle
 import struct
 from multiprocessing import connection, queues
-from pickle import loads
 from typing import Any
 
 from cloudpickle_jx._install import process_messages
@@ -21,39 +21,32 @@ def addressed(pickled: io.BytesIO, message: Any) -> bytes:
     return pickled.getvalue()
 
 
-def open_task(data: bytes) -> Any:
+def open_task(data: bytes, loads: Any = pickle.loads) -> Any:
     try:
         return loads(data)
     except Exception as error:
         return *_ADDRESS.unpack(data[-_ADDRESS.size :]), fail, (sendable(error),), {}
 
 
-def open_result(data: bytes) -> Any:
+def open_result(data: bytes, loads: Any = pickle.loads) -> Any:
     try:
         return loads(data)
     except Exception as error:
         return *_ADDRESS.unpack(data[-_ADDRESS.size :]), (False, error)
 
 
-def _pickled(message: Any, module: Any) -> bytes:
-    """`module` is the one whose ForkingPickler a stock pool would use for this message."""
-    if not process_messages.is_replaced(module._ForkingPickler):
-        return addressed(process_messages.write(message), message)
-    buffer = io.BytesIO()
-    buffer.write(module._ForkingPickler.dumps(message))
-    return addressed(buffer, message)
-
-
-class PoolQueue(queues.SimpleQueue):  # type: ignore[type-arg]
-    """It depends on no patch, so a pool outlives uninstall()."""
+class Addressing:
+    """For a pool's SimpleQueue. It depends on no patch, so a pool outlives uninstall()."""
 
     _reader: Any
     _writer: Any
     _rlock: Any
     _wlock: Any
+    pickled: Any
+    loads: Any
 
     def put(self, obj: Any) -> None:
-        data = _pickled(obj, queues)
+        data = self.pickled(obj)
         if self._wlock is None:
             return self._writer.send_bytes(data)
         with self._wlock:
@@ -62,14 +55,32 @@ class PoolQueue(queues.SimpleQueue):  # type: ignore[type-arg]
     def get(self) -> Any:
         with self._rlock:
             data = self._reader.recv_bytes()
-        return open_task(data)
+        return open_task(data, self.loads)
+
+
+class PoolQueue(Addressing, queues.SimpleQueue):  # type: ignore[type-arg]
+    loads = staticmethod(pickle.loads)
+
+    @staticmethod
+    def pickled(message: Any, is_task: bool = False) -> bytes:
+        # A program may have replaced the pickler in the module that a stock pool uses for this message.
+        module: Any = connection if is_task else queues
+        if not process_messages.is_replaced(module._ForkingPickler):
+            return addressed(process_messages.write(message), message)
+        buffer = io.BytesIO()
+        buffer.write(module._ForkingPickler.dumps(message))
+        return addressed(buffer, message)
 
 
 def patch(module: Any, patches: Patches) -> None:
-    def set_up_queues(original: Any, pool: Any) -> None:
-        tasks, results = pool._inqueue, pool._outqueue = PoolQueue(ctx=pool._ctx), PoolQueue(ctx=pool._ctx)
-        send, receive = tasks._writer.send_bytes, results._reader.recv_bytes
-        pool._quick_put = lambda task: send(_pickled(task, connection))
-        pool._quick_get = lambda: open_result(receive())
+    patch_pool(module.Pool, PoolQueue, patches)
 
-    patches.wrap(module.Pool, "_setup_queues", set_up_queues)
+
+def patch_pool(pool_class: type, queue: Any, patches: Patches) -> None:
+    def set_up_queues(original: Any, pool: Any) -> None:
+        tasks, results = pool._inqueue, pool._outqueue = queue(ctx=pool._ctx), queue(ctx=pool._ctx)
+        send, receive = tasks._writer.send_bytes, results._reader.recv_bytes
+        pool._quick_put = lambda task: send(queue.pickled(task, is_task=True))
+        pool._quick_get = lambda: open_result(receive(), queue.loads)
+
+    patches.wrap(pool_class, "_setup_queues", set_up_queues)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import pickle
 from queue import Full
 from typing import Any
 
@@ -14,11 +13,12 @@ from cloudpickle_jx._install.patches import Patches
 class Pickled(StandIn):
     """An item that is pickled already. It arrives as itself even if uninstall() comes before the feeder."""
 
-    def __init__(self, data: memoryview) -> None:
+    def __init__(self, data: memoryview, loads: Any) -> None:
         self.data = data
+        self._loads = loads
 
     def __reduce__(self) -> Reduction:
-        return pickle.loads, (bytes(self.data),)
+        return self._loads, (bytes(self.data),)
 
 
 def patch(module: Any, patches: Patches) -> None:
@@ -30,7 +30,7 @@ def patch(module: Any, patches: Patches) -> None:
         if not queue._sem.acquire(block, timeout):
             raise Full
         try:
-            item = Pickled(module._ForkingPickler.dumps(obj))
+            item = Pickled(module._ForkingPickler.dumps(obj), module._ForkingPickler.loads)
         except BaseException:
             queue._sem.release()
             raise

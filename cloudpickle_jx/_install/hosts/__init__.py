@@ -36,8 +36,10 @@ _HOSTS = (
     ("celery.worker.request", "celery:patch_request"),
     ("billiard", "multiprocessing_forks:BILLIARD"),
     ("multiprocess", "multiprocessing_forks:MULTIPROCESS"),
-    ("multiprocess.pool", "multiprocessing_forks:patch_pool"),
+    ("multiprocess.pool", "multiprocess_pool:patch"),
+    ("multiprocess.queues", "multiprocessing_forks:patch_queues"),
     ("mpire.pool", "mpire:patch"),
+    ("mpire.pool", "mpire_errors:patch"),
     ("submitit.core.utils", "submitit:Submitit"),
 )
 

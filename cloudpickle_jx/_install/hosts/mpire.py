@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import functools
 import inspect
-import pickle
-import traceback
 from typing import Any
 
-import mpire.comms
 import mpire.worker
 
 from cloudpickle_jx._install.patches import Patches
@@ -21,22 +18,8 @@ _PACKAGES = {"mp": "multiprocessing", "mp_dill": "multiprocess"}
 
 
 def patch(module: Any, patches: Patches) -> None:
-    patches.wrap(mpire.comms.WorkerComms, "get_task", _get_task)
     if module.DEFAULT_START_METHOD == "fork":
         _replace_fork(module, patches)
-
-
-def _get_task(original: Any, comms: Any, worker_id: int) -> Any:
-    """A worker that cannot load its task, as in a forked JVM, would end unnoticed and leave `map` waiting."""
-    try:
-        return original(comms, worker_id)
-    except pickle.UnpicklingError as error:
-        # The job's number is lost with the task. A failure to initialize fails every job.
-        failure: Any = pickle.UnpicklingError, (str(error),), {}, traceback.format_exc()
-        comms.signal_exception_thrown(mpire.comms.INIT_FUNC)
-        comms.add_results(worker_id, [(mpire.comms.INIT_FUNC, False, failure)])
-        comms.task_done(worker_id)
-        return None
 
 
 def _replace_fork(module: Any, patches: Patches) -> None:

@@ -1,10 +1,12 @@
 """The app, and as a script its client. Every task gets a new child, whose parent by then has a JVM."""
 
+import contextlib
 import os
 import subprocess
 import sys
 
 import jobs
+import psutil
 from celery import Celery
 from support import start_jvm
 
@@ -51,6 +53,16 @@ def check_without_install():
     assert call(abs, -1) == 1
 
 
+def kill(worker):
+    """Celery's warm shutdown can wait for ever for a child that starts just then, with or without Java."""
+    worker.suspend()
+    for each in [*worker.children(), worker]:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            # A tracker ends by itself, once it has removed the pool's semaphores.
+            if "_tracker import" not in " ".join(each.cmdline()):
+                each.kill()
+
+
 def main():
     os.mkdir("queue")
     command = (
@@ -65,7 +77,7 @@ def main():
         try:
             check_with_install() if "install" in AT_IMPORT else check_without_install()
         finally:
-            worker.terminate()
+            kill(psutil.Process(worker.pid))
 
 
 if __name__ == "__main__":

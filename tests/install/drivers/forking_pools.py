@@ -1,11 +1,13 @@
 """pathos, multiprocess, billiard and mpire, which fork by defaults of their own."""
 
+import gc
+import signal
 import time
 
 import billiard
 import mpire
 import multiprocess
-from jobs import caught, echo, is_pair, is_trouble, pair, throw
+from jobs import caught, echo, is_load_error, is_pair, is_trouble, pair, throw, unloadable
 from pathos.pools import ProcessPool
 from support import J, start_jvm
 
@@ -22,6 +24,7 @@ if __name__ == "__main__":
         assert is_pair(*pool.apply(pair))
         assert is_pair(*pool.apply(echo, (game, picker)))
         assert is_trouble(caught(lambda: pool.apply(throw, (game,))))
+        assert is_load_error(caught(lambda: pool.apply(unloadable)))
 
     with billiard.Pool(1) as pool:
         assert is_pair(*pool.apply(echo, (game, picker)))
@@ -33,17 +36,23 @@ if __name__ == "__main__":
 
     with made_before_the_jvm as pool:
         assert is_pair(*pool.map(echo, [(game, picker)])[0])
+        assert is_trouble(caught(lambda: pool.map(throw, [(game,)])))
+        assert is_load_error(caught(lambda: pool.map(unloadable, [()])))
     with mpire.WorkerPool(1, shared_objects=game, use_dill=True) as pool:
         assert is_pair(*pool.map(lambda shared, n: echo(shared, shared.pickers[n]), [1])[0])
+        refused = caught(lambda: pool.map(lambda shared, n: J("java.lang.Thread")(), [1]))
+        assert isinstance(refused, cloudpickle_jx.RefusedError) and "java.lang.Thread" in str(refused)
 
     # A program that asks for fork gets it, and an error in the place of a hang.
     with multiprocess.get_context("fork").Pool(1) as pool:
         assert "does not survive fork" in str(caught(lambda: pool.map(str, [game])))
         assert pool.map(abs, [-1]) == [1]
-    sleeper = multiprocess.get_context("fork").Process(target=time.sleep, args=(600,))
-    sleeper.start()
-    while sleeper.is_alive():
+    for _ in range(10):
+        sleeper = multiprocess.get_context("fork").Process(target=time.sleep, args=(30,))
+        sleeper.start()
         sleeper.terminate()
-        sleeper.join(0.2)
+        sleeper.join()
+        assert sleeper.exitcode == -signal.SIGTERM
+    assert gc.isenabled()
     with mpire.WorkerPool(1, start_method="fork") as pool:
         assert "does not survive fork" in str(caught(lambda: pool.map(echo, [(game, picker)])))
