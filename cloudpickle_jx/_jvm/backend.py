@@ -48,3 +48,6 @@ offer_backend("jpickler", _jpickler, own_files_name="jpype.pickle")
 register_backend(Backend("jvm", Pickler, Unpickler, CARRIES_ALL, requires=("jpype",), carrier=_LazyCarrier))
 register_host("jpype", "cloudpickle_jx._jvm.process.runtime:Jvm")
 register_host("cloudpickle_jx", "cloudpickle_jx._jvm.process.children:Children")
+register_host("pyspark.core.rdd", "cloudpickle_jx._jvm.spark_shuffles:patch")
+# Where it is before PySpark 4.
+register_host("pyspark.rdd", "cloudpickle_jx._jvm.spark_shuffles:patch")

@@ -3,6 +3,7 @@ import sys
 
 import jpype
 from jobs import caught, echo, is_pair, pair
+from pyspark.rdd import portable_hash
 from pyspark.sql import SparkSession, functions
 from support import J, start_jvm
 
@@ -37,6 +38,18 @@ with builder.getOrCreate() as session:
     sums = numbers.reduceByKey(Big.add).collect()
     assert sorted((key, total.intValue()) for key, total in sums) == [(0, 6), (1, 9)]
     assert all(type(key) is J("java.lang.Long") for key, _ in sums)
+
+    # An enum constant's hashCode differs between workers, so it must be placed as its name is.
+    days = list(J("java.time.DayOfWeek").values())
+    keys = [*days, *((day, 1) for day in days), *(J("java.util.ArrayList")([day]) for day in days)]
+    names = [str(day) for day in days]
+    twins = [*names, *((name, 1) for name in names)]
+    hashes = one.map(lambda _: [portable_hash(each) for each in (*keys[:14], *twins)]).collect()[0]
+    assert hashes[:14] == hashes[14:]
+    holders = [J("zoo.Plain$Box")(day) for day in days]
+    assert len(set(one.flatMap(lambda _: map(portable_hash, holders)).collect())) == 1
+    counts = spark.parallelize([(key, 1) for key in keys * 2], 2).reduceByKey(int.__add__).collectAsMap()
+    assert counts == dict.fromkeys(keys, 2)
 
     # Rows are read by Spark's own JVM, which knows only plain pickles.
     cube = functions.udf(lambda n: int(Big.valueOf(n).pow(3).intValue()), "int", useArrow=False)
