@@ -96,7 +96,7 @@ class _ByRecords:
     def __init__(self, direct: Any, reducers: dict[Any, Reducer]) -> None:
         self._table = _LocalTable()
         self._graph = _LocalGraph(self._table, reducers, pickle.HIGHEST_PROTOCOL)
-        self._graph.writer.shareWith(direct)
+        self._graph.writer.continueCopy(direct)
         self._table.writer = self._graph.writer
         self._reducers: dict[type, Reducer] = {}
         self._depth = 0

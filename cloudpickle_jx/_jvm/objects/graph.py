@@ -83,7 +83,7 @@ class JavaGraph:
                     self._wrapper_class = cls
                     simple = self.port.addAs(obj, cls)
             except jpype.JException as error:
-                raise self.explain(error) from None
+                raise self.refusal_for(error) from None
             self._root_count += 1
             if simple and not is_array and not obj.__dict__:
                 return self._next_of_run or self._reduce_simple()
@@ -112,9 +112,9 @@ class JavaGraph:
         try:
             return self.anchor, (table.CLASS, str(self.writer.mention(cls.class_)))
         except jpype.JException as error:
-            raise self.explain(error) from None
+            raise self.refusal_for(error) from None
 
-    def explain(self, error: Any) -> Exception:
+    def refusal_for(self, error: Any) -> Exception:
         if isinstance(error, jpype.JClass("java.lang.OutOfMemoryError")):
             return MemoryError(f"the JVM ran out of memory during the dump (raise -Xmx): {error}")
         if not isinstance(error, helper().Refusal):

@@ -175,7 +175,7 @@ public final class Classic {
   public static class Link implements Serializable {
     static final ThreadLocal<int[]> COUNT = ThreadLocal.withInitial(() -> new int[1]);
     Link next;
-    final Object[] lock;
+    public final Object[] lock;
     final List<Integer> staging = new ArrayList<>();
     transient int value;
 

@@ -147,7 +147,7 @@ def test_a_proxy_is_replaced_by_its_handler(clone):
     assert clone(holder)[0] == jdk_copy(holder)[0] == "instead"
 
 
-@pytest.mark.parametrize(("length", "shares_lock"), [(300, True), (30_000, False)])
+@pytest.mark.parametrize(("length", "shares_lock"), [(100, True), (20_000, True), (20_000, False)])
 def test_deep_hooks_keep_their_order_their_locks_and_their_thread_locals(clone, length, shares_lock):
     assert clone(classic("Link").chain(length, shares_lock)).countInOrder() == length
 
@@ -163,8 +163,9 @@ def test_hooks_that_share_a_lock_load_on_a_smaller_stack_than_wrote_them():
 
 
 def test_hooks_that_share_a_lock_past_the_end_of_the_stack_are_refused_and_do_not_hang():
-    with pytest.raises(jx.RefusedError, match="one lock.*-Xss"):
-        jx.dumps(classic("Link").chain(100_000, True))
+    chain = classic("Link").chain(100_000, True)
+    with pytest.raises(jx.RefusedError, match="one lock.*-Xss"), jpype.synchronized(chain.lock):
+        jx.dumps(chain)
 
 
 @pytest.mark.parametrize("length", [1, 10_000])

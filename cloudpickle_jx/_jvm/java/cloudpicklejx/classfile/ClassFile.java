@@ -59,7 +59,8 @@ public final class ClassFile {
   public static ClassFile find(String name, ClassLoader loader) {
     ClassLoader finder = loader == null ? ClassLoader.getPlatformClassLoader() : loader;
     try (InputStream in = finder.getResourceAsStream(name + ".class")) {
-      return in == null ? null : new ClassFile(new DataInputStream(new ByteArrayInputStream(in.readAllBytes())), loader);
+      return in == null ? null
+                        : new ClassFile(new DataInputStream(new ByteArrayInputStream(in.readAllBytes())), loader);
     } catch (IOException e) {
       return null;
     }

@@ -2,6 +2,8 @@ package cloudpicklejx.codec;
 
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -13,10 +15,13 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * new thread goes on, with the same thread-local values, while the old one waits.
  */
 public final class CallStack {
+  /** How deeply hooks may nest on any thread's stack. */
+  public static final int SHALLOW = 128;
   /** How many levels of hooks one successful {@link #probe} vouches for. */
   private static final int LEVELS = 24;
   private static final int PROBE_FRAMES = 2000;
-  private static final long STACK_BYTES = 64L << 20;
+  /** Address space only: memory is taken as the stack grows. */
+  private static final long STACK_BYTES = 512L << 20;
   private static final long POLL_MILLISECONDS = 200;
 
   /** The thread that asked for the dump or the load. */
@@ -63,7 +68,18 @@ public final class CallStack {
     return frames == 0 ? a : ((((((probe(frames - 1, b, c, d, e, f, g, a) * a + b) * c) + d) * e) + f) * g);
   }
 
-  /** Runs a level for which {@link #enter} found no room. */
+  /** If the caller holds one, a hook may want it, and so has to stay on this thread for as long as it can. */
+  public static boolean holdsNoMonitor() {
+    long[] self = {idOf(Thread.currentThread())};
+    return ManagementFactory.getThreadMXBean().getThreadInfo(self, true, false)[0].getLockedMonitors().length == 0;
+  }
+
+  @SuppressWarnings("deprecation") // Thread.threadId came with JDK 19.
+  private static long idOf(Thread thread) {
+    return thread.getId();
+  }
+
+  /** Runs a level for which {@link #enter} found no room, or is not expected to. */
   public void continueOnNewThread(Runnable level) {
     Thread here = Thread.currentThread();
     if (waiting == null) {
@@ -88,13 +104,19 @@ public final class CallStack {
 
   private void await(Thread successor) {
     boolean interrupted = false;
+    long lastWait = -1;
     while (successor.isAlive() && !isDeadlocked) {
       try {
         successor.join(POLL_MILLISECONDS);
       } catch (InterruptedException e) {
         interrupted = true;
       }
-      isDeadlocked |= successor.isAlive() && wantsOurLock(successor);
+      // Waiting threads take locks of the JVM's for a moment, so only a wait that lasts counts.
+      long wait = waitForOurLock(successor);
+      if (wait >= 0 && wait == lastWait) {
+        isDeadlocked = true;
+      }
+      lastWait = wait;
     }
     if (interrupted) {
       Thread.currentThread().interrupt();
@@ -104,20 +126,19 @@ public final class CallStack {
     }
   }
 
-  @SuppressWarnings("deprecation") // Thread.threadId came with JDK 19.
-  private boolean wantsOurLock(Thread successor) {
+  /** If the thread waits for a lock that an earlier one holds, how many waits it has had. Otherwise -1. */
+  private long waitForOurLock(Thread successor) {
     Thread.State state = successor.getState();
     if (state != Thread.State.BLOCKED && state != Thread.State.WAITING) {
-      return false;
+      return -1;
     }
-    java.lang.management.ThreadInfo info =
-        java.lang.management.ManagementFactory.getThreadMXBean().getThreadInfo(successor.getId());
+    ThreadInfo info = ManagementFactory.getThreadMXBean().getThreadInfo(idOf(successor));
     for (Thread each : waiting) {
-      if (info != null && info.getLockOwnerId() == each.getId()) {
-        return true;
+      if (info != null && info.getLockOwnerId() == idOf(each)) {
+        return info.getBlockedCount() + info.getWaitedCount();
       }
     }
-    return false;
+    return -1;
   }
 
   private static final class Successor extends Thread {

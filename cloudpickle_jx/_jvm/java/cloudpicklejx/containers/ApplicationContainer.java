@@ -50,7 +50,9 @@ public final class ApplicationContainer extends Suspect {
     return Contents.addAll((Collection<Object>) container, items) != null;
   }
 
-  /** Its own code has merged them, as it would under the JDK's streams. Only a Serializable class has agreed to that. */
+  /**
+   * Its own code has merged them, as it would under the JDK's streams. Only a Serializable class has agreed to that.
+   */
   @Override
   boolean buildWithEqualKeys() {
     return container instanceof Serializable;

@@ -38,7 +38,8 @@ public final class Containers {
       return storedLayer(type);
     }
     Fields fields = chosenFields(type);
-    return Set.class.isAssignableFrom(type) ? new SetLayer(type, fields) : new PlainLayer(type, Layer.Kind.CHOSEN_FIELDS, fields);
+    return Set.class.isAssignableFrom(type) ? new SetLayer(type, fields)
+                                            : new PlainLayer(type, Layer.Kind.CHOSEN_FIELDS, fields);
   }
 
   public static Fields chosenFields(Class<?> type) {

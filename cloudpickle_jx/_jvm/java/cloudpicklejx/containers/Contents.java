@@ -56,7 +56,8 @@ public final class Contents {
 
     /** Whether the order of its items follows from their hashes alone. */
     boolean isUnordered() {
-      return this != LINKED_HASH_MAP && this != LINKED_HASH_SET && this != SKIP_LIST_MAP && this != BLOCKING_HEAP && this != LIST_OF;
+      return this != LINKED_HASH_MAP && this != LINKED_HASH_SET && this != SKIP_LIST_MAP && this != BLOCKING_HEAP
+          && this != LIST_OF;
     }
   }
 

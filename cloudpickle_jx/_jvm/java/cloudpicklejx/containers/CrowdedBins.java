@@ -58,7 +58,9 @@ final class CrowdedBins {
     }
 
     static NodeClasses of(Contents.Shape shape) {
-      return shape == Contents.Shape.HASH_MAP ? HASHED : shape == Contents.Shape.CONCURRENT_HASH_MAP ? CONCURRENT : null;
+      return shape == Contents.Shape.HASH_MAP           ? HASHED
+          : shape == Contents.Shape.CONCURRENT_HASH_MAP ? CONCURRENT
+                                                        : null;
     }
 
     Class<?> nested(String name) {
@@ -89,7 +91,8 @@ final class CrowdedBins {
       for (Object node = first; node != null; node = classes.next.get(node)) {
         length++;
       }
-      if ((length >= CROWD || first != null && first.getClass() == classes.treeNode) && !crowded.add(classes, index, first, entries, items)) {
+      boolean isCrowded = length >= CROWD || first != null && first.getClass() == classes.treeNode;
+      if (isCrowded && !crowded.add(classes, index, first, entries, items)) {
         return null;
       }
       entries += length;
@@ -185,7 +188,8 @@ final class CrowdedBins {
       }
       table[bin.index] = headOf(bin, classes, contents.items);
     }
-    InstanceField.find(classes.map, classes == NodeClasses.HASHED ? "size" : "baseCount").setBits(map, contents.items.length / 2);
+    InstanceField.find(classes.map, classes == NodeClasses.HASHED ? "size" : "baseCount")
+        .setBits(map, contents.items.length / 2);
     return Contents.findsEveryKey(map) ? map : null;
   }
 

@@ -88,7 +88,8 @@ final class RebuiltLayer extends Layer {
       contents.capacity = capacity > 0 ? capacity : DEFAULT_CAPACITY;
       contents.crowded = CrowdedBins.of(container, shape, contents.items);
     }
-    contents.loadFactor = loadFactor == null ? contents.loadFactor : Float.intBitsToFloat((int) loadFactor.bits(container));
+    contents.loadFactor =
+        loadFactor == null ? contents.loadFactor : Float.intBitsToFloat((int) loadFactor.bits(container));
     contents.accessOrder = accessOrder != null && accessOrder.bits(container) != 0;
     contents.comparator = comparator == null ? null : (Comparator<Object>) comparator.get(container);
     return contents;

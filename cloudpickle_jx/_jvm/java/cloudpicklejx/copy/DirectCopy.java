@@ -126,10 +126,10 @@ public final class DirectCopy {
 
   /** Null for an object that is shared. */
   private Codec codecFor(Object object) {
-    Codec uniform = chooser.uniformCodec(object);
+    Codec uniform = chooser.treatments.uniformCodec(object);
     Codec codec;
     try {
-      codec = uniform != null ? uniform : chooser.codecFor(object);
+      codec = uniform != null ? uniform : chooser.treatments.codecFor(object);
     } catch (Refusal e) {
       // The writer will meet it again, and give its path.
       return ExternalCodec.INSTANCE;

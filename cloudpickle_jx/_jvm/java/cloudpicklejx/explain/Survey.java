@@ -56,8 +56,8 @@ public final class Survey {
     }
     findings.addAll(transients.findings());
     StaticsSurvey statics = new StaticsSurvey(writer.statics, classes, copied, constants);
-    statics.findSharedObjects((node, subject, reason) -> findings.add(new Finding("shared", node, subject, reason)));
-    statics.findStateLeftBehind(writer.classNames(), (node, subject, reason) ->
+    statics.findKnownTwins((node, subject, reason) -> findings.add(new Finding("shared", node, subject, reason)));
+    statics.findStateLeftBehind(writer.types.classNames, (node, subject, reason) ->
         findings.add(new Finding("static", node, subject, reason)));
     return findings.toArray(new Finding[0]);
   }

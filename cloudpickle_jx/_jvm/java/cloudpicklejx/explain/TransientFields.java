@@ -77,7 +77,7 @@ final class TransientFields {
   /** What cannot be copied stands in for itself, so that the hooks around it still run. */
   private Object[] copyOf(Object[] originals) {
     GraphWriter writer = new GraphWriter(classes, null, null);
-    writer.shareWith(new DirectCopy(classes, null, null));
+    writer.continueCopy(new DirectCopy(classes, null, null));
     writer.survey((node, refusal) -> {});
     writer.addRoot(originals);
     GraphReader reader = new GraphReader(classes);

@@ -44,7 +44,8 @@ public final class HashIteratorCodec extends Codec {
 
   /** Set.of and Map.of are shuffled anew in each JVM. */
   private static boolean isOverImmutable(Class<?> type) {
-    return Iterator.class.isAssignableFrom(type) && type.getName().matches("java.util.ImmutableCollections.(Set|Map).*");
+    return Iterator.class.isAssignableFrom(type)
+        && type.getName().matches("java.util.ImmutableCollections.(Set|Map).*");
   }
 
   @Override
@@ -95,7 +96,8 @@ public final class HashIteratorCodec extends Codec {
         fields.setBits(twin, "expectedModCount", HashTables.modCount(rest.map));
       }
     } else {
-      rest.yields = List.of("KeyIterator", "ValueIterator", "EntryIterator").indexOf(iterator.getClass().getSimpleName());
+      rest.yields =
+          List.of("KeyIterator", "ValueIterator", "EntryIterator").indexOf(iterator.getClass().getSimpleName());
       rest.failsFast = base != ConcurrentHashMap.class;
       twin = twinOf(iterator, Class.forName(base.getName() + "$KeyIterator"));
     }
@@ -133,7 +135,8 @@ public final class HashIteratorCodec extends Codec {
   private static Object twinOf(Object original, Class<?> type) {
     Object twin = Access.allocate(type);
     for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
-      for (InstanceField field : owner.isInstance(original) ? InstanceField.declaredBy(owner) : List.<InstanceField>of()) {
+      for (InstanceField field :
+          owner.isInstance(original) ? InstanceField.declaredBy(owner) : List.<InstanceField>of()) {
         field.copy(original, twin);
       }
     }

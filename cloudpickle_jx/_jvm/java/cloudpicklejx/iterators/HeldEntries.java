@@ -27,7 +27,8 @@ public final class HeldEntries {
   public static final String NAME = "#entries-of-map";
   public static final Codec TIE_CODEC = new TieCodec();
 
-  private static final List<Class<?>> BASES = List.of(LinkedHashMap.class, HashMap.class, TreeMap.class, Hashtable.class);
+  private static final List<Class<?>> BASES =
+      List.of(LinkedHashMap.class, HashMap.class, TreeMap.class, Hashtable.class);
 
   /** By a map's own entry: that map. */
   private final Map<Object, Object> maps = new IdentityHashMap<>();

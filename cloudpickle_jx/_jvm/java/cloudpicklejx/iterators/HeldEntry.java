@@ -3,7 +3,9 @@ package cloudpicklejx.iterators;
 import java.util.Map;
 import java.util.Objects;
 
-/** The copy of an entry that was taken out of a JDK map. If the map was copied too, it is a view of the copy's entry. */
+/**
+ * The copy of an entry that was taken out of a JDK map. If the map was copied too, it is a view of the copy's entry.
+ */
 final class HeldEntry implements Map.Entry<Object, Object> {
   Object key;
   Object value;

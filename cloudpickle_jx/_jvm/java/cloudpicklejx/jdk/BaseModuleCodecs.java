@@ -157,7 +157,8 @@ final class BaseModuleCodecs {
     Object name = NamedFields.of(direct.getClass()).get(direct, "member");
     Object kind = Access.declaredMethod(name.getClass(), "getReferenceKind").invoke(name);
     MethodType parameters = MethodType.methodType(void.class, Lookup.class, name.getClass(), byte.class);
-    MethodHandle reveal = Access.lookup().findConstructor(Class.forName("java.lang.invoke.InfoFromMemberName"), parameters);
+    MethodHandle reveal =
+        Access.lookup().findConstructor(Class.forName("java.lang.invoke.InfoFromMemberName"), parameters);
     MethodHandleInfo info = (MethodHandleInfo) reveal.invoke(Access.lookup(), name, kind);
     Member member = info.reflectAs(Member.class, Access.lookup());
     return parts(member, info.getReferenceKind(), handle.type(), handle.isVarargsCollector());

@@ -94,7 +94,8 @@ final class ImageCodecs {
   private static Object[] split(IndexColorModel model) {
     int[] colors = new int[model.getMapSize()];
     model.getRGBs(colors);
-    return parts(model.getPixelSize(), colors, model.getTransferType(), model.getValidPixels(), model.getTransparentPixel());
+    return parts(
+        model.getPixelSize(), colors, model.getTransferType(), model.getValidPixels(), model.getTransparentPixel());
   }
 
   private static ColorModel indexed(Parts parts) {

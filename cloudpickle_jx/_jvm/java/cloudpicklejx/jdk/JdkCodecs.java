@@ -78,7 +78,8 @@ public final class JdkCodecs {
     if (Buffer.class.isAssignableFrom(type)) {
       return BufferCodec.INSTANCE;
     }
-    if ((Iterator.class.isAssignableFrom(type) || List.class.isAssignableFrom(type)) && OrderedIteratorCodec.covers(type)) {
+    if ((Iterator.class.isAssignableFrom(type) || List.class.isAssignableFrom(type))
+        && OrderedIteratorCodec.covers(type)) {
       return new OrderedIteratorCodec(type);
     }
     if (type.getName().startsWith("java.util.TreeMap$") && type.getName().endsWith("EntrySetView")) {
@@ -153,7 +154,8 @@ public final class JdkCodecs {
         if (name.startsWith(ImageCodecs.PREFIX)) {
           return PartsCodec.named(ImageCodecs.ALL, name);
         }
-        return name.startsWith(BaseModuleCodecs.PREFIX) ? PartsCodec.named(BaseModuleCodecs.ALL, name) : NamedCodec.named(name);
+        return name.startsWith(BaseModuleCodecs.PREFIX) ? PartsCodec.named(BaseModuleCodecs.ALL, name)
+                                                        : NamedCodec.named(name);
     }
   }
 }

@@ -135,7 +135,9 @@ public final class NamedCodec extends Codec {
         ResourceBundle bundle = (ResourceBundle) object;
         try {
           boolean isNamed = bundle.getBaseBundleName() != null;
-          return isNamed && bundle(bundle.getBaseBundleName(), bundle.getLocale()).getClass() == bundle.getClass() ? BUNDLE : null;
+          return isNamed && bundle(bundle.getBaseBundleName(), bundle.getLocale()).getClass() == bundle.getClass()
+              ? BUNDLE
+              : null;
         } catch (MissingResourceException e) {
           return null;
         }

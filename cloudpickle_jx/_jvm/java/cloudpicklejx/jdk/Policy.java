@@ -150,7 +150,8 @@ public final class Policy {
   /** Whether all the fields that this class declares are copied, and its hooks are not run. */
   public static boolean ignoresContract(Class<?> owner) {
     return CONTRACTS_IGNORED.contains(owner.getName())
-        || !PACKAGES_IGNORED.isEmpty() && !Classes.isJdk(owner) && PACKAGES_IGNORED.stream().anyMatch(owner.getName()::startsWith);
+        || !PACKAGES_IGNORED.isEmpty() && !Classes.isJdk(owner)
+        && PACKAGES_IGNORED.stream().anyMatch(owner.getName()::startsWith);
   }
 
   public static void ignoreContract(Class<?> owner) {
@@ -244,7 +245,8 @@ public final class Policy {
   }
 
   static boolean isEntryInsideMap(Class<?> type) {
-    return Classes.isJdk(type) && !Serializable.class.isAssignableFrom(type) && isPartOfCollection(type) && !isPlainJdkClass(type);
+    return Classes.isJdk(type) && !Serializable.class.isAssignableFrom(type) && isPartOfCollection(type)
+        && !isPlainJdkClass(type);
   }
 
   private static boolean ownsThreads(Class<?> owner) {

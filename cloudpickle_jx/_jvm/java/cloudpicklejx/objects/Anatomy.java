@@ -80,7 +80,8 @@ public final class Anatomy {
           ignoresContracts && !Classes.isJdk(owner)
               || Policy.ignoresContract(owner)
               || owner != type && Externalizable.class.isAssignableFrom(owner);
-      if (ListenerStore.covers(owner) && isSerializable(type) && (isSerializable(owner) || owner == firstPlainSuperclass())) {
+      if (ListenerStore.covers(owner) && isSerializable(type)
+          && (isSerializable(owner) || owner == firstPlainSuperclass())) {
         layers.add(0, new ListenersLayer(owner));
       } else if (isSerializable(owner) && isIgnored) {
         layers.add(0, new PlainLayer(owner, Kind.CONTRACT_IGNORED));
@@ -94,7 +95,8 @@ public final class Anatomy {
         continue;
       } else if (!Classes.isJdk(owner) || Policy.isPlainJdkClass(owner)) {
         layers.add(0, new PlainLayer(owner, Kind.PLAIN));
-      } else if (isSerializable(type) && (isSerializable(jdkBase) || isExternal() || inheritedConstructor() != null && hasReadHooks())) {
+      } else if (isSerializable(type)
+          && (isSerializable(jdkBase) || isExternal() || inheritedConstructor() != null && hasReadHooks())) {
         // The class was designed to start from this one's constructor.
         constructor = inheritedConstructor();
         return;

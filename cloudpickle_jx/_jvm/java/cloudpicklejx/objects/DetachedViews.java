@@ -31,7 +31,8 @@ final class DetachedViews {
   private final Map<Object, Set<Object>> unwritten = new IdentityHashMap<>();
 
   static boolean mayBeView(Class<?> type) {
-    return !Classes.isJdk(type) && !Anatomy.isSerializable(type) && (isViewType(type) || Map.Entry.class.isAssignableFrom(type));
+    return !Classes.isJdk(type) && !Anatomy.isSerializable(type)
+        && (isViewType(type) || Map.Entry.class.isAssignableFrom(type));
   }
 
   private static boolean isViewType(Class<?> type) {

@@ -75,7 +75,7 @@ final class InheritedLayer extends Layer {
       }
       Object value = field.get(object);
       // The constructor has to make again what cannot be copied.
-      boolean isKept = value == null || !out.writer.refuses(value) && !showsDroppedState(object, value, 2);
+      boolean isKept = value == null || !out.writer.treatments.refuses(value) && !showsDroppedState(object, value, 2);
       out.data.writeCount(isKept ? 1 : 0);
       if (isKept) {
         out.writeReference(value);
@@ -169,8 +169,8 @@ final class InheritedLayer extends Layer {
     }
     boolean areTransientsLaidOutAnew = false;
     for (InstanceField field : InstanceField.allOf(owner)) {
-      areTransientsLaidOutAnew |=
-          field.width == 0 && !isStored(field) && Resemblance.isStructure(field.get(shell)) && beforeHooks.hasChanged(field);
+      areTransientsLaidOutAnew |= field.width == 0 && !isStored(field) && Resemblance.isStructure(field.get(shell))
+          && beforeHooks.hasChanged(field);
     }
     for (int i = 0; i < stored.size(); i++) {
       InstanceField field = stored.get(i);

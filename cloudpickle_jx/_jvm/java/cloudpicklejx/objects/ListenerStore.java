@@ -1,13 +1,12 @@
 package cloudpicklejx.objects;
 
+import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
-import java.beans.PropertyChangeListener;
-import java.beans.PropertyChangeListenerProxy;
-import java.beans.PropertyChangeSupport;
-import java.beans.VetoableChangeListener;
-import java.beans.VetoableChangeListenerProxy;
-import java.beans.VetoableChangeSupport;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodHandles.Lookup;
 import java.util.ArrayList;
+import java.util.EventListenerProxy;
 import java.util.List;
 import java.util.Set;
 import java.util.Vector;
@@ -17,7 +16,8 @@ abstract class ListenerStore {
   private static final String PROPERTIES = "java.beans.PropertyChangeSupport";
   private static final String VETOES = "java.beans.VetoableChangeSupport";
   private static final String OBSERVERS = "java.util.Observable";
-  private static final Set<String> OWNERS = Set.of(PROPERTIES, VETOES, OBSERVERS, "javax.swing.event.EventListenerList");
+  private static final Set<String> OWNERS =
+      Set.of(PROPERTIES, VETOES, OBSERVERS, "javax.swing.event.EventListenerList");
 
   static final class Registration {
     /** A property's name, the listener's interface, or null for all that happens. */
@@ -36,8 +36,7 @@ abstract class ListenerStore {
 
   static ListenerStore of(Class<?> owner) {
     switch (owner.getName()) {
-      case PROPERTIES: return new Properties();
-      case VETOES: return new Vetoes();
+      case PROPERTIES: case VETOES: return new Support(owner);
       case OBSERVERS: return new Observers(owner);
       default: return new Events(owner);
     }
@@ -99,55 +98,60 @@ abstract class ListenerStore {
     }
   }
 
-  private static final class Properties extends ListenerStore {
-    private final InstanceField map = InstanceField.find(PropertyChangeSupport.class, "map");
+  /** PropertyChangeSupport and VetoableChangeSupport, which differ only in their names. */
+  private static final class Support extends ListenerStore {
+    private final InstanceField map;
+    private final MethodHandle makeSupport;
+    private final MethodHandle makeProxy;
+    private final MethodHandle getListeners;
+    private final MethodHandle addListener;
+    private final MethodHandle getTopic;
+
+    Support(Class<?> owner) {
+      map = InstanceField.find(owner, "map");
+      try {
+        Class<?> listener = Class.forName(owner.getName().replace("Support", "Listener"));
+        Class<?> proxy = Class.forName(listener.getName() + "Proxy");
+        Lookup lookup = MethodHandles.publicLookup();
+        makeSupport = lookup.unreflectConstructor(owner.getConstructor(Object.class));
+        makeProxy = lookup.unreflectConstructor(proxy.getConstructor(String.class, listener));
+        getListeners = lookup.unreflect(owner.getMethod("get" + listener.getSimpleName() + "s"));
+        addListener = lookup.unreflect(owner.getMethod("add" + listener.getSimpleName(), listener));
+        getTopic = lookup.unreflect(proxy.getMethod("getPropertyName"));
+      } catch (ReflectiveOperationException e) {
+        throw Access.unchecked(e);
+      }
+    }
 
     @Override
     List<Registration> read(Object holder) {
-      PropertyChangeSupport twin = new PropertyChangeSupport(holder);
+      Object twin = call(makeSupport, holder);
       map.copy(holder, twin);
       List<Registration> found = new ArrayList<>();
-      for (PropertyChangeListener each : twin.getPropertyChangeListeners()) {
-        PropertyChangeListenerProxy named = each instanceof PropertyChangeListenerProxy ? (PropertyChangeListenerProxy) each : null;
-        found.add(named == null ? new Registration(null, each) : new Registration(named.getPropertyName(), named.getListener()));
+      for (Object each : (Object[]) call(getListeners, twin)) {
+        found.add(
+            getTopic.type().parameterType(0).isInstance(each)
+                ? new Registration(call(getTopic, each), ((EventListenerProxy<?>) each).getListener())
+                : new Registration(null, each));
       }
       return found;
     }
 
     @Override
     void write(Object holder, List<Registration> registrations) {
-      PropertyChangeSupport twin = new PropertyChangeSupport(holder);
+      Object twin = call(makeSupport, holder);
       for (Registration each : registrations) {
-        PropertyChangeListener listener = (PropertyChangeListener) each.listener;
-        twin.addPropertyChangeListener(each.topic == null ? listener : new PropertyChangeListenerProxy((String) each.topic, listener));
+        call(addListener, twin, each.topic == null ? each.listener : call(makeProxy, each.topic, each.listener));
       }
       map.copy(twin, holder);
     }
-  }
 
-  private static final class Vetoes extends ListenerStore {
-    private final InstanceField map = InstanceField.find(VetoableChangeSupport.class, "map");
-
-    @Override
-    List<Registration> read(Object holder) {
-      VetoableChangeSupport twin = new VetoableChangeSupport(holder);
-      map.copy(holder, twin);
-      List<Registration> found = new ArrayList<>();
-      for (VetoableChangeListener each : twin.getVetoableChangeListeners()) {
-        VetoableChangeListenerProxy named = each instanceof VetoableChangeListenerProxy ? (VetoableChangeListenerProxy) each : null;
-        found.add(named == null ? new Registration(null, each) : new Registration(named.getPropertyName(), named.getListener()));
+    private static Object call(MethodHandle method, Object... arguments) {
+      try {
+        return method.invokeWithArguments(arguments);
+      } catch (Throwable e) {
+        throw Access.unchecked(e);
       }
-      return found;
-    }
-
-    @Override
-    void write(Object holder, List<Registration> registrations) {
-      VetoableChangeSupport twin = new VetoableChangeSupport(holder);
-      for (Registration each : registrations) {
-        VetoableChangeListener listener = (VetoableChangeListener) each.listener;
-        twin.addVetoableChangeListener(each.topic == null ? listener : new VetoableChangeListenerProxy((String) each.topic, listener));
-      }
-      map.copy(twin, holder);
     }
   }
 }

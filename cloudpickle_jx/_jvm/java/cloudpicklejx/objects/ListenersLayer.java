@@ -111,7 +111,8 @@ final class ListenersLayer extends Layer {
       Function<Object, Object> likeness = round < 0 ? Identity::new : LIKENESSES.get(round);
       Map<Object, Deque<Registration>> candidates = new HashMap<>();
       for (Registration each : unplaced) {
-        candidates.computeIfAbsent(Arrays.asList(each.topic, likeness.apply(each.listener)), key -> new ArrayDeque<>()).add(each);
+        candidates.computeIfAbsent(Arrays.asList(each.topic, likeness.apply(each.listener)), key -> new ArrayDeque<>())
+            .add(each);
       }
       for (int i = 0; i < stored.length; i++) {
         if (placed[i] == null && (stored[i].listener != null) == (round < 0)) {

@@ -23,7 +23,8 @@ final class LoadingCode {
   private static final int INVOKEDYNAMIC = 186;
   private static final int ARRAYLENGTH = 190;
   /** Methods without arguments that change no collection and hand out no way to. */
-  private static final Set<String> QUESTIONS = Set.of("size", "isEmpty", "length", "toString", "hashCode", "toArray", "stream");
+  private static final Set<String> QUESTIONS =
+      Set.of("size", "isEmpty", "length", "toString", "hashCode", "toArray", "stream");
 
   private final Class<?> type;
   private final Set<String> visited = new HashSet<>();
@@ -44,13 +45,16 @@ final class LoadingCode {
         hooks.visit(layer.owner, "readObject(Ljava/io/ObjectInputStream;)V");
       }
     }
-    if (hasOwnData || anatomy.hasReadHooks() && (hooks.mayWriteSuperclass || !hooks.readsSuperclass && hasTransientSuperclassField(anatomy))) {
+    // A transient field may be a cache that the JDK's streams would empty, as the hook's author expects.
+    boolean mayRebuild = hooks.mayWriteSuperclass || !hooks.readsSuperclass && hasTransientSuperclassField(anatomy);
+    if (hasOwnData || anatomy.hasReadHooks() && mayRebuild) {
       return true;
     }
     // A constructor that calls an overridden method may be what sets up the subclass's transient fields.
     LoadingCode constructor = new LoadingCode(anatomy.type);
     constructor.visit(anatomy.firstPlainSuperclass(), "<init>()V");
-    return constructor.reachesSubclass && !hooks.readsSuperclass && hasTransientField(anatomy.type, anatomy.firstPlainSuperclass());
+    return constructor.reachesSubclass && !hooks.readsSuperclass
+        && hasTransientField(anatomy.type, anatomy.firstPlainSuperclass());
   }
 
   private static boolean hasTransientSuperclassField(Anatomy anatomy) {
@@ -71,7 +75,8 @@ final class LoadingCode {
 
   /** Follows the method that {@code from} declares or inherits. */
   private void visit(Class<?> from, String signature) {
-    for (Class<?> owner = from; owner != Object.class && visited.add(owner.getName() + signature); owner = owner.getSuperclass()) {
+    for (Class<?> owner = from; owner != Object.class && visited.add(owner.getName() + signature);
+        owner = owner.getSuperclass()) {
       ClassFile file = ClassFile.of(owner);
       if (file == null) {
         mayWriteSuperclass = true;
@@ -97,8 +102,8 @@ final class LoadingCode {
       } else if (opcode == GETFIELD || opcode == PUTFIELD) {
         InstanceField field = superclassField(file, code.getChar(at + 1));
         readsSuperclass |= field != null;
-        mayWriteSuperclass |=
-            field != null && (opcode == PUTFIELD || !Resemblance.holdsValues(field.type()) && !isQuestion(file, code, next));
+        mayWriteSuperclass |= field != null
+            && (opcode == PUTFIELD || !Resemblance.holdsValues(field.type()) && !isQuestion(file, code, next));
       } else if (opcode >= INVOKEVIRTUAL && opcode <= INVOKEINTERFACE) {
         visitCall(file, code.getChar(at + 1), opcode == INVOKEVIRTUAL || opcode == INVOKEINTERFACE);
       }
@@ -108,7 +113,8 @@ final class LoadingCode {
   private static boolean isQuestion(ClassFile file, ByteBuffer code, int at) {
     int opcode = code.get(at) & 0xFF;
     return opcode == ARRAYLENGTH
-        || (opcode == INVOKEVIRTUAL || opcode == INVOKEINTERFACE) && QUESTIONS.contains(file.nameOf(code.getChar(at + 1)));
+        || (opcode == INVOKEVIRTUAL || opcode == INVOKEINTERFACE)
+        && QUESTIONS.contains(file.nameOf(code.getChar(at + 1)));
   }
 
   private void visitCall(ClassFile file, int method, boolean isVirtual) {
@@ -116,9 +122,9 @@ final class LoadingCode {
     Class<?> owner = inHierarchy(file.ownerOf(method));
     if (owner == null) {
       // Other code could be handed the object itself.
-      mayWriteSuperclass |=
-          !file.ownerOf(method).startsWith("java/") || file.ownerOf(method).matches("java/(lang/reflect/.*|lang/invoke/.*|util/Collections)")
-              || signature.startsWith("registerValidation");
+      mayWriteSuperclass |= !file.ownerOf(method).startsWith("java/")
+          || file.ownerOf(method).matches("java/(lang/reflect/.*|lang/invoke/.*|util/Collections)")
+          || signature.startsWith("registerValidation");
     } else if (owner != Object.class) {
       visit(owner, signature);
       if (isVirtual) {

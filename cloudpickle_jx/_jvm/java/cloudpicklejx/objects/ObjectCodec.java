@@ -2,12 +2,10 @@ package cloudpicklejx.objects;
 
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Access;
-import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.Codecs;
 import cloudpicklejx.containers.ApplicationContainer;
-import cloudpicklejx.containers.ArrayBackedLayer;
 import cloudpicklejx.containers.SetMarkers;
 import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.io.Input;
@@ -20,11 +18,9 @@ import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.ConcurrentModificationException;
-import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** Ordinary objects, layer by layer. */
 public final class ObjectCodec extends Codec {
@@ -43,13 +39,11 @@ public final class ObjectCodec extends Codec {
   private final Anatomy anatomy;
   private final Layer[] layers;
   private final InheritedLayer inherited;
-  private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
-  private final boolean isHooked;
-  /** Whether any Serializable class but the topmost has a hook for reading. */
-  private final boolean hasSubclassHook;
+  private final Traits traits;
   private final boolean needsFinish;
   private final boolean mayBeView;
-  /** Whether it is a Map or a Set whose table is the application's own work. */
+  /** Whether a copy needs more than the fields. */
+  private final boolean runsCode;
   private final boolean hashesByItself;
   /** The fields of plain superclasses that a constructor could make again, should they be refused. */
   private final List<InstanceField> remakeable = new ArrayList<>();
@@ -59,57 +53,23 @@ public final class ObjectCodec extends Codec {
     super(anatomy.type);
     this.anatomy = anatomy;
     layers = anatomy.layers.toArray(new Layer[0]);
-    boolean isApplication = !Classes.isJdk(type);
-    boolean finishes = false;
-    boolean hooks = false;
-    boolean leads = false;
-    boolean subclassHooks = false;
-    boolean isSubclass = false;
-    boolean hasJdkContainer = false;
+    traits = new Traits(anatomy);
     InheritedLayer inheritedLayer = null;
     for (Layer layer : layers) {
-      boolean isHook = layer.needsFinish() && layer.kind != Kind.CONTAINER;
-      finishes |= layer.needsFinish();
-      hooks |= isHook;
-      subclassHooks |= isSubclass && isHook && layer.kind == Kind.SERIAL;
-      isSubclass |= layer.kind != Kind.PLAIN;
-      leads |= isHook && (!isInBaseModule(layer.owner) || layer.kind == Kind.LISTENERS);
-      set(Trait.PUTS_OFF, layer.kind == Kind.LISTENERS);
-      hasJdkContainer |= Classes.isJdk(layer.owner) && (layer.needsFinish() || layer.kind == Kind.CHOSEN_FIELDS);
       inheritedLayer = layer instanceof InheritedLayer ? (InheritedLayer) layer : inheritedLayer;
-      set(Trait.SEQUENCE, layer instanceof ArrayBackedLayer);
-      set(Trait.GROWS, layer.needsFinish() && isInBaseModule(layer.owner) && layer.kind != Kind.LISTENERS);
-      set(Trait.LANDS_LAST, layer.kind == Kind.SERIAL && !isInBaseModule(type));
     }
     inherited = inheritedLayer;
-    isHooked = hooks;
     mayBeView = DetachedViews.mayBeView(type);
-    hasSubclassHook = subclassHooks;
-    hashesByItself = isApplication && !hasJdkContainer && (Map.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type));
-    needsFinish = finishes || resolves() || hashesByItself;
-    set(Trait.HOOKED, hooks);
-    set(Trait.LEADS, leads);
-    set(Trait.CONSTRUCTS, isApplication && anatomy.constructor != null);
-    set(Trait.RUNS_APPLICATION_CODE, leads || isApplication && (resolves() || anatomy.constructor != null));
-    set(Trait.KEY_BY_VALUE, isApplication && anatomy.comparesByValue());
-    set(Trait.SUPERSEDES, inherited != null && inherited.hasObjects());
+    hashesByItself = traits.hashesByItself();
+    needsFinish = traits.hasLayerToFinish || resolves() || hashesByItself;
+    runsCode = has(Trait.HOOKED) || hashesByItself || resolves() || anatomy.writeReplace != null
+        || anatomy.constructor != null;
     for (int i = 0; i < layers.length && layers[i].kind == Kind.PLAIN && anatomy.canStartFromConstructor(); i++) {
       for (InstanceField field : ((PlainLayer) layers[i]).fields.all) {
         if (field.isBound() && !Resemblance.holdsValues(field.type())) {
           remakeable.add(field);
         }
       }
-    }
-  }
-
-  /** The hooks of java.base ask only that their children are finished. Swing's, like an application's, depend on the order. */
-  private static boolean isInBaseModule(Class<?> type) {
-    return type.getModule() == Object.class.getModule();
-  }
-
-  private void set(Trait trait, boolean applies) {
-    if (applies) {
-      traits.add(trait);
     }
   }
 
@@ -120,7 +80,7 @@ public final class ObjectCodec extends Codec {
 
   @Override
   public boolean has(Trait trait) {
-    return traits.contains(trait);
+    return traits.has(trait);
   }
 
   @Override
@@ -149,7 +109,7 @@ public final class ObjectCodec extends Codec {
     for (InstanceField field : remakeable) {
       Object value = field.get(object);
       // One level only: the value's own choice must not come back here.
-      if (value != null && !(Codecs.of(value.getClass()) instanceof ObjectCodec) && writer.refuses(value)) {
+      if (value != null && !(Codecs.of(value.getClass()) instanceof ObjectCodec) && writer.treatments.refuses(value)) {
         return fromConstructor();
       }
     }
@@ -218,7 +178,8 @@ public final class ObjectCodec extends Codec {
     @Override
     public void run(RecordWriter out) throws Throwable {
       if (layers[written].modifications(object) != modifications) {
-        throw new Refusal("it was changed while its elements were being written", new ConcurrentModificationException());
+        Throwable asInTheJdk = new ConcurrentModificationException();
+        throw new Refusal("it was changed while its elements were being written", asInTheJdk);
       }
       writeFrom(written + 1, object, out);
     }
@@ -245,7 +206,7 @@ public final class ObjectCodec extends Codec {
     Snapshot beforeHooks = inherited == null ? null : new Snapshot(shell, inherited.owner);
     RecordReader inheritedAt = null;
     // A subclass's fields land after its superclass's hook, and over what that has put there.
-    boolean lands = isHooked || !in.isFilled();
+    boolean lands = has(Trait.HOOKED) || !in.isFilled();
     Map<Layer, RecordReader> landingLast = lands ? new LinkedHashMap<>(4) : Map.of();
     for (Layer layer : layers) {
       inheritedAt = layer == inherited ? in.copy() : inheritedAt;
@@ -254,7 +215,7 @@ public final class ObjectCodec extends Codec {
       } else if (layer.kind != Kind.SERIAL) {
         layer.fill(shell, in.copy());
         layer.finish(shell, in);
-      } else if (hasSubclassHook) {
+      } else if (traits.hasSubclassHook) {
         ((SerialLayer) layer).land(shell, in);
       } else {
         // Unless a later hook may need them, the JDK sets no field until it has read them all.
@@ -279,7 +240,6 @@ public final class ObjectCodec extends Codec {
 
   @Override
   public Object copyShell(Object object, DirectCopy copier) {
-    boolean runsCode = isHooked || hashesByItself || resolves() || anatomy.writeReplace != null || anatomy.constructor != null;
     return runsCode ? null : Access.allocate(type);
   }
 

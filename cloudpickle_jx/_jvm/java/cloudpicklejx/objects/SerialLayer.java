@@ -123,6 +123,12 @@ final class SerialLayer extends Layer {
       return;
     }
     HookOutput stream = out.hookOutput();
+    if (Classes.isJdk(owner) || !out.runIfDeep(object, moved -> runWriteHook(object, stream))) {
+      runWriteHook(object, stream);
+    }
+  }
+
+  private void runWriteHook(Object object, HookOutput stream) throws Throwable {
     stream.begin(this, object);
     try {
       if (form == Form.EXTERNAL) {
@@ -169,9 +175,10 @@ final class SerialLayer extends Layer {
     RecordReader inside = in.enterTokens();
     int token = (int) inside.readBits(1);
     // With no hook to read it, whatever was written ahead of the fields is passed over.
-    for (; !hasReadHook() && (token == HookOutput.BYTES || token == HookOutput.OBJECT); token = (int) inside.readBits(1)) {
+    while (!hasReadHook() && (token == HookOutput.BYTES || token == HookOutput.OBJECT)) {
       inside.skip(token == HookOutput.BYTES ? inside.readBits(4) : 0);
       inside.skipReferences(token == HookOutput.OBJECT ? 1 : 0);
+      token = (int) inside.readBits(1);
     }
     if (token == HookOutput.DEFAULT_FIELDS || token == HookOutput.PUT_FIELDS && !hasReadHook()) {
       fields.fill(shell, inside);

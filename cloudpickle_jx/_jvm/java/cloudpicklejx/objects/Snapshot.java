@@ -82,7 +82,8 @@ final class Snapshot {
     Deque<Object> queue = new ArrayDeque<>(List.of(start));
     while (!queue.isEmpty() && reached.size() < WATCHED && !reached.contains(goal)) {
       Object each = queue.remove();
-      boolean isOutside = each == barrier || each instanceof Class || each instanceof ClassLoader || each instanceof Thread;
+      boolean isOutside =
+          each == barrier || each instanceof Class || each instanceof ClassLoader || each instanceof Thread;
       if (isOutside || Resemblance.isValue(each) || !reached.add(each)) {
         continue;
       }

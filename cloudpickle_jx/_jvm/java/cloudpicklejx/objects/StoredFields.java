@@ -51,7 +51,8 @@ final class StoredFields extends ObjectInputStream.GetField {
     if (layer.declared.indexOf(field.name) >= 0) {
       return local.getField(field.name);
     }
-    for (Class<?> primitive : List.of(boolean.class, byte.class, char.class, short.class, int.class, long.class, float.class, double.class)) {
+    for (Class<?> primitive :
+        List.of(boolean.class, byte.class, char.class, short.class, int.class, long.class, float.class, double.class)) {
       if (primitive.getName().equals(field.typeName)) {
         return new ObjectStreamField(field.name, primitive);
       }

@@ -113,7 +113,8 @@ final class StoredLayout {
     }
     Fields declared = new Fields(InstanceField.declaredBy(layer.owner));
     if (layer.kind == Kind.CHOSEN_FIELDS) {
-      return new PlainLayer(layer.owner, layer.kind, Containers.chosenFields(layer.owner).adapt(layer.owner, layer.fields, true, false));
+      return new PlainLayer(
+          layer.owner, layer.kind, Containers.chosenFields(layer.owner).adapt(layer.owner, layer.fields, true, false));
     }
     return new PlainLayer(layer.owner, layer.kind, declared.adapt(layer.owner, layer.fields, true, false));
   }
@@ -133,13 +134,15 @@ final class StoredLayout {
         inherited = layer;
       } else {
         anatomy.layers.add(layer.kind == Kind.SERIAL ? serial(layer) : exactly(layer));
-        hasTokens |= layer.kind == Kind.SERIAL && layer.form != SerialLayer.Form.FIELDS && !layer.ownerName.startsWith("java");
+        hasTokens |=
+            layer.kind == Kind.SERIAL && layer.form != SerialLayer.Form.FIELDS && !layer.ownerName.startsWith("java");
       }
     }
     if (!anatomy.isExternal()) {
       addNoDataLayers();
     }
-    Constructor<?> constructor = anatomy.isExternal() ? Anatomy.externalConstructor(type) : anatomy.inheritedConstructor();
+    Constructor<?> constructor =
+        anatomy.isExternal() ? Anatomy.externalConstructor(type) : anatomy.inheritedConstructor();
     boolean hasPlainApplicationClass = !Classes.isJdk(anatomy.firstPlainSuperclass());
     if (constructor != null && (inherited != null || !isPlainUnchanged || hasTokens && hasPlainApplicationClass)) {
       anatomy.constructor = constructor;

@@ -8,8 +8,6 @@ import cloudpicklejx.containers.Suspects;
 import cloudpicklejx.read.Node.State;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 
 /**
  * Finishes the objects that could not be finished as they were parsed: those in a cycle, those with
@@ -21,12 +19,11 @@ import java.util.Set;
  */
 final class Assembler {
   private static final int NO_CYCLE = Integer.MAX_VALUE;
-  /** How deeply hooks may nest on any thread's stack. */
-  private static final int SHALLOW = 128;
 
   final Validations validations = new Validations();
   final CallStack calls = new CallStack();
   final Waiting waiting = new Waiting();
+  final Repairs repairs;
   private final GraphReader reader;
   private final LoadedGraph graph;
   private final List<Node> stack = new ArrayList<>();
@@ -34,18 +31,14 @@ final class Assembler {
   private int cycleStart = NO_CYCLE;
   /** How many nodes are being finished ahead of their turn. */
   private int hurries;
-  /** Containers to check at the end of the cycle, of the Java objects, and of the whole load. */
-  private final Suspects inCycle = new Suspects();
-  private final Suspects onPython = new Suspects();
-  final Suspects atEnd = new Suspects();
   /** Finished nodes that have left some of their children for the end of the walk, and what is to be done then. */
   private final List<Node> putOff = new ArrayList<>();
   private final List<Runnable> afterWalk = new ArrayList<>();
-  private final List<Runnable> afterContainers = new ArrayList<>();
 
   Assembler(GraphReader reader, LoadedGraph graph) {
     this.reader = reader;
     this.graph = graph;
+    repairs = new Repairs(graph);
   }
 
   /** Takes a batch's open nodes, in the order of their numbers, which start at {@code first}. */
@@ -61,14 +54,14 @@ final class Assembler {
       }
     }
     for (Node node : batch) {
-      node.isHeldBack =
-          node.startsCycle && reader.hasApplicationCode() && (node.codec.has(Trait.LANDS_LAST) || node.codec.has(Trait.GROWS));
+      boolean mayBeSeenByHook = node.startsCycle && reader.hasApplicationCode();
+      node.isHeldBack = mayBeSeenByHook && (node.codec.has(Trait.LANDS_LAST) || node.codec.has(Trait.GROWS));
       if (node.isCreated && !node.isHeldBack && !(reader.keepsJdkOrder() && node.codec.has(Trait.HOOKED))) {
         fill(node);
       }
       needsWalk |= !node.isFilled;
     }
-    if (batch.size() > SHALLOW) {
+    if (batch.size() > CallStack.SHALLOW) {
       measureHookDepths(batch);
     }
     waiting.add(batch, first, graph);
@@ -143,7 +136,7 @@ final class Assembler {
       openToPython(node);
       endWalk();
       node.isGivenToPython = node.state != State.DONE;
-    } else if (!afterContainers.isEmpty() && !waiting.isAnyWaiting() && stack.isEmpty()) {
+    } else if (!repairs.afterwards.isEmpty() && !waiting.isAnyWaiting() && stack.isEmpty()) {
       endWalk();
     }
     return graph.object(number);
@@ -197,22 +190,19 @@ final class Assembler {
     afterWalk.forEach(Runnable::run);
     putOff.clear();
     afterWalk.clear();
-    onPython.settle(atEnd);
+    repairs.atEndOfWalk.settle(repairs.atEndOfLoad);
     if (!waiting.isAnyWaiting()) {
       runLastActions();
     }
   }
 
   void settle() {
-    atEnd.settle(null);
+    repairs.atEndOfLoad.settle(null);
     runLastActions();
   }
 
   private void runLastActions() {
-    for (int i = 0; i < afterContainers.size(); i++) {
-      afterContainers.get(i).run();
-    }
-    afterContainers.clear();
+    repairs.runAfterwards();
     validations.run();
   }
 
@@ -224,7 +214,7 @@ final class Assembler {
     if (root == null || root.state != State.UNSEEN) {
       return;
     }
-    if (stack.isEmpty() && root.hookDepth > SHALLOW) {
+    if (stack.isEmpty() && root.hookDepth > CallStack.SHALLOW && CallStack.holdsNoMonitor()) {
       // Hooks that share a lock cannot change threads half-way, so they start on a large stack.
       calls.continueOnNewThread(() -> walk(root));
     } else {
@@ -254,7 +244,7 @@ final class Assembler {
       if (top == cycleStart) {
         cycleStart = NO_CYCLE;
         // Keys may also hash on Python objects, which can finish later still.
-        inCycle.settle(waiting.hasExternals() ? onPython : null);
+        repairs.atEndOfCycle.settle(waiting.hasExternals() ? repairs.atEndOfWalk : null);
       }
     }
   }
@@ -412,12 +402,12 @@ final class Assembler {
       return;
     }
     suspect.buildForNow();
-    (cycleStart != NO_CYCLE ? inCycle : onPython).add(node.number, suspect);
+    (cycleStart != NO_CYCLE ? repairs.atEndOfCycle : repairs.atEndOfWalk).add(node.number, suspect);
   }
 
   void afterAll(Node node, Runnable action) {
     if (node != null) {
-      afterContainers.add(action);
+      repairs.afterwards.add(action);
     } else {
       action.run();
     }
@@ -425,31 +415,14 @@ final class Assembler {
 
   void afterContainers(Node node, Runnable action) {
     if (mayChange(node)) {
-      afterContainers.add(action);
+      repairs.afterwards.add(action);
     } else {
       action.run();
     }
   }
 
-  /** Gives a container, or those that a set or a wrapper holds, another try before the hook of {@code user} looks. */
+  /** The hook of {@code user} is about to look into a container. */
   void repair(int number, Node user) {
-    repair(number, user, 2);
-  }
-
-  private void repair(int number, Node user, int wrappers) {
-    Node node = inCycle.isEmpty() ? null : graph.node(number);
-    if (node == null) {
-      return;
-    }
-    Suspect suspect = inCycle.get(number);
-    if (suspect != null && (!suspect.isBuilt() || user.stackPosition == cycleStart)) {
-      suspect.repair();
-    }
-    Object object = graph.object(number);
-    if (suspect == null && wrappers > 0 && node.references.length <= 4 && (object instanceof Set || object instanceof Map)) {
-      for (int wrapped : node.references) {
-        repair(wrapped, user, wrappers - 1);
-      }
-    }
+    repairs.beforeHook(number, user.stackPosition == cycleStart);
   }
 }

@@ -13,8 +13,8 @@ import cloudpicklejx.io.Output;
 import cloudpicklejx.objects.HookInput;
 import cloudpicklejx.statics.StaticsReader;
 import cloudpicklejx.write.GraphWriter;
+import cloudpicklejx.write.KnownTwins;
 import cloudpicklejx.write.Records;
-import cloudpicklejx.write.SharedObjects;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -102,8 +102,8 @@ public final class GraphReader {
   /** Takes what a writer in this process has written since the last call. */
   public void addFrom(GraphWriter writer) {
     int first = graph.size();
-    if (writer.shared() != null) {
-      for (SharedObjects.Entry each : writer.shared().take()) {
+    if (writer.knownTwins() != null) {
+      for (KnownTwins.Entry each : writer.knownTwins().take()) {
         graph.addFinished(each.node, each.object, each.isValue);
       }
     }
@@ -250,12 +250,12 @@ public final class GraphReader {
 
   /** How many containers wait for {@link #settle}, because their keys may call Python. */
   public int suspectCount() {
-    return assembler.atEnd.size();
+    return assembler.repairs.atEndOfLoad.size();
   }
 
   /** Gives those from this position on another try. */
   public void repairSuspects(int first) {
-    assembler.atEnd.repairFrom(first);
+    assembler.repairs.atEndOfLoad.repairFrom(first);
   }
 
   /** Every Python object is complete now, so those that are keys hash as they finally will. */

@@ -245,7 +245,9 @@ final class Candidates {
     }
   }
 
-  /** Of several fields with one object, the one nearest to its class most likely defines it, and the others borrow it. */
+  /**
+   * Of several fields with one object, the one nearest to its class most likely defines it, and the others borrow it.
+   */
   private int preferred(StaticField left, StaticField right) {
     int order = Integer.compare(distance(left), distance(right));
     return order != 0 ? order : left.owner.getName().compareTo(right.owner.getName());

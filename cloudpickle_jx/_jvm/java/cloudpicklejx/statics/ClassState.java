@@ -54,7 +54,9 @@ final class ClassState {
     final List<StaticField> others = new ArrayList<>();
     /** The fields of constants that have numbers, enums, counters or generators, with those. */
     final Map<StaticField, InstanceField[]> tunable = new LinkedHashMap<>();
-    /** Arrays and collections. Each is a lookup table or a cache, and only comparing it with the loader's tells which. */
+    /**
+     * Arrays and collections. Each is a lookup table or a cache, and only comparing it with the loader's tells which.
+     */
     final List<StaticField> containers = new ArrayList<>();
     /** The rest, any of which may hold a cache or a handle. */
     final List<StaticField> references = new ArrayList<>();

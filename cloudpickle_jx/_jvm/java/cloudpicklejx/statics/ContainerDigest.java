@@ -90,7 +90,8 @@ final class ContainerDigest {
     }
     double number = items instanceof double[] ? ((double[]) items)[index] : Array.getDouble(items, index);
     // Math's functions may differ in the last place between JVMs.
-    return items instanceof byte[] || items instanceof char[] ? number == 0 ? 0 : 1 : Float.floatToIntBits((float) number);
+    return items instanceof byte[] || items instanceof char[] ? number == 0 ? 0 : 1
+                                                              : Float.floatToIntBits((float) number);
   }
 
   private static boolean isContainer(Object held) {

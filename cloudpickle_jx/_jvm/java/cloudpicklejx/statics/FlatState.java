@@ -41,8 +41,8 @@ final class FlatState {
   private static final int WORDS = 12;
 
   /** The classes of numbers that {@link #parse} knows. */
-  private static final Set<Class<?>> NUMBERS =
-      Set.of(Byte.class, Short.class, Integer.class, Long.class, Float.class, Double.class, BigInteger.class, BigDecimal.class);
+  private static final Set<Class<?>> NUMBERS = Set.of(Byte.class, Short.class, Integer.class, Long.class, Float.class,
+      Double.class, BigInteger.class, BigDecimal.class);
 
   private static final ClassValue<InstanceField[]> STATE_FIELDS =
       new ClassValue<>() {

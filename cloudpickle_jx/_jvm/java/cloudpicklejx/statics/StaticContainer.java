@@ -41,7 +41,8 @@ final class StaticContainer {
           List<Class<?>> types = new ArrayList<>();
           try {
             for (Field field : Classes.isJdk(owner) ? new Field[0] : owner.getDeclaredFields()) {
-              for (Class<?> type : Modifier.isStatic(field.getModifiers()) ? List.<Class<?>>of() : elementTypesOf(field)) {
+              for (Class<?> type :
+                  Modifier.isStatic(field.getModifiers()) ? List.<Class<?>>of() : elementTypesOf(field)) {
                 if (!Classes.isJdk(type) && !type.isEnum()) {
                   types.add(type);
                 }
@@ -71,7 +72,9 @@ final class StaticContainer {
     final Step outer;
     /** The position in an array or a list; otherwise -1. */
     final int index;
-    /** The key that leads to a map's value, or an {@link InstanceField}. Null for a set's element and for a map's key. */
+    /**
+     * The key that leads to a map's value, or an {@link InstanceField}. Null for a set's element and for a map's key.
+     */
     final Object key;
 
     Step(Step outer, int index, Object key) {
@@ -116,18 +119,9 @@ final class StaticContainer {
 
   /** An array's or a collection's elements. For a map, each key and then its value. */
   static Object[] itemsOf(Object container) {
-    if (container instanceof Object[]) {
-      return ((Object[]) container).clone();
-    }
-    if (container instanceof Collection) {
-      return ((Collection<?>) container).toArray();
-    }
-    List<Object> items = new ArrayList<>();
-    for (Map.Entry<?, ?> entry : ((Map<?, ?>) container).entrySet()) {
-      items.add(entry.getKey());
-      items.add(entry.getValue());
-    }
-    return items.toArray();
+    return container instanceof Object[]
+        ? ((Object[]) container).clone()
+        : cloudpicklejx.containers.Contents.itemsOf(container);
   }
 
   static int sizeOf(Object container) {
@@ -234,7 +228,8 @@ final class StaticContainer {
         byHash = made;
       }
       List<Object> others = byHash.getOrDefault(Likeness.hash(element), List.of());
-      return others.size() > COMPARED || others.stream().anyMatch(each -> each != element && Likeness.areAlike(each, element));
+      return others.size() > COMPARED
+          || others.stream().anyMatch(each -> each != element && Likeness.areAlike(each, element));
     }
 
     boolean isCurrent(Object now) {

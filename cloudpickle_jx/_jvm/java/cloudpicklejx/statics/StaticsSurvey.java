@@ -43,7 +43,7 @@ public final class StaticsSurvey {
   }
 
   /** The copied objects that a static field holds, itself or within a few steps. */
-  public void findSharedObjects(Report report) {
+  public void findKnownTwins(Report report) {
     List<StaticField> fields = Holdings.allFields();
     fields.sort(Comparator.comparing(StaticField::toString));
     Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());

@@ -111,7 +111,8 @@ public final class Digest implements RecordSink {
     label.writeCount(frame.isReplacement ? 2 : 1);
     label.write(typeDigests.get(frame.type), 0, 16);
     label.write(record.data.buffer(), frame.firstByte, size);
-    Entry entry = add(frame.node, label, Arrays.copyOfRange(record.references, frame.firstReference, record.referenceCount));
+    Entry entry =
+        add(frame.node, label, Arrays.copyOfRange(record.references, frame.firstReference, record.referenceCount));
     entry.isValue = writer.nodes.codec(frame.node).isValue() && entry.references.length == 0;
     if (frame.unorderedStride != 0) {
       hasUnordered = true;

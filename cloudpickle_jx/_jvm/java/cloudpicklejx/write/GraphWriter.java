@@ -4,46 +4,35 @@ import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.codec.Codecs;
 import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.iterators.HeldEntries;
-import cloudpicklejx.jdk.RefusedCodec;
 import cloudpicklejx.objects.Anatomy;
 import cloudpicklejx.objects.ObjectCodec;
 import cloudpicklejx.statics.Statics;
 import cloudpicklejx.statics.StaticsWriter;
 import java.io.Serializable;
-import java.nio.charset.StandardCharsets;
-import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.function.BiConsumer;
 
-/** Numbers the Java objects of one dump, and picks the codec of each. {@link RecordWriter} does the walk. */
+/** Numbers the Java objects of one dump, and decides what is written for each. {@link RecordWriter} does the walk. */
 public final class GraphWriter {
   public final Externals externals;
   public final Nodes nodes = new Nodes();
   public final StaticsWriter statics;
+  public final Treatments treatments = new Treatments(this);
+  public final Types types;
   final RecordSink sink;
   /** Strings run no code and refer to nothing, so they need not wait for their turn. */
   final boolean writesStringsAtOnce;
   private final Classes classes;
-  private final RecordWriter record = new RecordWriter(this);
+  final RecordWriter record = new RecordWriter(this);
   private final IntList roots = new IntList();
   private int rootsTaken;
-  private final Set<String> classNames = new HashSet<>();
-  /** In UTF-8, separated by spaces: those that Python has not fetched yet. */
-  final Output newClassNames = new Output(0);
-  private final Map<Class<?>, Treatment> treatments = new IdentityHashMap<>(8);
-  private final Map<Codec, Integer> types = new IdentityHashMap<>(8);
-  private Treatment lastTreatment = new Treatment(null, null, false);
   /** Null unless the records are for a reader in this JVM. */
-  private SharedObjects shared;
+  private KnownTwins twins;
   /** Null until an entry of a map is met. */
   private HeldEntries heldEntries;
   /** Null unless refusals are reported and the walk goes on. */
@@ -51,21 +40,6 @@ public final class GraphWriter {
   private boolean isTentative;
   /** Set once: a hook that swallows a refusal must not leave a hole in the stream. */
   private Refusal refusal;
-
-  /** What this dump has found out about one class. */
-  private static final class Treatment {
-    final Class<?> type;
-    final Codec codec;
-    final boolean mayBeConstant;
-    /** The number of the type that all objects of the class but its constants are written as, or 0 if each needs a look. */
-    int uniformType;
-
-    Treatment(Class<?> type, Codec codec, boolean mayBeConstant) {
-      this.type = type;
-      this.codec = codec;
-      this.mayBeConstant = mayBeConstant;
-    }
-  }
 
   /**
    * @param history null for a Pickler's first dump
@@ -83,18 +57,19 @@ public final class GraphWriter {
     this.classes = classes;
     this.externals = externals;
     this.sink = sink;
+    types = new Types(classes, this);
     statics = new StaticsWriter(this::canWrite, sink instanceof Digest);
     writesStringsAtOnce = externals.leavesStrings();
   }
 
-  /** For a copy within this JVM: what {@code copier} shares or has copied already is not written. */
-  public void shareWith(DirectCopy copier) {
-    shared = new SharedObjects(copier);
+  /** Goes on with a copy within this JVM. What {@code copier} shares, or has copied already, is not written. */
+  public void continueCopy(DirectCopy copier) {
+    twins = new KnownTwins(copier);
     statics.stayInThisJvm();
   }
 
-  public SharedObjects shared() {
-    return shared;
+  public KnownTwins knownTwins() {
+    return twins;
   }
 
   /** From now on what needs a hook or Python is refused, so that a failure has no effect. */
@@ -119,8 +94,7 @@ public final class GraphWriter {
     if (rootsTaken > 0 && rootsTaken == roots.size()) {
       // Another library's pickler keeps one writer for all its dumps, and the program may have run since the last.
       statics.lookAgain();
-      treatments.clear();
-      lastTreatment = new Treatment(null, null, false);
+      treatments.forget();
     }
     int node = record.writeRoot(root);
     roots.add(node);
@@ -138,7 +112,7 @@ public final class GraphWriter {
 
   public HeldEntries heldEntries() {
     if (heldEntries == null) {
-      heldEntries = new HeldEntries(shared != null ? shared.copiedDirectly() : externals.writtenEarlier());
+      heldEntries = new HeldEntries(twins != null ? twins.copiedDirectly() : externals.writtenEarlier());
     }
     return heldEntries;
   }
@@ -155,7 +129,7 @@ public final class GraphWriter {
     if (node != 0) {
       return node;
     }
-    if (shared != null || statics.stringCodec(text) != null) {
+    if (twins != null || statics.stringCodec(text) != null) {
       return visitOddString(text);
     }
     node = nodes.add(text, 0, 0);
@@ -165,11 +139,11 @@ public final class GraphWriter {
   }
 
   private int visitOddString(String text) {
-    if (shared != null) {
+    if (twins != null) {
       return addString(text, true);
     }
     Codec constant = statics.stringCodec(text);
-    int type = typeOf(constant);
+    int type = types.numberOf(constant);
     int node = addNode(text, type, true);
     record.writeLeaf(node, type, constant, text);
     return node;
@@ -177,8 +151,8 @@ public final class GraphWriter {
 
   private int addString(String text, boolean isShared) {
     int node = addNode(text, 0, isShared);
-    if (shared != null) {
-      shared.add(node, text, true);
+    if (twins != null) {
+      twins.add(node, text, true);
     } else {
       sink.addString(node, text);
     }
@@ -187,13 +161,13 @@ public final class GraphWriter {
 
   /** The object's node. If the object is new, its record is opened. */
   int visit(Object object) {
-    Treatment treatment = treatmentOf(object.getClass());
+    Treatments.Treatment treatment = treatments.of(object.getClass());
     int node = nodes.index.get(object);
     if (node != 0) {
       externals.noteShared(node, nodes);
       return node;
     }
-    if (treatment.uniformType == 0 || treatment.mayBeConstant && statics.constantCodec(object) != null) {
+    if (treatment.uniformType == 0) {
       return visitOdd(object, true);
     }
     node = nodes.add(object, treatment.uniformType, record.openNode());
@@ -206,6 +180,7 @@ public final class GraphWriter {
     return visitOdd(object, false);
   }
 
+  /** For an object that may be unshared, replaced, external or a constant, or is the first of its class. */
   private int visitOdd(Object original, boolean isShared) {
     Integer known = !isShared || nodes.replaced.isEmpty() ? null : nodes.replaced.get(original);
     if (known != null) {
@@ -213,19 +188,18 @@ public final class GraphWriter {
       checkFit(original, known);
       return known;
     }
-    Object twin = shared == null ? null : shared.twinOf(original);
+    Object twin = twins == null ? null : twins.twinOf(original);
     if (twin != null) {
       int node = addNode(original, 0, isShared);
-      shared.add(node, twin, twin == original);
+      twins.add(node, twin, twin == original);
       return node;
     }
     Object object = original;
     Codec codec;
     int type;
     try {
-      codec = codecFor(object);
-      boolean mayBeReplaced = object instanceof Serializable && !Classes.isJdk(object.getClass()) && !codec.isUniform();
-      if (codec == ExternalCodec.INSTANCE || mayBeReplaced && !codec.isValue()) {
+      codec = treatments.codecFor(object);
+      if (codec == ExternalCodec.INSTANCE || mayRunWriteReplace(object, codec)) {
         checkNotTentative();
       }
       // As in the JDK, a replacement is itself replaced until its class stays the same.
@@ -237,7 +211,7 @@ public final class GraphWriter {
         }
         boolean isLast = replacement.getClass() == object.getClass();
         object = replacement;
-        codec = codecFor(object);
+        codec = treatments.codecFor(object);
         replacement = isLast ? object : codec.replace(object);
       }
       if (object != original && !codec.resolves() && !fitsHolder(original, object)) {
@@ -245,7 +219,7 @@ public final class GraphWriter {
         object = original;
         codec = ObjectCodec.byFields(original.getClass());
       }
-      type = typeOf(codec);
+      type = types.numberOf(codec);
     } catch (Throwable e) {
       int node = addNode(original, 0, isShared);
       record.open(node, refuse(e, node, object), false, ExternalCodec.INSTANCE, original);
@@ -260,11 +234,16 @@ public final class GraphWriter {
     noteReplacement(original, object, node, isShared);
     if (codec == ExternalCodec.INSTANCE) {
       externals.add(node, object, record.isInsideHook());
-    } else if (object == original && shared == null && codec == uniformCodec(object)) {
-      treatmentOf(object.getClass()).uniformType = type;
+    } else if (object == original && twins == null && codec == treatments.uniformCodec(object)) {
+      treatments.of(object.getClass()).uniformType = type;
     }
     record.open(node, type, object != original && codec.resolves(), codec, object);
     return node;
+  }
+
+  private static boolean mayRunWriteReplace(Object object, Codec codec) {
+    return object instanceof Serializable && !Classes.isJdk(object.getClass()) && !codec.isUniform()
+        && !codec.isValue();
   }
 
   private void noteReplacement(Object original, Object written, int node, boolean isShared) {
@@ -307,68 +286,6 @@ public final class GraphWriter {
     }
   }
 
-  /** The codec that writes this object, before any writeReplace. */
-  public Codec codecFor(Object object) {
-    if (externals.claims(object, record.openNode())) {
-      return ExternalCodec.INSTANCE;
-    }
-    Treatment treatment = treatmentOf(object.getClass());
-    Codec constant = treatment.mayBeConstant ? statics.constantCodec(object) : null;
-    return constant != null ? constant : treatment.codec.choose(object, this);
-  }
-
-  /** The codec of this object, if it is that of every object of its class. Otherwise null. */
-  public Codec uniformCodec(Object sample) {
-    Treatment treatment = treatmentOf(sample.getClass());
-    boolean isUniform = treatment.codec.isUniform() && !treatment.mayBeConstant;
-    return isUniform && externals.claimsByClassAlone() && !externals.claims(sample, 0) ? treatment.codec : null;
-  }
-
-  /** Whether the object itself would be refused, whatever it refers to. */
-  public boolean refuses(Object object) {
-    try {
-      return nodes.index.get(object) == 0 && codecFor(object) == null;
-    } catch (Refusal e) {
-      return true;
-    }
-  }
-
-  private Treatment treatmentOf(Class<?> type) {
-    Treatment treatment = lastTreatment;
-    if (treatment.type != type) {
-      treatment = treatments.get(type);
-      if (treatment == null) {
-        treatment = newTreatment(type);
-        treatments.put(type, treatment);
-      }
-      lastTreatment = treatment;
-    }
-    return treatment;
-  }
-
-  private Treatment newTreatment(Class<?> type) {
-    try {
-      return new Treatment(type, Codecs.of(type), statics.mayBeConstant(type));
-    } catch (LinkageError | RuntimeException e) {
-      // Its members may name a class that is not on the class path. A reducer can still rebuild it.
-      return new Treatment(type, new RefusedCodec(type, "looking at its class threw " + e), false);
-    }
-  }
-
-  private int typeOf(Codec codec) {
-    Integer type = codec.type == String.class ? Integer.valueOf(0) : types.get(codec);
-    if (type == null) {
-      if (codec.type != null) {
-        mention(codec.type);
-      }
-      type = nodes.codecs.size();
-      nodes.codecs.add(codec);
-      types.put(codec, type);
-      sink.addType(codec);
-    }
-    return type;
-  }
-
   /** Takes a record that has all its references. */
   void add(Frame frame) {
     checkNotRefused();
@@ -403,7 +320,7 @@ public final class GraphWriter {
     if (surveyor == null) {
       throw refusal = found;
     }
-    int type = typeOf(ExternalCodec.INSTANCE);
+    int type = types.numberOf(ExternalCodec.INSTANCE);
     nodes.retype(node, type);
     externals.add(node, nodes.object(node), false);
     surveyor.accept(node, found);
@@ -412,26 +329,13 @@ public final class GraphWriter {
 
   /** Notes that the stream needs a class, and returns its name. */
   public String mention(Class<?> type) {
-    String name = classes.nameOf(type);
-    Class<?> element = type;
-    while (element.isArray()) {
-      element = element.getComponentType();
-    }
-    if (!element.isPrimitive() && classNames.add(element.getName())) {
-      byte[] spelled = element.getName().getBytes(StandardCharsets.UTF_8);
-      if (newClassNames.size() > 0) {
-        newClassNames.writeBits(' ', 1);
-      }
-      newClassNames.write(spelled, 0, spelled.length);
-      statics.mention(element);
-    }
-    return name;
+    return types.mention(type);
   }
 
   /** Writes a record that the reader acts on before it makes any other object of the batch. It has no references. */
   void writeAhead(Codec codec, Object object) {
     Records records = (Records) sink;
-    int type = typeOf(codec);
+    int type = types.numberOf(codec);
     records.writeToHead(true);
     record.writeLeaf(addNode(object, type, false), type, codec, object);
     records.writeToHead(false);
@@ -447,10 +351,6 @@ public final class GraphWriter {
     } catch (Refusal e) {
       return false;
     }
-  }
-
-  public Set<String> classNames() {
-    return classNames;
   }
 
   /** The external nodes that the last root leads to. */

@@ -83,7 +83,7 @@ public final class Port {
     for (Output chunk : batch) {
       size += 4L + chunk.size();
     }
-    long namesSize = writer.newClassNames.size();
+    long namesSize = writer.types.newClassNames.size();
     boolean fits = HEAD + namesSize + size <= room;
     Output head = new Output(HEAD);
     head.writeBits(namesSize, 8);
@@ -96,8 +96,8 @@ public final class Port {
 
   /** Returns the address after them. */
   public long exportNames(long address) {
-    long end = Memory.exportBytes(writer.newClassNames, address);
-    writer.newClassNames.resize(0);
+    long end = Memory.exportBytes(writer.types.newClassNames, address);
+    writer.types.newClassNames.resize(0);
     return end;
   }
 

@@ -31,6 +31,7 @@ public final class RecordWriter {
   private Frame[] frames = {new Frame(), null, null, null};
   private int depth;
   private Frame top = frames[0];
+  private LongChains longChains;
   private HookOutput hookOutput;
   private Prefetcher prefetcher;
 
@@ -139,6 +140,7 @@ public final class RecordWriter {
     if (hookOutput == null) {
       writer.checkNotTentative();
       hookOutput = new HookOutput(this);
+      longChains = new LongChains(calls);
     }
     return hookOutput;
   }
@@ -159,6 +161,11 @@ public final class RecordWriter {
       calls.leave();
     }
     targetCount = top.nextTarget = top.firstTarget;
+  }
+
+  /** See {@link LongChains#runIfDeep}. */
+  public boolean runIfDeep(Object object, Step hook) throws Throwable {
+    return !isInsideHook() && longChains.runIfDeep(object, hook, this);
   }
 
   boolean isInsideHook() {

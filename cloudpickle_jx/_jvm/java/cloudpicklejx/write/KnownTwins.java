@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** In a copy within one JVM: the nodes that need no record, because their objects exist already. */
-public final class SharedObjects {
+public final class KnownTwins {
   private final DirectCopy copier;
   private final List<Entry> entries = new ArrayList<>();
 
@@ -23,7 +23,7 @@ public final class SharedObjects {
     }
   }
 
-  SharedObjects(DirectCopy copier) {
+  KnownTwins(DirectCopy copier) {
     this.copier = copier;
   }
 
