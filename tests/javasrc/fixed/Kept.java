@@ -35,6 +35,13 @@ public final class Kept {
     public String answer() { return (kind == Catalog.WORKER) + byKind.get(Catalog.SOLDIER) + kind.cost + kind.next.next.name; }
   }
 
+  public static class BareLiterals implements Case {
+    final String state = String.valueOf("idle");
+    final String[] built = {new String("idle")};
+
+    public String answer() { return "" + (state == "idle" && built[0] != "idle"); }
+  }
+
   public static class Markers implements Case {
     static final class Elsewhere {
       static final Object MISSING = new Object();

@@ -4,7 +4,7 @@ import cloudpicklejx.codec.Codec;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
 
-/** A string literal that a constant holds. Code such as {@code mode == FAST} needs it interned again. */
+/** A string literal. Code such as {@code mode == FAST} needs it interned again. */
 final class LiteralCodec extends Codec {
   static final Codec INSTANCE = new LiteralCodec();
 

@@ -78,7 +78,10 @@ public final class StaticsWriter {
       finder.mayBeConstant(String.class);
       strings = Candidates.of(String.class);
     }
-    return strings.fieldHolding(text) == null ? null : constantCodec(text);
+    if (strings.fieldHolding(text) != null) {
+      return constantCodec(text);
+    }
+    return !isForDigest && Literals.include(text) ? LiteralCodec.INSTANCE : null;
   }
 
   /** Notes that the stream names a class. The static state that it depends on is then to travel. */
@@ -88,6 +91,7 @@ public final class StaticsWriter {
       return;
     }
     finder.catchUp();
+    Literals.noteThoseOf(type);
     for (ClassState state : Dependencies.of(type).states()) {
       if (!states.contains(state)) {
         states.add(state);
