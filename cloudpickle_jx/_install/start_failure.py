@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from cloudpickle_jx._core.standins import call
 from cloudpickle_jx._install import messages
+from cloudpickle_jx.errors import RefusedError
 
 #: How long such a worker waits for its parent's first request.
 _REQUEST_WAIT_SECONDS = 2
@@ -35,6 +36,19 @@ def report(error: Exception, channels: Channels) -> NoReturn:
         _fail_every_task(sent, *channels.pool_queues)
     _fail_next_recv(sent, channels.pipes)
     raise error
+
+
+def watch_initializer(process: Any, channels: Channels) -> None:
+    """A Pool's initializer may use a global that its spawned worker lacks."""
+
+    def initialize(*arguments: Any) -> None:
+        try:
+            initializer(*arguments)
+        except RefusedError as error:
+            _fail_every_task(error, *channels.pool_queues)
+
+    if channels.pool_queues and (initializer := process._args[2]) is not None:
+        process._args = (*process._args[:2], initialize, *process._args[3:])
 
 
 def _fail_every_task(error: Exception, tasks: Any, results: Any) -> NoReturn:

@@ -39,9 +39,10 @@ def folder(tmp_path):
         ("-m definitions", "jvm"),
         ("sharing.py", "install jvm"),
         ("files.py", "jvm"),
+        ("standard_objects.py", "jvm"),
         ("chosen.py", "install jvm"),
         ("outliving.py", "install jvm"),
-        pytest.param("libraries.py", "jvm", marks=pytest.mark.engine("torch", "gymnasium")),
+        pytest.param("libraries.py", "jvm", marks=pytest.mark.engine("torch", "gymnasium", "pandas")),
         pytest.param("epochs.py", "jvm", marks=pytest.mark.engine("torch")),
     ],
 )
@@ -52,8 +53,9 @@ def test_a_program(folder, arguments, modes):
         assert output(folder, mode, *arguments.split()) == expected
 
 
-def test_definitions_that_no_import_supplies(folder):
-    source = (folder / "definitions.py").read_text()
+@pytest.mark.parametrize("program", ["definitions.py", "standard_objects.py"])
+def test_a_program_that_no_import_supplies(folder, program):
+    source = (folder / program).read_text()
     assert output(folder, "jvm", "-c", source) == output(folder, "stock", "-c", source)
 
 
@@ -82,7 +84,12 @@ def test_a_generated_program(folder, engine, method, layout):
 def test_what_a_worker_lacks_fails_where_it_is_used(folder):
     seen = dict(line.split("\t") for line in output(folder, "jvm", "lacking.py"))
     assert seen.pop("fine") == "('sent', [1.0])"
-    paths = {"early.get_lock": "early", "nested": "nested['parts'][1]", "alias": "broken"}
+    paths = {
+        "early.get_lock": "early",
+        "nested": "nested['parts'][1]",
+        "alias": "broken",
+        "initializer": "numbers",
+    }
     for name, message in seen.items():
         assert message.startswith(f"RefusedError: cannot pickle __main__.{paths.get(name, name)}"), message
     assert "install() before" in seen["early.get_lock"] and "never loads" in seen["broken"]

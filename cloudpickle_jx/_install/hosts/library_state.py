@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import _locale
+import contextlib
 import functools
+import gc
 import sys
+import warnings
 from collections.abc import Iterator
 from typing import Any, Callable
 
@@ -27,6 +31,7 @@ def _is_programs(obj: Any) -> bool:
 class Logging(Host):
     def inherited_states(self, logging: Any) -> States:
         yield functools.partial(logging.disable, logging.root.manager.disable)
+        yield functools.partial(logging.setLoggerClass, logging.getLoggerClass())
         yield functools.partial(logging.setLogRecordFactory, logging.getLogRecordFactory())
         yield functools.partial(logging.captureWarnings, logging._warnings_showwarning is not None)
         for level, name in logging._levelToName.items():
@@ -68,8 +73,6 @@ class Warnings(Host):
 
 
 def _add_filter(*entry: Any) -> None:
-    import warnings
-
     private: Any = warnings
     private._add_filter(*entry, append=False)
 
@@ -90,6 +93,11 @@ class Copyreg(Host):
 class Interpreter(Host):
     def inherited_states(self, module: Any) -> States:
         yield functools.partial(sys.setrecursionlimit, sys.getrecursionlimit())
+        yield gc.enable if gc.isenabled() else gc.disable
+        yield functools.partial(gc.set_threshold, *gc.get_threshold())
+        yield functools.partial(_locale.setlocale, _locale.LC_ALL, _locale.setlocale(_locale.LC_ALL))
+        if hasattr(sys, "get_int_max_str_digits"):
+            yield functools.partial(sys.set_int_max_str_digits, sys.get_int_max_str_digits())
         for name in ("stdout", "stderr"):
             stream = getattr(sys, name)
             # A notebook's stream speaks to its kernel, and cannot be copied.
@@ -112,6 +120,49 @@ class Signal(Host):
 class Decimal(Host):
     def inherited_states(self, decimal: Any) -> States:
         yield functools.partial(decimal.setcontext, decimal.getcontext())
+
+
+class Csv(Host):
+    def inherited_states(self, csv: Any) -> States:
+        yield functools.partial(csv.field_size_limit, csv.field_size_limit())
+        for name in csv.list_dialects():
+            dialect = csv.get_dialect(name)
+            options = {key: getattr(dialect, key) for key in dir(dialect) if not key.startswith("_")}
+            yield functools.partial(csv.register_dialect, name, **options)
+
+
+class Socket(Host):
+    def inherited_states(self, socket: Any) -> States:
+        yield functools.partial(socket.setdefaulttimeout, socket.getdefaulttimeout())
+
+
+class Pandas(Host):
+    def inherited_states(self, pandas: Any) -> States:
+        config = pandas._config.config
+        for name, option in list(config._registered_options.items()):
+            value = functools.reduce(dict.get, name.split("."), config._global_config)
+            if value is not option.defval:
+                yield once_imported("pandas", _set_pandas_option, name, value)
+
+
+def _set_pandas_option(name: str, value: Any, pandas: Any) -> None:
+    # Some other library may have registered it, and it may be deprecated.
+    with contextlib.suppress(KeyError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        pandas.set_option(name, value)
+
+
+class Matplotlib(Host):
+    def inherited_states(self, matplotlib: Any) -> States:
+        # As a dict, since reading "backend" would choose one.
+        defaults = dict(dict.items(matplotlib.rcParamsOrig))
+        for name, value in dict.items(matplotlib.rcParams):
+            if value is not defaults.get(name) and type(value) is not object:
+                yield once_imported("matplotlib", _set_matplotlib_option, name, value)
+
+
+def _set_matplotlib_option(name: str, value: Any, matplotlib: Any) -> None:
+    dict.__setitem__(matplotlib.rcParams, name, value)
 
 
 class Numpy(Host):

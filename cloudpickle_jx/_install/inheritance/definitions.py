@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import abc
+import contextlib
 import ctypes
 import functools
 import marshal
@@ -11,6 +13,7 @@ from types import CellType, CodeType, FunctionType
 from typing import Any
 
 from cloudpickle_jx._core.standins import Reduction, StandIn
+from cloudpickle_jx._install.inheritance.missing import Missing
 from cloudpickle_jx._install.inheritance.parts import ATOMS
 from cloudpickle_jx._reducers.type_hints import annotations_of
 
@@ -34,17 +37,17 @@ def names_in(code: CodeType) -> Iterator[str]:
 
 
 def functions_in(attribute: Any) -> list[FunctionType]:
-    """The function itself, or those that a method decorator holds."""
+    return [each for each in callables_in(attribute) if type(each) is FunctionType]
+
+
+def callables_in(attribute: Any) -> list[Any]:
+    """The attribute itself, or what a method decorator holds."""
     cls = type(attribute)
     if cls in (classmethod, staticmethod):
-        parts = [attribute.__func__]
-    elif cls is property:
-        parts = [attribute.fget, attribute.fset, attribute.fdel]
-    elif cls is functools.cached_property:
-        parts = [attribute.func]
-    else:
-        parts = [attribute]
-    return [each for each in parts if type(each) is FunctionType]
+        return [attribute.__func__]
+    if cls is property:
+        return [attribute.fget, attribute.fset, attribute.fdel]
+    return [attribute.func if cls is functools.cached_property else attribute]
 
 
 def is_stateless(function: FunctionType) -> bool:
@@ -74,7 +77,7 @@ def _make_cell() -> CellType:
     return CellType()
 
 
-def reduce_function(function: FunctionType, module: str, cells: tuple[Cell, ...]) -> Reduction:
+def reduce_function(function: FunctionType, module: str | StandIn, cells: tuple[Cell, ...]) -> Reduction:
     """The function by value, with the worker's own `module` as its globals."""
     state = {name: getattr(function, name) for name in _COPIED}
     state["__annotations__"] = annotations_of(function)
@@ -145,3 +148,16 @@ def _adopt_or_make(module: str, qualname: str, outline: Any, make: Any, argument
 def _fill_unless_adopted(cls: type, state: tuple[Any, Any]) -> None:
     if id(cls) not in _adopted:
         state[0](cls, state[1])
+
+
+def settle_class(cls: Any, names: list[str], virtual_subclasses: list[type]) -> None:
+    """Does to a class that the worker's import made what the parent has done since, beside assignments."""
+    if type(cls) is Missing:
+        return
+    for name in vars(cls).keys() - names:
+        if not (name.startswith("_") and name.endswith("_")):
+            with contextlib.suppress(TypeError):
+                type.__delattr__(cls, name)
+    for each in virtual_subclasses:
+        if type(each) is not Missing:
+            abc.ABCMeta.register(cls, each)

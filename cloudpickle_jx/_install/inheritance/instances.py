@@ -19,20 +19,32 @@ _HOOKS = {
 _CALLED_EARLY = {"__getattr__", "__setitem__", "append", "extend"}
 
 
-def intercepts_loading(cls: type, is_own: bool) -> bool:
-    members = [vars(base) for base in cls.__mro__ if base not in (object, dict, list)]
-    names = {name for each in members for name in each}
+def _is_plain(cls: type) -> bool:
+    """Whether it is written in Python and has no pickling hooks."""
+    members = _members(cls)
     makers = [type(each.get(name)) for each in members for name in ("__new__", "__init__")]
     is_compiled = BuiltinFunctionType in makers or WrapperDescriptorType in makers
-    if (
-        is_compiled
-        or not cls.__dictoffset__
-        or names & _HOOKS
-        or any(each.get("__slots__") for each in members)
-    ):
+    return not is_compiled and all(_HOOKS.isdisjoint(each) for each in members)
+
+
+def _members(cls: type) -> list[Any]:
+    return [vars(base) for base in cls.__mro__ if base not in (object, dict, list)]
+
+
+def intercepts_loading(cls: type, is_own: bool) -> bool:
+    members = _members(cls)
+    if not _is_plain(cls) or not cls.__dictoffset__ or any(each.get("__slots__") for each in members):
         return False
-    # A library's __new__ may hand out a singleton, which a load should find again.
-    return "__getattr__" in names or (is_own and bool(names & {"__new__", *_CALLED_EARLY}))
+    names = {name for each in members for name in each}
+    # A dict may be its own __dict__. A library's __new__ may hand out a singleton, which a load should find.
+    return "__getattr__" in names or (
+        is_own and (issubclass(cls, dict) or bool(names & {"__new__", *_CALLED_EARLY}))
+    )
+
+
+def can_be_filled_later(cls: Any) -> bool:
+    """Whether an instance is only its attributes, and can be a key before it has them."""
+    return cls.__hash__ in (object.__hash__, None) and _is_plain(cls) and not issubclass(cls, (dict, list))
 
 
 def reduce_attributes(obj: Any) -> Reduction:

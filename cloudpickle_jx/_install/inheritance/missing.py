@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import collections.abc
-import contextlib
 import pickle
-import sys
-from types import GetSetDescriptorType, MemberDescriptorType
 from typing import Any, Callable, NoReturn
 
-from cloudpickle_jx.errors import RefusedError, refusal, type_name
+from cloudpickle_jx.errors import RefusedError, refusal
 
 #: One move from an object to a part of it: `getattr` or `operator.getitem`, and its argument.
 Step = tuple[Callable[[Any, Any], Any], Any]
@@ -49,31 +45,3 @@ _OTHER = (
 )
 for _name in (*_OTHER.split(), *_BINARY.split(), *(f"r{each}" for each in _BINARY.split())):
     setattr(Missing, f"__{_name}__", _refuse)
-
-
-def outward_state(obj: Any) -> tuple[Any, ...] | None:
-    """What can be seen of an object that cannot be pickled: its type, and its public numbers and text."""
-    cls = type(obj)
-    if issubclass(cls, collections.abc.Iterator):
-        return None  # Nothing shows how far it has got.
-    own = {} if issubclass(cls, type) or not cls.__dictoffset__ else vars(obj)
-    shown = {name: value for name, value in own.items() if name[:1] != "_" and type(value) in _SHOWN}
-    for base in cls.__mro__:
-        for name, descriptor in vars(base).items():
-            if type(descriptor) in (GetSetDescriptorType, MemberDescriptorType) and name[0] != "_":
-                with contextlib.suppress(Exception):
-                    if type(value := descriptor.__get__(obj)) in _SHOWN:
-                        shown[name] = value
-    return type_name(cls), shown
-
-
-def remade_or_missing(module: str, steps: tuple[Step, ...], state: Any, *parts: str) -> Any:
-    """The object that the worker's import has made in the same place, if it looks the same."""
-    if state is not None:
-        with contextlib.suppress(Exception):
-            found: Any = sys.modules[module]
-            for move, key in steps:
-                found = move(found, key)
-            if outward_state(found) == state:
-                return found
-    return Missing(*parts)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import collections
 import contextlib
+import functools
 import operator
 import sys
 from collections.abc import Iterator
-from types import FunctionType, SimpleNamespace
+from types import FunctionType, MemberDescriptorType, MethodType, SimpleNamespace
 from typing import Any, Callable
 
 from cloudpickle_jx._install.inheritance.missing import Step
@@ -16,6 +17,7 @@ from cloudpickle_jx.errors import type_name
 ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes})
 _SEQUENCES = (list, tuple, collections.deque)
 _SMALL_BYTES = 1 << 16
+_STEPS_SHOWN = 20
 
 
 def is_small_and_plain(value: Any) -> bool:
@@ -36,29 +38,39 @@ def is_small_and_plain(value: Any) -> bool:
 
 def opaque_parts(
     value: Any, steps: tuple[Step, ...], is_own: Callable[[Any], bool]
-) -> Iterator[tuple[Any, tuple[Step, ...]]]:
+) -> Iterator[tuple[Any, Callable[[], tuple[Step, ...]]]]:
     """The libraries' objects that containers and the program's own objects hold, and the way to each.
 
     A library's object is never taken apart, as its code might pass over a missing piece in silence.
     """
-    pending, seen = [(value, steps)], {id(value)}
+    # A way is the one before it and some more steps, so that a long chain's are not copied at each link.
+    pending: list[tuple[Any, Any]] = [(value, (None, steps))]
+    seen = {id(value)}
     while pending:
         each, way = pending.pop()
-        inside = _parts_of(each, is_own)
+        inside = parts_of(each, is_own)
         if inside is None:
-            yield each, way
+            yield each, functools.partial(_steps_of, way)
         for more, part in inside or ():
             if type(part) not in ATOMS and id(part) not in seen:
                 seen.add(id(part))
-                pending.append((part, (*way, *more)))
+                pending.append((part, (way, more)))
+
+
+def _steps_of(way: Any) -> tuple[Step, ...]:
+    backwards: list[Step] = []
+    while way is not None:
+        way, more = way
+        backwards += reversed(more)
+    return tuple(reversed(backwards))
 
 
 def is_opaque(obj: Any, is_own: Callable[[Any], bool]) -> bool:
     """Whether it is a library's object, and no container."""
-    return not issubclass(type(obj), (set, frozenset)) and _parts_of(obj, is_own) is None
+    return not issubclass(type(obj), (set, frozenset)) and parts_of(obj, is_own) is None
 
 
-def _parts_of(obj: Any, is_own: Callable[[Any], bool]) -> list[tuple[tuple[Step, ...], Any]] | None:
+def parts_of(obj: Any, is_own: Callable[[Any], bool]) -> list[tuple[tuple[Step, ...], Any]] | None:
     cls = type(obj)
     parts: list[tuple[tuple[Step, ...], Any]] = []
     if issubclass(cls, dict):
@@ -71,12 +83,25 @@ def _parts_of(obj: Any, is_own: Callable[[Any], bool]) -> list[tuple[tuple[Step,
             way = (getattr, "__closure__"), (operator.getitem, index), (getattr, "cell_contents")
             with contextlib.suppress(ValueError):
                 parts.append((way, cell.cell_contents))
+    elif cls is MethodType:
+        return [(((getattr, "__self__"),), obj.__self__)]
+    elif cls is functools.partial:
+        return [(((getattr, name),), getattr(obj, name)) for name in ("func", "args", "keywords")]
     elif not (is_own(obj) or cls is SimpleNamespace or type_name(cls) == "argparse.Namespace"):
         return None
-    if cls.__dictoffset__:
-        attributes = vars(obj).items()
-        parts += ((((getattr, name),), part) for name, part in attributes if not _is_machinery(name, part))
-    return parts
+    attributes = attributes_of(obj).items()
+    return parts + [(((getattr, name),), part) for name, part in attributes if not _is_machinery(name, part)]
+
+
+def attributes_of(obj: Any) -> dict[str, Any]:
+    """Those in its `__dict__` and its `__slots__`."""
+    found = dict(vars(obj)) if type(obj).__dictoffset__ else {}
+    for base in type(obj).__mro__:
+        for name, descriptor in vars(base).items() if "__slots__" in vars(base) else ():
+            if type(descriptor) is MemberDescriptorType:
+                with contextlib.suppress(AttributeError):
+                    found[name] = descriptor.__get__(obj)
+    return found
 
 
 def _is_machinery(name: str, value: Any) -> bool:
@@ -89,4 +114,7 @@ def _plain(key: Any) -> Any:
 
 
 def spell(module: str, steps: tuple[Step, ...]) -> str:
-    return module + "".join(f".{key}" if move is getattr else f"[{key!r:.80}]" for move, key in steps)
+    words = [f".{key}" if move is getattr else f"[{key!r:.80}]" for move, key in steps]
+    if len(words) > 2 * _STEPS_SHOWN:
+        words[_STEPS_SHOWN:-_STEPS_SHOWN] = [f"<{len(words) - 2 * _STEPS_SHOWN} more steps>"]
+    return module + "".join(words)

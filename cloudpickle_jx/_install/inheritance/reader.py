@@ -53,7 +53,7 @@ class End(NamedTuple):
 def read(records: Records, first_folder: str | None, after_import: Callable[[], Any]) -> Any:
     """Loads what `Writer` wrote, and returns the process. The script first ran in `first_folder`."""
     outline, _ = records.load("")
-    with reimport.without_effects() as warnings:
+    with reimport.without_effects(outline.modules) as warnings:
         with _then_restoring(outline.environment, first_folder):
             warnings += reimport.import_program(outline)
         after_import()

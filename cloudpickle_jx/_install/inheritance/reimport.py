@@ -1,24 +1,29 @@
 """Runs the program's top level again in a worker, for what it sets up in libraries.
 
-Under fork it would not run at all. So this run prints nothing, and changes no file that exists.
+Under fork it would not run at all. So this run prints nothing, changes no file that exists, and runs none
+of the program's commands.
 """
 
 from __future__ import annotations
 
 import builtins
 import contextlib
+import functools
 import importlib
 import importlib.util
 import io
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from types import ModuleType
 from typing import Any, NamedTuple
 
 from cloudpickle_jx._install.patches import Patches
+
+_SQL_WRITES = tuple(f"SQLITE_{verb}" for verb in ("INSERT", "UPDATE", "DELETE", "CREATE", "DROP", "ALTER"))
 
 
 class Outline(NamedTuple):
@@ -79,7 +84,7 @@ def _run_script(main: ModuleType, file: str, name: str | None) -> None:
 
 
 @contextlib.contextmanager
-def without_effects() -> Iterator[list[str]]:
+def without_effects(modules: Iterable[str]) -> Iterator[list[str]]:
     """Yields a list for warnings, which are printed once the standard streams are back."""
     patches = Patches()
     warnings: list[str] = []
@@ -95,6 +100,10 @@ def without_effects() -> Iterator[list[str]]:
         patches.wrap(owner, name, files.destroy)
     for name in ("rename", "replace"):
         patches.wrap(os, name, files.rename)
+    program = {*modules, "__mp_main__"}
+    patches.wrap(os, "system", functools.partial(_run_in_shell, program))
+    patches.wrap(subprocess.Popen, "__init__", functools.partial(_start_command, program))
+    patches.when_imported("sqlite3", lambda sqlite: patches.wrap(sqlite, "connect", files.connect))
     # Before Python 3.11, pathlib holds these functions itself.
     accessor = getattr(sys.modules.get("pathlib"), "_NormalAccessor", None)
     for name in ("mkdir", "unlink", "rmdir", "rename", "replace", "open") if accessor else ():
@@ -107,6 +116,26 @@ def without_effects() -> Iterator[list[str]]:
         patches.undo()
         for warning in warnings:
             print(warning, file=sys.stderr)
+
+
+def _is_called_by(modules: set[str]) -> bool:
+    """A library's own commands still run: its import may need their answers."""
+    frame: Any = sys._getframe()
+    while str(frame.f_globals.get("__name__")).partition(".")[0] in ("os", "subprocess", "cloudpickle_jx"):
+        frame = frame.f_back
+    return frame.f_globals.get("__name__") in modules
+
+
+def _run_in_shell(program: set[str], original: Any, command: Any) -> int:
+    return 0 if _is_called_by(program) else original(command)
+
+
+def _start_command(program: set[str], original: Any, popen: Any, *arguments: Any, **options: Any) -> None:
+    if _is_called_by(program):
+        arguments = "exit 0", *arguments[1:]
+        options = {name: value for name, value in options.items() if name not in ("args", "executable")}
+        options["shell"] = True
+    original(popen, *arguments, **options)
 
 
 def _divert(file: Any, target: int, patches: Patches) -> None:
@@ -149,15 +178,47 @@ class _ExistingFiles:
         return path not in self._made
 
     def open(self, original: Any, file: Any, mode: str = "r", *arguments: Any, **options: Any) -> Any:
-        is_writer = not set(mode).isdisjoint("wxa")
+        # A binary file that is opened to be updated may be huge, or about to be mapped.
+        is_update = "r" in mode and "+" in mode and "b" not in mode
+        is_writer = is_update or not set(mode).isdisjoint("wxa")
         if not (is_writer and self._is_spared(file, {}) and os.path.isfile(file)):
             return original(file, mode, *arguments, **options)
         # A library may keep the file. What is written after the import goes to its end.
         opened = original(file, mode.replace("w", "a").replace("x", "a"), *arguments, **options)
         with tempfile.TemporaryFile() as scratch:
+            if is_update:
+                shutil.copyfileobj(opened.buffer, scratch)
+                scratch.flush()
+                scratch.seek(0), opened.seek(0)
             _divert(opened, scratch.fileno(), self._patches)
         opened.seek(0)
         return opened
+
+    def connect(self, original: Any, *arguments: Any, **options: Any) -> Any:
+        """SQLite writes its files itself, but asks an authorizer about each statement."""
+        sqlite = sys.modules["sqlite3"]
+        writes = {
+            code for name, code in vars(sqlite).items() if name.startswith(_SQL_WRITES) and "TEMP" not in name
+        }
+
+        def authorize(action: int, table: str | None, column: Any, database: str | None, trigger: Any) -> int:
+            if not self._patches.active or action not in writes or database == "temp":
+                return sqlite.SQLITE_OK
+            # SQLite would go on with the deletion of rows that it was told to ignore.
+            deletes_rows = action == sqlite.SQLITE_DELETE and table != "sqlite_master"
+            return sqlite.SQLITE_DENY if deletes_rows else sqlite.SQLITE_IGNORE
+
+        def release() -> None:
+            # Setting it again discards the statements that were prepared to do nothing.
+            with contextlib.suppress(sqlite.Error):
+                connection.set_authorizer(None if sys.version_info >= (3, 11) else authorize)
+
+        connection = original(*arguments, **options)
+        path = connection.execute("pragma database_list").fetchone()[2]
+        if path and os.path.getsize(path):
+            connection.set_authorizer(authorize)
+            self._patches.on_undo(release)
+        return connection
 
     def open_descriptor(self, original: Any, path: Any, flags: int, *arguments: Any, **options: Any) -> int:
         if flags & (os.O_CREAT | os.O_TRUNC) and self._is_spared(path, options) and flags & os.O_TRUNC:

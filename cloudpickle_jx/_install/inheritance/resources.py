@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import _thread
 import functools
 import io
 import mmap
 import os
 import pickle
 import sys
-import threading
 from collections.abc import Iterator
 from typing import Any, Callable
 
 from cloudpickle_jx._core.standins import Reducer, Reduction
+from cloudpickle_jx._install.inheritance import process_objects
 from cloudpickle_jx._install.inheritance.missing import UnshareableError
 from cloudpickle_jx._install.inheritance.shared_memory import SharedMemory
 
@@ -33,9 +32,6 @@ class Resources:
         self.reducers: dict[type, Reducer] = {
             **dict.fromkeys(_FILES, self._reduce_file),
             **dict.fromkeys((memoryview, mmap.mmap), memory.reduce_buffer),
-            _thread.LockType: _reduce_lock,
-            type(threading.RLock()): _reduce_reentrant_lock,
-            threading.local: _reduce_thread_local,
         }
         if numpy := sys.modules.get("numpy"):
             self.reducers.update(
@@ -49,7 +45,7 @@ class Resources:
         queues = sys.modules.get(f"{self._package}.queues")
         if queues is not None and issubclass(cls, queues.Queue):
             return self._note_queue
-        return self.reducers.get(cls)
+        return self.reducers.get(cls) or process_objects.reducer_for(cls)
 
     def _note_queue(self, queue: Any) -> Reduction:
         self._queues[id(queue)] = queue
@@ -127,16 +123,3 @@ def _open_file(handle: Any, name: Any, mode: str, is_buffered: bool, text: Any, 
     if position is not None:
         file.seek(position)
     return file
-
-
-def _reduce_lock(lock: Any) -> Reduction:
-    """It arrives free: no thread that holds it now exists in the worker."""
-    return _thread.allocate_lock, ()
-
-
-def _reduce_reentrant_lock(lock: Any) -> Reduction:
-    return threading.RLock, ()
-
-
-def _reduce_thread_local(local: threading.local) -> Reduction:
-    return threading.local, (), (None, dict(vars(local)))

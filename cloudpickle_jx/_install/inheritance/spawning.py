@@ -93,6 +93,7 @@ class _Loaded:
         first_folder = sys.modules[f"{package}.process"].ORIGINAL_DIR
         try:
             self._process = reader.read(records, first_folder, worker.finish_setup)
+            start_failure.watch_initializer(self._process, channels)
         except Exception as error:
             start_failure.report(error, channels)
 

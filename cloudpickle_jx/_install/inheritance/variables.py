@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 import sys
 from collections.abc import Iterator
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from cloudpickle_jx._core.importable import ImportCheck
@@ -54,6 +54,10 @@ class Variables:
         #: The globals that are bound again after their module's top level has run.
         self.rebound = program.names_bound_by_guard()
         self.module_by_globals = {id(vars(module)): name for name, module in self.modules.items()}
+        #: The code of the program's functions so far, each with its globals.
+        self.code: list[tuple[CodeType, dict[str, Any]]] = []
+        #: The program's classes so far.
+        self.classes: list[type] = []
         self._wholly_named: set[str] = set()
         self._seen: set[int] = set()
         self._waiting: list[Variable] = []
@@ -82,6 +86,7 @@ class Variables:
         if module is None or id(function) in self._seen:
             return
         self._seen.add(id(function))
+        self.code.append((function.__code__, function.__globals__))
         names = set(definitions.names_in(function.__code__))
         self.named |= names
         self.rebound.update(reach_of(function.__code__).rebound_globals)
@@ -97,6 +102,7 @@ class Variables:
         if module is None or id(cls) in self._seen:
             return
         self._seen.add(id(cls))
+        self.classes.append(cls)
         for name, value in list(vars(cls).items()):
             if self._is_program_attribute(cls, name, value):
                 self._add(Variable(module, cls, name, value))
@@ -117,12 +123,15 @@ class Variables:
             and definitions.is_stateless(function)
         )
 
+    def is_named(self, module: str, name: str) -> bool:
+        return name in self.named or module in self._wholly_named
+
     def to_send(self) -> Iterator[Variable]:
         """Sending one may bring up functions, and so make more of them due."""
         while True:
             waiting, self._waiting = self._waiting, []
             for variable in waiting:
-                is_named = variable.name in self.named or variable.module in self._wholly_named
+                is_named = self.is_named(variable.module, variable.name)
                 (self._ready if is_named else self._waiting).append(variable)
             ready, self._ready = self._ready, []
             if not ready:
@@ -158,7 +167,10 @@ class Variables:
             return any(map(self.is_own, functions))
         if _is_dunder(name) or name in ("_abc_impl", "_fields_"):
             return False
-        return not hasattr(type(value), "__get__") or self.is_own(value) or _is_definition(value)
+        held = definitions.callables_in(value)
+        return not hasattr(type(value), "__get__") or any(
+            self.is_own(each) or _is_definition(each) for each in held
+        )
 
 
 def _is_dunder(name: str) -> bool:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import importlib
+import linecache
 import pickle
 import sys
 from collections.abc import Iterator
@@ -74,16 +75,27 @@ def _is_jpypes(obj: Any) -> bool:
     return package in ("jpype", "_jpype", "cloudpickle_jx", "builtins")
 
 
+def _registers_conversions(module: ModuleType) -> bool:
+    jpype, names = sys.modules["jpype"], vars(module)
+    if names.get("JConversion") is jpype.JConversion:
+        return True
+    return names.get("jpype") is jpype and _spells_decorator(str(names.get("__file__")))
+
+
+@functools.cache
+def _spells_decorator(file: str) -> bool:
+    return any(line.startswith("@jpype.JConversion(") for line in linecache.getlines(file))
+
+
 def record() -> Setup:
     imports = sys.modules.get("jpype.imports")
-    decorator = sys.modules["jpype"].JConversion
     # Their conversions may be older than install().
     modules = [
         name
         for name, module in list(sys.modules.items())
         if type(module) is ModuleType
-        and vars(module).get("JConversion") is decorator
-        and name.partition(".")[0] not in ("jpype", "_jpype", *MAIN_NAMES)
+        and name.partition(".")[0] not in ("jpype", "_jpype", "cloudpickle_jx", *MAIN_NAMES)
+        and _registers_conversions(module)
     ]
     items: list[Any] = [each for each in _registrations() if not _is_jpypes(each.arguments[_subject(each)])]
     registered = []

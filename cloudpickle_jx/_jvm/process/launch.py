@@ -79,6 +79,9 @@ def start_for_caller(description: str | None, *arguments: Any, **options: Any) -
         flags, converts = [*flags, *theirs], _converts_strings(described)
     else:
         flags = [*theirs, *flags]
+    if inherited is not None:
+        # Or a pool's SIGTERM during the start would shut the JVM down, and leave the worker running.
+        flags.append("-Xrs")
     with _lock:
         _boot(
             flags,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+from collections.abc import Iterable
 from typing import Any, Callable
 
 from cloudpickle_jx._jvm.process import jpype_setup, status
@@ -27,6 +28,11 @@ class Jvm(Runtime):
 
     def owns(self, obj: Any) -> bool:
         return issubclass(type(obj), status.jpype_types())
+
+    def visible_state(self, obj: Any) -> Iterable[tuple[str, Any]]:
+        from cloudpickle_jx._jvm.process.visible_state import visible_state
+
+        return visible_state(obj)
 
     def keeping_signal_handlers(self, call: Callable[[], Any]) -> Any:
         return keeping_handlers(call)

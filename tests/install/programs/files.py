@@ -12,6 +12,7 @@ import random
 import shutil
 import signal
 import sqlite3
+import subprocess
 import warnings
 from pathlib import Path
 
@@ -30,6 +31,14 @@ table.write("header\n")
 logging.basicConfig(filename="run.log", filemode="w", format="%(name)s %(levelname)s %(message)s")
 log = logging.getLogger(__name__)
 tools = {"database": sqlite3.connect(":memory:"), "query": "select 1"}
+os.system("rm -rf data; mkdir data")
+subprocess.run(["sh", "-c", "echo ran >> commands.txt"], check=True)
+Path("count.txt").write_text("0")
+with open("count.txt", "r+") as count:
+    number = int(count.read())
+    count.seek(0), count.write(str(number + 1))
+scores = sqlite3.connect("data/scores.db")
+scores.executescript("drop table if exists scores; create table scores (n); insert into scores values (1)")
 random.seed(0)
 atexit.register(print, "exit handler")
 
@@ -71,9 +80,11 @@ if __name__ == "__main__":
         notes.write("second\n")
     source = open("notes.txt")  # noqa: SIM115
     source.readline(), table.flush(), Path("doomed.txt").touch()
+    scores.execute("insert into scores values (2)"), scores.commit()
     worker = multiprocessing.Process(target=work)
     worker.start()
     worker.join()
     print("last", file=table, flush=True)
-    for path in sorted(Path().iterdir()):
+    for path in sorted(Path().glob("*.*")):
         print(path, path.read_text().splitlines())
+    print(sqlite3.connect("data/scores.db").execute("select * from scores").fetchall())

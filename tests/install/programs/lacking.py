@@ -1,6 +1,8 @@
 """Prints, for each global that a spawned worker cannot have, the error that its use raises there."""
 
-import functools
+import ctypes
+import gzip
+import hashlib
 import mmap
 import multiprocessing
 import sqlite3
@@ -13,7 +15,11 @@ early = multiprocessing.Value("i", 1)
 rebound = sqlite3.connect(":memory:")
 filled = sqlite3.connect(":memory:")
 filled.execute("create table t (n)")
-chain = []
+altered = sqlite3.connect(":memory:")
+digest = hashlib.sha256()
+libm = ctypes.CDLL(None)
+libm.abs.restype = ctypes.c_int
+archive = gzip.open("archive.gz", "wb")  # noqa: SIM115
 numbers = (number for number in range(9))
 
 
@@ -32,7 +38,10 @@ USES = {
     "rebound": lambda: rebound.cursor(),
     "filled": lambda: filled.cursor(),
     "numbers": lambda: next(numbers),
-    "chain": lambda: len(chain),
+    "altered": lambda: altered.cursor(),
+    "digest": lambda: digest.hexdigest(),
+    "libm": lambda: libm.abs(-1),
+    "archive": lambda: archive.write(b"text"),
     "anonymous": lambda: anonymous[0],
     "nested": lambda: nested["parts"][1].cursor(),
     "broken": lambda: broken[0],
@@ -56,7 +65,12 @@ if __name__ == "__main__":
     broken = [Unloadable(), np.zeros(1)]
     alias, after = broken[0], np.ones(1)
     alias.size = 1
-    chain.append(functools.reduce(lambda inner, _: [inner], range(3000), []))
+    altered.execute("create table t (n)"), digest.update(b"more")
+    libm.abs.restype = ctypes.c_short
     with multiprocessing.Pool(1) as pool:
         for name in USES:
             print(name, pool.apply(use, (name,)), sep="\t")
+    with multiprocessing.Pool(1, USES["numbers"]) as pool:
+        error = pool.apply_async(abs, (1,))
+        USES["initializer"] = lambda: error.get(60)
+        print("initializer", use("initializer"), sep="\t")

@@ -4,6 +4,7 @@ import multiprocessing
 
 import gymnasium
 import mode
+import pandas
 import torch
 
 
@@ -12,6 +13,7 @@ class Counting(gymnasium.Env):
 
     def reset(self, *, seed=None, options=None):
         resets.value += 1
+        print(torch.backends.cudnn.benchmark, pandas.get_option("display.max_rows"))
         private[0], shared[0] = 1, 1
         return first, {"draw": torch.rand(1).item(), "bias": float(layer(torch.zeros(1)).detach())}
 
@@ -19,6 +21,8 @@ class Counting(gymnasium.Env):
 if __name__ == "__main__":
     mode.start()
     torch.manual_seed(4)
+    torch.backends.cudnn.benchmark = True
+    pandas.set_option("display.max_rows", 7)
     first, resets, layer = 7, multiprocessing.Value("i"), torch.nn.Linear(1, 1)
     private, shared = torch.zeros(1), torch.zeros(1).share_memory_()
     gymnasium.register("Counting-v0", Counting)

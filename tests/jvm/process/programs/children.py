@@ -5,6 +5,7 @@ import os
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
+import early_conversion  # noqa: F401
 import jpype
 import simulator
 
@@ -14,6 +15,10 @@ import cloudpickle_jx
 def in_grandchild(text):
     with ProcessPoolExecutor(1) as executor:
         return executor.submit(from_text, text).result()
+
+
+def convert_early():
+    return str(jpype.JClass("java.time.Duration").ZERO.plus(3 + 0j))
 
 
 def from_text(text):
@@ -34,6 +39,7 @@ if __name__ == "__main__":
         import loky
 
         assert loky.get_reusable_executor(1).submit(simulator.look, builder).result() == expected
+        assert loky.get_reusable_executor(1).submit(convert_early).result() == "PT3S"
     else:
         with multiprocessing.Pool(1) as pool:
             assert pool.apply(simulator.look, (builder,)) == expected
