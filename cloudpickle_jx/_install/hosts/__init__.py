@@ -34,6 +34,7 @@ _HOSTS = (
     ("ray._private.worker", "ray:Worker"),
     ("joblib.hashing", "joblib_hashing:patch"),
     ("dask.tokenize", "dask_tokens:patch"),
+    ("dask.base", "dask_tokens:patch_base"),
     ("partd.python", "partd:patch"),
     ("pyspark.cloudpickle", "pyspark:Spark"),
     ("celery.concurrency.prefork", "celery:Prefork"),

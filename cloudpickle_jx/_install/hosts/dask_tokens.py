@@ -15,10 +15,17 @@ from cloudpickle_jx._install.registry import running_runtimes
 from cloudpickle_jx.errors import RefusedError
 
 
+def patch_base(module: Any, patches: Patches) -> None:
+    """The last Dask for Python 3.9 has its tokens in dask.base."""
+    if "dask.tokenize" not in sys.modules and hasattr(module, "_normalize_pickle"):
+        patch(module, patches)
+
+
 def patch(module: Any, patches: Patches) -> None:
     # Dask takes the repr of these and of their subclasses, among which are Java's boxed numbers.
-    atoms = module._IDENTITY_DISPATCH
-    exact_atoms = frozenset({*atoms, bool, tuple})
+    atoms = tuple(cls for cls, each in module.normalize_token._lookup.items() if each is module.identity)
+    # Dask also caches there each subclass that it has met.
+    exact_atoms = frozenset({*(cls for cls in atoms if not issubclass(cls.__base__, atoms)), bool, tuple})
 
     def normalize_atom(obj: Any) -> Any:
         return ("cloudpickle_jx", fingerprint(obj)) if _is_foreign(obj) else obj
@@ -37,11 +44,11 @@ def patch(module: Any, patches: Patches) -> None:
             return module.normalize_object(array)
         return stock(array)
 
-    def normalize_items(original: Any, items: Any) -> tuple[Any, ...]:
+    def normalize_items(original: Any, items: Any) -> Any:
         tokens = original(items)
         if exact_atoms.issuperset(map(type, tokens)):
             return tokens
-        return tuple(normalize_atom(each) if isinstance(each, atoms) else each for each in tokens)
+        return type(tokens)(normalize_atom(each) if isinstance(each, atoms) else each for each in tokens)
 
     def normalize_pickle(original: Any, obj: Any) -> Any:
         """A pickle of Java objects also describes the JVM, and follows identity hashes."""
