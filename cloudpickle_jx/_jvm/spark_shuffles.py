@@ -1,7 +1,7 @@
 """Java keys in PySpark's shuffles, which send equal keys from several JVMs to one place by their hash.
 
-Enum constants and classes hash by identity, so their `hashCode` differs between JVMs, as does that
-of any key which holds one.
+Enum constants, classes and most singletons hash by identity, so their `hashCode` differs between
+JVMs, as does that of any key which holds one.
 """
 
 from __future__ import annotations
@@ -44,12 +44,13 @@ def _portable(key: Any) -> Any:
     if isinstance(key, find("java.util.Map$Entry")):
         return _portable(key.getKey()), _portable(key.getValue())
     # Only its own equals() knows which fields count, so all keys of such a class go to one place.
-    return "" if _may_hold_constants(type(key)) else key
+    wrapper: Any = type(key)
+    return "" if _may_hold_constants(wrapper) else key
 
 
 @functools.cache
 def _may_hold_constants(wrapper: Any) -> bool:
-    """Whether the declared types of its fields leave room for an enum constant or a Class."""
+    """Whether it, or the declared types of its fields, leave room for something that hashes by identity."""
     pending, seen = [wrapper.class_], set()
     while pending:
         cls = pending.pop()
@@ -59,13 +60,20 @@ def _may_hold_constants(wrapper: Any) -> bool:
         name = str(cls.getName())
         if cls.isArray():
             pending.append(cls.getComponentType())
-        elif cls.isEnum() or cls.isInterface() or len(cls.getTypeParameters()) or name == "java.lang.Object":
+        elif cls.isInterface() or len(cls.getTypeParameters()) or _hashes_by_identity(cls):
             return True
         elif not name.startswith("java."):
             if cls.getModifiers() & _ABSTRACT:
                 return True
             pending += _field_types(cls)
     return False
+
+
+def _hashes_by_identity(cls: Any) -> bool:
+    return str(cls.getMethod("hashCode").getDeclaringClass().getName()) in (
+        "java.lang.Object",
+        "java.lang.Enum",
+    )
 
 
 def _field_types(cls: Any) -> list[Any]:
