@@ -29,7 +29,7 @@ _ABSENT: Any = object()
 def library_attributes(variables: Variables) -> Iterator[Callable[[], Any]]:
     """A state for each attribute that the program's code assigns, or that holds a definition of its own.
 
-    Each carries the value that the parent has now, so it does no harm if the assignment never ran.
+    Each carries the value that the parent has now, whether or not the assignment has run.
     """
     places: dict[tuple[int, str], Any] = {}
     for code, namespace in (*variables.code, *_running_code(variables)):

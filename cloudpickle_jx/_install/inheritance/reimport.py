@@ -1,7 +1,7 @@
 """Runs the program's top level again in a worker, for what it sets up in libraries.
 
-Under fork it would not run at all. So this run prints nothing, changes no file that exists, and runs none
-of the program's commands.
+Under fork it would not run at all. So this run prints nothing, changes no file that exists, and skips the
+program's commands.
 """
 
 from __future__ import annotations
@@ -118,20 +118,22 @@ def without_effects(modules: Iterable[str]) -> Iterator[list[str]]:
             print(warning, file=sys.stderr)
 
 
-def _is_called_by(modules: set[str]) -> bool:
-    """A library's own commands still run: its import may need their answers."""
+def _is_skipped(program: set[str]) -> bool:
+    """The import may need the answer of a library's own command, or of one that is run for its output."""
     frame: Any = sys._getframe()
     while str(frame.f_globals.get("__name__")).partition(".")[0] in ("os", "subprocess", "cloudpickle_jx"):
+        if frame.f_code.co_name in ("check_output", "popen"):
+            return False
         frame = frame.f_back
-    return frame.f_globals.get("__name__") in modules
+    return frame.f_globals.get("__name__") in program
 
 
 def _run_in_shell(program: set[str], original: Any, command: Any) -> int:
-    return 0 if _is_called_by(program) else original(command)
+    return 0 if _is_skipped(program) else original(command)
 
 
 def _start_command(program: set[str], original: Any, popen: Any, *arguments: Any, **options: Any) -> None:
-    if _is_called_by(program):
+    if _is_skipped(program):
         arguments = "exit 0", *arguments[1:]
         options = {name: value for name, value in options.items() if name not in ("args", "executable")}
         options["shell"] = True

@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 tools = {"database": sqlite3.connect(":memory:"), "query": "select 1"}
 os.system("rm -rf data; mkdir data")
 subprocess.run(["sh", "-c", "echo ran >> commands.txt"], check=True)
-Path("count.txt").write_text("0")
+Path("count.txt").write_text(str(int(subprocess.check_output(["echo", "0"]))))
 with open("count.txt", "r+") as count:
     number = int(count.read())
     count.seek(0), count.write(str(number + 1))
