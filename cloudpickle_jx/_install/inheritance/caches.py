@@ -70,7 +70,7 @@ def _table_of(cached: Any) -> dict[Any, Any]:
 
 @functools.cache
 def _separator() -> object:
-    probe = functools.cache(dict)
+    probe: Any = functools.cache(dict)
     probe(keyword=1)
     return next(iter(_table_of(probe)))[0]
 
