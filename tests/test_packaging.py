@@ -8,6 +8,7 @@ import zipfile
 import pytest
 from support import ROOT, TESTS, WITH_JVM, run_command
 
+pytestmark = pytest.mark.large
 JAR = "cloudpickle_jx/_jvm/helper.jar"
 
 
