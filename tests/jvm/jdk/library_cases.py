@@ -46,7 +46,7 @@ def lucene_analyzer():
 def jackson():
     def use(mapper):
         point = mapper.readValue('{"beginIndex": 1, "endIndex": 2}', J("java.util.TreeMap").class_)
-        return mapper.writeValueAsString(J("java.util.List").of(point, J("java.text.ParsePosition")(3)))
+        return mapper.writeValueAsString(J("java.util.ArrayList")([point, J("java.text.ParsePosition")(3)]))
 
     return J("com.fasterxml.jackson.databind.ObjectMapper")(), use
 

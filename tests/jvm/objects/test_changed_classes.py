@@ -82,7 +82,7 @@ def outcomes(tmp_path_factory, classes):
     for version in (0, 1):
         sources = {name: pair[version].replace("@", name) for name, pair in COMPATIBLE.items()}
         for name, bodies in CHANGES.items():
-            shown = 'a + " " + b' if " b" in bodies[version] else "null"
+            shown = 'a + " " + b' if " b" in bodies[version] else '"" + a'
             sources[name] = (
                 f"public class {name} {bodies[version]} public String toString() {{ return {shown}; }} }}"
             )
