@@ -57,6 +57,17 @@ public final class Keys {
     @Override public boolean equals(Object o) { return o instanceof Named key && Objects.equals(key.name, name); }
   }
 
+  /** Hashes on what it holds, once. A copy has to work that out again. */
+  public static final class Remembering implements Serializable {
+    public final Object value;
+    private transient Integer hash;
+
+    public Remembering(Object value) { this.value = value; }
+
+    @Override public int hashCode() { return hash != null ? hash : (hash = value.hashCode()); }
+    @Override public boolean equals(Object o) { return o instanceof Remembering key && key.value.equals(value); }
+  }
+
   /** Its hook hashes the keys into a table that no later check can see. */
   public static final class Rehashing implements Serializable {
     public transient Set<Object> value = new LinkedHashSet<>();

@@ -8,6 +8,7 @@ import pytest
 from support import J, same
 
 import cloudpickle_jx as jx
+from cloudpickle_jx._jvm.helper import helper
 
 
 @pytest.mark.usefixtures("jvm", "installed")
@@ -75,3 +76,67 @@ class TestCopy:
         file = io.BytesIO()
         JPickler(file).dump(J("java.util.ArrayList")([1]))
         assert list(JUnpickler(io.BytesIO(file.getvalue())).load()) == [1]
+
+
+def copies_directly(obj):
+    return helper().DirectCopy(helper().classes, None, obj).firstTwin is not None
+
+
+@pytest.mark.usefixtures("jvm", "installed")
+class TestDirectCopy:
+    """What a small game holds is copied with no records, which is several times as fast."""
+
+    @pytest.mark.parametrize(
+        "name",
+        ["ArrayDeque", "LinkedList", "Vector", "Stack", "LinkedHashSet", "concurrent.CopyOnWriteArrayList"],
+    )
+    def test_collections_in_a_cycle(self, name):
+        items, boxes = J(f"java.util.{name}")(), [J("zoo.Plain").Box(None) for _ in range(20)]
+        for box in boxes:
+            box.value = items
+            items.add(box)
+        items.remove(boxes.pop(0))
+        first, twin = copy.deepcopy([boxes[0], items])
+        assert copies_directly(items) and type(twin) is type(items) and same(next(iter(twin)), first)
+        assert all(same(box.value, twin) for box in twin) and all(map(same, items, boxes))
+        twin.remove(first)
+        assert (twin.size(), items.size()) == (18, 19)
+
+    @pytest.mark.parametrize(
+        "name", ["HashMap", "LinkedHashMap", "Hashtable", "TreeMap", "concurrent.ConcurrentHashMap"]
+    )
+    def test_maps_whose_keys_are_copied(self, name):
+        def key(number):
+            return J("java.util.Date")(number * 64)
+
+        original = J(f"java.util.{name}")()
+        for number in range(20):
+            original[key(number)] = J("zoo.Plain").Box(original)
+        twin = copy.deepcopy(original)
+        assert copies_directly(original) and list(twin) == list(original)
+        for each in list(original):
+            each.setTime(-1)
+        assert all(same(twin[key(number)].value, twin) for number in range(20))
+
+    def test_enum_containers_text_bits_and_wrappers(self):
+        Suit, Collections = J("zoo.Plain").Suit, J("java.util.Collections")
+        inner, by_suit = J("java.util.ArrayList")([1]), J("java.util.EnumMap")(Suit)
+        by_suit[Suit.SPADES] = inner
+        suits, text = J("java.util.EnumSet").of(Suit.SPADES), J("java.lang.StringBuilder")("a")
+        bits = J("java.util.BitSet").valueOf(jpype.JLong[:]([5]))
+        parts = [by_suit, Collections.unmodifiableList(inner), suits, text, bits, Collections.emptyList()]
+        original = J("java.util.ArrayList")(parts)
+        before, twin = str(original), copy.deepcopy(original)
+        assert copies_directly(original) and str(twin) == before and same(twin[5], parts[5])
+        twin[0][Suit.SPADES].add(2), twin[2].clear(), twin[3].append("b"), twin[4].clear(0)
+        assert str(twin) == "[{spades=[1, 2]}, [1, 2], [], ab, {2}, []]" and str(original) == before
+
+    @pytest.mark.parametrize("step", [1, -1])
+    def test_a_key_that_remembers_the_hash_of_another_table(self, step):
+        def inner():
+            return J("java.util.HashSet")([J("java.util.Date")(7)])
+
+        key = J("zoo.Keys").Remembering(inner())
+        parts = J("java.util.ArrayList")([key.value, J("java.util.HashSet")([key])][::step])
+        outer = list(copy.deepcopy(parts))[::step][1]
+        assert outer.contains(J("zoo.Keys").Remembering(inner()))

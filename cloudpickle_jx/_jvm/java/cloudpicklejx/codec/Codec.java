@@ -1,7 +1,7 @@
 package cloudpicklejx.codec;
 
 import cloudpicklejx.LoadFailure;
-import cloudpicklejx.copy.DirectCopy;
+import cloudpicklejx.copy.Copier;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.read.RecordReader;
@@ -16,7 +16,7 @@ import java.util.Arrays;
  * object, {@link #fill} it without running any of its code, and {@link #finish} it, if it needs code
  * run, once what it refers to is finished.
  */
-public abstract class Codec {
+public abstract class Codec implements Copier {
   /** A class name, or a name starting with '#' where the class is the JDK's own choice. */
   public final String name;
   /** The class that the loading JVM must have, or null. */
@@ -106,13 +106,6 @@ public abstract class Codec {
   public Object replace(Object object) throws Throwable {
     return object;
   }
-
-  /** A copy within this JVM whose references {@link #copyReferences} sets, or null if that takes records. */
-  public Object copyShell(Object object, DirectCopy copier) {
-    return null;
-  }
-
-  public void copyReferences(Object object, Object shell, DirectCopy copier) {}
 
   /** Describes what {@link #write} writes, so that a changed class is noticed. */
   public void describe(Output out) {}

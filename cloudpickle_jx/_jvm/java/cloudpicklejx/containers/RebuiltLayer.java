@@ -205,8 +205,12 @@ final class RebuiltLayer extends Layer {
     if (keysStay) {
       copier.replaceElements(contents.items, contents.items.length);
       Suspects.require(new Rebuild(shell, contents));
-    } else {
+    } else if (shape == Shape.SKIP_LIST_MAP || shape == Shape.BLOCKING_HEAP) {
       copier.giveUp();
+    } else {
+      Object[] originals = contents.items.clone();
+      copier.replaceElements(contents.items, contents.items.length);
+      copier.hashed.add(new Rebuild(shell, contents), originals, contents.items, stride);
     }
   }
 

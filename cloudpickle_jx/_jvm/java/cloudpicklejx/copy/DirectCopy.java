@@ -5,40 +5,46 @@ import cloudpicklejx.access.Classes;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.Codecs;
 import cloudpicklejx.codec.ExternalCodec;
+import cloudpicklejx.containers.HashedTwins;
 import cloudpicklejx.io.IdentityIndex;
 import cloudpicklejx.io.ObjectList;
+import cloudpicklejx.objects.ObjectCodec;
 import cloudpicklejx.write.GraphWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 
 /**
- * deepcopy with no records in between, for graphs in which no code has to run.
+ * deepcopy with no records in between, for graphs in which no hook of the application's has to run.
  *
- * <p>It runs none of the application's code, so it can give up half-way and leave no trace. The rest of
- * that deepcopy call then goes through a writer and a reader, which ask it for the twins it has made.
+ * <p>Of the application's code it only hashes and compares keys, so it can give up half-way and leave no trace.
+ * The rest of that deepcopy call then goes through a writer and a reader, which ask it for the twins it has made.
  */
 public final class DirectCopy {
   /** Immutable, though their fields are no values to the codecs. So is all of java.time. */
   private static final Set<String> IMMUTABLE =
       Set.of(
           "java.io.File", "java.math.BigDecimal", "java.math.BigInteger", "java.math.MathContext", "java.net.URI",
-          "java.util.Locale", "java.util.UUID", "java.util.regex.Pattern");
+          "java.util.Collections$EmptyList", "java.util.Collections$EmptyMap", "java.util.Collections$EmptySet",
+          "java.util.Collections$ReverseComparator", "java.util.Locale", "java.util.UUID", "java.util.regex.Pattern");
 
   /** What {@link #copy} gave for the first root. */
   public final Object firstTwin;
+  /** The hash tables that wait for their keys to be complete. */
+  public final HashedTwins hashed = new HashedTwins();
   /** Writes nothing. It knows which codec an object has. */
   private final GraphWriter chooser;
   private final ObjectList originals = new ObjectList();
   private final ObjectList twins = new ObjectList();
-  /** By position: the codec that is yet to copy the references. */
-  private final ObjectList codecs = new ObjectList();
+  /** By position: the copier that is yet to copy the references. */
+  private final ObjectList copiers = new ObjectList();
   private final IdentityIndex index = new IdentityIndex(originals);
   /** The twins below this position are complete. */
   private int complete = 1;
   private boolean hasGivenUp;
   private Class<?> lastClass;
-  private Codec lastCodec;
+  private Copier lastCopier;
 
   /**
    * Copies the first root at once, which saves Python a call.
@@ -56,8 +62,9 @@ public final class DirectCopy {
   public Object copy(Object root) {
     Object twin = twinOf(root);
     for (int i = complete; i < originals.size() && !hasGivenUp; i++) {
-      ((Codec) codecs.get(i)).copyReferences(originals.get(i), twins.get(i), this);
+      ((Copier) copiers.get(i)).copyReferences(originals.get(i), twins.get(i), this);
     }
+    hasGivenUp = hasGivenUp || !hashed.build();
     if (hasGivenUp) {
       return null;
     }
@@ -74,20 +81,20 @@ public final class DirectCopy {
     if (object == null || object instanceof String) {
       return object;
     }
-    Codec codec = object.getClass() == lastClass ? lastCodec : codecFor(object);
-    if (codec == null) {
+    Copier copier = object.getClass() == lastClass ? lastCopier : copierFor(object);
+    if (copier == null) {
       return object;
     }
     int position = index.get(object);
     if (position != 0) {
       return twins.get(position);
     }
-    Object shell = codec.copyShell(object, this);
+    Object shell = copier.copyShell(object, this);
     if (shell == null) {
       giveUp();
       return object;
     }
-    add(object, shell, codec);
+    add(object, shell, copier);
     index.add();
     return shell;
   }
@@ -100,7 +107,12 @@ public final class DirectCopy {
   }
 
   public boolean shares(Object object) {
-    return object == null || object instanceof String || codecFor(object) == null;
+    return object == null || object instanceof String || copierFor(object) == null;
+  }
+
+  /** For an object that stays in a shallow copy as it is. */
+  void requireShared(Object object) {
+    hasGivenUp |= !shares(object);
   }
 
   /** The object itself if copies share it, or its complete twin, or null. */
@@ -118,14 +130,14 @@ public final class DirectCopy {
     return copied;
   }
 
-  private void add(Object original, Object twin, Codec codec) {
+  private void add(Object original, Object twin, Copier copier) {
     originals.add(original);
     twins.add(twin);
-    codecs.add(codec);
+    copiers.add(copier);
   }
 
   /** Null for an object that is shared. */
-  private Codec codecFor(Object object) {
+  private Copier copierFor(Object object) {
     Codec uniform = chooser.treatments.uniformCodec(object);
     Codec codec;
     try {
@@ -134,16 +146,19 @@ public final class DirectCopy {
       // The writer will meet it again, and give its path.
       return ExternalCodec.INSTANCE;
     }
+    Copier copier = codec;
     if (codec.isValue() || codec != ExternalCodec.INSTANCE && isImmutable(object.getClass())) {
-      codec = null;
+      copier = null;
     } else if (codec == ExternalCodec.INSTANCE && chooser.externals.isLargeArray(object)) {
-      codec = Codecs.of(object.getClass());
+      copier = Codecs.of(object.getClass());
+    } else if (codec instanceof ObjectCodec && object.getClass().getClassLoader() == null) {
+      copier = Objects.requireNonNullElse(JdkCopiers.of(object.getClass()), codec);
     }
     if (uniform != null) {
       lastClass = object.getClass();
-      lastCodec = codec;
+      lastCopier = copier;
     }
-    return codec;
+    return copier;
   }
 
   private static boolean isImmutable(Class<?> type) {
