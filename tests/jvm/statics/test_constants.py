@@ -72,6 +72,7 @@ def test_what_static_fields_gain_after_a_dump_is_noticed():
     late, coin = odd("Late"), odd("Late$Coin")
     coins = [coin(1), coin(2), coin(3)]
     assert not any(map(same, round_trip([*coins, late]), coins))
+    late.BY_NAME.putAll({str(number): coin(number) for number in range(100, 1000)})
     late.PURSE[0] = coins[0]
     late.BY_NAME["any"] = coins[1]
     assert list(map(same, round_trip(coins), coins)) == [True, True, False]

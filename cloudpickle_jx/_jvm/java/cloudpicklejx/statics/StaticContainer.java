@@ -30,8 +30,8 @@ final class StaticContainer {
 
   private static final int MOST_CONTAINERS = 1 << 10;
   private static final int MOST_DEPTH = 3;
-  /** Up to this size a collection is compared with what it held. Above it, only its size is. */
-  private static final int COMPARED = 64;
+  /** With more elements of one hash than this, each is taken to have a double, to save comparing all pairs. */
+  private static final int MOST_COMPARED = 64;
 
   /** The application's classes alone, since its objects hold the JDK's values for all sorts of reasons. */
   private static final ClassValue<List<Class<?>>> TYPES_IN_FIELDS =
@@ -196,7 +196,7 @@ final class StaticContainer {
 
     private final List<Object> containers = new ArrayList<>();
     private final IntList sizes = new IntList();
-    /** By container: its items, or null where only its size is compared. */
+    /** By container: its items, or null if it cannot change or is too large to search. */
     private final List<Object[]> compared = new ArrayList<>();
 
     private int elements;
@@ -228,7 +228,7 @@ final class StaticContainer {
         byHash = made;
       }
       List<Object> others = byHash.getOrDefault(Likeness.hash(element), List.of());
-      return others.size() > COMPARED
+      return others.size() > MOST_COMPARED
           || others.stream().anyMatch(each -> each != element && Likeness.areAlike(each, element));
     }
 
@@ -266,8 +266,7 @@ final class StaticContainer {
       Object[] items = size > MOST_ELEMENTS - elements ? null : itemsOf(container);
       containers.add(container);
       sizes.add(size);
-      boolean isFixed = Values.isImmutableCollection(container.getClass());
-      compared.add(container instanceof Object[] || size <= COMPARED && !isFixed ? items : null);
+      compared.add(Values.isImmutableCollection(container.getClass()) ? null : items);
       if (items == null) {
         return;
       }
