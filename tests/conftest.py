@@ -9,6 +9,9 @@ import cloudpickle_jx
 # Tests run side by side, and torch's spinning threads would starve one another.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+#: Large downloads, which only ci/test installs.
+HEAVY = {"torch", "pyspark", "capymoa", "neuralogic", "orekit_jpype", "gym_microrts"}
+
 hypothesis.settings.register_profile(
     "seeded",
     derandomize=True,
@@ -23,8 +26,8 @@ hypothesis.settings.load_profile("seeded")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if any("torch" in marker.args for marker in item.iter_markers("engine")):
-            item.add_marker(pytest.mark.torch)
+        if any(HEAVY.intersection(marker.args) for marker in item.iter_markers("engine")):
+            item.add_marker(pytest.mark.heavy)
 
 
 def pytest_runtest_setup(item):
