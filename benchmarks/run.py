@@ -9,6 +9,7 @@ own. Memory is the growth of peak resident size during one run, in a further pro
 from __future__ import annotations
 
 import argparse
+import functools
 import gc
 import importlib.util
 import json
@@ -67,7 +68,7 @@ def measure(name: str, what: str, scale: int, rounds: int, classes: str) -> dict
     contest = WORKLOADS[name].build(scale)
     if what in ("ours", "peer"):
         return {"peak": peak_growth(getattr(contest, what))}
-    sides = ("ours", "peer") if what == "both" else ("ours",)
+    sides = "ours", "peer"
     times: dict[str, list[float]] = {side: [] for side in sides}
     sizes = {}
     warm_until = time.perf_counter() + WARM_UP_SECONDS
@@ -133,9 +134,12 @@ def compare(name: str, run: Any) -> None:
 
 
 def grow(name: str, run: Any) -> None:
-    small, large = (statistics.median(run(name, "alone", scale)["times"]["ours"]) for scale in (1, 10))
+    small, large = (run(name, "both", scale)["times"] for scale in (1, 10))
+    growth = " / ".join(
+        f"{statistics.median(large[side]) / statistics.median(small[side]):.1f}" for side in ("ours", "peer")
+    )
     peaks = [run(name, "ours", scale)["peak"] / 1e6 for scale in (1, 10)]
-    row(WORKLOADS[name].title, f"{large / small:.1f}", f"{peaks[0]:.0f} to {peaks[1]:.0f}")
+    row(WORKLOADS[name].title, growth, f"{peaks[0]:.0f} to {peaks[1]:.0f}")
 
 
 def start_up(rounds: int, classes: str) -> None:
@@ -183,8 +187,9 @@ def main() -> None:
         javac = ["javac", "-cp", os.pathsep.join(kryo_jars()), "-d", classes]
         subprocess.run([*javac, *HERE.glob("javasrc/**/*.java")], check=True, timeout=TIMEOUT)
 
+        @functools.cache
         def run(name: str, what: str, scale: int) -> Any:
-            rounds = options.rounds if scale == 1 else 5
+            rounds = options.rounds if scale == 1 else 3
             return child(__file__, "--rounds", rounds, "--measure", name, what, scale, classes)
 
         header(
@@ -202,7 +207,7 @@ def main() -> None:
         if START_UP in chosen:
             start_up(options.rounds, classes)
         if options.scale:
-            header("at ten times the size", "time grows by", "peak MB")
+            header("at ten times the size", "time grows by, ours / peer's", "peak MB")
             for name in names:
                 if WORKLOADS[name].scales:
                     grow(name, run)
