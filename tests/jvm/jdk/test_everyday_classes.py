@@ -93,14 +93,16 @@ def test_an_entry_in_python_writes_through(jvm, installed, dumps, step, has_call
     assert (twin["a"], scores["a"]) == ("set", 1)
 
 
-def test_an_entry_of_a_map_that_was_copied_before(jvm, installed):
+@pytest.mark.parametrize("step", [1, -1], ids=["map first", "entry first"])
+def test_an_entry_and_its_map_in_two_dumps(jvm, installed, step):
     scores, file = J("java.util.TreeMap")({"a": 1}), io.BytesIO()
-    parts = [scores, scores.entrySet().iterator().next()]
+    parts = [scores, scores.entrySet().iterator().next()][::step]
     pickler = jx.Pickler(file)
     for part in parts:
         pickler.dump(part)
     unpickler = pickle.Unpickler(io.BytesIO(file.getvalue()))
-    for twin, entry in ([unpickler.load(), unpickler.load()], copy.deepcopy(parts)):
+    for copies in ([unpickler.load(), unpickler.load()], copy.deepcopy(parts)):
+        twin, entry = copies[::step]
         entry.setValue("set")
         assert twin["a"] == "set"
 

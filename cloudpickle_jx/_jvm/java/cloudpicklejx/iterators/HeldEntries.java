@@ -34,6 +34,10 @@ public final class HeldEntries {
   private final Map<Object, Object> maps = new IdentityHashMap<>();
   /** By a map's own entry: the written entries that stand for it, while the map has not been met. */
   private final Map<Object, List<Object>> untied = new IdentityHashMap<>();
+  /** The same, as earlier dumps of one Pickler have left it. */
+  private final Map<Object, List<Object>> untiedEarlier;
+  /** The objects that the loader has copies of already, until the first entry makes them worth searching. */
+  private Collection<Object> earlier;
 
   private final Map<Object, Tie> tiesByMap = new IdentityHashMap<>();
   private final List<Tie> ties = new ArrayList<>();
@@ -44,12 +48,19 @@ public final class HeldEntries {
     private final List<Object> mapAndEntries = new ArrayList<>();
   }
 
-  /** @param earlier the objects that the loader has copies of already */
-  public HeldEntries(Collection<Object> earlier) {
-    earlier.forEach(this::search);
+  public HeldEntries(Collection<Object> earlier, Map<Object, List<Object>> untiedEarlier) {
+    this.earlier = earlier;
+    this.untiedEarlier = untiedEarlier;
+  }
+
+  /** Hands on the entries whose map has not been met, for a later dump that has it. */
+  public void leaveUntiedTo(Map<Object, List<Object>> later) {
+    untied.forEach((own, written) -> later.computeIfAbsent(own, key -> new ArrayList<>(1)).addAll(written));
   }
 
   void add(Map.Entry<?, ?> entry) {
+    earlier.forEach(object -> ownEntriesOf(object).forEach(each -> maps.put(each, object)));
+    earlier = List.of();
     Object own = entry instanceof HeldEntry ? ((HeldEntry) entry).inMap : entry;
     Object map = entry instanceof ResumedEntry ? ((ResumedEntry) entry).map : maps.get(own);
     if (map != null) {
@@ -79,6 +90,7 @@ public final class HeldEntries {
       if (written != null) {
         written.forEach(entry -> tie(object, entry));
       }
+      untiedEarlier.getOrDefault(own, List.of()).forEach(entry -> tie(object, entry));
     }
   }
 

@@ -14,6 +14,8 @@ import cloudpicklejx.objects.ObjectCodec;
 import cloudpicklejx.statics.Statics;
 import cloudpicklejx.statics.StaticsWriter;
 import java.io.Serializable;
+import java.util.Collection;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.BiConsumer;
 
@@ -33,8 +35,8 @@ public final class GraphWriter {
   private int rootsTaken;
   /** Null unless the records are for a reader in this JVM. */
   private KnownTwins twins;
-  /** Null until an entry of a map is met. */
-  private HeldEntries heldEntries;
+  /** Null until an entry of a map is met, in this dump or an earlier one. */
+  HeldEntries heldEntries;
   /** Null unless refusals are reported and the walk goes on. */
   private BiConsumer<Integer, Refusal> surveyor;
   private boolean isTentative;
@@ -47,6 +49,9 @@ public final class GraphWriter {
    */
   public GraphWriter(Classes classes, History history, Class<?>[] reduced) {
     this(classes, new Externals(history, reduced));
+    if (history != null && !history.untiedEntries.isEmpty()) {
+      heldEntries = new HeldEntries(history.objects(), history.untiedEntries);
+    }
   }
 
   public GraphWriter(Classes classes, Externals externals) {
@@ -112,7 +117,8 @@ public final class GraphWriter {
 
   public HeldEntries heldEntries() {
     if (heldEntries == null) {
-      heldEntries = new HeldEntries(twins != null ? twins.copiedDirectly() : externals.writtenEarlier());
+      Collection<Object> earlier = twins != null ? twins.copiedDirectly() : externals.writtenEarlier();
+      heldEntries = new HeldEntries(earlier, new IdentityHashMap<>());
     }
     return heldEntries;
   }

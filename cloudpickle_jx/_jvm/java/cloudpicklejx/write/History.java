@@ -2,11 +2,14 @@ package cloudpicklejx.write;
 
 import java.util.Collection;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** The objects that earlier dumps of one Pickler wrote: the Java half of its memo. */
 public final class History {
   private final Map<Object, int[]> places = new IdentityHashMap<>();
+  /** By a map's own entry: the written entries that stand for it, if they were written before the map. */
+  final Map<Object, List<Object>> untiedEntries = new IdentityHashMap<>();
   private int dumps;
 
   public void add(GraphWriter writer) {
@@ -17,6 +20,9 @@ public final class History {
       }
     }
     finished.replaced.forEach((original, node) -> remember(finished, original, node));
+    if (writer.heldEntries != null) {
+      writer.heldEntries.leaveUntiedTo(untiedEntries);
+    }
     dumps++;
   }
 
