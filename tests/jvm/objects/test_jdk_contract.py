@@ -124,12 +124,15 @@ def test_a_view_into_storage_that_a_hook_builds_anew_is_refused(clone):
         jpype.addClassPath(jar)
     multimap = J("com.google.common.collect.ArrayListMultimap").create()
     recent = J("org.apache.commons.collections4.map.LRUMap")(2)
-    for each in (multimap, recent):
+    # Its hook writes its map whole, and then copies that into a new one. Its views are Serializable.
+    two_way = J("org.apache.commons.collections4.bidimap.DualHashBidiMap")()
+    for each in (multimap, recent, two_way):
         each.put("a", "1")
     # Its hook writes nothing but text and numbers.
     words = J("com.google.common.collect.HashMultiset").create(J("java.util.List").of("a")).iterator()
-    for view in (multimap.get("a"), multimap.asMap(), multimap.keySet(), recent.mapIterator(), words):
-        for graph in ([view], [multimap, recent, view]):
+    views = multimap.get("a"), multimap.asMap(), multimap.keySet(), recent.mapIterator(), words
+    for view in (*views, two_way.keySet(), two_way.values(), two_way.mapIterator()):
+        for graph in ([view], [multimap, recent, two_way, view]):
             with pytest.raises(jx.RefusedError, match="points into the storage"):
                 clone(graph)
     # These go through their collection, or into what its hooks keep.

@@ -5,6 +5,7 @@ import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.write.Nodes;
+import java.io.Serializable;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,19 +21,18 @@ import java.util.Set;
 /**
  * Refuses a view or an iterator that points into storage which its collection's readObject builds anew.
  *
- * <p>Such a view is not Serializable, so no hook ties it to the new storage. Copied field by field, it
- * would show a stale twin of the old one.
+ * <p>Such a view, or a part of it, is not Serializable, so no hook ties it to the new storage. Copied field by
+ * field, it would show a stale twin of the old one.
  */
 final class DetachedViews {
   /** How far into a view its pointers are looked for. It may wrap an iterator of the JDK's. */
   private static final int DEPTH = 3;
 
-  /** By collection: the storage that it holds and its hooks have not written. */
-  private final Map<Object, Set<Object>> unwritten = new IdentityHashMap<>();
+  /** By collection: the storage that it holds and its hooks do not keep. */
+  private final Map<Object, Set<Object>> dropped = new IdentityHashMap<>();
 
   static boolean mayBeView(Class<?> type) {
-    return !Classes.isJdk(type) && !Anatomy.isSerializable(type)
-        && (isViewType(type) || Map.Entry.class.isAssignableFrom(type));
+    return !Classes.isJdk(type) && (isViewType(type) || Map.Entry.class.isAssignableFrom(type));
   }
 
   private static boolean isViewType(Class<?> type) {
@@ -42,15 +42,19 @@ final class DetachedViews {
         || Enumeration.class.isAssignableFrom(type);
   }
 
-  /** The objects in a view's fields whose own hooks load them. They must have been written. */
+  /** The objects in a written view's fields whose own hooks load them. None if the JDK's streams take the view. */
   static List<Object> ownersOf(Object view, Nodes nodes) {
     List<Object> owners = partsOf(view);
+    owners.removeIf(part -> nodes.nodeOf(part) == 0);
+    if (view instanceof Serializable && owners.stream().allMatch(Serializable.class::isInstance)) {
+      return List.of();
+    }
     owners.removeIf(part -> Classes.isJdk(part.getClass()) || !nodes.codec(nodes.nodeOf(part)).has(Codec.Trait.HOOKED));
     return owners;
   }
 
   void check(Object view, Object owner, Nodes nodes) {
-    Set<Object> storage = unwritten.computeIfAbsent(owner, key -> unwrittenStorage(owner, nodes));
+    Set<Object> storage = dropped.computeIfAbsent(owner, key -> droppedStorage(owner, nodes));
     // Such an iterator may hold a mere position, in a table that will have another size.
     if (!storage.isEmpty() && view instanceof Iterator && (owner instanceof Map || owner instanceof Set)) {
       throw refusal(owner);
@@ -79,10 +83,14 @@ final class DetachedViews {
             + " builds anew (keep the collection itself, and take the view or the iterator from its copy)");
   }
 
-  private static Set<Object> unwrittenStorage(Object owner, Nodes nodes) {
+  private static Set<Object> droppedStorage(Object owner, Nodes nodes) {
     Set<Object> storage = identitySet(List.of());
     // A hook may write its elements one by one, or all in an array.
     List<Object> written = nodes.referredToBy(owner);
+    for (InstanceField field : LoadingCode.fieldsBuiltAnew(owner.getClass())) {
+      // The hook takes the elements out of its copy of such storage, and drops that copy.
+      written.removeIf(each -> field.width == 0 && each == field.get(owner));
+    }
     Set<Object> seen = identitySet(written);
     for (Object each : written) {
       seen.addAll(nodes.referredToBy(each));

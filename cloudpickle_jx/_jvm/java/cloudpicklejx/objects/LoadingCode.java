@@ -7,15 +7,17 @@ import cloudpicklejx.classfile.CodeText;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
- * Reads the code that runs as a Serializable object loads, to learn what it does with the plain superclasses.
+ * Reads the code that runs as a Serializable object loads, to learn what it does with the object's fields.
  *
- * <p>Code that may write to them has to start from their constructor, as it does under the JDK. Code that
- * only reads them should see the stored state. Whatever cannot be shown to only read counts as writing.
+ * <p>Code that may write to the plain superclasses has to start from their constructor, as it does under the
+ * JDK. Code that only reads them should see the stored state. Whatever cannot be shown to only read counts as writing.
  */
 final class LoadingCode {
+  private static final String READ_OBJECT = "readObject(Ljava/io/ObjectInputStream;)V";
   private static final int GETFIELD = 180;
   private static final int PUTFIELD = 181;
   private static final int INVOKEVIRTUAL = 182;
@@ -25,9 +27,24 @@ final class LoadingCode {
   /** Methods without arguments that change no collection and hand out no way to. */
   private static final Set<String> QUESTIONS =
       Set.of("size", "isEmpty", "length", "toString", "hashCode", "toArray", "stream");
+  /** The methods by which a hook takes an object from the stream, or from the result of readFields. */
+  private static final Set<String> READS = Set.of("readObject", "readUnshared", "get");
+  private static final ClassValue<Set<InstanceField>> BUILT_ANEW =
+      new ClassValue<>() {
+        @Override
+        protected Set<InstanceField> computeValue(Class<?> type) {
+          LoadingCode hooks = new LoadingCode(type);
+          for (Class<?> owner = type; Anatomy.isSerializable(owner); owner = owner.getSuperclass()) {
+            hooks.visit(owner, READ_OBJECT);
+          }
+          hooks.visit(type, "readExternal(Ljava/io/ObjectInput;)V");
+          return hooks.builtAnew;
+        }
+      };
 
   private final Class<?> type;
   private final Set<String> visited = new HashSet<>();
+  private final Set<InstanceField> builtAnew = new HashSet<>();
   private boolean readsSuperclass;
   private boolean mayWriteSuperclass;
   private boolean reachesSubclass;
@@ -36,13 +53,18 @@ final class LoadingCode {
     this.type = type;
   }
 
+  /** The fields to which the hooks assign what a constructor or a factory gives, and not what they have read. */
+  static Set<InstanceField> fieldsBuiltAnew(Class<?> type) {
+    return BUILT_ANEW.get(type);
+  }
+
   static boolean needsConstructor(Anatomy anatomy) {
     LoadingCode hooks = new LoadingCode(anatomy.type);
     boolean hasOwnData = false;
     for (Layer layer : anatomy.layers) {
       if (layer instanceof SerialLayer && ((SerialLayer) layer).hasReadHook()) {
         hasOwnData |= ((SerialLayer) layer).form != SerialLayer.Form.FIELDS;
-        hooks.visit(layer.owner, "readObject(Ljava/io/ObjectInputStream;)V");
+        hooks.visit(layer.owner, READ_OBJECT);
       }
     }
     // A transient field may be a cache that the JDK's streams would empty, as the hook's author expects.
@@ -106,6 +128,9 @@ final class LoadingCode {
             && (opcode == PUTFIELD || !Resemblance.holdsValues(field.type()) && !isQuestion(file, code, next));
       } else if (opcode >= INVOKEVIRTUAL && opcode <= INVOKEINTERFACE) {
         visitCall(file, code.getChar(at + 1), opcode == INVOKEVIRTUAL || opcode == INVOKEINTERFACE);
+        if (!READS.contains(file.nameOf(code.getChar(at + 1))) && (code.get(next) & 0xFF) == PUTFIELD) {
+          Optional.ofNullable(fieldOf(file, code.getChar(next + 1))).ifPresent(builtAnew::add);
+        }
       }
     }
   }
@@ -143,10 +168,16 @@ final class LoadingCode {
 
   /** Null unless a class that is not Serializable declares the field. */
   private InstanceField superclassField(ClassFile file, int member) {
+    InstanceField field = fieldOf(file, member);
+    return field == null || Anatomy.isSerializable(field.declarer()) ? null : field;
+  }
+
+  /** Null for a field of another object's class. */
+  private InstanceField fieldOf(ClassFile file, int member) {
     Class<?> owner = inHierarchy(file.ownerOf(member));
     for (InstanceField field : owner == null ? List.<InstanceField>of() : InstanceField.allOf(owner)) {
       if (field.name.equals(file.nameOf(member))) {
-        return Anatomy.isSerializable(field.declarer()) ? null : field;
+        return field;
       }
     }
     return null;

@@ -59,7 +59,7 @@ public final class ObjectCodec extends Codec {
       inheritedLayer = layer instanceof InheritedLayer ? (InheritedLayer) layer : inheritedLayer;
     }
     inherited = inheritedLayer;
-    mayBeView = DetachedViews.mayBeView(type);
+    mayBeView = DetachedViews.mayBeView(type) && !has(Trait.HOOKED);
     hashesByItself = traits.hashesByItself();
     needsFinish = traits.hasLayerToFinish || resolves() || hashesByItself;
     runsCode = has(Trait.HOOKED) || hashesByItself || resolves() || anatomy.writeReplace != null
