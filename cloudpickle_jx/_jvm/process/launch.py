@@ -21,6 +21,8 @@ except ImportError as error:
         "this stream holds Java objects, and JPype is not installed here: pip install JPype1"
     ) from error
 
+from cloudpickle_jx._jvm.process import late_options
+
 _CLASS_PATH_OPTION = "-Djava.class.path="
 # JDK 24 and later warn of JPype's native library without this; JDK 11 does not know it.
 _NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED"
@@ -210,7 +212,4 @@ def start_again(original: Any, *arguments: Any, **options: Any) -> None:
             f"JVM is already started, by a load, with convertStrings={converts}: start "
             "it before the load, or call cloudpickle_jx.configure_jvm(convert_strings=...)"
         )
-    for flag in flags:
-        if flag.startswith("-D"):
-            name, _, value = flag[2:].partition("=")
-            jpype.JClass("java.lang.System").setProperty(name, value)
+    late_options.apply(flags)

@@ -55,6 +55,23 @@ def test_a_module_that_uses_jpype_at_import(script, starting):
     )
 
 
+def test_options_that_come_after_a_load_has_started_the_jvm(script):
+    script(WITH_JVM, "obj = J('java.util.ArrayList')()", DUMP)
+    script(
+        LOAD,
+        """
+        import jpype
+        System = jpype.JClass("java.lang.System")
+        jpype.startJVM("-Xmx1g", "-ea", "-Dmode=fast", f"-Duser.language={System.getProperty('user.language')}")
+        assert System.getProperty("mode") == "fast"
+        assert jpype.JClass("zoo.Plain").class_.desiredAssertionStatus()
+        """,
+    )
+    late = "import jpype; jpype.startJVM('-Duser.language=tr', '-Dmode=fast', '-javaagent:probe.jar=hunter2')"
+    caught = f"try:\n    {late}\nexcept OSError as error:\n    print(error)"
+    assert "can no longer take -Duser.language, -javaagent:probe.jar: start it" in script(LOAD, caught).stdout
+
+
 def test_the_description_holds_no_secret(script):
     script(
         """
