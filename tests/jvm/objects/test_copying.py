@@ -95,11 +95,12 @@ class TestDirectCopy:
         for box in boxes:
             box.value = items
             items.add(box)
-        items.remove(boxes.pop(0))
+        # Not `remove`, in which the oldest JPype crashes for a Stack.
+        items.removeAll(J("java.util.List").of(boxes.pop(0)))
         first, twin = copy.deepcopy([boxes[0], items])
         assert copies_directly(items) and type(twin) is type(items) and same(next(iter(twin)), first)
         assert all(same(box.value, twin) for box in twin) and all(map(same, items, boxes))
-        twin.remove(first)
+        twin.removeAll(J("java.util.List").of(first))
         assert (twin.size(), items.size()) == (18, 19)
 
     @pytest.mark.parametrize(
