@@ -9,7 +9,7 @@ import cloudpickle_jx
 # Tests run side by side, and torch's spinning threads would starve one another.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
-#: Large downloads, which only ci/test installs.
+#: Large downloads, which only ci/large installs.
 HEAVY = {"torch", "pyspark", "capymoa", "neuralogic", "orekit_jpype", "gym_microrts"}
 
 hypothesis.settings.register_profile(
