@@ -52,6 +52,8 @@ class _EarlierDumps:
 
 
 _NO_EARLIER_DUMPS = _EarlierDumps()
+#: The Java classes met so far that need no reducer of their own. JPype's subclass checks are slow.
+_ordinary_wrappers: set[type] = set()
 
 
 def _is_users(module: str) -> bool:
@@ -68,6 +70,8 @@ class JavaCarrier(Carrier):
     alone = staticmethod(stand_in_for)
 
     def reducer_for(self, cls: type) -> Reducer | None:
+        if cls in _ordinary_wrappers and not status.is_forked():
+            return self._java().reducer_for(cls)
         if not issubclass(cls, status.jpype_types()):
             return None
         if status.is_forked():
@@ -77,6 +81,8 @@ class JavaCarrier(Carrier):
         if issubclass(cls, BaseException) and issubclass(cls, _jpype._JObject) and not is_customized(cls):
             return functools.partial(self._reduce_exception, self._java().reducer_for(cls))
         if issubclass(cls, _jpype._JObject):
+            if not issubclass(cls, BaseException):
+                _ordinary_wrappers.add(cls)
             return self._java().reducer_for(cls)
         if issubclass(cls, _jpype._JClass):
             return self._reduce_class
