@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import itertools
 import pickle
 import random
 
@@ -94,6 +95,27 @@ def test_a_listener_that_a_hook_registers_again_is_there_once_and_in_its_place(c
         )
         twin[1].stopListening()
         assert str(twin[0].fire()) == "[a, stranger, b, a, stranger, b, b, stranger, b, stranger, a]"
+
+
+@pytest.mark.parametrize("kind", ["Model", "QuietModel", "HookedModel"])
+@pytest.mark.parametrize(
+    "name", ["ArrayList", "LinkedList", "LinkedHashSet", "concurrent.CopyOnWriteArrayList", "synchronized"]
+)
+def test_a_plain_superclass_that_the_hook_of_another_class_adds_to(clone, name, kind):
+    for names, order in itertools.product(["a", "ab"], [1, -1]):
+        model = J(f"contract.Announced${kind}")()
+        is_wrapped = name == "synchronized"
+        model.listeners = (
+            util("Collections").synchronizedList(model.listeners) if is_wrapped else util(name)()
+        )
+        # The JDK's streams lose this one, and so may a model whose own hook rebuilds the listeners.
+        if kind != "HookedModel":
+            model.addStranger()
+        views = [J("contract.Announced$View")(model, each) for each in names]
+        twin = list(clone(clone(util("ArrayList")([model, *views][::order]))))[::order]
+        assert str(twin[0].fire()) == str(model.fire())
+        twin[1].stopEchoing(), views[0].stopEchoing()
+        assert str(twin[0].fire()) == str(model.fire())
 
 
 def test_a_python_listener_among_those_that_hooks_register(clone):

@@ -46,6 +46,8 @@ final class Assembler {
     boolean needsWalk = false;
     for (Node node : batch) {
       needsWalk |= node.codec.needsFinish();
+      boolean mayBeSeenByHook = node.startsCycle && reader.hasApplicationCode();
+      node.isHeldBack = mayBeSeenByHook && (node.codec.has(Trait.LANDS_LAST) || node.codec.has(Trait.GROWS));
       if (node.codec.has(Trait.SUPERSEDES)) {
         allowSuperseding(node);
       }
@@ -54,8 +56,6 @@ final class Assembler {
       }
     }
     for (Node node : batch) {
-      boolean mayBeSeenByHook = node.startsCycle && reader.hasApplicationCode();
-      node.isHeldBack = mayBeSeenByHook && (node.codec.has(Trait.LANDS_LAST) || node.codec.has(Trait.GROWS));
       if (node.isCreated && !node.isHeldBack && !(reader.keepsJdkOrder() && node.codec.has(Trait.HOOKED))) {
         fill(node);
       }
