@@ -9,6 +9,8 @@ from cloudpickle_jx._jvm.helper import helper
 _CHANGES_CODE = ("-javaagent:", "-agentlib:", "-agentpath:", "-Xbootclasspath", "--patch-module")
 #: The JDK sets its own properties as it starts, and does not look at them again.
 _JDK_PROPERTIES = ("file.", "java.", "line.", "sun.", "user.")
+#: It reads these as it starts even where they are not set.
+_LOCALE = ("user.country", "user.region", "user.script", "user.variant")
 
 
 def apply(flags: list[str]) -> None:
@@ -18,7 +20,8 @@ def apply(flags: list[str]) -> None:
     too_late = [
         f"-D{name}"
         for name, value in properties.items()
-        if name.startswith(_JDK_PROPERTIES) and str(system.getProperty(name) or value) != value
+        if name.startswith(_JDK_PROPERTIES)
+        and str(system.getProperty(name) or ("" if name in _LOCALE else value)) != value
     ]
     missing = set(flags) - set(map(str, helper().Classes.jvmArguments()))
     # An agent's own options may hold a secret.
@@ -31,4 +34,6 @@ def apply(flags: list[str]) -> None:
     for name, value in properties.items():
         system.setProperty(name, value)
     if {"-ea", "-enableassertions"} & set(flags):
-        jpype.JClass("java.lang.ClassLoader").getSystemClassLoader().setDefaultAssertionStatus(True)
+        added = jpype.JClass("org.jpype.JPypeContext").getInstance().getClassLoader()
+        for loader in (jpype.JClass("java.lang.ClassLoader").getSystemClassLoader(), added):
+            loader.setDefaultAssertionStatus(True)

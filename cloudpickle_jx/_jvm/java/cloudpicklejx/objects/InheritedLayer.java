@@ -198,7 +198,6 @@ final class InheritedLayer extends Layer {
       }
       return;
     }
-    Successors.watch(shell, field, at);
     Object[] stored = new Object[1];
     at.copy().takeInto(stored, 0, false);
     if (mayMisfit && (Resemblance.isStructure(stored[0]) || Resemblance.isStructure(field.get(shell)))) {

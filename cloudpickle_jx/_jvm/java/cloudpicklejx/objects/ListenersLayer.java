@@ -26,12 +26,13 @@ import java.util.function.Function;
  * loaded afterwards, and go back to their places unless a hook has registered a successor.
  */
 final class ListenersLayer extends Layer {
-  /** In the end any listener of the same class counts as a successor. */
-  private static final List<Function<Object, Object>> LIKENESSES = new ArrayList<>(Successors.LIKENESSES);
-
-  static {
-    LIKENESSES.add(Object::getClass);
-  }
+  /** What a stored listener has in common with its successor, surest first. */
+  private static final List<Function<Object, Object>> LIKENESSES =
+      List.of(
+          listener -> List.of(listener.getClass(), new Identity(ownerOf(listener))),
+          // Each lambda expression is a class of its own.
+          listener -> List.of(listener.getClass().getName().split("\\$", 2)[0], new Identity(ownerOf(listener))),
+          Object::getClass);
 
   private final ListenerStore store;
   /** What the class has besides its listeners. */
@@ -105,16 +106,16 @@ final class ListenersLayer extends Layer {
   private void restore(Object shell, Registration[] stored, Object[] listeners) {
     Set<Registration> unplaced = new LinkedHashSet<>(store.read(shell));
     Registration[] placed = new Registration[stored.length];
-    for (int round = 0; round < LIKENESSES.size() && !unplaced.isEmpty(); round++) {
+    for (int round = -1; round < LIKENESSES.size() && !unplaced.isEmpty(); round++) {
       // The first round finds the listeners that hooks have seen, unless one has removed them.
-      Function<Object, Object> likeness = LIKENESSES.get(round);
+      Function<Object, Object> likeness = round < 0 ? Identity::new : LIKENESSES.get(round);
       Map<Object, Deque<Registration>> candidates = new HashMap<>();
       for (Registration each : unplaced) {
         candidates.computeIfAbsent(Arrays.asList(each.topic, likeness.apply(each.listener)), key -> new ArrayDeque<>())
             .add(each);
       }
       for (int i = 0; i < stored.length; i++) {
-        if (placed[i] == null && (stored[i].listener != null) == (round == 0)) {
+        if (placed[i] == null && (stored[i].listener != null) == (round < 0)) {
           Deque<Registration> alike = candidates.get(Arrays.asList(stored[i].topic, likeness.apply(listeners[i])));
           placed[i] = alike == null ? null : alike.poll();
           unplaced.remove(placed[i]);
@@ -131,5 +132,36 @@ final class ListenersLayer extends Layer {
     }
     all.addAll(unplaced);
     store.write(shell, all);
+  }
+
+  /** An inner class's outer object, or else the first object that the listener holds. Null if it holds none. */
+  private static Object ownerOf(Object listener) {
+    Object first = null;
+    for (InstanceField field : InstanceField.allOf(listener.getClass())) {
+      Object held = field.width == 0 ? field.get(listener) : null;
+      if (!Resemblance.isValue(held) && (first == null || field.name.startsWith("this$"))) {
+        first = held;
+      }
+    }
+    return first;
+  }
+
+  /** A key that calls none of its object's methods. */
+  private static final class Identity {
+    private final Object object;
+
+    Identity(Object object) {
+      this.object = object;
+    }
+
+    @Override
+    public int hashCode() {
+      return System.identityHashCode(object);
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Identity && ((Identity) other).object == object;
+    }
   }
 }

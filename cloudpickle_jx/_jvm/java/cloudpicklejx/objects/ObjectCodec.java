@@ -187,9 +187,6 @@ public final class ObjectCodec extends Codec {
 
   @Override
   public Object create(RecordReader in) throws Throwable {
-    if (anatomy.constructor == null && !remakeable.isEmpty() && in.mayMeetCycle()) {
-      return PlainSuperclassInCycle.create(anatomy, in);
-    }
     try {
       return anatomy.constructor == null ? Access.allocate(type) : anatomy.constructor.newInstance();
     } catch (InvocationTargetException e) {
@@ -215,8 +212,6 @@ public final class ObjectCodec extends Codec {
       inheritedAt = layer == inherited ? in.copy() : inheritedAt;
       if (!lands || layer.needsFinish()) {
         layer.finish(shell, in);
-      } else if (layer.kind == Kind.PLAIN && in.isHeldBack()) {
-        PlainSuperclassInCycle.finish((PlainLayer) layer, shell, in);
       } else if (layer.kind != Kind.SERIAL) {
         layer.fill(shell, in.copy());
         layer.finish(shell, in);

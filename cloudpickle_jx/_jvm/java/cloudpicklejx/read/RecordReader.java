@@ -5,13 +5,6 @@ import cloudpicklejx.codec.Codec;
 import cloudpicklejx.containers.Suspect;
 import cloudpicklejx.io.Input;
 import java.io.ObjectInputValidation;
-import java.util.Arrays;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.function.BiConsumer;
-import java.util.function.Predicate;
-import java.util.stream.IntStream;
 
 /** A cursor over one object's record: its bytes, and the nodes that it refers to. */
 public final class RecordReader extends Input {
@@ -90,32 +83,6 @@ public final class RecordReader extends Input {
 
   public boolean nextIsValue() {
     return graph.isValue(references[nextReference]);
-  }
-
-  /**
-   * If the next reference may lead to a hook of the application's, runs an action once all hooks have. It gets that
-   * object, or else the first that this one wraps, if it is {@code wanted}; and what the record of that one refers to.
-   */
-  public void afterHooksOfNext(Predicate<Object> wanted, BiConsumer<Object, List<Object>> action) {
-    Node next = reader.hasApplicationCode() ? graph.node(references[nextReference]) : null;
-    if (next != null) {
-      afterAll(() ->
-          IntStream.concat(IntStream.of(next.number), Arrays.stream(next.references))
-              .filter(number -> graph.node(number) != null && wanted.test(graph.object(number)))
-              .limit(1)
-              .forEach(number -> action.accept(graph.object(number), targetsOf(graph.node(number)))));
-    }
-  }
-
-  private List<Object> targetsOf(Node holder) {
-    for (int number : holder.references) {
-      // The JDK's sets keep their elements in a map.
-      boolean isStorage = graph.object(holder.number) instanceof Set && graph.object(number) instanceof Map;
-      if (isStorage && graph.node(number) != null) {
-        return targetsOf(graph.node(number));
-      }
-    }
-    return Arrays.asList(Arrays.stream(holder.references).mapToObj(graph::object).toArray());
   }
 
   /** Whether {@link Codec#fill} has run, or was to run, for this record. */
