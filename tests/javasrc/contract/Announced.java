@@ -4,22 +4,30 @@ import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Supplier;
 
 /** A plain base class with listeners, which the hooks of other classes register again. */
 public class Announced {
-  public Collection<Consumer<List<String>>> listeners = new ArrayList<>();
+  public final UUID id = UUID.randomUUID();
+  public final Map<String, String> settings = new HashMap<>();
+  public final BitSet slots = new BitSet();
+  public String title;
+  final Map<String, List<Supplier<String>>> listeners = new HashMap<>();
+
+  void listen(String topic, Supplier<String> listener) {
+    listeners.computeIfAbsent(topic, key -> new ArrayList<>()).add(listener);
+  }
 
   public List<String> fire() {
     List<String> heard = new ArrayList<>();
-    listeners.forEach(each -> each.accept(heard));
+    listeners.values().forEach(some -> some.forEach(each -> heard.add(each.get())));
     return heard;
-  }
-
-  public void addStranger() {
-    listeners.add(heard -> heard.add("stranger"));
   }
 
   public static class Model extends Announced implements Serializable {
@@ -45,37 +53,81 @@ public class Announced {
     }
   }
 
-  /** Registers itself, and a new lambda. */
-  public static final class View implements Consumer<List<String>>, Serializable {
+  /** Registers itself and a new lambda, takes a slot, and keeps a view of the settings. */
+  public abstract static class View implements Supplier<String>, Serializable {
     private static final long serialVersionUID = 1L;
     private final Model model;
     private final String name;
-    private transient Consumer<List<String>> echo;
+    private transient Supplier<String> echo;
+    private transient Map<String, String> settings;
+    private transient UUID modelId;
 
-    public View(Model model, String name) {
+    View(Model model, String name) {
       this.model = model;
       this.name = name;
-      listen();
+      attach();
     }
 
-    private void listen() {
-      echo = heard -> heard.add(name + " again");
-      model.listeners.add(this);
-      model.listeners.add(echo);
+    final void attach() {
+      echo = () -> name + " again";
+      model.listen("name", this);
+      model.listen("echo", echo);
+      model.slots.set(model.slots.nextClearBit(0));
+      settings = Collections.unmodifiableMap(model.settings);
+      modelId = model.id;
     }
 
     public void stopEchoing() {
-      model.listeners.remove(echo);
+      model.listeners.get("echo").remove(echo);
+    }
+
+    public boolean isInStepWithModel() {
+      model.settings.put("later", name);
+      return modelId.equals(model.id) && settings.equals(model.settings);
     }
 
     @Override
-    public void accept(List<String> heard) {
-      heard.add(name);
+    public String get() {
+      return name;
+    }
+  }
+
+  public static final class Reading extends View {
+    private static final long serialVersionUID = 1L;
+
+    public Reading(Model model, String name) {
+      super(model, name);
     }
 
     private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
       in.defaultReadObject();
-      listen();
+      attach();
+    }
+  }
+
+  public static final class Resolving extends View {
+    private static final long serialVersionUID = 1L;
+
+    public Resolving(Model model, String name) {
+      super(model, name);
+    }
+
+    private Object readResolve() {
+      attach();
+      return this;
+    }
+  }
+
+  public static final class Validating extends View {
+    private static final long serialVersionUID = 1L;
+
+    public Validating(Model model, String name) {
+      super(model, name);
+    }
+
+    private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+      in.defaultReadObject();
+      in.registerValidation(this::attach, 0);
     }
   }
 }

@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import io
 import itertools
 import pickle
 import random
@@ -98,24 +99,23 @@ def test_a_listener_that_a_hook_registers_again_is_there_once_and_in_its_place(c
 
 
 @pytest.mark.parametrize("kind", ["Model", "QuietModel", "HookedModel"])
-@pytest.mark.parametrize(
-    "name", ["ArrayList", "LinkedList", "LinkedHashSet", "concurrent.CopyOnWriteArrayList", "synchronized"]
-)
-def test_a_plain_superclass_that_the_hook_of_another_class_adds_to(clone, name, kind):
+@pytest.mark.parametrize("child", ["Reading", "Resolving", "Validating"])
+def test_a_plain_superclass_that_the_hooks_of_another_class_use(clone, child, kind):
     for names, order in itertools.product(["a", "ab"], [1, -1]):
         model = J(f"contract.Announced${kind}")()
-        is_wrapped = name == "synchronized"
-        model.listeners = (
-            util("Collections").synchronizedList(model.listeners) if is_wrapped else util(name)()
-        )
-        # The JDK's streams lose this one, and so may a model whose own hook rebuilds the listeners.
-        if kind != "HookedModel":
-            model.addStranger()
-        views = [J("contract.Announced$View")(model, each) for each in names]
-        twin = list(clone(clone(util("ArrayList")([model, *views][::order]))))[::order]
-        assert str(twin[0].fire()) == str(model.fire())
-        twin[1].stopEchoing(), views[0].stopEchoing()
-        assert str(twin[0].fire()) == str(model.fire())
+        model.title = "kept"
+        model.settings["mode"] = "kept"
+        views = [J(f"contract.Announced${child}")(model, each) for each in names]
+        graph = util("ArrayList")([model, *views][::order])
+        ours, theirs = (list(each(each(graph)))[::order] for each in (clone, jdk_copy))
+        for twin, view, *_ in (ours, theirs, [model, *views]):
+            assert sorted(twin.fire()) == sorted([*names, *(f"{each} again" for each in names)])
+            view.stopEchoing()
+            assert "a again" not in twin.fire() and twin.slots.cardinality() == len(names)
+        # The JDK's streams lose what no hook rebuilds.
+        assert (ours[0].title, ours[0].settings["mode"]) == ("kept", "kept")
+        # That model's own hook starts from the constructor, and the others' hooks may run inside it.
+        assert kind == "HookedModel" or ours[1].isInStepWithModel()
 
 
 def test_a_python_listener_among_those_that_hooks_register(clone):
@@ -152,11 +152,23 @@ def test_a_view_into_storage_that_a_hook_builds_anew_is_refused(clone):
         each.put("a", "1")
     # Its hook writes nothing but text and numbers.
     words = J("com.google.common.collect.HashMultiset").create(J("java.util.List").of("a")).iterator()
-    views = multimap.get("a"), multimap.asMap(), multimap.keySet(), recent.mapIterator(), words
+    ring = J("org.apache.commons.collections4.queue.CircularFifoQueue")(util("List").of("a", "b"))
+    views = (
+        ring.iterator(),
+        multimap.get("a"),
+        multimap.asMap(),
+        multimap.keySet(),
+        recent.mapIterator(),
+        words,
+    )
     for view in (*views, two_way.keySet(), two_way.values(), two_way.mapIterator()):
         for graph in ([view], [multimap, recent, two_way, view]):
             with pytest.raises(jx.RefusedError, match="points into the storage"):
                 clone(graph)
+    pickler = jx.Pickler(io.BytesIO())
+    pickler.dump(recent)
+    with pytest.raises(jx.RefusedError, match="points into the storage"):
+        pickler.dump(recent.mapIterator())
     # These go through their collection, or into what its hooks keep.
     for whole, view in clone([(multimap, multimap.values()), (recent, recent.values())]):
         whole.put("b", "2")

@@ -192,7 +192,7 @@ public final class Anatomy {
       return false;
     }
     for (Layer layer : layers) {
-      if (layer.kind != Kind.PLAIN && layer.kind != Kind.SERIAL) {
+      if (layer.kind != Kind.PLAIN && layer.kind != Kind.SERIAL && layer.kind != Kind.INHERITED) {
         return false;
       }
     }

@@ -4,6 +4,8 @@ import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.Codecs;
+import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.write.Nodes;
 import java.io.Serializable;
 import java.lang.reflect.Array;
@@ -16,6 +18,7 @@ import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 
 /**
@@ -49,14 +52,26 @@ final class DetachedViews {
     if (view instanceof Serializable && owners.stream().allMatch(Serializable.class::isInstance)) {
       return List.of();
     }
-    owners.removeIf(part -> Classes.isJdk(part.getClass()) || !nodes.codec(nodes.nodeOf(part)).has(Codec.Trait.HOOKED));
+    owners.removeIf(part -> Classes.isJdk(part.getClass()) || !isLoadedByHooks(part, nodes));
     return owners;
+  }
+
+  /** An earlier dump of the same Pickler may have written it. */
+  private static boolean isLoadedByHooks(Object object, Nodes nodes) {
+    Codec written = nodes.codec(nodes.nodeOf(object));
+    return (written == ExternalCodec.INSTANCE ? Codecs.of(object.getClass()) : written).has(Codec.Trait.HOOKED);
+  }
+
+  /** Such a view may hold a mere position, in a table or a ring that will be laid out anew. */
+  private static boolean mayHoldPosition(Object view, Object owner) {
+    boolean hasNumber = InstanceField.allOf(view.getClass()).stream().anyMatch(field -> field.type() == int.class);
+    return view instanceof Iterator && (owner instanceof Map || owner instanceof Set || owner instanceof Queue)
+        || view instanceof Map.Entry && owner instanceof Map && hasNumber;
   }
 
   void check(Object view, Object owner, Nodes nodes) {
     Set<Object> storage = dropped.computeIfAbsent(owner, key -> droppedStorage(owner, nodes));
-    // Such an iterator may hold a mere position, in a table that will have another size.
-    if (!storage.isEmpty() && view instanceof Iterator && (owner instanceof Map || owner instanceof Set)) {
+    if (!storage.isEmpty() && mayHoldPosition(view, owner)) {
       throw refusal(owner);
     }
     Set<Object> seen = identitySet(List.of(view, owner));

@@ -71,6 +71,19 @@ public final class Fields {
     }
   }
 
+  /** As {@link #fill}, but leaves out the references to objects that are not finished. */
+  void fillFinished(Object shell, RecordReader in) {
+    for (InstanceField field : all) {
+      if (field.width != 0) {
+        field.setBits(shell, in.readBits(field.width));
+      } else if (in.nextIsFinished()) {
+        in.link(shell, field);
+      } else {
+        in.skipReferences(1);
+      }
+    }
+  }
+
   /** Finishes what the fields refer to, as far as cycles allow. */
   public void prepare(RecordReader in) {
     for (InstanceField field : all) {

@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * The plain superclasses of a Serializable class whose hooks may rebuild them.
@@ -21,7 +22,7 @@ import java.util.Set;
  */
 final class InheritedLayer extends Layer {
   private final List<PlainLayer> parts;
-  private final List<InstanceField> stored = new ArrayList<>();
+  final List<InstanceField> stored = new ArrayList<>();
   /** Whether a count before each reference says if it is there. Layers stored as plain ones have none. */
   private final boolean hasMarks;
 
@@ -47,6 +48,13 @@ final class InheritedLayer extends Layer {
       parts.add(new PlainLayer(owner, Kind.PLAIN, new Fields(fields)));
     }
     return new InheritedLayer(lowest, parts, true);
+  }
+
+  /** See {@link PlainLayer#only}. */
+  InheritedLayer only(Predicate<InstanceField> isKept) {
+    List<PlainLayer> some = new ArrayList<>();
+    parts.forEach(part -> some.add(part.only(isKept)));
+    return new InheritedLayer(owner, some, hasMarks);
   }
 
   boolean hasObjects() {

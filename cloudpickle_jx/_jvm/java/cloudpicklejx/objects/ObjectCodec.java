@@ -21,6 +21,8 @@ import java.util.ConcurrentModificationException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Ordinary objects, layer by layer. */
 public final class ObjectCodec extends Codec {
@@ -36,7 +38,9 @@ public final class ObjectCodec extends Codec {
         }
       };
 
-  private final Anatomy anatomy;
+  final Anatomy anatomy;
+  /** The {@link LentSuperclassCodec}s made of this one, by their lent fields. */
+  final Map<Set<InstanceField>, Codec> lending = new ConcurrentHashMap<>(1);
   private final Layer[] layers;
   private final InheritedLayer inherited;
   private final Traits traits;
@@ -188,10 +192,18 @@ public final class ObjectCodec extends Codec {
   @Override
   public Object create(RecordReader in) throws Throwable {
     try {
-      return anatomy.constructor == null ? Access.allocate(type) : anatomy.constructor.newInstance();
+      return landAhead(anatomy.constructor == null ? Access.allocate(type) : anatomy.constructor.newInstance(), in);
     } catch (InvocationTargetException e) {
       throw e.getCause();
     }
+  }
+
+  /** Hooks may read or hash an unfinished object, whose plain superclasses are never blank under the JDK. */
+  Object landAhead(Object shell, RecordReader in) {
+    for (int i = 0; in.isHeldBack() && i < layers.length && layers[i].kind == Kind.PLAIN; i++) {
+      ((PlainLayer) layers[i]).fields.fillFinished(shell, in);
+    }
+    return shell;
   }
 
   @Override

@@ -45,7 +45,7 @@ final class Assembler {
   void assemble(List<Node> batch, int first) {
     boolean needsWalk = false;
     for (Node node : batch) {
-      needsWalk |= node.codec.needsFinish();
+      needsWalk |= node.codec.needsFinish() || node.codec.has(Trait.RUNS_APPLICATION_CODE);
       boolean mayBeSeenByHook = node.startsCycle && reader.hasApplicationCode();
       node.isHeldBack = mayBeSeenByHook && (node.codec.has(Trait.LANDS_LAST) || node.codec.has(Trait.GROWS));
       if (node.codec.has(Trait.SUPERSEDES)) {
@@ -204,6 +204,7 @@ final class Assembler {
   private void runLastActions() {
     repairs.runAfterwards();
     validations.run();
+    repairs.runAfterValidations();
   }
 
   /**

@@ -11,6 +11,7 @@ import cloudpicklejx.io.Input;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.objects.HookInput;
+import cloudpicklejx.objects.LentSuperclassCodec;
 import cloudpicklejx.statics.StaticsReader;
 import cloudpicklejx.write.GraphWriter;
 import cloudpicklejx.write.KnownTwins;
@@ -45,17 +46,21 @@ public final class GraphReader {
   private int writersJdk;
   private boolean hasApplicationCode;
   private boolean hasSuperseding;
+  private boolean hasNewTypes;
   private HookInput hookInput;
 
   /** A codec's answers, which the parser needs for every record. */
   private static final class Type {
+    /** As the stream describes it, and as this load uses it. */
+    final Codec described;
     final Codec codec;
     final boolean waitsForWalk;
     final boolean fills;
     final boolean needsFinish;
     final boolean isValue;
 
-    Type(Codec codec) {
+    Type(Codec described, Codec codec) {
+      this.described = described;
       this.codec = codec;
       waitsForWalk = codec == ExternalCodec.INSTANCE || codec.has(Trait.RUNS_APPLICATION_CODE);
       fills = !codec.has(Trait.HOOKED);
@@ -146,6 +151,9 @@ public final class GraphReader {
     while (in.position < in.end) {
       int tag = in.readCount();
       if (tag > Records.HEADER) {
+        if (hasNewTypes) {
+          adaptTypesToHooks();
+        }
         parseRecord(types[tag - Records.RECORD >> 1], (tag - Records.RECORD & 1) != 0, in);
       } else if (tag == Records.STRING) {
         graph.addFinished(in.readCount(), in.readString(), true);
@@ -175,7 +183,26 @@ public final class GraphReader {
     if (typeCount == types.length) {
       types = Arrays.copyOf(types, 2 * typeCount);
     }
-    types[typeCount++] = new Type(codec);
+    types[typeCount++] = new Type(codec, codec);
+    hasNewTypes = true;
+  }
+
+  /** How a class loads may depend on the hooks of the others, so this waits until all the types are known. */
+  private void adaptTypesToHooks() {
+    hasNewTypes = false;
+    if (!hasApplicationCode()) {
+      return;
+    }
+    List<Class<?>> hooked = new ArrayList<>();
+    for (int i = 1; i < typeCount; i++) {
+      Codec codec = types[i].described;
+      if (codec.has(Trait.RUNS_APPLICATION_CODE) && codec.type != null && !Classes.isJdk(codec.type)) {
+        hooked.add(codec.type);
+      }
+    }
+    for (int i = 1; i < typeCount; i++) {
+      types[i] = new Type(types[i].described, LentSuperclassCodec.beside(types[i].described, hooked));
+    }
   }
 
   private void parseRecord(Type type, boolean isReplacement, Input in) {

@@ -43,7 +43,7 @@ public final class RecordReader extends Input {
     return this;
   }
 
-  /** A second cursor at the same place. It is good until the codec's call returns. */
+  /** A second cursor at the same place. Outside a cycle, it is good only until the codec's call returns. */
   public RecordReader copy() {
     RecordReader copy = new RecordReader(reader, graph, assembler).moveTo(bytes, position, references, referenceCount);
     copy.node = node;
@@ -83,6 +83,10 @@ public final class RecordReader extends Input {
 
   public boolean nextIsValue() {
     return graph.isValue(references[nextReference]);
+  }
+
+  public boolean nextIsFinished() {
+    return graph.isSettled(references[nextReference]);
   }
 
   /** Whether {@link Codec#fill} has run, or was to run, for this record. */
@@ -201,6 +205,11 @@ public final class RecordReader extends Input {
   /** Leaves the record's unread references until the walk is over, and runs an action once they are finished. */
   public void afterWalk(Runnable action) {
     assembler.afterWalk(node, action);
+  }
+
+  /** Runs an action once this object is finished, and all the hooks and validations so far have run. */
+  public void afterValidations(Runnable action) {
+    assembler.repairs.afterValidations.put(node, action);
   }
 
   public void registerValidation(ObjectInputValidation validation, int priority) {

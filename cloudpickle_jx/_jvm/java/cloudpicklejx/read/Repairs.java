@@ -3,6 +3,7 @@ package cloudpicklejx.read;
 import cloudpicklejx.containers.Suspect;
 import cloudpicklejx.containers.Suspects;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,6 +19,8 @@ final class Repairs {
   /** When every Python object is complete too. */
   final Suspects atEndOfLoad = new Suspects();
   final List<Runnable> afterwards = new ArrayList<>();
+  /** By the node that has to be finished first. */
+  final Map<Node, Runnable> afterValidations = new LinkedHashMap<>();
   private final LoadedGraph graph;
 
   Repairs(LoadedGraph graph) {
@@ -44,6 +47,16 @@ final class Repairs {
         && node.references.length <= MOST_REFERENCES_OF_A_WRAPPER) {
       for (int wrapped : node.references) {
         repair(wrapped, evenIfBuilt, wrappers - 1);
+      }
+    }
+  }
+
+  void runAfterValidations() {
+    if (!afterValidations.isEmpty()) {
+      for (Node node : new ArrayList<>(afterValidations.keySet())) {
+        if (node.state == Node.State.DONE) {
+          afterValidations.remove(node).run();
+        }
       }
     }
   }
