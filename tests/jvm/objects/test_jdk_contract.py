@@ -165,6 +165,13 @@ def test_a_view_into_storage_that_a_hook_builds_anew_is_refused(clone):
         for graph in ([view], [multimap, recent, two_way, view]):
             with pytest.raises(jx.RefusedError, match="points into the storage"):
                 clone(graph)
+    # These do not know their collection, so they are right by themselves, and wrong only beside it.
+    for whole in (recent, two_way):
+        entry = whole.entrySet().iterator().next()
+        for graph in ([whole, entry], [entry, whole]):
+            with pytest.raises(jx.RefusedError, match="points into the storage"):
+                clone(graph)
+    assert clone(recent.entrySet().iterator().next()).getValue() == "1"
     pickler = jx.Pickler(io.BytesIO())
     pickler.dump(recent)
     with pytest.raises(jx.RefusedError, match="points into the storage"):

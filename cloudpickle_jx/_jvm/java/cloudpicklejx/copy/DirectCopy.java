@@ -34,7 +34,7 @@ public final class DirectCopy {
   /** The hash tables that wait for their keys to be complete. */
   public final HashedTwins hashed = new HashedTwins();
   /** Writes nothing. It knows which codec an object has. */
-  private final GraphWriter chooser;
+  public final GraphWriter chooser;
   private final ObjectList originals = new ObjectList();
   private final ObjectList twins = new ObjectList();
   /** By position: the copier that is yet to copy the references. */

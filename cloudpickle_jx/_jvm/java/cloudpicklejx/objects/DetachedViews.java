@@ -70,7 +70,7 @@ final class DetachedViews {
   }
 
   void check(Object view, Object owner, Nodes nodes) {
-    Set<Object> storage = dropped.computeIfAbsent(owner, key -> droppedStorage(owner, nodes));
+    Set<Object> storage = dropped.computeIfAbsent(owner, key -> droppedStorage(owner, partsOf(owner), nodes));
     if (!storage.isEmpty() && mayHoldPosition(view, owner)) {
       throw refusal(owner);
     }
@@ -92,13 +92,14 @@ final class DetachedViews {
     }
   }
 
-  private static Refusal refusal(Object owner) {
+  static Refusal refusal(Object owner) {
     return new Refusal(
         "it points into the storage of a " + owner.getClass().getName() + ", which that class's readObject"
-            + " builds anew (keep the collection itself, and take the view or the iterator from its copy)");
+            + " builds anew (keep the collection itself, and take the view, the iterator or the entry from its copy)");
   }
 
-  private static Set<Object> droppedStorage(Object owner, Nodes nodes) {
+  /** The storage behind some of the owner's parts that its hooks do not keep. Empties {@code work}. */
+  static Set<Object> droppedStorage(Object owner, List<Object> work, Nodes nodes) {
     Set<Object> storage = identitySet(List.of());
     // A hook may write its elements one by one, or all in an array.
     List<Object> written = nodes.referredToBy(owner);
@@ -116,7 +117,7 @@ final class DetachedViews {
         seen.add(field.get(owner));
       }
     }
-    for (List<Object> work = partsOf(owner); !work.isEmpty(); ) {
+    while (!work.isEmpty()) {
       Object each = work.remove(work.size() - 1);
       boolean isStorage = isStorage(each, owner);
       if ((isStorage || isPartOfJdkCollection(each)) && seen.add(each)) {
@@ -136,7 +137,8 @@ final class DetachedViews {
       return Array.getLength(object) > 0;
     }
     if (Classes.isJdk(type) || isViewType(type) && Anatomy.isSerializable(type)) {
-      return Resemblance.isJdkCollection(object) || !Classes.isJdk(type);
+      return Resemblance.isJdkCollection(object) || !Classes.isJdk(type)
+          || object instanceof Map.Entry && !(object instanceof Serializable);
     }
     return object instanceof Map.Entry || isNestedIn(type, owner) && !isViewOf(object, owner);
   }
@@ -154,7 +156,7 @@ final class DetachedViews {
     return outer != null && Classes.isJdk(outer) && isViewType(outer);
   }
 
-  private static List<Object> partsOf(Object object) {
+  static List<Object> partsOf(Object object) {
     List<Object> parts = new ArrayList<>(object instanceof Object[] ? Arrays.asList((Object[]) object) : List.of());
     for (InstanceField field : InstanceField.allOf(object.getClass())) {
       parts.add(field.width == 0 ? field.get(object) : null);

@@ -10,6 +10,7 @@ import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.iterators.HeldEntries;
 import cloudpicklejx.objects.Anatomy;
+import cloudpicklejx.objects.LooseViews;
 import cloudpicklejx.objects.ObjectCodec;
 import cloudpicklejx.statics.Statics;
 import cloudpicklejx.statics.StaticsWriter;
@@ -37,6 +38,7 @@ public final class GraphWriter {
   private KnownTwins twins;
   /** Null until an entry of a map is met, in this dump or an earlier one. */
   HeldEntries heldEntries;
+  private LooseViews looseViews;
   /** Null unless refusals are reported and the walk goes on. */
   private BiConsumer<Integer, Refusal> surveyor;
   private boolean isTentative;
@@ -70,6 +72,7 @@ public final class GraphWriter {
   /** Goes on with a copy within this JVM. What {@code copier} shares, or has copied already, is not written. */
   public void continueCopy(DirectCopy copier) {
     twins = new KnownTwins(copier);
+    treatments.hasLooseViews = copier.chooser.treatments.hasLooseViews;
     statics.stayInThisJvm();
   }
 
@@ -103,6 +106,10 @@ public final class GraphWriter {
     }
     int node = record.writeRoot(root);
     roots.add(node);
+    if (treatments.hasLooseViews && record.hasRunHooks() && sink instanceof Records) {
+      looseViews = looseViews != null ? looseViews : new LooseViews(twins != null ? twins.copiedDirectly() : List.of());
+      looseViews.check(nodes, this::refuse);
+    }
     if (heldEntries != null && sink instanceof Records) {
       writeTies();
     }

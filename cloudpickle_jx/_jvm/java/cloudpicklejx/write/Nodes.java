@@ -93,6 +93,16 @@ public final class Nodes {
     return found.toArray();
   }
 
+  /** Whether the way by which the dump first came to a node leads through this object. */
+  public boolean isReachedThrough(int node, Object object) {
+    int wanted = nodeOf(object);
+    int each = node;
+    while (each > wanted) {
+      each = parents.get(each);
+    }
+    return each == wanted;
+  }
+
   /** The objects from the root that first reached a node down to that node. */
   List<Object> chainTo(int node) {
     Map<Integer, Object> originals = new HashMap<>();
