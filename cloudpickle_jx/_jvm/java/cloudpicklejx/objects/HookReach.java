@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +52,7 @@ final class HookReach {
   private final Class<?> hooked;
   /** The class whose overrides are followed, besides the methods that calls name. */
   private final Class<?> receiver;
+  private final Map<Class<?>, ClassFile> files = new HashMap<>();
   private final Set<String> visited = new HashSet<>();
   private final Deque<Runnable> work = new ArrayDeque<>();
   private final Set<Class<?>> called = new HashSet<>();
@@ -70,6 +72,9 @@ final class HookReach {
     for (int left = MOST_METHODS; left > 0 && !work.isEmpty(); left--) {
       work.remove().run();
     }
+    // This object lasts as long as its class.
+    work.clear();
+    files.clear();
   }
 
   /** What the hooks of one class may do with an object of another. */
@@ -113,7 +118,7 @@ final class HookReach {
   private void follow(Class<?> from, String signature) {
     for (Class<?> owner = from; owner != null && !Classes.isJdk(owner) && visited.add(owner.getName() + signature);
         owner = owner.getSuperclass()) {
-      ClassFile file = ClassFile.of(owner);
+      ClassFile file = files.computeIfAbsent(owner, ClassFile::of);
       if (file != null && file.methodSignatures().contains(signature)) {
         if (file.hasCode(signature)) {
           work.add(() -> visit(file, ByteBuffer.wrap(file.instructions(signature))));
@@ -156,9 +161,9 @@ final class HookReach {
   }
 
   private void visitLambda(ClassFile file, int[] bootstrap) throws ClassNotFoundException {
-    int body = bootstrap.length > 2 && file.tag(bootstrap[2]) == ClassFile.METHOD_HANDLE ? file.second(bootstrap[2]) : 0;
-    if (body != 0 && file.tag(body) != ClassFile.FIELD_REF) {
-      visitCall(file, body, true);
+    boolean hasBody = bootstrap.length > 2 && file.tag(bootstrap[2]) == ClassFile.METHOD_HANDLE;
+    if (hasBody && file.tag(file.second(bootstrap[2])) != ClassFile.FIELD_REF) {
+      visitCall(file, file.second(bootstrap[2]), true);
     }
   }
 

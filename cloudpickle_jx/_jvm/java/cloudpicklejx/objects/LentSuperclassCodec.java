@@ -1,6 +1,7 @@
 package cloudpicklejx.objects;
 
 import cloudpicklejx.access.Access;
+import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.read.RecordReader;
@@ -55,10 +56,14 @@ public final class LentSuperclassCodec extends Codec {
 
   /** The codec for a load that has these classes with reading hooks. Most often that is the given one. */
   public static Codec beside(Codec codec, List<Class<?>> hooked) {
-    Anatomy anatomy = codec instanceof ObjectCodec ? ((ObjectCodec) codec).anatomy : null;
-    if (anatomy == null || !Anatomy.isSerializable(anatomy.type)) {
+    if (!(codec instanceof ObjectCodec) || !Anatomy.isSerializable(codec.type) || Classes.isJdk(codec.type)) {
       return codec;
     }
+    return ((ObjectCodec) codec).besideHooks.computeIfAbsent(hooked, key -> choose((ObjectCodec) codec, key));
+  }
+
+  private static Codec choose(ObjectCodec codec, List<Class<?>> hooked) {
+    Anatomy anatomy = codec.anatomy;
     Set<InstanceField> lentFields = new HashSet<>();
     boolean isRead = false;
     for (Layer layer : anatomy.layers) {
@@ -77,9 +82,7 @@ public final class LentSuperclassCodec extends Codec {
       }
     }
     boolean isUsed = isRead || !lentFields.isEmpty();
-    return isUsed && anatomy.canStartFromConstructor()
-        ? ((ObjectCodec) codec).lending.computeIfAbsent(lentFields, key -> new LentSuperclassCodec(anatomy, key))
-        : codec;
+    return isUsed && anatomy.canStartFromConstructor() ? new LentSuperclassCodec(anatomy, lentFields) : codec;
   }
 
   private static List<InstanceField> plainFieldsOf(Layer layer) {

@@ -21,7 +21,6 @@ import java.util.ConcurrentModificationException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Ordinary objects, layer by layer. */
@@ -39,8 +38,8 @@ public final class ObjectCodec extends Codec {
       };
 
   final Anatomy anatomy;
-  /** The {@link LentSuperclassCodec}s made of this one, by their lent fields. */
-  final Map<Set<InstanceField>, Codec> lending = new ConcurrentHashMap<>(1);
+  /** The results of {@link LentSuperclassCodec#beside}, by its classes with hooks. */
+  final Map<List<Class<?>>, Codec> besideHooks = new ConcurrentHashMap<>(1);
   private final Layer[] layers;
   private final InheritedLayer inherited;
   private final Traits traits;
