@@ -152,7 +152,7 @@ def test_a_view_into_storage_that_a_hook_builds_anew_is_refused(clone):
         each.put("a", "1")
     # Its hook writes nothing but text and numbers.
     words = J("com.google.common.collect.HashMultiset").create(J("java.util.List").of("a")).iterator()
-    ring = J("org.apache.commons.collections4.queue.CircularFifoQueue")(util("List").of("a", "b"))
+    ring = J("org.apache.commons.collections4.queue.CircularFifoQueue")(util("List").of("a"))
     views = (
         ring.iterator(),
         multimap.get("a"),
