@@ -120,12 +120,17 @@ def _attributes(state: Any) -> Any:
     return state
 
 
+def _values_of(column: Any) -> Any:
+    """Times count in UTC, since the dtype has their zone."""
+    return (column.dt.tz_convert(None) if getattr(column.dtype, "tz", None) else column).values
+
+
 def _without_layout(obj: Any) -> Node | None:
     """For the libraries whose reductions tell how or where their data lies in memory."""
     numpy, torch = sys.modules.get("numpy"), sys.modules.get("torch")
     if type(obj) is getattr(sys.modules.get("pandas"), "DataFrame", None):
         # Its blocks tell in what steps it was built.
-        columns = tuple((column.dtype, column.values) for _, column in obj.items())
+        columns = tuple((column.dtype, _values_of(column)) for _, column in obj.items())
         parts = obj.index, obj.columns, columns, obj.attrs, obj.flags.allows_duplicate_labels
         return Node("frame", parts, False)
     if type(obj) is getattr(numpy, "ndarray", None):
