@@ -171,6 +171,11 @@ def test_a_view_into_storage_that_a_hook_builds_anew_is_refused(clone):
         for graph in ([whole, entry], [entry, whole]):
             with pytest.raises(jx.RefusedError, match="points into the storage"):
                 clone(graph)
+    # From its fourth key on, this map hands out the views of another map inside it.
+    flat = J("org.apache.commons.collections4.map.Flat3Map")(util("HashMap")(dict.fromkeys("abcde", "1")))
+    for graph in ([flat, flat.keySet()], [flat.keySet(), flat]):
+        with pytest.raises(jx.RefusedError, match="points into the storage"):
+            clone(graph)
     assert clone(recent.entrySet().iterator().next()).getValue() == "1"
     pickler = jx.Pickler(io.BytesIO())
     pickler.dump(recent)

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.function.ObjIntConsumer;
 
 /**
- * Does what {@link DetachedViews} does, for the entries and the JDK's views that do not know whose storage they show.
+ * Does what {@link DetachedViews} does, for the entries and the views that do not know whose storage they show.
  *
  * <p>The owner may come before or after them in the graph, so both are looked for once a root is written.
  */
@@ -36,7 +36,7 @@ public final class LooseViews {
 
   public static boolean covers(Class<?> type) {
     boolean isView = Collection.class.isAssignableFrom(type) || Iterator.class.isAssignableFrom(type);
-    return !Anatomy.isSerializable(type) && (isView && Classes.isJdk(type) || Map.Entry.class.isAssignableFrom(type));
+    return !Anatomy.isSerializable(type) && (isView || Map.Entry.class.isAssignableFrom(type));
   }
 
   /** Looks at the nodes that are new since the last call. */
