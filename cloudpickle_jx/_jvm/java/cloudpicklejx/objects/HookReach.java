@@ -1,5 +1,13 @@
 package cloudpicklejx.objects;
 
+import static cloudpicklejx.classfile.Opcodes.GETFIELD;
+import static cloudpicklejx.classfile.Opcodes.IASTORE;
+import static cloudpicklejx.classfile.Opcodes.INVOKEDYNAMIC;
+import static cloudpicklejx.classfile.Opcodes.INVOKEINTERFACE;
+import static cloudpicklejx.classfile.Opcodes.INVOKEVIRTUAL;
+import static cloudpicklejx.classfile.Opcodes.PUTFIELD;
+import static cloudpicklejx.classfile.Opcodes.SASTORE;
+
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.classfile.ClassFile;
@@ -24,13 +32,6 @@ import java.util.regex.Pattern;
  */
 final class HookReach {
   private static final int MOST_METHODS = 300;
-  private static final int IASTORE = 79;
-  private static final int SASTORE = 86;
-  private static final int GETFIELD = 180;
-  private static final int PUTFIELD = 181;
-  private static final int INVOKEVIRTUAL = 182;
-  private static final int INVOKEINTERFACE = 185;
-  private static final int INVOKEDYNAMIC = 186;
   private static final List<String> HOOKS =
       List.of(
           "readObject(Ljava/io/ObjectInputStream;)V", "readExternal(Ljava/io/ObjectInput;)V",

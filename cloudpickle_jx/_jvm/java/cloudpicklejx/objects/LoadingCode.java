@@ -1,5 +1,12 @@
 package cloudpicklejx.objects;
 
+import static cloudpicklejx.classfile.Opcodes.ARRAYLENGTH;
+import static cloudpicklejx.classfile.Opcodes.GETFIELD;
+import static cloudpicklejx.classfile.Opcodes.INVOKEDYNAMIC;
+import static cloudpicklejx.classfile.Opcodes.INVOKEINTERFACE;
+import static cloudpicklejx.classfile.Opcodes.INVOKEVIRTUAL;
+import static cloudpicklejx.classfile.Opcodes.PUTFIELD;
+
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.classfile.ClassFile;
@@ -18,12 +25,6 @@ import java.util.Set;
  */
 final class LoadingCode {
   private static final String READ_OBJECT = "readObject(Ljava/io/ObjectInputStream;)V";
-  private static final int GETFIELD = 180;
-  private static final int PUTFIELD = 181;
-  private static final int INVOKEVIRTUAL = 182;
-  private static final int INVOKEINTERFACE = 185;
-  private static final int INVOKEDYNAMIC = 186;
-  private static final int ARRAYLENGTH = 190;
   /** Methods without arguments that change no collection and hand out no way to. */
   private static final Set<String> QUESTIONS =
       Set.of("size", "isEmpty", "length", "toString", "hashCode", "toArray", "stream");

@@ -1,5 +1,15 @@
 package cloudpicklejx.statics;
 
+import static cloudpicklejx.classfile.Opcodes.ACONST_NULL;
+import static cloudpicklejx.classfile.Opcodes.GETSTATIC;
+import static cloudpicklejx.classfile.Opcodes.GOTO;
+import static cloudpicklejx.classfile.Opcodes.IFNONNULL;
+import static cloudpicklejx.classfile.Opcodes.IFNULL;
+import static cloudpicklejx.classfile.Opcodes.INVOKESTATIC;
+import static cloudpicklejx.classfile.Opcodes.INVOKEVIRTUAL;
+import static cloudpicklejx.classfile.Opcodes.NEW;
+import static cloudpicklejx.classfile.Opcodes.PUTSTATIC;
+
 import cloudpicklejx.classfile.ClassFile;
 import cloudpicklejx.classfile.CodeText;
 import java.lang.reflect.Modifier;
@@ -19,16 +29,6 @@ import java.util.TreeMap;
  * static field of the class's own type. The code can, because only a singleton's field is set once.
  */
 final class Nest {
-  private static final int ACONST_NULL = 1;
-  private static final int GOTO = 167;
-  static final int GETSTATIC = 178;
-  static final int PUTSTATIC = 179;
-  private static final int INVOKEVIRTUAL = 182;
-  static final int INVOKESTATIC = 184;
-  private static final int NEW = 187;
-  private static final int IFNULL = 198;
-  private static final int IFNONNULL = 199;
-
   private static final ClassValue<Nest> BY_TOP_LEVEL_CLASS =
       new ClassValue<>() {
         @Override

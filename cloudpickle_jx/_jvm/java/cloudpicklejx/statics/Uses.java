@@ -1,5 +1,10 @@
 package cloudpicklejx.statics;
 
+import static cloudpicklejx.classfile.Opcodes.GETSTATIC;
+import static cloudpicklejx.classfile.Opcodes.INVOKESPECIAL;
+import static cloudpicklejx.classfile.Opcodes.INVOKESTATIC;
+import static cloudpicklejx.classfile.Opcodes.PUTSTATIC;
+
 import cloudpicklejx.classfile.ClassFile;
 import cloudpicklejx.classfile.CodeText;
 import java.lang.invoke.MethodHandleInfo;
@@ -14,7 +19,6 @@ final class Uses {
   /** Stands for the method references of a class, which belong to none of its methods. */
   private static final String REFERENCES = "";
 
-  private static final int INVOKESPECIAL = 183;
 
   private static final ClassValue<Map<String, Uses>> BY_CLASS =
       new ClassValue<>() {
@@ -55,9 +59,9 @@ final class Uses {
     Uses uses = new Uses();
     for (int at = 0; at < code.limit(); at += CodeText.length(code, at)) {
       int opcode = code.get(at) & 0xFF;
-      if (opcode == Nest.GETSTATIC || opcode == Nest.PUTSTATIC) {
+      if (opcode == GETSTATIC || opcode == PUTSTATIC) {
         uses.add(file, code.getChar(at + 1), false);
-      } else if (opcode == Nest.INVOKESTATIC || opcode == INVOKESPECIAL) {
+      } else if (opcode == INVOKESTATIC || opcode == INVOKESPECIAL) {
         uses.add(file, code.getChar(at + 1), true);
       }
     }
