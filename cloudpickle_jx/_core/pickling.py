@@ -257,9 +257,12 @@ class PicklerCore:
     def _jx_survey(self, root: Any) -> Iterator[Dispatch]:
         """A trace outside any dump, in which carriers gather their findings."""
         self._jx_current = root, first_reservation(active_carriers())[0][0]
-        with self._jx_trace(Tracer(self, root, PicklerCore._jx_trace), True) as dispatch:
-            dispatch.dump.surveying = True
-            yield dispatch
+        try:
+            with self._jx_trace(Tracer(self, root, PicklerCore._jx_trace), True) as dispatch:
+                dispatch.dump.surveying = True
+                yield dispatch
+        finally:
+            self._jx_current, self._jx_dispatch, self._jx_reducers = None, None, {}
 
     def clear_memo(self) -> None:
         self._jx_base.clear_memo(self)

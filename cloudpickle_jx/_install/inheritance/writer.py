@@ -147,12 +147,8 @@ class Writer(messages.Pickler):
         return error
 
     def _reachable(self, root: Any) -> list[Any]:
-        try:
-            with self._jx_survey(root):
-                return list(paths.reachable(root, self).values())
-        finally:
-            # A survey is meant for a pickler that is then thrown away.
-            self._jx_current, self._jx_dispatch, self._jx_reducers = None, None, {}
+        with self._jx_survey(root):
+            return list(paths.reachable(root, self).values())
 
     def _try_assignment(self, variable: Variable, value: Any) -> Exception | None:
         place = variable[:3]
