@@ -5,7 +5,9 @@ from __future__ import annotations
 import io
 import pickle
 import struct
+import threading
 from multiprocessing import connection, queues
+from types import SimpleNamespace
 from typing import Any
 
 from cloudpickle_jx._install import process_messages
@@ -46,6 +48,7 @@ class Addressing:
     loads: Any
 
     def put(self, obj: Any) -> None:
+        # Before the lock is taken: pickling can be slow, and a worker may be killed at any moment.
         data = self.pickled(obj)
         if self._wlock is None:
             return self._writer.send_bytes(data)
@@ -84,3 +87,15 @@ def patch_pool(pool_class: type, queue: Any, patches: Patches) -> None:
         pool._quick_get = lambda: open_result(receive(), queue.loads)
 
     patches.wrap(pool_class, "_setup_queues", set_up_queues)
+    patches.wrap(pool_class, "_handle_tasks", _handle_tasks)
+
+
+def _handle_tasks(original: Any, tasks: Any, send: Any, results: Any, *arguments: Any) -> None:
+    """The thread that sends a pool's tasks. As it ends, it puts a sentinel among the results."""
+
+    def end_results(sentinel: None) -> None:
+        # terminate() sends its own, and then kills the workers. One of them may take the lock with it.
+        if vars(threading.current_thread())["_state"] != "TERMINATE":
+            results.put(sentinel)
+
+    original(tasks, send, SimpleNamespace(put=end_results), *arguments)
