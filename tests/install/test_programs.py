@@ -39,6 +39,7 @@ def folder(tmp_path):
         ("-m definitions", "jvm"),
         ("sharing.py", "install jvm"),
         ("files.py", "jvm"),
+        ("updates.py", "jvm"),
         ("standard_objects.py", "jvm"),
         ("chosen.py", "install jvm"),
         ("outliving.py", "install jvm"),

@@ -12,6 +12,7 @@ from typing import Any, Callable, NamedTuple
 
 from cloudpickle_jx._install.inheritance import reimport
 from cloudpickle_jx._install.inheritance.definitions import is_adopted
+from cloudpickle_jx._install.inheritance.effects import without_effects
 from cloudpickle_jx._install.inheritance.missing import Missing
 from cloudpickle_jx._install.inheritance.records import Records, unloadable
 from cloudpickle_jx._install.inheritance.reimport import Outline
@@ -53,7 +54,7 @@ class End(NamedTuple):
 def read(records: Records, first_folder: str | None, after_import: Callable[[], Any]) -> Any:
     """Loads what `Writer` wrote, and returns the process. The script first ran in `first_folder`."""
     outline, _ = records.load("")
-    with reimport.without_effects(outline.modules) as warnings:
+    with without_effects(outline.modules) as warnings:
         with _then_restoring(outline.environment, first_folder):
             warnings += reimport.import_program(outline)
         after_import()
