@@ -40,6 +40,7 @@ _HOSTS = (
     ("celery.concurrency.prefork", "celery:Prefork"),
     ("celery.worker.request", "celery:patch_request"),
     ("billiard", "multiprocessing_forks:BILLIARD"),
+    ("billiard.pool", "billiard_pool:patch"),
     ("multiprocess", "multiprocessing_forks:MULTIPROCESS"),
     ("multiprocess.pool", "multiprocess_pool:patch"),
     ("multiprocess.queues", "multiprocessing_forks:patch_queues"),

@@ -1,6 +1,7 @@
 """pathos, multiprocess, billiard and mpire, which fork by defaults of their own."""
 
 import gc
+import pickle
 import signal
 import time
 
@@ -27,6 +28,11 @@ if __name__ == "__main__":
         assert is_load_error(caught(lambda: pool.apply(unloadable)))
 
     with billiard.Pool(1) as pool:
+        error = caught(lambda: pool.apply(unloadable))
+        assert isinstance(error, pickle.UnpicklingError) and is_load_error(error)
+        assert is_load_error(caught(lambda: pool.apply(str, (unloadable(),))))
+        assert "java.lang.Thread" in str(caught(lambda: pool.map(str, [J("java.lang.Thread")()])))
+        assert is_trouble(caught(lambda: pool.apply(throw, (game,))))
         assert is_pair(*pool.apply(echo, (game, picker)))
 
     pool = ProcessPool(1)
@@ -47,6 +53,8 @@ if __name__ == "__main__":
     with multiprocess.get_context("fork").Pool(1) as pool:
         assert "does not survive fork" in str(caught(lambda: pool.map(str, [game])))
         assert pool.map(abs, [-1]) == [1]
+    with billiard.get_context("fork").Pool(1) as pool:
+        assert "does not survive fork" in str(caught(lambda: pool.apply(str, (game,))))
     for _ in range(10):
         sleeper = multiprocess.get_context("fork").Process(target=time.sleep, args=(30,))
         sleeper.start()

@@ -1,0 +1,68 @@
+"""billiard's Pool, which waits for ever for a task that is refused, or a message that cannot be loaded.
+
+The program's part of each message is a pickle of its own, so that an error in it still has its job's number.
+"""
+
+from __future__ import annotations
+
+import pickle
+from typing import Any
+
+from billiard.einfo import ExceptionInfo
+from billiard.pool import READY
+from billiard.queues import SimpleQueue
+from billiard.reduction import ForkingPickler
+
+from cloudpickle_jx._core.standins import call
+from cloudpickle_jx._install.messages import fail, sendable
+from cloudpickle_jx._install.patches import Patches
+from cloudpickle_jx.errors import RefusedError
+
+
+def patch(module: Any, patches: Patches) -> None:
+    patches.wrap(module.Pool, "_setup_queues", _set_up_queues)
+
+
+def _set_up_queues(original: Any, pool: Any) -> None:
+    original(pool)
+    send = pool._quick_put
+    pool._quick_put = lambda message: send(message and _task_message(*message))
+    pool._outqueue = _Results(ctx=pool._ctx)
+    pool._quick_get = pool._outqueue._reader.recv
+
+
+def _task_message(kind: int, task: tuple[Any, ...]) -> Any:
+    job, position, *work = task
+    try:
+        data = ForkingPickler.dumps(work)
+    except Exception as error:
+        data = ForkingPickler.dumps(_failing(error))
+    return kind, call(_load_task, job, position, bytes(data))
+
+
+def _load_task(job: int, position: int | None, data: bytes) -> tuple[Any, ...]:
+    try:
+        return job, position, *pickle.loads(data)
+    except Exception as error:
+        return job, position, *_failing(error)
+
+
+def _failing(error: Exception) -> tuple[Any, ...]:
+    return fail, (error if isinstance(error, RefusedError) else sendable(error),), {}
+
+
+class _Results(SimpleQueue):
+    def put(self, message: Any) -> None:
+        if message and message[0] == READY:
+            job, position, result, *rest = message[1]
+            message = READY, (job, position, call(_load_result, bytes(ForkingPickler.dumps(result))), *rest)
+        super().put(message)
+
+
+def _load_result(data: bytes) -> Any:
+    try:
+        return pickle.loads(data)
+    except Exception as error:
+        failure = ExceptionInfo()
+        failure.exception = error  # In the place of a wrapper that only pickling would take off.
+        return False, failure
