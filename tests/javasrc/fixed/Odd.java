@@ -110,6 +110,22 @@ public final class Odd {
     private void readObject(ObjectInputStream in) { rebuilt = new ArrayList<>(); }
   }
 
+  public static class Agent {
+    public transient List<String> inbox = new ArrayList<>();
+    public transient Random random;
+  }
+
+  public static class Trader extends Agent implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    public Trader() {
+      inbox.add("offer");
+      random = new Random();
+    }
+
+    private void readObject(ObjectInputStream in) {}
+  }
+
   public static class Registered {
     static final List<Registered> ALL = new ArrayList<>();
     static final int[] STEPS = {1, 2};

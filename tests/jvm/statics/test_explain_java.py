@@ -50,6 +50,13 @@ def test_transient_fields_that_no_hook_rebuilds():
     ]
 
 
+def test_transient_fields_of_a_plain_superclass_that_are_left_to_a_hook():
+    trader = odd("Trader")()
+    twin = round_trip(trader)
+    assert twin.random is None and twin.inbox.isEmpty()
+    assert sorted(of_kind("transient", trader)) == [("obj", "Agent.inbox"), ("obj", "Agent.random")]
+
+
 def test_copied_objects_that_a_static_field_holds_too():
     registered = odd("Registered")()
     (found,) = [each for each in jx.explain({"game": registered}) if each.kind == "shared"]

@@ -10,6 +10,7 @@ import cloudpicklejx.write.GraphWriter;
 import java.io.Externalizable;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -63,8 +64,13 @@ final class TransientFields {
     }
     for (int i = 0; i < copies.length; i++) {
       Sample sample = samples.get(i);
-      if (sample.field.declarer().isInstance(copies[i]) && !isSet(sample.field, copies[i])) {
+      if (!sample.field.declarer().isInstance(copies[i])) {
+        continue;
+      }
+      if (!isSet(sample.field, copies[i])) {
         findings.add(finding(sample, "it is set here, and no hook sets it in the copy"));
+      } else if (isEmpty(sample.field, copies[i]) && !isEmpty(sample.field, sample.object)) {
+        findings.add(finding(sample, "it has elements here, and none in the copy"));
       }
     }
     return findings;
@@ -90,8 +96,9 @@ final class TransientFields {
 
   private static List<InstanceField> droppable(Class<?> type) {
     List<InstanceField> fields = new ArrayList<>();
+    // Its plain superclasses too, whose transient fields are left to the hooks.
     for (Class<?> owner = type;
-        Serializable.class.isAssignableFrom(owner) && !Classes.isJdk(owner);
+        Serializable.class.isAssignableFrom(type) && !Classes.isJdk(owner);
         owner = owner.getSuperclass()) {
       for (InstanceField field : InstanceField.declaredBy(owner)) {
         if (field.isTransient() || Externalizable.class.isAssignableFrom(type)) {
@@ -100,6 +107,12 @@ final class TransientFields {
       }
     }
     return fields;
+  }
+
+  private static boolean isEmpty(InstanceField field, Object object) {
+    Object value = field.width == 0 ? field.get(object) : null;
+    return value instanceof Collection ? ((Collection<?>) value).isEmpty()
+                                       : value instanceof Map && ((Map<?, ?>) value).isEmpty();
   }
 
   private static boolean isSet(InstanceField field, Object object) {
