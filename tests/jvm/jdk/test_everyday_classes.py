@@ -16,7 +16,7 @@ from support import TESTS, J, round_trip, run_command, same
 
 import cloudpickle_jx as jx
 
-CLASSES = ("Lambdas", "Iterators", "Held", "Listened")
+CLASSES = ("Lambdas", "Iterators", "Held", "Listened", "CachedHashes")
 REPLAYING = Path(__file__).with_name("replaying.py")
 #: Their JDK classes have other private fields from version to version.
 BOUND_TO_A_JDK = {"eventsAndLogRecords", "ofTheValuesOfAnyMap", "sha3HalfWay", "streamsInMemory", "text"}

@@ -116,6 +116,12 @@ public final class InstanceField implements Comparable<InstanceField> {
     return isBound() ? Access.getReference(owner, offset) : null;
   }
 
+  /** The value of a field of any type, if its class is open to reflection. */
+  public Object boxed(Object owner) throws IllegalAccessException {
+    field.setAccessible(true);
+    return field.get(owner);
+  }
+
   public void set(Object owner, Object value) {
     if (!isBound()) {
       return;

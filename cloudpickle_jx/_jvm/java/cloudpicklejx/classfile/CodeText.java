@@ -1,5 +1,8 @@
 package cloudpicklejx.classfile;
 
+import static cloudpicklejx.classfile.Opcodes.LDC;
+import static cloudpicklejx.classfile.Opcodes.LDC_W;
+
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
@@ -14,8 +17,6 @@ public final class CodeText {
   private static final int SYNTHETIC = 0x1000;
   private static final int BRIDGE = 0x40;
   private static final int STATIC_OR_SYNCHRONIZED = 0x28;
-  private static final int LDC = 18;
-  private static final int LDC_W = 19;
   private static final int IINC = 132;
   private static final int TABLESWITCH = 170;
   private static final int LOOKUPSWITCH = 171;

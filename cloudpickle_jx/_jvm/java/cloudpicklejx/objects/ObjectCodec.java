@@ -48,6 +48,8 @@ public final class ObjectCodec extends Codec {
   /** Whether a copy needs more than the fields. */
   private final boolean runsCode;
   private final boolean hashesByItself;
+  /** Null for most classes. */
+  private final CachedHash cachedHash;
   /** The fields of plain superclasses that a constructor could make again, should they be refused. */
   private final List<InstanceField> remakeable = new ArrayList<>();
   private volatile Codec fromConstructor;
@@ -67,6 +69,7 @@ public final class ObjectCodec extends Codec {
     needsFinish = traits.hasLayerToFinish || resolves() || hashesByItself;
     runsCode = has(Trait.HOOKED) || hashesByItself || resolves() || anatomy.writeReplace != null
         || anatomy.constructor != null;
+    cachedHash = needsFinish ? null : CachedHash.of(type);
     for (int i = 0; i < layers.length && layers[i].kind == Kind.PLAIN && anatomy.canStartFromConstructor(); i++) {
       for (InstanceField field : ((PlainLayer) layers[i]).fields.all) {
         if (field.isBound() && !Resemblance.holdsValues(field.type())) {
@@ -210,6 +213,10 @@ public final class ObjectCodec extends Codec {
     for (Layer layer : layers) {
       layer.fill(shell, in);
     }
+    // In a cycle, any other object may not yet hash as it will.
+    if (cachedHash != null && in.areAllFinishedOr(CachedHash::hashesByIdentity)) {
+      cachedHash.renew(shell);
+    }
   }
 
   @Override
@@ -251,7 +258,8 @@ public final class ObjectCodec extends Codec {
 
   @Override
   public Object copyShell(Object object, DirectCopy copier) {
-    return runsCode ? null : Access.allocate(type);
+    boolean hashesAnew = cachedHash != null && CachedHash.holdsIdentity(object, each -> !copier.shares(each));
+    return runsCode || hashesAnew ? null : Access.allocate(type);
   }
 
   @Override

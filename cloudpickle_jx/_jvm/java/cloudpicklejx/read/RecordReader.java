@@ -5,6 +5,7 @@ import cloudpicklejx.codec.Codec;
 import cloudpicklejx.containers.Suspect;
 import cloudpicklejx.io.Input;
 import java.io.ObjectInputValidation;
+import java.util.function.Predicate;
 
 /** A cursor over one object's record: its bytes, and the nodes that it refers to. */
 public final class RecordReader extends Input {
@@ -87,6 +88,18 @@ public final class RecordReader extends Input {
 
   public boolean nextIsFinished() {
     return graph.isSettled(references[nextReference]);
+  }
+
+  /** Whether each of the record's references is finished, or has a shell that stays and passes the test. */
+  public boolean areAllFinishedOr(Predicate<Object> test) {
+    for (int i = 0; node != null && i < referenceCount; i++) {
+      Node open = graph.node(references[i]);
+      if (open != null
+          && !(open.isCreated && open.hasShell() && !open.isUnresolved() && test.test(graph.object(open.number)))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Whether {@link Codec#fill} has run, or was to run, for this record. */

@@ -1,0 +1,177 @@
+package cloudpicklejx.objects;
+
+import cloudpicklejx.access.Access;
+import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.classfile.ClassFile;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Constructor;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * The fields in which a class keeps its hash, and how to work them out again.
+ *
+ * <p>Enum constants, classes and objects with no hashCode hash by identity, which differs in a copy or in another
+ * JVM. A key that keeps a hash of one would not be found by an equal key made later. Only code that does nothing but
+ * store and hash is run again.
+ */
+final class CachedHash {
+  private static final String HASH_CODE = "hashCode()I";
+  /** How many objects behind a key are searched for one that hashes by identity. */
+  private static final int SEARCHED = 64;
+  private static final ClassValue<Boolean> HASHES_BY_IDENTITY =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          Class<?> hasher = hasherOf(type);
+          return type == Class.class || hasher == Enum.class
+              || hasher == Object.class && !Classes.isJdk(type) && !type.isArray();
+        }
+      };
+
+  private final List<InstanceField> cache;
+  /** Null where hashCode itself fills the cache, when it finds it empty. */
+  private final Constructor<?> constructor;
+  private final List<InstanceField> arguments;
+
+  private CachedHash(List<InstanceField> cache, Constructor<?> constructor, List<InstanceField> arguments) {
+    this.cache = cache;
+    this.constructor = constructor;
+    this.arguments = arguments;
+  }
+
+  /** Null for a class that keeps no hash, or whose code does more to get it. */
+  static CachedHash of(Class<?> type) {
+    Class<?> hasher = Classes.isJdk(type) ? Object.class : hasherOf(type);
+    ClassFile file = Classes.isJdk(hasher) || Anatomy.isRecord(type) ? null : ClassFile.of(hasher);
+    HashingCode hashCode = file == null ? null : new HashingCode(file, HASH_CODE);
+    if (hashCode == null || hashCode.doesMore) {
+      return null;
+    }
+    if (hashCode.hashes) {
+      return filledOnDemand(hasher, file, hashCode);
+    }
+    boolean isFixed = type.getSuperclass() == Object.class && InstanceField.allFinal(type);
+    return isFixed && hashCode.read.size() == 1 ? filledAtOnce(type, file, hashCode.read) : null;
+  }
+
+  private static CachedHash filledOnDemand(Class<?> type, ClassFile file, HashingCode hashCode) {
+    List<InstanceField> cache = primitivesNamed(type, hashCode.assigned);
+    for (String signature : file.methodSignatures()) {
+      // Such a method may mark the cache as empty by something other than zero.
+      if (!signature.equals(HASH_CODE)
+          && !Collections.disjoint(new HashingCode(file, signature).assigned, hashCode.assigned)) {
+        return null;
+      }
+    }
+    return cache != null && hashCode.read.containsAll(hashCode.assigned) ? new CachedHash(cache, null, null) : null;
+  }
+
+  private static CachedHash filledAtOnce(Class<?> type, ClassFile file, Set<String> names) {
+    List<InstanceField> cache = primitivesNamed(type, names);
+    CachedHash found = null;
+    for (Constructor<?> constructor : type.getDeclaredConstructors()) {
+      MethodType parameters = MethodType.methodType(void.class, constructor.getParameterTypes());
+      HashingCode code = new HashingCode(file, "<init>" + parameters.toMethodDescriptorString());
+      if (code.callsOtherConstructor) {
+        continue;
+      }
+      List<InstanceField> arguments = argumentsOf(constructor, code);
+      boolean onlyHashes = code.hashes && !code.doesMore && Collections.disjoint(code.stored.values(), names);
+      // Of two constructors, there is no telling which made an object.
+      if (found != null || cache == null || arguments == null || !onlyHashes || !constructor.trySetAccessible()) {
+        return null;
+      }
+      found = new CachedHash(cache, constructor, arguments);
+    }
+    return found;
+  }
+
+  /** Null unless there are some, and the class declares them all as primitives. */
+  private static List<InstanceField> primitivesNamed(Class<?> type, Set<String> names) {
+    List<InstanceField> fields = InstanceField.declaredBy(type);
+    fields.removeIf(field -> field.width == 0 || !names.contains(field.name));
+    return !fields.isEmpty() && fields.size() == names.size() ? fields : null;
+  }
+
+  /** The field that holds each argument, or null if one is not kept as it was given. */
+  private static List<InstanceField> argumentsOf(Constructor<?> constructor, HashingCode code) {
+    List<InstanceField> arguments = new ArrayList<>();
+    int variable = 1;
+    for (Class<?> parameter : constructor.getParameterTypes()) {
+      if (!code.stored.containsKey(variable)) {
+        return null;
+      }
+      arguments.add(InstanceField.find(constructor.getDeclaringClass(), code.stored.get(variable)));
+      variable += parameter == long.class || parameter == double.class ? 2 : 1;
+    }
+    return arguments;
+  }
+
+  /** For a copy whose fields are set, and hash as they always will. */
+  void renew(Object key) {
+    if (!holdsIdentity(key, each -> true)) {
+      return;
+    }
+    Object model = constructor == null ? Access.allocate(key.getClass()) : madeAgain(key);
+    for (int i = 0; model != null && i < cache.size(); i++) {
+      cache.get(i).copy(model, key);
+    }
+  }
+
+  /** Null if the constructor changes its arguments, and so does not make the same key from the stored ones. */
+  private Object madeAgain(Object key) {
+    try {
+      Object[] values = new Object[arguments.size()];
+      for (int i = 0; i < values.length; i++) {
+        values[i] = arguments.get(i).boxed(key);
+      }
+      Object twin = constructor.newInstance(values);
+      boolean isAlike = arguments.stream().allMatch(field -> field.width == 0 || field.isSameIn(key, twin));
+      return isAlike ? twin : null;
+    } catch (ReflectiveOperationException | IllegalArgumentException e) {
+      return null;
+    }
+  }
+
+  /** Whether the key leads to an object that hashes by identity, and that {@code counts}. */
+  static boolean holdsIdentity(Object key, Predicate<Object> counts) {
+    List<Object> reached = new ArrayList<>(List.of(key));
+    for (int i = 0; i < Math.min(reached.size(), SEARCHED); i++) {
+      Object each = reached.get(i);
+      if (hashesByIdentity(each)) {
+        if (counts.test(each)) {
+          return true;
+        }
+      } else if (each instanceof Object[]) {
+        Arrays.stream((Object[]) each).limit(SEARCHED).filter(Objects::nonNull).forEach(reached::add);
+      } else if (!Resemblance.isValue(each)) {
+        for (InstanceField field : InstanceField.allOf(each.getClass())) {
+          if (field.width == 0 && field.get(each) != null) {
+            reached.add(field.get(each));
+          }
+        }
+      }
+    }
+    return false;
+  }
+
+  /** Of the JDK's objects, only enum constants and classes count: the others are mostly parts of collections. */
+  static boolean hashesByIdentity(Object object) {
+    return HASHES_BY_IDENTITY.get(object.getClass());
+  }
+
+  private static Class<?> hasherOf(Class<?> type) {
+    try {
+      return type.getMethod("hashCode").getDeclaringClass();
+    } catch (NoSuchMethodException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}
