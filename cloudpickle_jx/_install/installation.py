@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import functools
 import threading
+from types import ModuleType
 
 from cloudpickle_jx._install import hosts, registry
+from cloudpickle_jx._install.import_hooks import when_imported
 from cloudpickle_jx._install.patches import Patches
 
 _lock = threading.RLock()
@@ -78,8 +80,15 @@ def install_if_worker() -> None:
         elif not _is_following:
             # Its engine, if any, is unknown. The runtimes' own patches let any pickler carry their objects.
             _is_following = True
-            for entry in registry.runtime_entries():
-                _watch(Patches(), entry)
+            # The load that has led here may be yet to import its runtime's module.
+            for entry in list(registry.ENTRIES):
+                if entry.is_runtime is not False:
+                    when_imported(entry.module, functools.partial(_install_if_runtime, entry))
+
+
+def _install_if_runtime(entry: registry.Entry, module: ModuleType) -> None:
+    if isinstance(entry.host, registry.Runtime):
+        entry.host.install(module, Patches())
 
 
 def _watch(patches: Patches, entry: registry.Entry) -> None:

@@ -449,3 +449,16 @@ def test_plain_pickle_loads_in_a_fresh_process(script):
         assert ear.total == 3 and cls(2).pickers.size() == 2
         """
     )
+
+
+@pytest.mark.parametrize("writer", ["pickle", "jx"])
+def test_a_process_that_has_only_loaded_a_file_can_copy_and_save_it(script, writer):
+    script(
+        WITH_JVM, f"jx.install(); Path('a.pkl').write_bytes({writer}.dumps(J('java.util.ArrayList')(['a'])))"
+    )
+    source = """
+        import copy
+        items = pickle.loads(Path("a.pkl").read_bytes())
+        print(copy.copy(items), copy.deepcopy(items), pickle.loads(pickle.dumps(items)))
+        """
+    assert script(source).stdout == "[a] [a] [a]\n"
