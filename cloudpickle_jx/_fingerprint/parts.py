@@ -120,19 +120,35 @@ def _attributes(state: Any) -> Any:
     return state
 
 
-def _values_of(column: Any) -> Any:
-    """Times count in UTC, since the dtype has their zone."""
-    return (column.dt.tz_convert(None) if getattr(column.dtype, "tz", None) else column).values
+def _values_of(pandas: Any, column: Any) -> Any:
+    """Of a Series or an Index. Times count in UTC, since the dtype has their zone."""
+    if isinstance(column.array, getattr(pandas.arrays, "ArrowExtensionArray", ())):
+        return column.tolist()  # A slice would bring the buffers of the whole.
+    if getattr(column.dtype, "tz", None):
+        return pandas.DatetimeIndex(column).tz_convert(None).values
+    return column.values
+
+
+def _pandas_node(pandas: Any, obj: Any) -> Node | None:
+    """A frame's blocks tell in what steps it was built, and an index's caches how it has been used."""
+    cls = type(obj)
+    if cls is pandas.DataFrame or cls is pandas.Series:
+        is_frame = cls is pandas.DataFrame
+        series = [column for _, column in obj.items()] if is_frame else [obj]
+        columns = tuple((column.dtype, _values_of(pandas, column)) for column in series)
+        labels = obj.index, obj.columns if is_frame else obj.name
+        return Node(cls.__name__, (*labels, columns, obj.attrs, obj.flags.allows_duplicate_labels), False)
+    if cls in (pandas.Index, pandas.DatetimeIndex, pandas.TimedeltaIndex):
+        frequency = getattr(obj, "freq", None)
+        return Node("index", (obj.dtype, obj.name, frequency, _values_of(pandas, obj)), True)
+    return None
 
 
 def _without_layout(obj: Any) -> Node | None:
     """For the libraries whose reductions tell how or where their data lies in memory."""
     numpy, torch = sys.modules.get("numpy"), sys.modules.get("torch")
-    if type(obj) is getattr(sys.modules.get("pandas"), "DataFrame", None):
-        # Its blocks tell in what steps it was built.
-        columns = tuple((column.dtype, _values_of(column)) for _, column in obj.items())
-        parts = obj.index, obj.columns, columns, obj.attrs, obj.flags.allows_duplicate_labels
-        return Node("frame", parts, False)
+    if str(type(obj).__module__).partition(".")[0] == "pandas":
+        return _pandas_node(sys.modules["pandas"], obj)
     if type(obj) is getattr(numpy, "ndarray", None):
         if obj.dtype.names:  # The gaps between its fields may hold anything.
             return Node("array", (obj.dtype, obj.shape, *(obj[name] for name in obj.dtype.names)), False)

@@ -145,6 +145,24 @@ def test_data_frames_count_by_columns():
     assert len({fingerprint(each) for each in frames}) == len(frames)
 
 
+@pytest.mark.engine("pandas", "pyarrow")
+@pytest.mark.parametrize("zone", [None, "Europe/Oslo"])
+def test_pandas_objects_count_by_their_values_however_they_were_used(zone):
+    import pandas
+
+    def frame(rows, start="2020", frequency="D", name=None):
+        days = pandas.date_range(start, periods=len(rows), freq=frequency, tz=zone, name=name)
+        return pandas.DataFrame({"text": pandas.array(list(rows), "string[pyarrow]"), "day": days}, days)
+
+    used = frame("xyz").iloc[:2]
+    repr(used), used.loc["2020-01-01"], used.index.is_unique
+    for part in (lambda it: it, lambda it: it["text"], lambda it: it["day"], lambda it: it.index):
+        assert fingerprint(part(used)) == fingerprint(part(frame("xy")))
+    frames = [used, frame("xz"), frame("xy", "2021"), frame("xy", frequency="h"), frame("xy", name="at")]
+    others = [*frames, *(each["text"] for each in frames), used["text"].rename("other")]
+    assert len({fingerprint(each) for each in others}) == len(others)
+
+
 MODEL = """
 import pydantic
 class obj(pydantic.BaseModel, extra="allow"):
