@@ -506,6 +506,24 @@ CASES = {
         assert (day.year, money, share, str(place)) == (2020, 1.5, 0.5, "a")
         """,
     ),
+    "dicts whose items are their attributes": (
+        """
+        import collections
+        class Settings(dict):
+            def __init__(self, **items): super().__init__(items); self.__dict__ = self
+        class Ordered(collections.OrderedDict):
+            def __init__(self): super().__init__(rate=1); self.__dict__ = self
+        class Tagged(dict): pass
+        obj = Settings(rate=1, inner=Settings(rate=1)), Ordered(), Tagged(rate=1)
+        obj[0].whole, obj[2].rate = obj[0], 3
+        """,
+        """
+        settings, ordered, tagged = got
+        for each in (settings, settings.inner, ordered, tagged): each.rate = 2
+        assert settings["rate"] == settings["inner"]["rate"] == ordered["rate"] == 2 and tagged["rate"] == 1
+        assert settings.whole is settings
+        """,
+    ),
     "containers with constructors and methods of their own": (
         """
         import collections, types

@@ -6,6 +6,7 @@ import dataclasses
 import functools
 import gc
 import io
+import os
 import struct
 import sys
 from types import MappingProxyType
@@ -102,7 +103,17 @@ def _reduce_text_file(dump: Dump, file: Any) -> Reduction:
     return dump.destination.upstream.reducers[io.TextIOWrapper](file)
 
 
+def _reduce_environment(dump: Dump, environment: Any) -> Reduction:
+    """It stands for the variables of the process that uses it, and a stored copy would hold their secrets."""
+    if not (dump.destination.is_worker or dump.destination.is_fingerprint):
+        for name in ("environ", "environb"):
+            if environment is getattr(os, name, None):
+                return getattr, (os, name)
+    return NotImplemented
+
+
 BY_EXACT_TYPE: dict[type, Any] = {
+    type(os.environ): _reduce_environment,
     io.TextIOWrapper: _reduce_text_file,
     **dict.fromkeys(_DATACLASS_MARKERS, _reduce_marker),
     type(functools.cache(int)): _reduce_cached_function,

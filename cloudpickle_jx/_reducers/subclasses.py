@@ -57,7 +57,10 @@ def rule_for(cls: type) -> Any:
     base = _container_of(cls)
     if base and _overrides(cls, *_REBUILT_THROUGH[base]):
         return _reduce_container if _is_plain(cls) else None
-    return _reduce_value if _has_reduction(cls) else None
+    rule = _reduce_value if _has_reduction(cls) else None
+    if issubclass(cls, dict) and cls.__dictoffset__ and _is_plain(cls):
+        return functools.partial(_reduce_dict, rule)
+    return rule
 
 
 def _has_reduction(cls: type) -> bool:
@@ -104,6 +107,17 @@ def _may_rely_on_pickle(cls: type, count: int) -> bool:
     return _overrides(cls, *_CHOOSING) and (not is_constructed or _accepts(cls, count))
 
 
+def _is_own_namespace(obj: Any) -> bool:
+    """After `self.__dict__ = self`, its items are its attributes. Pickle would make two sets of them."""
+    return bool(type(obj).__dictoffset__) and object.__getattribute__(obj, "__dict__") is obj
+
+
+def _reduce_dict(otherwise: Any, dump: Dump, obj: Any) -> Reduction:
+    if _is_own_namespace(obj):
+        return _reduce_container(dump, obj)
+    return NotImplemented if otherwise is None else otherwise(dump, obj)
+
+
 def _reduce_container(dump: Dump, obj: Any) -> Reduction:
     """As pickle treats any other instance: `__new__`, no `__init__`, and the contents as they are."""
     cls: Any = type(obj)
@@ -115,7 +129,11 @@ def _reduce_container(dump: Dump, obj: Any) -> Reduction:
     new = call(getattr, cls if has_own_new else base, "__new__")
     # Where it can, pickle adds the items itself, which takes no copy of them.
     is_streamed = base is dict and not _overrides(cls, "__setitem__")
-    steps = [*(() if is_streamed else _filling(base, obj)), *restoring(obj, own_state(obj))]
+    steps = [] if is_streamed else list(_filling(base, obj))
+    if _is_own_namespace(obj) and not _overrides(cls, "__getstate__", "__setstate__"):
+        steps.append(call(object.__setattr__, obj, "__dict__", obj))
+    else:
+        steps += restoring(obj, own_state(obj))
     if isinstance(obj, collections.defaultdict):
         factory = vars(collections.defaultdict)["default_factory"].__get__(obj)
         steps.insert(0, call(collections.defaultdict.__init__, obj, factory))

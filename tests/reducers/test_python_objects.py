@@ -3,6 +3,7 @@
 import copyreg
 import importlib.util
 import json
+import os
 import pickle
 import sys
 import threading
@@ -386,3 +387,14 @@ def test_a_class_that_was_loaded_elsewhere_dumps_to_the_same_bytes(script):
     chain = Path(__file__).with_name("dump_again.py")
     assert int(script.python(chain, "first", env={"PYTHONHASHSEED": "1"}).stdout) > 60
     assert script.python(chain, "again", env={"PYTHONHASHSEED": "2"}).stdout == "[]\n[]\n"
+
+
+def test_the_environment_is_the_loaders_and_stays_out_of_the_stream(monkeypatch):
+    monkeypatch.setenv("TOKEN", "hunter2")
+    read = define("from os import environ\ndef read(get=environ.get): return environ['TOKEN'], get('TOKEN')")[
+        "read"
+    ]
+    data, digits = jx.dumps(read), jx.fingerprint(os.environ)
+    monkeypatch.setenv("TOKEN", "the loader's")
+    assert b"hunter2" not in data and pickle.loads(data)() == read() == ("the loader's",) * 2
+    assert jx.fingerprint(os.environ) != digits
