@@ -5,14 +5,13 @@ from __future__ import annotations
 import io
 import pickle
 import struct
-import threading
 from multiprocessing import connection, queues
-from types import SimpleNamespace
 from typing import Any
 
 from cloudpickle_jx._install import process_messages
 from cloudpickle_jx._install.messages import fail, sendable
 from cloudpickle_jx._install.patches import Patches
+from cloudpickle_jx._install.pool_termination import patch_termination
 
 #: A message's job and position. They follow the pickle, to be read even if it cannot be.
 _ADDRESS = struct.Struct("<qq")
@@ -87,15 +86,4 @@ def patch_pool(pool_class: type, queue: Any, patches: Patches) -> None:
         pool._quick_get = lambda: open_result(receive(), queue.loads)
 
     patches.wrap(pool_class, "_setup_queues", set_up_queues)
-    patches.wrap(pool_class, "_handle_tasks", _handle_tasks)
-
-
-def _handle_tasks(original: Any, tasks: Any, send: Any, results: Any, *arguments: Any) -> None:
-    """The thread that sends a pool's tasks. As it ends, it puts a sentinel among the results."""
-
-    def end_results(sentinel: None) -> None:
-        # terminate() sends its own, and then kills the workers. One of them may take the lock with it.
-        if vars(threading.current_thread())["_state"] != "TERMINATE":
-            results.put(sentinel)
-
-    original(tasks, send, SimpleNamespace(put=end_results), *arguments)
+    patch_termination(pool_class, patches)

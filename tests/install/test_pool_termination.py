@@ -1,4 +1,4 @@
-"""Ending a pool kills its workers wherever they are. The pool must not wait for a lock that one held."""
+"""Ending a pool kills its workers wherever they are. It must end whatever is on its way then."""
 
 import pytest
 
@@ -61,3 +61,78 @@ def test_a_pool_ends_though_a_worker_was_killed_while_it_sent_a_result(script, m
             print("ended")
         """
     assert script(HEAD, source).stdout == "ended\n"
+
+
+JOBS = """
+import multiprocessing
+
+class Late:
+    '''A task that is ready to be sent only once the pool's workers are gone.'''
+    def __reduce__(self):
+        is_pickling.set()
+        while worker.exitcode is None:
+            time.sleep(0.01)
+        return bytes, (bytes(1 << 20),)
+
+class Unloadable:
+    def __reduce__(self):
+        return int, ("no number",)
+
+def unloadable_tasks(is_sent):
+    yield Unloadable()
+    is_sent.set()
+
+def large(size):
+    return bytes(size)
+"""
+
+
+def test_a_pool_ends_while_large_results_are_on_their_way(script):
+    source = """
+        if __name__ == "__main__":
+            for _ in range(40):
+                with multiprocessing.Pool(4) as pool:
+                    next(pool.imap_unordered(large, [2 << 20] * 40))
+            print("ended")
+        """
+    assert script(HEAD, JOBS, source).stdout == "ended\n"
+
+
+def test_a_pool_ends_while_a_large_task_is_being_pickled(script):
+    source = """
+        if __name__ == "__main__":
+            is_pickling = threading.Event()
+            with multiprocessing.Pool(1) as pool:
+                [worker] = pool._pool
+                pool.apply_async(time.sleep, (1000,)), pool.apply_async(len, (Late(),))
+                is_pickling.wait()
+            print("ended")
+        """
+    assert script(HEAD, JOBS, source).stdout == "ended\n"
+
+
+def test_a_pool_ends_with_tasks_that_cannot_be_loaded(script):
+    source = """
+        if __name__ == "__main__":
+            with multiprocessing.Pool(1) as pool:
+                pool.apply_async(time.sleep, (1000,))
+                is_sent = threading.Event()
+                pool.imap(len, unloadable_tasks(is_sent))
+                is_sent.wait()
+            print("ended")
+        """
+    assert script(HEAD, JOBS, source).stdout == "ended\n"
+
+
+def test_a_callback_can_end_its_pool(script):
+    source = """
+        if __name__ == "__main__":
+            for _ in range(20):
+                pool, is_submitted = multiprocessing.Pool(4), threading.Event()
+                for _ in range(12):
+                    pool.apply_async(large, (2 << 20,), callback=lambda _: (is_submitted.wait(), pool.terminate()))
+                is_submitted.set()
+                pool._result_handler.join()
+            print("ended")
+        """
+    assert script(HEAD, JOBS, source).stdout == "ended\n"
