@@ -44,6 +44,7 @@ def folder(tmp_path):
         ("chosen.py", "install jvm"),
         ("outliving.py", "install jvm"),
         pytest.param("libraries.py", "jvm", marks=pytest.mark.engine("torch", "gymnasium", "pandas")),
+        pytest.param("tables.py", "jvm", marks=pytest.mark.engine("pandas", "pyarrow", "h5py")),
         pytest.param("epochs.py", "jvm", marks=pytest.mark.engine("torch")),
     ],
 )

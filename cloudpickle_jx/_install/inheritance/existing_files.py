@@ -14,6 +14,7 @@ import tempfile
 import weakref
 from typing import Any
 
+from cloudpickle_jx._install.inheritance.compiled_writers import redirect_compiled_writers
 from cloudpickle_jx._install.patches import Patches
 
 _SQL_WRITES = tuple(f"SQLITE_{verb}" for verb in ("INSERT", "UPDATE", "DELETE", "CREATE", "DROP", "ALTER"))
@@ -32,6 +33,7 @@ def spare_existing_files(patches: Patches) -> None:
     for name in ("rename", "replace"):
         patches.wrap(os, name, files.rename)
     patches.when_imported("sqlite3", lambda sqlite: patches.wrap(sqlite, "connect", files.connect))
+    redirect_compiled_writers(patches, lambda path: files.is_spared(path, {}))
     if os.name == "posix":
         patches.when_imported("numpy", lambda numpy: patches.wrap(numpy.memmap, "__new__", files.map_array))
     # Before Python 3.11, pathlib holds these functions itself.
@@ -70,7 +72,7 @@ class _ExistingFiles:
         self._patches = patches
         self._made: set[str] = set()
 
-    def _is_spared(self, path: Any, options: dict[str, Any]) -> bool:
+    def is_spared(self, path: Any, options: dict[str, Any]) -> bool:
         if isinstance(path, int) or any(
             key.endswith("dir_fd") and options[key] is not None for key in options
         ):
@@ -83,7 +85,7 @@ class _ExistingFiles:
     def open(self, original: Any, file: Any, mode: str = "r", *arguments: Any, **options: Any) -> Any:
         is_update = "r" in mode and "+" in mode
         is_writer = is_update or not set(mode).isdisjoint("wxa")
-        if not (is_writer and self._is_spared(file, {}) and os.path.isfile(file)):
+        if not (is_writer and self.is_spared(file, {}) and os.path.isfile(file)):
             return original(file, mode, *arguments, **options)
         # A library may keep the file. What is written after the import goes to its end.
         opened = original(file, mode.replace("w", "a").replace("x", "a"), *arguments, **options)
@@ -103,7 +105,7 @@ class _ExistingFiles:
     def map_array(self, original: Any, *arguments: Any, **options: Any) -> Any:
         """What the import writes to a numpy.memmap is its own. Afterwards the array shows the file."""
         array = original(*arguments, **options)
-        if array.mode in ("r+", "w+") and array.filename and self._is_spared(array.filename, {}):
+        if array.mode in ("r+", "w+") and array.filename and self.is_spared(array.filename, {}):
             descriptor, memory = os.open(array.filename, os.O_RDWR), weakref.ref(array._mmap)
             start = array.offset - array.offset % mmap.ALLOCATIONGRANULARITY
             self._patches.on_undo(lambda: os.close(descriptor))
@@ -140,22 +142,22 @@ class _ExistingFiles:
         return connection
 
     def open_descriptor(self, original: Any, path: Any, flags: int, *arguments: Any, **options: Any) -> int:
-        if flags & (os.O_CREAT | os.O_TRUNC) and self._is_spared(path, options) and flags & os.O_TRUNC:
+        if flags & (os.O_CREAT | os.O_TRUNC) and self.is_spared(path, options) and flags & os.O_TRUNC:
             flags = flags & ~os.O_TRUNC | os.O_APPEND
         return original(path, flags, *arguments, **options)
 
     def make_folder(self, original: Any, path: Any, *arguments: Any, **options: Any) -> None:
-        if not (self._is_spared(path, options) and os.path.isdir(path)):
+        if not (self.is_spared(path, options) and os.path.isdir(path)):
             original(path, *arguments, **options)
 
     def destroy(self, original: Any, path: Any, *arguments: Any, **options: Any) -> None:
-        if not self._is_spared(path, options):
+        if not self.is_spared(path, options):
             original(path, *arguments, **options)
 
     def rename(self, original: Any, src: Any, dst: Any, **options: Any) -> None:
-        if self._is_spared(src, options):
+        if self.is_spared(src, options):
             return
-        if self._is_spared(dst, options) and os.path.isfile(src):
+        if self.is_spared(dst, options) and os.path.isfile(src):
             os.remove(src)
         else:
             original(src, dst, **options)

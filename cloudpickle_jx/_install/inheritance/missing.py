@@ -11,7 +11,7 @@ from cloudpickle_jx.errors import RefusedError, refusal
 Step = tuple[Callable[[Any, Any], Any], Any]
 
 _SHOWN = (bool, int, float, str)
-_WAY_OUT = "Make it in the worker, for example in a pool's initializer, or give its class a __reduce__"
+_WAY_OUT = "Unless workers must share it, make it in the worker, or give its class a __reduce__"
 
 
 class UnshareableError(pickle.PicklingError):

@@ -62,8 +62,9 @@ class Resources:
     def _check_semaphore(self, semaphore: Any) -> Reduction:
         if semaphore._semlock.name is None:
             raise UnshareableError(
-                "it was made for fork, so a spawned worker cannot share it: call "
-                "cloudpickle_jx.install() before making locks, queues and shared values"
+                f"this {type(semaphore).__name__} was made for fork, so a spawned worker cannot share it: "
+                "call cloudpickle_jx.install() before you, or a library such as tqdm, make locks, queues "
+                "and shared values"
             )
         self.semaphores.append(semaphore)
         return NotImplemented

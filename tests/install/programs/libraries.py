@@ -18,8 +18,11 @@ class Counting(gymnasium.Env):
         return first, {"draw": torch.rand(1).item(), "bias": float(layer(torch.zeros(1)).detach())}
 
 
+torch.save("untrained", "checkpoint.pt")
+
 if __name__ == "__main__":
     mode.start()
+    torch.save("trained", "checkpoint.pt")
     torch.manual_seed(4)
     torch.backends.cudnn.benchmark = True
     pandas.set_option("display.max_rows", 7)
@@ -29,3 +32,4 @@ if __name__ == "__main__":
     envs = gymnasium.vector.AsyncVectorEnv([lambda: gymnasium.make("Counting-v0", disable_env_checker=True)])
     print(envs.reset(), resets.value, private, shared)
     envs.close()
+    print(torch.load("checkpoint.pt"))
