@@ -510,7 +510,8 @@ CASES = {
         """
         import collections
         class Settings(dict):
-            def __init__(self, **items): super().__init__(items); self.__dict__ = self
+            __slots__ = ("source", "__dict__")
+            def __init__(self, **items): super().__init__(items); self.__dict__ = self; self.source = "file"
         class Ordered(collections.OrderedDict):
             def __init__(self): super().__init__(rate=1); self.__dict__ = self
         class Tagged(dict): pass
@@ -521,7 +522,7 @@ CASES = {
         settings, ordered, tagged = got
         for each in (settings, settings.inner, ordered, tagged): each.rate = 2
         assert settings["rate"] == settings["inner"]["rate"] == ordered["rate"] == 2 and tagged["rate"] == 1
-        assert settings.whole is settings
+        assert settings.whole is settings and settings.source == "file" and "source" not in settings
         """,
     ),
     "containers with constructors and methods of their own": (

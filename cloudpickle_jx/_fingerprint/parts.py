@@ -120,13 +120,17 @@ def _attributes(state: Any) -> Any:
     return state
 
 
-def _values_of(pandas: Any, column: Any) -> Any:
-    """Of a Series or an Index. Times count in UTC, since the dtype has their zone."""
-    if isinstance(column.array, getattr(pandas.arrays, "ArrowExtensionArray", ())):
-        return column.tolist()  # A slice would bring the buffers of the whole.
-    if getattr(column.dtype, "tz", None):
-        return pandas.DatetimeIndex(column).tz_convert(None).values
-    return column.values
+def _typed_values(pandas: Any, column: Any) -> tuple[Any, ...]:
+    """Of a Series or an Index. A dtype that keeps caches counts by its text."""
+    arrays, dtype = pandas.arrays, column.dtype
+    if isinstance(column.array, getattr(arrays, "ArrowExtensionArray", ())):
+        return repr(dtype), column.tolist()  # A slice would bring the buffers of the whole.
+    if isinstance(column.array, (arrays.IntegerArray, arrays.FloatingArray, arrays.BooleanArray)):
+        # Anything may lie under a missing value.
+        return repr(dtype), column.array.isna(), column.array.to_numpy(dtype.numpy_dtype, na_value=0)
+    if getattr(dtype, "tz", None):  # Times count in UTC, since the dtype has their zone.
+        return dtype, pandas.DatetimeIndex(column).tz_convert(None).values
+    return dtype, column.values
 
 
 def _pandas_node(pandas: Any, obj: Any) -> Node | None:
@@ -135,12 +139,12 @@ def _pandas_node(pandas: Any, obj: Any) -> Node | None:
     if cls is pandas.DataFrame or cls is pandas.Series:
         is_frame = cls is pandas.DataFrame
         series = [column for _, column in obj.items()] if is_frame else [obj]
-        columns = tuple((column.dtype, _values_of(pandas, column)) for column in series)
+        columns = tuple(_typed_values(pandas, column) for column in series)
         labels = obj.index, obj.columns if is_frame else obj.name
         return Node(cls.__name__, (*labels, columns, obj.attrs, obj.flags.allows_duplicate_labels), False)
     if cls in (pandas.Index, pandas.DatetimeIndex, pandas.TimedeltaIndex):
         frequency = getattr(obj, "freq", None)
-        return Node("index", (obj.dtype, obj.name, frequency, _values_of(pandas, obj)), True)
+        return Node("index", (obj.name, frequency, _typed_values(pandas, obj)), True)
     return None
 
 

@@ -47,7 +47,7 @@ def _reduce_cached_function(dump: Dump, cached: Any) -> Reduction:
 def _reduce_mapping_proxy(dump: Dump, proxy: Any) -> Reduction:
     """It stays a view of the same dict, which the graph may also hold."""
     (mapping,) = gc.get_referents(proxy)
-    return MappingProxyType, (mapping if type(mapping) is dict else dict(proxy),)
+    return MappingProxyType, (mapping if type(mapping) in (dict, type(os.environ)) else dict(proxy),)
 
 
 def _reduce_method_decorator(base: Any, dump: Dump, descriptor: Any) -> Reduction:

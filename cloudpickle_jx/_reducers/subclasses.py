@@ -21,7 +21,14 @@ from cloudpickle_jx._core.hooks import get_state, reduce_ex
 from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.standins import Reduction, StandIn, build_then, call
 from cloudpickle_jx._reducers import shipped
-from cloudpickle_jx._reducers.attributes import definer, is_static_type, own_state, restoring, slot_values
+from cloudpickle_jx._reducers.attributes import (
+    declared_slots,
+    definer,
+    is_static_type,
+    own_state,
+    restoring,
+    slot_values,
+)
 
 _CONSTRUCTOR = ("__new__", "__init__")
 _IMMUTABLE = (tuple, str, bytes, int, float, complex)
@@ -131,7 +138,7 @@ def _reduce_container(dump: Dump, obj: Any) -> Reduction:
     is_streamed = base is dict and not _overrides(cls, "__setitem__")
     steps = [] if is_streamed else list(_filling(base, obj))
     if _is_own_namespace(obj) and not _overrides(cls, "__getstate__", "__setstate__"):
-        steps.append(call(object.__setattr__, obj, "__dict__", obj))
+        steps += call(object.__setattr__, obj, "__dict__", obj), *restoring(obj, (None, declared_slots(obj)))
     else:
         steps += restoring(obj, own_state(obj))
     if isinstance(obj, collections.defaultdict):

@@ -163,6 +163,20 @@ def test_pandas_objects_count_by_their_values_however_they_were_used(zone):
     assert len({fingerprint(each) for each in others}) == len(others)
 
 
+@pytest.mark.engine("pandas", "pyarrow")
+@pytest.mark.parametrize("dtype", ["Int64", "Float64", "boolean", "int64[pyarrow]"])
+def test_pandas_columns_with_missing_values(dtype):
+    import pandas
+
+    def column(*values):
+        return pandas.Series(values, pandas.Index([0, 1], dtype), dtype)
+
+    digits, used = fingerprint(column(1, None)), column(1, 1)
+    used.iloc[1] = pandas.NA
+    repr(used), used.index.is_unique
+    assert fingerprint(used) == digits != fingerprint(column(1, 0))
+
+
 MODEL = """
 import pydantic
 class obj(pydantic.BaseModel, extra="allow"):

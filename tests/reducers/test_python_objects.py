@@ -8,6 +8,7 @@ import pickle
 import sys
 import threading
 from pathlib import Path
+from types import MappingProxyType
 
 import cloudpickle
 import pytest
@@ -394,7 +395,9 @@ def test_the_environment_is_the_loaders_and_stays_out_of_the_stream(monkeypatch)
     read = define("from os import environ\ndef read(get=environ.get): return environ['TOKEN'], get('TOKEN')")[
         "read"
     ]
-    data, digits = jx.dumps(read), jx.fingerprint(os.environ)
+    data, view = jx.dumps(read), jx.dumps(MappingProxyType(os.environ))
+    digits = jx.fingerprint(os.environ)
     monkeypatch.setenv("TOKEN", "the loader's")
     assert b"hunter2" not in data and pickle.loads(data)() == read() == ("the loader's",) * 2
+    assert b"hunter2" not in view and pickle.loads(view)["TOKEN"] == "the loader's"
     assert jx.fingerprint(os.environ) != digits

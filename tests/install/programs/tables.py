@@ -6,7 +6,7 @@ import h5py
 import mode
 import pandas
 import pyarrow
-from pyarrow import csv, feather, ipc, parquet
+from pyarrow import csv, dataset, feather, ipc, parquet
 
 
 def save(number):
@@ -16,12 +16,18 @@ def save(number):
     csv.write_csv(table, "data.csv")
     with ipc.new_file("data.arrow", table.schema) as file:
         file.write(table)
+    with pyarrow.OSFile("opened.arrow", "wb") as sink, ipc.new_file(sink, table.schema) as file:
+        file.write(table)
+    with pyarrow.output_stream("streamed.parquet") as sink:
+        parquet.write_table(table, sink)
+    dataset.write_dataset(table, "parts", format="parquet", existing_data_behavior="overwrite_or_ignore")
     with h5py.File("data.h5", "w") as file:
         file["n"] = [number]
 
 
 def read():
-    tables = parquet.read_table("data.parquet"), *map(feather.read_table, ("data.feather", "data.arrow"))
+    tables = [parquet.read_table(path) for path in ("data.parquet", "streamed.parquet", "parts")]
+    tables += map(feather.read_table, ("data.feather", "data.arrow", "opened.arrow"))
     with h5py.File("data.h5") as file:
         return [each["n"].to_pylist() for each in (*tables, csv.read_csv("data.csv"))], file["n"][:].tolist()
 

@@ -21,7 +21,10 @@ public final class CachedHashes {
     @Override public boolean equals(Object other) { return other instanceof Card && ((Card) other).suit == suit && ((Card) other).rank == rank; }
   }
 
-  static final class Hand {
+  abstract static class Position {}
+
+  static final class Hand extends Position {
+    String note;
     final List<Card> cards;
     final Class<?> game;
     final int hash;
@@ -37,7 +40,7 @@ public final class CachedHashes {
 
   static class Road {
     final Town from;
-    final Town to;
+    private Town to;
     private int hash = 0;
     private boolean isHashed;
     Road(Town from, Town to) { this.from = from; this.to = to; }
@@ -71,6 +74,20 @@ public final class CachedHashes {
     Moment(List<Integer> scores) { this.scores = scores; hash = scores.hashCode(); }
     @Override public int hashCode() { return hash; }
     @Override public boolean equals(Object other) { return other instanceof Moment && ((Moment) other).hash == hash; }
+  }
+
+  static final class Marker {
+    Suit suit = Suit.HEARTS;
+    int hash;
+    @Override public int hashCode() { return hash != 0 ? hash : (hash = 31 * suit.ordinal() + Objects.hashCode(1)); }
+    @Override public boolean equals(Object other) { return other == this; }
+  }
+
+  public static Callable<Object> aHashOfAnEarlierStateStays() {
+    Marker marker = new Marker();
+    marker.hashCode();
+    marker.suit = Suit.SPADES;
+    return marker::hashCode;
   }
 
   public static Callable<Object> ofAnEnumInTheConstructor() {

@@ -74,7 +74,7 @@ public final class InstanceField implements Comparable<InstanceField> {
 
   public static boolean allFinal(Class<?> type) {
     for (InstanceField each : allOf(type)) {
-      if (!Modifier.isFinal(each.field.getModifiers())) {
+      if (!each.isFinal()) {
         return false;
       }
     }
@@ -93,6 +93,14 @@ public final class InstanceField implements Comparable<InstanceField> {
 
   public boolean isBound() {
     return field != null;
+  }
+
+  public boolean isFinal() {
+    return Modifier.isFinal(field.getModifiers());
+  }
+
+  public boolean isPrivate() {
+    return Modifier.isPrivate(field.getModifiers());
   }
 
   public boolean isTransient() {

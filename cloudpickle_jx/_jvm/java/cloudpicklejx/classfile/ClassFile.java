@@ -33,7 +33,7 @@ public final class ClassFile {
   /** With slashes, as in the file. */
   public final String name;
 
-  final ClassLoader loader;
+  public final ClassLoader loader;
   /** By name and descriptor, joined. */
   final Map<String, MethodInfo> methods = new TreeMap<>();
 

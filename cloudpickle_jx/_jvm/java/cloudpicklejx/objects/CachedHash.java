@@ -9,10 +9,12 @@ import java.lang.reflect.Constructor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * The fields in which a class keeps its hash, and how to work them out again.
@@ -57,16 +59,24 @@ final class CachedHash {
     if (hashCode.hashes) {
       return filledOnDemand(hasher, file, hashCode);
     }
-    boolean isFixed = type.getSuperclass() == Object.class && InstanceField.allFinal(type);
-    return isFixed && hashCode.read.size() == 1 ? filledAtOnce(type, file, hashCode.read) : null;
+    return type == hasher && hashCode.read.size() == 1 ? filledAtOnce(type, file, hashCode.read) : null;
   }
 
   private static CachedHash filledOnDemand(Class<?> type, ClassFile file, HashingCode hashCode) {
     List<InstanceField> cache = primitivesNamed(type, hashCode.assigned);
+    Set<String> changed = new HashSet<>();
     for (String signature : file.methodSignatures()) {
+      Set<String> assigned = signature.equals(HASH_CODE) ? Set.of() : new HashingCode(file, signature).assigned;
       // Such a method may mark the cache as empty by something other than zero.
-      if (!signature.equals(HASH_CODE)
-          && !Collections.disjoint(new HashingCode(file, signature).assigned, hashCode.assigned)) {
+      if (!Collections.disjoint(assigned, hashCode.assigned)) {
+        return null;
+      }
+      changed.addAll(signature.startsWith("<init>") ? Set.of() : assigned);
+    }
+    for (InstanceField field : InstanceField.allOf(type)) {
+      boolean isFixed = field.isFinal() || field.isPrivate() && !changed.contains(field.name);
+      // The hash may be of what any other field held earlier.
+      if (!isFixed && hashCode.read.contains(field.name) && !hashCode.assigned.contains(field.name)) {
         return null;
       }
     }
@@ -88,6 +98,9 @@ final class CachedHash {
       if (found != null || cache == null || arguments == null || !onlyHashes || !constructor.trySetAccessible()) {
         return null;
       }
+      if (!Stream.concat(cache.stream(), arguments.stream()).allMatch(InstanceField::isFinal)) {
+        return null;
+      }
       found = new CachedHash(cache, constructor, arguments);
     }
     return found;
@@ -105,10 +118,11 @@ final class CachedHash {
     List<InstanceField> arguments = new ArrayList<>();
     int variable = 1;
     for (Class<?> parameter : constructor.getParameterTypes()) {
-      if (!code.stored.containsKey(variable)) {
+      InstanceField field = InstanceField.find(constructor.getDeclaringClass(), code.stored.getOrDefault(variable, ""));
+      if (field == null) {
         return null;
       }
-      arguments.add(InstanceField.find(constructor.getDeclaringClass(), code.stored.get(variable)));
+      arguments.add(field);
       variable += parameter == long.class || parameter == double.class ? 2 : 1;
     }
     return arguments;

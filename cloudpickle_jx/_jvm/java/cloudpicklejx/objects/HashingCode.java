@@ -40,6 +40,7 @@ final class HashingCode {
           "floatToIntBits", "min", "max", "abs", "rotateLeft", "rotateRight");
   /** The classes whose constructors have no effect. */
   private static final String HARMLESS = "java/lang/(Object|\\w+Exception)|java/util/\\w+(List|Set|Map)";
+  private static final int MOST_SUPERCLASSES = 4;
 
   final Set<String> read = new HashSet<>();
   /** The fields that it sets to something other than zero. */
@@ -52,10 +53,17 @@ final class HashingCode {
   boolean doesMore;
 
   private final ClassFile file;
+  /** How many other classes' constructors have led here. */
+  private final int depth;
   private final Set<String> visited = new HashSet<>();
 
   HashingCode(ClassFile file, String signature) {
+    this(file, signature, 0);
+  }
+
+  private HashingCode(ClassFile file, String signature, int depth) {
     this.file = file;
+    this.depth = depth;
     visit(signature, stored);
   }
 
@@ -112,6 +120,10 @@ final class HashingCode {
     if (owner.equals(file.name) && !name.equals("hashCode")) {
       callsOtherConstructor |= name.equals("<init>");
       visit(name + file.descriptorOf(method), new HashMap<>());
+    } else if (name.equals("<init>") && file.descriptorOf(method).equals("()V") && !owner.startsWith("java/")) {
+      // A superclass's, as a rule. A chain of them is short, and anything longer may be a loop.
+      ClassFile other = depth < MOST_SUPERCLASSES ? ClassFile.find(owner, file.loader) : null;
+      doesMore |= other == null || new HashingCode(other, "<init>()V", depth + 1).doesMore;
     } else if (!name.equals("hashCode")) {
       boolean isKnown = owner.startsWith("java/") || owner.startsWith("[") || owner.startsWith("com/google/common/");
       boolean isHarmless =
