@@ -136,3 +136,28 @@ def test_a_callback_can_end_its_pool(script):
             print("ended")
         """
     assert script(HEAD, JOBS, source).stdout == "ended\n"
+
+
+@pytest.mark.engine("billiard")
+def test_a_billiard_worker_with_threads_is_not_killed_while_it_reports_its_end(script):
+    source = """
+        import billiard.pool, os, signal
+
+        def start_thread():
+            threading.Thread(target=time.sleep, args=(1000,), daemon=True).start()
+
+        def note_exit(pid, status):
+            Path("exiting").touch()
+
+        if __name__ == "__main__":
+            with billiard.pool.Pool(1, start_thread, on_process_exit=note_exit) as pool:
+                pid, [worker] = pool.apply(os.getpid), pool._pool
+                with pool._outqueue._wlock:
+                    os.kill(pid, signal.SIGTERM)
+                    while not Path("exiting").exists():
+                        time.sleep(0.01)
+                    # It now waits for the lock. The pauses leave it time to get there, and to die.
+                    time.sleep(1), os.kill(pid, signal.SIGTERM), time.sleep(0.5)
+                    print(worker.exitcode)
+        """
+    assert script(HEAD, source).stdout == "None\n"

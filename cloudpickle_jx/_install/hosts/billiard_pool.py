@@ -6,10 +6,12 @@ The program's part of each message is a pickle of its own, so that an error in i
 from __future__ import annotations
 
 import pickle
+import signal
 from typing import Any
 
+from billiard.common import TERM_SIGNAL
 from billiard.einfo import ExceptionInfo
-from billiard.pool import READY
+from billiard.pool import DEATH, READY
 from billiard.queues import SimpleQueue
 from billiard.reduction import ForkingPickler
 
@@ -56,7 +58,13 @@ class _Results(SimpleQueue):
         if message and message[0] == READY:
             job, position, result, *rest = message[1]
             message = READY, (job, position, call(_load_result, bytes(ForkingPickler.dumps(result))), *rest)
+        if not (message and message[0] == DEATH):
+            return super().put(message)
+        # billiard blocks this signal here, lest the worker die with the lock. But any other thread, such as
+        # a JVM's, would take it.
+        handler = signal.signal(TERM_SIGNAL, signal.SIG_IGN)
         super().put(message)
+        signal.signal(TERM_SIGNAL, handler)
 
 
 def _load_result(data: bytes) -> Any:
