@@ -24,7 +24,6 @@ def patch_termination(pool_class: type, patches: Patches) -> None:
 
 def _handle_tasks(original: Any, waiting: Any, send: Any, results: Any, *arguments: Any) -> None:
     """The thread that sends a pool's tasks. As it ends, it puts a sentinel among the results."""
-
     if _has_lock(results):
         results = SimpleNamespace(put=functools.partial(_put_unless_terminated, results))
     original(waiting, send, results, *arguments)
