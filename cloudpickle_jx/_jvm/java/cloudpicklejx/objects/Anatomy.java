@@ -234,8 +234,13 @@ public final class Anatomy {
   }
 
   boolean comparesByValue() {
+    return Comparable.class.isAssignableFrom(type) || hasherOf(type) != Object.class;
+  }
+
+  /** The class whose hashCode the objects of this one have. */
+  static Class<?> hasherOf(Class<?> type) {
     try {
-      return Comparable.class.isAssignableFrom(type) || type.getMethod("hashCode").getDeclaringClass() != Object.class;
+      return type.getMethod("hashCode").getDeclaringClass();
     } catch (NoSuchMethodException e) {
       throw new IllegalStateException(e);
     }

@@ -31,7 +31,7 @@ final class CachedHash {
       new ClassValue<>() {
         @Override
         protected Boolean computeValue(Class<?> type) {
-          Class<?> hasher = hasherOf(type);
+          Class<?> hasher = Anatomy.hasherOf(type);
           return type == Class.class || hasher == Enum.class
               || hasher == Object.class && !Classes.isJdk(type) && !type.isArray();
         }
@@ -50,7 +50,7 @@ final class CachedHash {
 
   /** Null for a class that keeps no hash, or whose code does more to get it. */
   static CachedHash of(Class<?> type) {
-    Class<?> hasher = Classes.isJdk(type) ? Object.class : hasherOf(type);
+    Class<?> hasher = Classes.isJdk(type) ? Object.class : Anatomy.hasherOf(type);
     ClassFile file = Classes.isJdk(hasher) || Anatomy.isRecord(type) ? null : ClassFile.of(hasher);
     HashingCode hashCode = file == null ? null : new HashingCode(file, HASH_CODE);
     if (hashCode == null || hashCode.doesMore) {
@@ -64,6 +64,9 @@ final class CachedHash {
 
   private static CachedHash filledOnDemand(Class<?> type, ClassFile file, HashingCode hashCode) {
     List<InstanceField> cache = primitivesNamed(type, hashCode.assigned);
+    if (cache == null || !hashCode.read.containsAll(hashCode.assigned)) {
+      return null;
+    }
     Set<String> changed = new HashSet<>();
     for (String signature : file.methodSignatures()) {
       Set<String> assigned = signature.equals(HASH_CODE) ? Set.of() : new HashingCode(file, signature).assigned;
@@ -80,7 +83,7 @@ final class CachedHash {
         return null;
       }
     }
-    return cache != null && hashCode.read.containsAll(hashCode.assigned) ? new CachedHash(cache, null, null) : null;
+    return new CachedHash(cache, null, null);
   }
 
   private static CachedHash filledAtOnce(Class<?> type, ClassFile file, Set<String> names) {
@@ -179,13 +182,5 @@ final class CachedHash {
   /** Of the JDK's objects, only enum constants and classes count: the others are mostly parts of collections. */
   static boolean hashesByIdentity(Object object) {
     return HASHES_BY_IDENTITY.get(object.getClass());
-  }
-
-  private static Class<?> hasherOf(Class<?> type) {
-    try {
-      return type.getMethod("hashCode").getDeclaringClass();
-    } catch (NoSuchMethodException e) {
-      throw new IllegalStateException(e);
-    }
   }
 }
