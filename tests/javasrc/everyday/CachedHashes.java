@@ -69,9 +69,9 @@ public final class CachedHashes {
   }
 
   static final class Moment {
-    final List<Integer> scores;
+    final List<?> scores;
     final int hash;
-    Moment(List<Integer> scores) { this.scores = scores; hash = scores.hashCode(); }
+    Moment(List<?> scores) { this.scores = scores; hash = scores.hashCode(); }
     @Override public int hashCode() { return hash; }
     @Override public boolean equals(Object other) { return other instanceof Moment && ((Moment) other).hash == hash; }
   }
@@ -88,6 +88,14 @@ public final class CachedHashes {
     marker.hashCode();
     marker.suit = Suit.SPADES;
     return marker::hashCode;
+  }
+
+  public static Callable<Object> momentsOfOneListStayApart() {
+    List<Suit> played = new ArrayList<>(List.of(Suit.HEARTS));
+    Moment first = new Moment(played);
+    played.add(Suit.SPADES);
+    Moment second = new Moment(played);
+    return () -> List.of(first.equals(second), second.equals(new Moment(played)));
   }
 
   public static Callable<Object> ofAnEnumInTheConstructor() {

@@ -74,7 +74,7 @@ public final class InstanceField implements Comparable<InstanceField> {
 
   public static boolean allFinal(Class<?> type) {
     for (InstanceField each : allOf(type)) {
-      if (!each.isFinal()) {
+      if (!Modifier.isFinal(each.field.getModifiers())) {
         return false;
       }
     }
@@ -93,14 +93,6 @@ public final class InstanceField implements Comparable<InstanceField> {
 
   public boolean isBound() {
     return field != null;
-  }
-
-  public boolean isFinal() {
-    return Modifier.isFinal(field.getModifiers());
-  }
-
-  public boolean isPrivate() {
-    return Modifier.isPrivate(field.getModifiers());
   }
 
   public boolean isTransient() {

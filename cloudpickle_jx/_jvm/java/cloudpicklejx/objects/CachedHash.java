@@ -9,12 +9,10 @@ import java.lang.reflect.Constructor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
  * The fields in which a class keeps its hash, and how to work them out again.
@@ -57,33 +55,10 @@ final class CachedHash {
       return null;
     }
     if (hashCode.hashes) {
-      return filledOnDemand(hasher, file, hashCode);
+      List<InstanceField> cache = primitivesNamed(hasher, hashCode.assigned);
+      return cache == null ? null : new CachedHash(cache, null, null);
     }
     return type == hasher && hashCode.read.size() == 1 ? filledAtOnce(type, file, hashCode.read) : null;
-  }
-
-  private static CachedHash filledOnDemand(Class<?> type, ClassFile file, HashingCode hashCode) {
-    List<InstanceField> cache = primitivesNamed(type, hashCode.assigned);
-    if (cache == null || !hashCode.read.containsAll(hashCode.assigned)) {
-      return null;
-    }
-    Set<String> changed = new HashSet<>();
-    for (String signature : file.methodSignatures()) {
-      Set<String> assigned = signature.equals(HASH_CODE) ? Set.of() : new HashingCode(file, signature).assigned;
-      // Such a method may mark the cache as empty by something other than zero.
-      if (!Collections.disjoint(assigned, hashCode.assigned)) {
-        return null;
-      }
-      changed.addAll(signature.startsWith("<init>") ? Set.of() : assigned);
-    }
-    for (InstanceField field : InstanceField.allOf(type)) {
-      boolean isFixed = field.isFinal() || field.isPrivate() && !changed.contains(field.name);
-      // The hash may be of what any other field held earlier.
-      if (!isFixed && hashCode.read.contains(field.name) && !hashCode.assigned.contains(field.name)) {
-        return null;
-      }
-    }
-    return new CachedHash(cache, null, null);
   }
 
   private static CachedHash filledAtOnce(Class<?> type, ClassFile file, Set<String> names) {
@@ -99,9 +74,6 @@ final class CachedHash {
       boolean onlyHashes = code.hashes && !code.doesMore && Collections.disjoint(code.stored.values(), names);
       // Of two constructors, there is no telling which made an object.
       if (found != null || cache == null || arguments == null || !onlyHashes || !constructor.trySetAccessible()) {
-        return null;
-      }
-      if (!Stream.concat(cache.stream(), arguments.stream()).allMatch(InstanceField::isFinal)) {
         return null;
       }
       found = new CachedHash(cache, constructor, arguments);
@@ -131,28 +103,38 @@ final class CachedHash {
     return arguments;
   }
 
+  /** Whether the key's hash may differ in a copy, and is that of its present state and not of an earlier one. */
+  boolean isRenewable(Object key) {
+    // Hashing a key that has no hash yet could fill the caches of what it holds, and so change the original.
+    boolean isHashed = cache.stream().anyMatch(field -> field.bits(key) != 0);
+    Object twin = isHashed && holdsIdentity(key, each -> true) ? hashedAgain(key) : null;
+    return twin != null && cache.stream().allMatch(field -> field.isSameIn(key, twin));
+  }
+
   /** For a copy whose fields are set, and hash as they always will. */
   void renew(Object key) {
-    if (!holdsIdentity(key, each -> true)) {
-      return;
-    }
-    Object model = constructor == null ? Access.allocate(key.getClass()) : madeAgain(key);
-    for (int i = 0; model != null && i < cache.size(); i++) {
-      cache.get(i).copy(model, key);
+    Object twin = hashedAgain(key);
+    for (int i = 0; twin != null && i < cache.size(); i++) {
+      cache.get(i).copy(twin, key);
     }
   }
 
-  /** Null if the constructor changes its arguments, and so does not make the same key from the stored ones. */
-  private Object madeAgain(Object key) {
+  /** An object with the key's state and a new hash, or null if that state is not one that its code takes. */
+  private Object hashedAgain(Object key) {
     try {
-      Object[] values = new Object[arguments.size()];
-      for (int i = 0; i < values.length; i++) {
-        values[i] = arguments.get(i).boxed(key);
+      if (constructor != null) {
+        Object[] values = new Object[arguments.size()];
+        for (int i = 0; i < values.length; i++) {
+          values[i] = arguments.get(i).boxed(key);
+        }
+        return constructor.newInstance(values);
       }
-      Object twin = constructor.newInstance(values);
-      boolean isAlike = arguments.stream().allMatch(field -> field.width == 0 || field.isSameIn(key, twin));
-      return isAlike ? twin : null;
-    } catch (ReflectiveOperationException | IllegalArgumentException e) {
+      Object twin = Access.allocate(key.getClass());
+      InstanceField.allOf(key.getClass()).forEach(field -> field.copy(key, twin));
+      cache.forEach(field -> field.setBits(twin, 0));
+      twin.hashCode();
+      return twin;
+    } catch (ReflectiveOperationException | RuntimeException | StackOverflowError e) {
       return null;
     }
   }

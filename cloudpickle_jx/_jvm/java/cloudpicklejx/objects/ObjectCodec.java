@@ -17,6 +17,7 @@ import cloudpicklejx.write.RecordWriter;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.ConcurrentModificationException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -50,11 +51,18 @@ public final class ObjectCodec extends Codec {
   private final boolean hashesByItself;
   /** Null for most classes. */
   private final CachedHash cachedHash;
+  /** For a class with a cached hash: the codec of the objects whose hash a load works out again. It may be this one. */
+  private final ObjectCodec renewing;
   /** The fields of plain superclasses that a constructor could make again, should they be refused. */
   private final List<InstanceField> remakeable = new ArrayList<>();
   private volatile Codec fromConstructor;
 
   public ObjectCodec(Anatomy anatomy) {
+    this(anatomy, null);
+  }
+
+  /** @param renewed null, except for the {@link #renewing} codec */
+  private ObjectCodec(Anatomy anatomy, CachedHash renewed) {
     super(anatomy.type);
     this.anatomy = anatomy;
     layers = anatomy.layers.toArray(new Layer[0]);
@@ -69,7 +77,8 @@ public final class ObjectCodec extends Codec {
     needsFinish = traits.hasLayerToFinish || resolves() || hashesByItself;
     runsCode = has(Trait.HOOKED) || hashesByItself || resolves() || anatomy.writeReplace != null
         || anatomy.constructor != null;
-    cachedHash = needsFinish ? null : CachedHash.of(type);
+    cachedHash = renewed != null || needsFinish ? renewed : CachedHash.of(type);
+    renewing = renewed != null ? this : cachedHash == null ? null : new ObjectCodec(anatomy, cachedHash);
     for (int i = 0; i < layers.length && layers[i].kind == Kind.PLAIN && anatomy.canStartFromConstructor(); i++) {
       for (InstanceField field : ((PlainLayer) layers[i]).fields.all) {
         if (field.isBound() && !Resemblance.holdsValues(field.type())) {
@@ -103,6 +112,7 @@ public final class ObjectCodec extends Codec {
   public boolean isUniform() {
     return anatomy.writeReplace == null
         && remakeable.isEmpty()
+        && cachedHash == null
         && type != Object.class
         && type != NullPointerException.class;
   }
@@ -119,7 +129,7 @@ public final class ObjectCodec extends Codec {
         return fromConstructor();
       }
     }
-    return this;
+    return cachedHash != null && cachedHash.isRenewable(object) ? renewing : this;
   }
 
   private Codec fromConstructor() {
@@ -214,7 +224,7 @@ public final class ObjectCodec extends Codec {
       layer.fill(shell, in);
     }
     // In a cycle, any other object may not yet hash as it will.
-    if (cachedHash != null && in.areAllFinishedOr(CachedHash::hashesByIdentity)) {
+    if (renewing == this && in.areAllFinishedOr(CachedHash::hashesByIdentity)) {
       cachedHash.renew(shell);
     }
   }
@@ -258,7 +268,7 @@ public final class ObjectCodec extends Codec {
 
   @Override
   public Object copyShell(Object object, DirectCopy copier) {
-    boolean hashesAnew = cachedHash != null && CachedHash.holdsIdentity(object, each -> !copier.shares(each));
+    boolean hashesAnew = renewing == this && CachedHash.holdsIdentity(object, each -> !copier.shares(each));
     return runsCode || hashesAnew ? null : Access.allocate(type);
   }
 
@@ -275,6 +285,9 @@ public final class ObjectCodec extends Codec {
     for (Layer layer : layers) {
       describeLayer(layer, out);
     }
+    if (renewing == this) {
+      out.writeCount(1);
+    }
   }
 
   static void describeLayer(Layer layer, Output out) {
@@ -285,6 +298,9 @@ public final class ObjectCodec extends Codec {
 
   @Override
   public Codec adapt(Input stored) {
+    if (renewing != null && Arrays.equals(stored.bytes, renewing.layout())) {
+      return renewing;
+    }
     return stored.bytes.length == 0 ? super.adapt(stored) : new StoredLayout(type, stored).codec();
   }
 
