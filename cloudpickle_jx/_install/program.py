@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from cloudpickle_jx._core.importable import is_standard
+from cloudpickle_jx._core.parsing import parse
 
 _OUR_PACKAGE = __name__.partition(".")[0]
 _INSTALLED_AT = time.time()
@@ -81,7 +82,7 @@ def names_bound_by_guard() -> set[str]:
 def _main_guards(file: str) -> list[ast.If]:
     try:
         with open(file, "rb") as source:
-            body = ast.parse(source.read()).body
+            body = parse(source.read()).body
     except (OSError, SyntaxError, ValueError):
         return []
     return [node for node in body if isinstance(node, ast.If) and _tests_name(node.test)]

@@ -4,18 +4,15 @@ from __future__ import annotations
 import __future__
 
 import ast
-import contextlib
 import inspect
 import pickle
 import sys
-import warnings
 import weakref
-from collections.abc import Iterator
 from types import CodeType
 from typing import Any, NamedTuple
 
-#: What cloudpickle writes in place of a file name.
-FILENAME = "<dynamic-code>"
+from cloudpickle_jx._core.parsing import FILENAME, parse, without_compiler_warnings
+
 #: Tells our finalizers from others on the same code object. See `attach`.
 SOURCE_TAG = "source of this code"
 
@@ -58,27 +55,19 @@ def attached_to(code: CodeType) -> Source | None:
     return None
 
 
-@contextlib.contextmanager
-def without_compiler_warnings() -> Iterator[None]:
-    """The user has seen them once already, and under `-W error` they would fail the compilation."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module=FILENAME)
-        yield
-
-
 def compile_function(source: Source, name: str, freevars: tuple[str, ...], flags: int) -> CodeType:
     """Compiles the source inside a made-up function that binds its free variables. Nothing is run."""
     lines = [f"import {each}" for each in source.imported.split()]
     scope = f"def {_SCOPE}({', '.join(freevars)}): pass"
     lines.append(f"class {source.class_name}:\n {scope}" if source.class_name else scope)
+    module = parse("\n".join(lines))
+    definition: Any = parse(source.text).body[0]
+    ast.increment_lineno(definition, source.first_line - 1)
+    if not isinstance(definition, ast.Expr):
+        _keep_outer_names(definition, freevars)
+    outer: Any = module.body[-1]
+    (outer.body[0] if source.class_name else outer).body = [definition]
     with without_compiler_warnings():
-        module = ast.parse("\n".join(lines), FILENAME)
-        definition: Any = ast.parse(source.text, FILENAME).body[0]
-        ast.increment_lineno(definition, source.first_line - 1)
-        if not isinstance(definition, ast.Expr):
-            _keep_outer_names(definition, freevars)
-        outer: Any = module.body[-1]
-        (outer.body[0] if source.class_name else outer).body = [definition]
         code = compile(
             module, FILENAME, "exec", flags & _LAZY_ANNOTATIONS, dont_inherit=True, optimize=source.optimize
         )

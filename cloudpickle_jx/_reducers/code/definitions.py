@@ -7,7 +7,7 @@ import io
 import tokenize
 from typing import Any, NamedTuple
 
-from cloudpickle_jx._loaders.recompiling import FILENAME, without_compiler_warnings
+from cloudpickle_jx._core.parsing import parse
 
 _DEFS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
@@ -32,8 +32,7 @@ class Definitions:
         #: The names that the text imports outside any function or class.
         self.imported: set[str] = set()
         try:
-            with without_compiler_warnings():
-                pending: list[Any] = [(ast.parse(text, FILENAME), (), "")]
+            pending: list[Any] = [(parse(text), (), "")]
         except (SyntaxError, ValueError, RecursionError):
             return  # Not Python, or caught in the middle of an edit.
         while pending:

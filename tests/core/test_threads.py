@@ -1,0 +1,51 @@
+"""Dumps and loads on several threads at once, from a process's first on."""
+
+import pytest
+
+# The collector's callback and the short interval make threads take turns wherever they can.
+RACING = """
+import gc, warnings
+from concurrent.futures import ThreadPoolExecutor
+import cloudpickle_jx as jx
+
+gc.callbacks.append(lambda phase, info: None)
+sys.setswitchinterval(1e-5)
+
+def race(task, items):
+    with ThreadPoolExecutor(8) as pool:
+        return list(pool.map(task, items))
+
+def function_in_a_file_of_its_own(n):
+    file = Path(f"cell{n}.py")
+    file.write_text("".join(f"def f{i}(x):\\n    return [x + {n} + {i}]\\n" for i in range(100)))
+    names = {"__name__": "__main__"}
+    exec(compile(file.read_text(), str(file), "exec"), names)
+    return names["f3"]
+"""
+
+
+@pytest.mark.parametrize("collecting", [True, False])
+def test_threads_that_read_source_leave_the_filters_and_the_collector_as_they_were(script, collecting):
+    script(
+        RACING,
+        f"""
+        gc.enable() if {collecting} else gc.disable()
+        filters = list(warnings.filters)
+        streams = race(jx.dumps, [function_in_a_file_of_its_own(n) for n in range(32)])
+        assert [pickle.loads(stream)(1) for stream in streams] == [[n + 4] for n in range(32)]
+        assert all(f"x + {{n}} + 3".encode() in stream for n, stream in enumerate(streams))
+        assert warnings.filters == filters and gc.isenabled() == {collecting}
+        """,
+    )
+
+
+def test_a_warning_that_was_shown_once_is_not_shown_again_after_a_dump(script):
+    done = script(
+        RACING,
+        """
+        for n in range(3):
+            warnings.warn("take care")
+            jx.dumps(function_in_a_file_of_its_own(n))
+        """,
+    )
+    assert done.stderr.count("UserWarning: take care") == 1
