@@ -14,6 +14,7 @@ from types import FunctionType
 from typing import Any, Callable
 
 from cloudpickle_jx._core import upstream as names
+from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.reading import old_bytecode
 from cloudpickle_jx._core.upstream import CLOUDPICKLE, Upstream
 
@@ -41,7 +42,8 @@ def is_defined_here(cls: type) -> bool:
     module = sys.modules.get(cls.__module__)
     namespace = getattr(module, "__dict__", {})
     return namespace.get(cls.__name__) is cls or any(
-        type(value) is FunctionType and value.__globals__ is namespace for value in vars(cls).values()
+        type(value) is FunctionType and value.__globals__ is namespace
+        for value in own_attributes(cls).values()
     )
 
 

@@ -19,7 +19,7 @@ def when_imported(name: str, callback: ImportCallback) -> Callable[[], None]:
     A name such as "*.cloudpickle" stands for that submodule of every package.
     """
     if name.startswith("*."):
-        for each, module in list(sys.modules.items()):
+        for each, module in sys.modules.copy().items():
             if module is not None and _in_any_package(each) == name:
                 callback(module)
     elif sys.modules.get(name) is not None:

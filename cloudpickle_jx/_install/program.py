@@ -22,7 +22,7 @@ def own_modules() -> dict[str, ModuleType]:
     main = sys.modules["__main__"]
     found = {
         name: module
-        for name, module in list(sys.modules.items())
+        for name, module in sys.modules.copy().items()
         if type(module) is ModuleType and module is not main and module.__name__ == name and is_own(name)
     }
     return {**found, "__main__": main}

@@ -8,6 +8,7 @@ from types import MemberDescriptorType
 from typing import Any
 
 from cloudpickle_jx._core.hooks import get_state
+from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.standins import StandIn, call
 
 _HEAP_TYPE = 1 << 9
@@ -31,7 +32,7 @@ def has_own_reduce(cls: type, *library: type) -> bool:
 def slot_values(obj: Any, classes: Any) -> Iterator[tuple[Any, Any]]:
     """(descriptor, value) for each slot of these classes that is set on `obj`."""
     for base in classes:
-        for descriptor in vars(base).values():
+        for descriptor in own_attributes(base).values():
             if type(descriptor) is MemberDescriptorType and descriptor.__objclass__ is base:
                 with contextlib.suppress(AttributeError):
                     yield descriptor, descriptor.__get__(obj)

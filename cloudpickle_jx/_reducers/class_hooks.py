@@ -20,6 +20,7 @@ from typing import Any, NamedTuple
 
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.importable import is_standard
+from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.standins import call
 from cloudpickle_jx._reducers import shipped
 from cloudpickle_jx._reducers.attributes import is_static_type
@@ -191,7 +192,7 @@ def _entries(dump: Dump, cls: type, hooks: list[_Hook]) -> Iterator[_Entry]:
     for owner in (*cls.__mro__[1:], *inspect.getmro(type(cls))):
         if not is_static_type(owner):
             holder = owner if destination.travels_by_name(owner) else None
-            places.update({id(value): (value, holder, name) for name, value in vars(owner).items()})
+            places.update({id(value): (value, holder, name) for name, value in own_attributes(owner).items()})
     for hook in hooks:
         module = sys.modules.get(hook.owner.__module__)
         if not destination.travels_by_name(hook.owner):

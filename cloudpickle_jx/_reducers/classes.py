@@ -11,6 +11,7 @@ from typing import Any
 
 from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.ownership import tracking_id
 from cloudpickle_jx._core.standins import Reduction, call
 from cloudpickle_jx._core.upstream import ABC_REGISTRY_KEY
@@ -121,7 +122,7 @@ def _bases_of(cls: type) -> tuple[Any, ...]:
 
 def _body_of(dump: Dump, cls: type) -> dict[str, Any]:
     """The attributes that a class must have from the start."""
-    own, names = vars(cls), names_of(dump)
+    own, names = own_attributes(cls), names_of(dump)
     body: dict[str, Any] = {}
     if "__module__" in own:
         body["__module__"] = names.of(cls.__module__)
@@ -136,7 +137,7 @@ def _body_of(dump: Dump, cls: type) -> dict[str, Any]:
 
 
 def attributes_of(dump: Dump, cls: type) -> dict[str, Any]:
-    own, names = vars(cls), names_of(dump)
+    own, names = own_attributes(cls), names_of(dump)
     attributes = {
         name: _from_base(dump, cls, name, value)
         for name, value in own.items()
@@ -168,7 +169,9 @@ def registrations_of(dump: Dump, cls: type) -> dict[str, Any]:
 
 def _is_compiled(cls: type) -> bool:
     methods = (
-        each for each in vars(cls).values() if type(each) in (MethodDescriptorType, WrapperDescriptorType)
+        each
+        for each in own_attributes(cls).values()
+        if type(each) in (MethodDescriptorType, WrapperDescriptorType)
     )
     return any(each.__objclass__ is cls for each in methods)
 

@@ -9,6 +9,7 @@ from types import FunctionType
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.standins import Reduction, build_then, call
 from cloudpickle_jx._loaders.generated import (
     LATER_FIELD_OPTIONS,
@@ -84,7 +85,7 @@ def _generated_methods(cls: type, recipe: dict[str, Any]) -> tuple[list[str], li
     Returns the names of the methods that are as generated, and by name each generated function, which
     a decorator may since have wrapped.
     """
-    within = {name: _functions_within(value) for name, value in sorted(vars(cls).items())}
+    within = {name: _functions_within(value) for name, value in sorted(own_attributes(cls).items())}
     code = {name: [each.__code__ for each in functions] for name, functions in within.items() if functions}
     known = _known.get(cls)
     if known is None or known[0] != code:

@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.standins import Reduction, StandIn, call, last_of
 from cloudpickle_jx._reducers.names import names_of
 
@@ -21,7 +22,9 @@ def reduce_module(dump: Dump, module: ModuleType) -> Reduction:
         return dump.destination.upstream.import_module, (names_of(dump)[module.__name__],)
     # __loader__ describes a file on this machine, and may hold objects that cannot be pickled.
     state = {
-        name: value for name, value in vars(module).items() if name not in ("__builtins__", "__loader__")
+        name: value
+        for name, value in own_attributes(module).items()
+        if name not in ("__builtins__", "__loader__")
     }
     if module.__name__ in sys.modules:
         state.pop("__spec__", None)

@@ -37,17 +37,19 @@ class _Exports:
         modules = sys.modules
         with contextlib.suppress(RuntimeError):  # Another thread is importing.
             last = next(reversed(modules))
-            if self._imports == (len(modules), last, id(_spec_of(modules.get(last)))):
+            spec = _spec_of(modules.get(last))
+            if self._imports == (len(modules), last, id(spec), getattr(spec, "_initializing", False)):
                 return self
         snapshot = modules.copy()
         plain_types: dict[type, bool] = {}
         for name, module in snapshot.items():
             spec = _spec_of(module)
             is_new = spec is not None and self._read.get(name) is not spec
-            if is_new and name not in MAIN_NAMES and not getattr(spec, "_initializing", False):
+            is_importing = getattr(spec, "_initializing", False)
+            if is_new and name not in MAIN_NAMES and not is_importing:
                 self._add(name, _namespace_of(module).copy(), plain_types)
                 self._read[name] = spec
-        self._imports = len(snapshot), name, id(spec)
+        self._imports = len(snapshot), name, id(spec), is_importing
         return self
 
     def _add(self, module_name: str, namespace: dict[str, Any], plain_types: dict[type, bool]) -> None:

@@ -49,3 +49,36 @@ def test_a_warning_that_was_shown_once_is_not_shown_again_after_a_dump(script):
         """,
     )
     assert done.stderr.count("UserWarning: take care") == 1
+
+
+def test_threads_that_pickle_the_first_instances_of_a_class(script):
+    # Pickle adds __slotnames__ to a class with its first instance, while another thread is reading the class.
+    script(
+        RACING,
+        """
+        def instance(n):
+            methods = {f"method{i}": len for i in range(300)}
+            return type(f"Made{n}", (), {"__slots__": ("n",), "__module__": "__main__", **methods})()
+
+        for n in range(100):
+            obj = instance(n)
+            obj.n = n
+            for stream in race(jx.dumps, [type(obj)] * 3 + [obj]):
+                assert pickle.loads(stream).method299 is len
+        """,
+    )
+
+
+def test_a_sentinel_keeps_its_identity_though_a_dump_ran_while_its_module_was_imported(script):
+    script.write("markers.py", "import __main__\n__main__.dump_meanwhile()\nMISSING = object()\n")
+    script(
+        RACING,
+        """
+        def dump_meanwhile():
+            race(jx.dumps, [object()])
+
+        pickle.loads(jx.dumps(object())), dump_meanwhile()
+        import markers
+        assert pickle.loads(jx.dumps(markers.MISSING)) is markers.MISSING
+        """,
+    )

@@ -85,7 +85,7 @@ def _add_named_filter(action: str, message: Any, name: str, module: Any, line: i
 
 class Copyreg(Host):
     def inherited_states(self, copyreg: Any) -> States:
-        for cls, reducer in list(copyreg.dispatch_table.items()):
+        for cls, reducer in copyreg.dispatch_table.copy().items():
             if _is_programs(cls) or _is_programs(reducer):
                 yield functools.partial(copyreg.pickle, cls, reducer)
 

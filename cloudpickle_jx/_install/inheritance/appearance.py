@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from types import FunctionType, GetSetDescriptorType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any
 
+from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._install import registry
 from cloudpickle_jx._install.inheritance.missing import Missing, Step
 from cloudpickle_jx._install.inheritance.parts import ATOMS
@@ -107,7 +108,7 @@ def _attributes(obj: Any) -> Iterator[tuple[str, Any]]:
     with contextlib.suppress(AttributeError):
         yield from list(object.__getattribute__(obj, "__dict__").items())
     for base in type(obj).__mro__:
-        for name, descriptor in list(vars(base).items()):
+        for name, descriptor in own_attributes(base).items():
             is_slot = type(descriptor) is MemberDescriptorType
             if (is_slot or type(descriptor) is GetSetDescriptorType) and not name.startswith("__"):
                 with contextlib.suppress(Exception):

@@ -7,6 +7,7 @@ import sys
 from types import FunctionType, ModuleType
 from typing import Any
 
+from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.standins import Reduction
 from cloudpickle_jx._install.inheritance.missing import Missing
 from cloudpickle_jx._install.inheritance.parts import ATOMS
@@ -18,7 +19,7 @@ def find_imported_globals(variables: Variables) -> dict[int, Reduction]:
     found: dict[int, Reduction] = {}
     candidates: dict[str, list[Any]] = {}
     for own, module in variables.modules.items():
-        for name, value in list(vars(module).items()):
+        for name, value in own_attributes(module).items():
             cls = type(value)
             if cls is object and name not in variables.rebound:
                 found.setdefault(id(value), (_marker, (own, name)))
@@ -26,7 +27,7 @@ def find_imported_globals(variables: Variables) -> dict[int, Reduction]:
             if is_data and not name.startswith("__") and not variables.is_own(value):
                 candidates.setdefault(name, []).append(value)
     # Backwards, so that the library that was imported first, which is the one that made it, has the last say.
-    for library, module in reversed(list(sys.modules.items())):
+    for library, module in reversed(sys.modules.copy().items()):
         if type(module) is ModuleType and id(vars(module)) not in variables.module_by_globals:
             for name in candidates.keys() & vars(module).keys():
                 value = vars(module)[name]
@@ -53,7 +54,7 @@ def named_submodules(variables: Variables) -> list[str]:
     packages = [
         value.__name__
         for module in variables.modules.values()
-        for name, value in list(vars(module).items())
+        for name, value in own_attributes(module).items()
         if name in named and type(value) is ModuleType
     ]
     pending, found = list(dict.fromkeys(packages)), []

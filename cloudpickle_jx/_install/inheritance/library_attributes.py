@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any, Callable
 
+from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.standins import Reduction, call
 from cloudpickle_jx._install import registry
 from cloudpickle_jx._install.import_hooks import when_imported
@@ -39,12 +40,12 @@ def library_attributes(variables: Variables) -> Iterator[Callable[[], Any]]:
                 owner = vars(owner).get(name) if issubclass(type(owner), (ModuleType, type)) else None
             places[id(owner), last] = owner
     # The code of a notebook's earlier cells is gone, as is the top level of a module.
-    bound = (each for module in variables.modules.values() for each in list(vars(module).values()))
+    bound = (each for module in variables.modules.values() for each in own_attributes(module).values())
     for module in {builtins, sys, *(each for each in bound if type(each) is ModuleType)}:
         if id(vars(module)) not in variables.module_by_globals:
             places.update(
                 ((id(module), name), module)
-                for name, value in list(vars(module).items())
+                for name, value in own_attributes(module).items()
                 if variables.is_own(value)
             )
     for (_, name), owner in places.items():

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from types import FunctionType, MemberDescriptorType, MethodType, SimpleNamespace
 from typing import Any, Callable
 
+from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._install.inheritance.missing import Step
 from cloudpickle_jx.errors import type_name
 
@@ -97,7 +98,7 @@ def attributes_of(obj: Any) -> dict[str, Any]:
     """Those in its `__dict__` and its `__slots__`."""
     found = dict(vars(obj)) if type(obj).__dictoffset__ else {}
     for base in type(obj).__mro__:
-        for name, descriptor in vars(base).items() if "__slots__" in vars(base) else ():
+        for name, descriptor in own_attributes(base).items() if "__slots__" in vars(base) else ():
             if type(descriptor) is MemberDescriptorType:
                 with contextlib.suppress(AttributeError):
                     found[name] = descriptor.__get__(obj)

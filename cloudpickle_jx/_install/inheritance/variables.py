@@ -9,6 +9,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from cloudpickle_jx._core.importable import ImportCheck
+from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._install import program
 from cloudpickle_jx._install.inheritance import definitions, parts
 from cloudpickle_jx._install.inheritance.missing import Step
@@ -63,7 +64,7 @@ class Variables:
         self._waiting: list[Variable] = []
         self._ready: list[Variable] = []
         for name, module in self.modules.items():
-            for key, value in list(vars(module).items()):
+            for key, value in own_attributes(module).items():
                 if not _is_dunder(key) or (key != "__all__" and _is_settable_dunder(key, value)):
                     self._add(Variable(name, None, key, value))
         self._ready.sort(key=_rank)
@@ -103,7 +104,7 @@ class Variables:
             return
         self._seen.add(id(cls))
         self.classes.append(cls)
-        for name, value in list(vars(cls).items()):
+        for name, value in own_attributes(cls).items():
             if self._is_program_attribute(cls, name, value):
                 self._add(Variable(module, cls, name, value))
 

@@ -13,6 +13,7 @@ from typing import Any
 
 import _jpype
 
+from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.standins import Reduced, Reduction, StandIn, last_of
 from cloudpickle_jx._install.patches import Patches
 from cloudpickle_jx._jvm.objects import handles, reductions
@@ -167,7 +168,9 @@ def _redirect_registered(patches: Patches) -> None:
         redirect(ob_type)
 
     def put_back() -> None:
-        _COPYREG.update({cls: each.reducer for cls, each in _COPYREG.items() if type(each) is Redirect})
+        _COPYREG.update(
+            {cls: each.reducer for cls, each in _COPYREG.copy().items() if type(each) is Redirect}
+        )
 
     for cls in list(_COPYREG):
         redirect(cls)
@@ -180,7 +183,7 @@ def _reduce_registered(reducer: Any, obj: Any) -> Reduction:
 
 
 def _patch_picklers_in(patches: Patches, module: Any) -> None:
-    for cls in {each for each in vars(module).values() if type(each) is type}:
+    for cls in {each for each in own_attributes(module).values() if type(each) is type}:
         if issubclass(cls, (pickle.Pickler, pickle._Pickler)) and cls.__module__ == module.__name__:
             _ask_before_copying(cls, patches)
 

@@ -76,7 +76,7 @@ def _customized_names() -> tuple[str, ...]:
     _watch_customizers()
     return tuple(
         name
-        for name, hints in list(_jpype._hints.items())
+        for name, hints in _jpype._hints.copy().items()
         for customizer in (*hints.implementations, *hints.bases)
         if not vars(customizer).keys().isdisjoint(_PICKLE_METHODS) and customizer.__module__ != "builtins"
     )

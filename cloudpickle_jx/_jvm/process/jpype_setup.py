@@ -50,7 +50,9 @@ _conversions: list[Registration] = []
 
 def watch_conversions(patches: Patches) -> None:
     def register(method: str, original: Any, hints: Any, *arguments: Any) -> Any:
-        name = next((name for name, each in sys.modules["_jpype"]._hints.items() if each is hints), None)
+        name = next(
+            (name for name, each in sys.modules["_jpype"]._hints.copy().items() if each is hints), None
+        )
         if name is not None:
             _conversions.append(Registration(name, method, arguments))
         return original(hints, *arguments)
@@ -92,7 +94,7 @@ def record() -> Setup:
     # Their conversions may be older than install().
     modules = [
         name
-        for name, module in list(sys.modules.items())
+        for name, module in sys.modules.copy().items()
         if type(module) is ModuleType
         and name.partition(".")[0] not in ("jpype", "_jpype", "cloudpickle_jx", *MAIN_NAMES)
         and _registers_conversions(module)
