@@ -77,7 +77,11 @@ class ImportCheck:
         spec = _find(name, search_path)
         if spec is None:
             return False
-        return not (spec.has_location and file) or os.path.realpath(spec.origin) == os.path.realpath(file)
+        if not (spec.has_location and file):
+            return True
+        # A package that stands in for another may show that one's file as its own.
+        origin = getattr(attributes.get("__spec__"), "origin", None)
+        return spec.origin == origin or os.path.realpath(spec.origin) == os.path.realpath(file)
 
 
 def _find(name: str, search_path: Any) -> Any:

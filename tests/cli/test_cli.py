@@ -68,9 +68,9 @@ def test_inspect_says_what_a_stream_needs(jvm, classes, tmp_path, backend, proto
     assert {"json.dumps", "numpy.dtype"} <= set(report["python_names"]) and "zoo.Hooked$Box" in report[
         "java_classes"
     ]
-    assert report["classpath"] == [str(classes)] and 500 < report["sizes"]["java"] < report["sizes"][
-        "total"
-    ] == len(data)
+    # Other tests add jars to this JVM.
+    assert report["classpath"][0] == str(classes)
+    assert 500 < report["sizes"]["java"] < report["sizes"]["total"] == len(data)
     assert "  zoo.Hooked$Box\n" in command(tmp_path, data)[1]
 
 

@@ -4,9 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from support import J
-
-import cloudpickle_jx as jx
+from support import WITH_JVM, J
 
 pytestmark = pytest.mark.engine("joblib", "dask")
 
@@ -19,15 +17,19 @@ def test_different_values_differ_and_equal_ones_agree_between_processes(script):
         assert [position for position, each in enumerate(hashes) if hashes.count(each) > 1] == []
 
 
-@pytest.mark.usefixtures("jvm")
-def test_python_values_hash_as_they_do_without_install():
-    import joblib
-    from dask.tokenize import tokenize
+def test_python_values_hash_as_they_do_without_install(script):
+    script(
+        WITH_JVM,
+        """
+        import joblib, json
+        from dask.tokenize import tokenize
 
-    value = [{"a": 1.5, "b": (True, None)}, {3, 4}, Path("x"), range(3), json.dumps]
-    stock = joblib.hash(value), tokenize(value)
-    with jx.install():
+        value = [{"a": 1.5, "b": (True, None)}, {3, 4}, Path("x"), range(3), json.dumps]
+        stock = joblib.hash(value), tokenize(value)
+        jx.install()
         assert (joblib.hash(value), tokenize(value)) == stock
+        """,
+    )
 
 
 @pytest.mark.usefixtures("jvm", "installed")
@@ -44,14 +46,19 @@ def test_memory(tmp_path):
     assert [square({"n": Big(text)}).intValue() for text in "353"] == [9, 25, 9] and len(calls) == 2
 
 
-@pytest.mark.usefixtures("jvm", "installed")
-def test_what_cannot_be_pickled_never_shares_a_key():
-    import joblib
-    from dask.tokenize import tokenize
+def test_what_cannot_be_pickled_never_shares_a_key(script):
+    script(
+        WITH_JVM,
+        r"""
+        import joblib, pytest
+        from dask.tokenize import tokenize
 
-    Box, Thread = J("zoo.Plain$Box"), J("java.lang.Thread")
-    with pytest.raises(jx.RefusedError, match=r"obj\['box'\]\.value"):
-        joblib.hash({"box": Box(Thread())})
-    with pytest.raises(jx.RefusedError):
-        joblib.hash({"boxes": [{Box(Thread()), Box(None)}]})
-    assert tokenize(Box(Thread())) != tokenize(Box(Thread()))
+        jx.install()
+        Box, Thread = J("zoo.Plain$Box"), J("java.lang.Thread")
+        with pytest.raises(jx.RefusedError, match=r"obj\['box'\]\.value"):
+            joblib.hash({"box": Box(Thread())})
+        with pytest.raises(jx.RefusedError):
+            joblib.hash({"boxes": [{Box(Thread()), Box(None)}]})
+        assert tokenize(Box(Thread())) != tokenize(Box(Thread()))
+        """,
+    )

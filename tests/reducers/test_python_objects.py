@@ -5,7 +5,6 @@ import importlib.util
 import json
 import os
 import pickle
-import sys
 import threading
 from pathlib import Path
 from types import MappingProxyType
@@ -185,20 +184,26 @@ def test_a_module_that_only_the_loader_lacks(script, obj):
     )
 
 
-def test_everything_that_is_imported_here_still_goes_by_name():
-    """The standard library, NumPy, pytest and their made-up submodules are all importable."""
-    modules = [
-        module
-        for name, module in sys.modules.items()
-        if type(module) is type(sys) and module.__name__ == name
-    ]
-    installed = [
-        module for module in modules if "-packages" in (getattr(module, "__file__", None) or "-packages")
-    ]
-    assert len(installed) > 100
-    assert [
-        module.__name__ for module in installed if "dynamic_subimport" in names_in(jx.dumps(module))
-    ] == []
+@pytest.mark.parametrize("library", ["numpy, pytest", pytest.param("tlz", marks=pytest.mark.engine("tlz"))])
+def test_installed_modules_go_by_name(script, library):
+    """These make up submodules, and tlz also gives each the __file__ of another."""
+    script(
+        f"import {library}",
+        """
+        import cloudpickle_jx as jx
+        from support import names_in
+
+        installed = [
+            module
+            for name, module in sys.modules.copy().items()
+            if type(module) is type(sys) and module.__name__ == name
+            if "-packages" in (getattr(module, "__file__", None) or "-packages")
+        ]
+        assert len(installed) > 30
+        by_value = [each.__name__ for each in installed if "dynamic_subimport" in names_in(jx.dumps(each))]
+        assert not by_value, by_value
+        """,
+    )
 
 
 BODIES = [
