@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 import threading
+from collections.abc import Iterator
+from importlib._bootstrap import _DeadlockError, _ModuleLockManager  # type: ignore[attr-defined]
 from types import ModuleType
 from typing import Any, Callable
 
@@ -19,15 +22,21 @@ def when_imported(name: str, callback: ImportCallback) -> Callable[[], None]:
     A name such as "*.cloudpickle" stands for that submodule of every package.
     """
     if name.startswith("*."):
-        for each, module in sys.modules.copy().items():
-            if module is not None and _in_any_package(each) == name:
-                callback(module)
-    elif sys.modules.get(name) is not None:
-        callback(sys.modules[name])
+        for each in sys.modules.copy():
+            if _in_any_package(each) == name:
+                with _between_imports(each):
+                    module = sys.modules.get(each)
+                if module is not None:
+                    callback(module)
+    with _between_imports(name):
+        module = sys.modules.get(name)
+        if module is None:
+            _waiting.setdefault(name, []).append(callback)
+            if _Finder not in sys.meta_path:
+                sys.meta_path.insert(0, _Finder)  # type: ignore[arg-type]
+    if module is not None:
+        callback(module)
         return lambda: None
-    _waiting.setdefault(name, []).append(callback)
-    if _Finder not in sys.meta_path:
-        sys.meta_path.insert(0, _Finder)  # type: ignore[arg-type]
 
     def cancel() -> None:
         if callback in _waiting.get(name, ()):
@@ -36,6 +45,16 @@ def when_imported(name: str, callback: ImportCallback) -> Callable[[], None]:
             sys.meta_path.remove(_Finder)  # type: ignore[arg-type]
 
     return cancel
+
+
+@contextlib.contextmanager
+def _between_imports(name: str) -> Iterator[None]:
+    """Holds the import system's lock for a module, so that no other thread is half-way through it."""
+    with contextlib.ExitStack() as held:
+        # A thread that imports a submodule takes its lock and then waits for the package, which may be ours.
+        with contextlib.suppress(_DeadlockError):
+            held.enter_context(_ModuleLockManager(name))
+        yield
 
 
 def _in_any_package(name: str) -> str:

@@ -79,11 +79,11 @@ def install_if_worker() -> None:
             install()
         elif not _is_following:
             # Its engine, if any, is unknown. The runtimes' own patches let any pickler carry their objects.
-            _is_following = True
             # The load that has led here may be yet to import its runtime's module.
             for entry in list(registry.ENTRIES):
                 if entry.is_runtime is not False:
                     when_imported(entry.module, functools.partial(_install_if_runtime, entry))
+            _is_following = True
 
 
 def _install_if_runtime(entry: registry.Entry, module: ModuleType) -> None:

@@ -82,3 +82,32 @@ def test_a_sentinel_keeps_its_identity_though_a_dump_ran_while_its_module_was_im
         assert pickle.loads(jx.dumps(markers.MISSING)) is markers.MISSING
         """,
     )
+
+
+def test_install_while_another_thread_imports_a_library(script):
+    script.write("engine.py", "import __main__\n__main__.pause()\ndef send(): return 'stock'\n")
+    script(
+        RACING,
+        """
+        import threading, time
+        from cloudpickle_jx import extend
+
+        reached = threading.Event()
+
+        def pause():
+            reached.set()
+            time.sleep(0.5)
+
+        class Engine(extend.Host):
+            def install(self, module, patches):
+                patches.wrap(module, "send", lambda send: "patched")
+
+        extend.register_host("engine", Engine())
+        importer = threading.Thread(target=__import__, args=["engine"])
+        importer.start()
+        reached.wait()
+        jx.install()
+        importer.join()
+        assert sys.modules["engine"].send() == "patched"
+        """,
+    )
