@@ -62,23 +62,23 @@ def open_table(
     return Table((data, data_checksum), require(description, classes, modules, checksum))
 
 
-def require(description: str, classes: str, modules: str, checksum: int) -> str:
+def require(description: str, classes: str, modules: str, checksum: int) -> statics.NewClasses | None:
     """Makes sure that a JVM runs, and that it has these classes. Returns those not initialized so far."""
     if _met.get(checksum) == (description, classes, modules) and not status.is_forked():
-        return ""
+        return None
     if text_checksum(description, classes, modules) != checksum:
         raise damaged("the checksum of its JVM description is wrong")
     on_demand.start_after_imports(description, modules.split())
     try:
-        uninitialized = statics.before_load(classes)
+        new_classes = statics.before_load(classes)
         _require_classes(classes, modules, description)
     except jpype.JException as error:
         raise _explained(error) from error
-    if not uninitialized:
+    if new_classes is None:
         if len(_met) == _MOST_REMEMBERED:
             _met.clear()
         _met[checksum] = description, classes, modules
-    return uninitialized
+    return new_classes
 
 
 def _require_classes(classes: str, modules: str, description: str) -> None:
@@ -111,9 +111,9 @@ class Table:
     #: A Java array of every root, once they are known to be finished.
     _roots: Any = None
 
-    def __init__(self, records: Any, uninitialized: str = "") -> None:
+    def __init__(self, records: Any, new_classes: statics.NewClasses | None = None) -> None:
         self._records = records
-        self._uninitialized = uninitialized
+        self._new_classes = new_classes
         #: By node: what Python supplied, as Python knows it.
         self._supplied: dict[int, Any] = {}
 
@@ -133,17 +133,24 @@ class Table:
         if self._reader is None:
             java = helper()
             self._reader = java.GraphReader(java.classes)
-            if self._uninitialized:
-                self._reader.statics.expect(self._uninitialized)
             (data, checksum), self._records = self._records, None
-            with pinned(data) as (address, size):
-                roots = self._reader.read(address, size, checksum)
+            roots = self._read_batch(data, checksum)
             self._roots = None if java.converts_strings else roots
         return self._reader
 
+    def _read_batch(self, data: Any, checksum: int) -> Any:
+        if self._new_classes is not None:
+            self._reader.statics.expect(" ".join(self._new_classes.names))
+        try:
+            with pinned(data) as (address, size):
+                return next(_detached(self._reader.read, address, size, checksum))
+        finally:
+            self._new_classes = None
+
     def _require(self, *arguments: Any) -> None:
-        if uninitialized := require(*arguments):
-            self.reader().statics.expect(uninitialized)
+        new_classes = require(*arguments)
+        self.reader()
+        self._new_classes = new_classes
 
     def _class(self, name: str) -> Any:
         # The records hold the class's static state, even where they hold no object.
@@ -156,9 +163,8 @@ class Table:
                 "these Java objects refer to others that this unpickler has not read. Read all the dumps "
                 "of one Pickler in order with one Unpickler, and use no Pickler again after a failed dump"
             )
-        reader = self.reader()
-        with pinned(data) as (address, size):
-            next(_detached(reader.read, address, size, checksum))
+        self.reader()
+        self._read_batch(data, checksum)
         self._batches += 1
         self._roots = None
 
@@ -209,6 +215,7 @@ class Table:
         """Every Python object is complete now, so hash tables with keys that call Python can be checked."""
         if self._reader is not None:
             self._reader.settle()
+        self._new_classes = None
         return self
 
 

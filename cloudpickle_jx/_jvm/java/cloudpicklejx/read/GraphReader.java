@@ -121,6 +121,7 @@ public final class GraphReader {
 
   private void add(List<Input> chunks, int first) {
     openCount = 0;
+    statics.lock.beginBatch();
     try {
       for (int i = 0; i < chunks.size(); i++) {
         parse(chunks.set(i, null));
@@ -132,6 +133,8 @@ public final class GraphReader {
       }
     } catch (LoadFailure e) {
       throw e.between(writersJdk);
+    } finally {
+      statics.lock.endBatch();
     }
   }
 

@@ -100,11 +100,20 @@ final class HeldValueCodec extends LateCodec {
   @Override
   public Object finish(Object shell, RecordReader in) {
     Object copy = in.take();
-    StaticsReader statics = in.reader.statics;
     StaticField field = findField(in);
     if (field == null) {
       return copy;
     }
+    in.reader.statics.lock.lock();
+    try {
+      return findOrAdd(copy, field, in);
+    } finally {
+      in.reader.statics.lock.unlock();
+    }
+  }
+
+  private static Object findOrAdd(Object copy, StaticField field, RecordReader in) {
+    StaticsReader statics = in.reader.statics;
     boolean hasDouble = in.readCount() != 0;
     int count = in.readCount();
     Object held = field.get();

@@ -1,7 +1,9 @@
 package cloudpicklejx.statics;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -9,8 +11,10 @@ import java.util.Set;
 /** One static container of the loading JVM, for the elements that are not where the writer had them. */
 final class LoadersElements {
   private final Object container;
-  /** By {@link Likeness#hash}. Made at the first search. */
+  /** By {@link Likeness#hash}. Made at the first search, and again once another load has added an element. */
   private Map<Integer, List<Object>> byHash;
+  private int knownSize;
+  private final Set<Object> givenOut = Collections.newSetFromMap(new IdentityHashMap<>());
   /** By index: the elements of a list that came before those in front of them. */
   private final Map<Integer, Object> early = new HashMap<>();
 
@@ -20,18 +24,18 @@ final class LoadersElements {
 
   /** An element that is like the copy, or null. None is given out twice, so distinct objects stay distinct. */
   Object claimAlike(Object copy) {
-    if (byHash == null) {
+    if (byHash == null || knownSize != StaticContainer.sizeOf(container)) {
       byHash = new HashMap<>();
+      knownSize = StaticContainer.sizeOf(container);
       for (Object item : StaticContainer.itemsOf(container)) {
         if (item != null && !Values.isScalar(item.getClass())) {
           byHash.computeIfAbsent(Likeness.hash(item), hash -> new ArrayList<>(1)).add(item);
         }
       }
     }
-    List<Object> found = byHash.getOrDefault(Likeness.hash(copy), new ArrayList<>());
-    for (Object item : found) {
-      if (Likeness.areAlike(item, copy)) {
-        found.removeIf(each -> each == item);
+    for (Object item : byHash.getOrDefault(Likeness.hash(copy), List.of())) {
+      if (!givenOut.contains(item) && Likeness.areAlike(item, copy)) {
+        givenOut.add(item);
         return item;
       }
     }
@@ -41,6 +45,7 @@ final class LoadersElements {
   /** Puts the copy in its vacant place: at an index, under a key, or among a set's members. */
   @SuppressWarnings("unchecked") // The writer's container, of the same declaration, held these.
   void add(Object copy, int index, Object key, boolean isMember) {
+    int sizeBefore = StaticContainer.sizeOf(container);
     try {
       if (container instanceof Map && key != null) {
         ((Map<Object, Object>) container).putIfAbsent(key, copy);
@@ -61,5 +66,7 @@ final class LoadersElements {
     } catch (UnsupportedOperationException | ArrayStoreException e) {
       // This JVM's container has no room for it, so the copy stays an object of its own.
     }
+    givenOut.add(copy);
+    knownSize += StaticContainer.sizeOf(container) - sizeBefore;
   }
 }

@@ -63,6 +63,15 @@ final class SingletonCodec extends Codec {
   @Override
   public Object create(RecordReader in) {
     StaticField field = ConstantCodec.readField(in);
+    in.reader.statics.lock.lock();
+    try {
+      return findOrMake(field, in);
+    } finally {
+      in.reader.statics.lock.unlock();
+    }
+  }
+
+  private static Object findOrMake(StaticField field, RecordReader in) {
     Class<?> type = in.readClass();
     String maker = in.readString();
     boolean isMadeNow = field.get() == null && !maker.isEmpty();

@@ -82,10 +82,15 @@ final class StateCodec extends Codec {
       Class<?> type = in.readClass();
       int length = (int) in.readBits(4);
       in.reader.statics.initialize(type);
-      if (in.reader.statics.takesStateOf(type)) {
-        restore(type, in);
-      } else {
-        in.skip(length);
+      in.reader.statics.lock.lock();
+      try {
+        if (in.reader.statics.takesStateOf(type)) {
+          restore(type, in);
+        } else {
+          in.skip(length);
+        }
+      } finally {
+        in.reader.statics.lock.unlock();
       }
     }
     return this;

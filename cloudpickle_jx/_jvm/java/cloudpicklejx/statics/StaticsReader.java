@@ -19,6 +19,8 @@ public final class StaticsReader {
 
   private static volatile boolean isNewJvm;
 
+  public final StaticsLock lock = new StaticsLock();
+
   // All are made on demand, as most loads need none.
   private Set<String> initializedByLoad;
   private Set<Object> taking;
@@ -75,6 +77,7 @@ public final class StaticsReader {
   /** Once true for a class, it stays so for the rest of the load. */
   boolean takesStateOf(Class<?> type) {
     if (isTurnOf(type, type)) {
+      lock.keepForBatch();
       taking().add(type);
     }
     return taking != null && taking.contains(type);
@@ -82,6 +85,7 @@ public final class StaticsReader {
 
   void offerState(Object constant, StaticField field, boolean isMadeNow) {
     if (isTurnOf(field, field.owner) && mayChange(constant) || isMadeNow) {
+      lock.keepForBatch();
       SERVED.add(field);
       taking().add(constant);
       partsBeforeLoad(constant);
