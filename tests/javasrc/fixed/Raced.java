@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntSupplier;
 
 /** Static state for several threads to load at once. Its pauses give them time to overtake one another. */
 public final class Raced {
@@ -32,10 +33,11 @@ public final class Raced {
 
   public static final class Rule implements Serializable {
     private static final long serialVersionUID = 1L;
+    public static Runnable onLoad = Raced::pause;
     public int weight;
 
     private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
-      pause();
+      onLoad.run();
       in.defaultReadObject();
     }
   }
@@ -43,6 +45,7 @@ public final class Raced {
   public static final class Rules {
     private static Rules instance;
     public final List<Rule> all = new ArrayList<>();
+    public IntSupplier referee;
 
     private Rules() {}
 

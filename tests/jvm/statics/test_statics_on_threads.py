@@ -56,3 +56,80 @@ def test_a_load_that_overtakes_the_one_that_initialized_the_class(script):
         assert ids == [6, 7], ids
         """,
     )
+
+
+REFEREE = """
+import jpype, time
+
+failures = []
+
+@jpype.JImplements("java.util.function.IntSupplier", deferred=True)
+class Referee:
+    def __init__(self):
+        self.score = 3
+
+    def __setstate__(self, state):
+        time.sleep(0.1)
+        if failures:
+            raise failures.pop()
+        vars(self).update(state)
+
+    @jpype.JOverride
+    def getAsInt(self):
+        return self.score
+"""
+
+
+@pytest.mark.parametrize(
+    "loading",
+    [
+        "with ThreadPoolExecutor(4) as pool: assert list(pool.map(score, range(4))) == [3] * 4",
+        "referee.failures.append(OSError()); pytest.raises(OSError, score, 0); assert score(0) == 3",
+    ],
+    ids=["on threads", "after a failed load"],
+)
+def test_a_singleton_that_holds_a_python_object_is_whole(script, loading):
+    script.write("referee.py", REFEREE)
+    script(
+        WITH_JVM,
+        """
+        import referee
+        rules = J("fixed.Raced$Rules").get()
+        rules.referee = referee.Referee()
+        Path("rules").write_bytes(jx.dumps(rules))
+        """,
+    )
+    script(
+        WITH_JVM,
+        """
+        import pytest, referee
+        from concurrent.futures import ThreadPoolExecutor
+
+        def score(_):
+            return pickle.loads(Path("rules").read_bytes()).referee.getAsInt()
+        """,
+        loading,
+    )
+
+
+def test_a_hook_that_waits_for_a_load_on_another_thread(script):
+    script(
+        WITH_JVM,
+        """
+        Path("outer").write_bytes(jx.dumps([J("fixed.Raced$Unit")(), J("fixed.Raced$Rule")()]))
+        Path("inner").write_bytes(jx.dumps([J("fixed.Raced$Unit")(), J("fixed.Raced$Rules").get()]))
+        """,
+    )
+    script(
+        WITH_JVM,
+        """
+        from concurrent.futures import ThreadPoolExecutor
+        inner = []
+        with ThreadPoolExecutor(1) as other:
+            J("fixed.Raced$Rule").onLoad = lambda: inner.extend(
+                other.submit(pickle.loads, Path("inner").read_bytes()).result(60)
+            )
+            unit, _ = pickle.loads(Path("outer").read_bytes())
+        assert (unit.id, inner[0].id) == (1, 2)
+        """,
+    )

@@ -121,7 +121,8 @@ public final class GraphReader {
 
   private void add(List<Input> chunks, int first) {
     openCount = 0;
-    statics.lock.beginBatch();
+    boolean hasFailed = true;
+    statics.turns.beginBatch();
     try {
       for (int i = 0; i < chunks.size(); i++) {
         parse(chunks.set(i, null));
@@ -131,10 +132,11 @@ public final class GraphReader {
       } else {
         assembler.finishAll();
       }
+      hasFailed = false;
     } catch (LoadFailure e) {
       throw e.between(writersJdk);
     } finally {
-      statics.lock.endBatch();
+      statics.turns.endBatch(hasFailed);
     }
   }
 

@@ -210,7 +210,7 @@ public final class RecordReader extends Input {
     assembler.afterContainers(node, action);
   }
 
-  /** For a record that nothing refers to: runs an action once all that it refers to can be finished. */
+  /** Runs an action once all that this record refers to can be finished, Python's part included. */
   public void afterAll(Runnable action) {
     assembler.afterAll(node, action);
   }

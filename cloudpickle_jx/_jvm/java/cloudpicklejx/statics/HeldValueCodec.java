@@ -32,6 +32,9 @@ final class HeldValueCodec extends LateCodec {
   /** From an enum constant or a singleton to what it holds. */
   private static final int FIELD = 5;
 
+  /** Loads on several threads may search and add to one container. Only keys' hashCode and equals run under it. */
+  private static final Object CONTAINERS = new Object();
+
   private HeldValueCodec() {
     super("#held-value");
   }
@@ -100,20 +103,11 @@ final class HeldValueCodec extends LateCodec {
   @Override
   public Object finish(Object shell, RecordReader in) {
     Object copy = in.take();
+    StaticsReader statics = in.reader.statics;
     StaticField field = findField(in);
     if (field == null) {
       return copy;
     }
-    in.reader.statics.lock.lock();
-    try {
-      return findOrAdd(copy, field, in);
-    } finally {
-      in.reader.statics.lock.unlock();
-    }
-  }
-
-  private static Object findOrAdd(Object copy, StaticField field, RecordReader in) {
-    StaticsReader statics = in.reader.statics;
     boolean hasDouble = in.readCount() != 0;
     int count = in.readCount();
     Object held = field.get();
@@ -131,30 +125,37 @@ final class HeldValueCodec extends LateCodec {
         isInConstant = true;
         // The same load may be giving that constant new containers, which are not fit to be read yet.
         held = statics.partsBeforeLoad(held != null ? held : makeSingleton(field, statics)).get(in.readString());
-      } else {
-        held = container == null ? null : follow(container, kind, number, key, i == count - 1 ? copy : null);
+      } else if (i < count - 1) {
+        synchronized (CONTAINERS) {
+          held = follow(container, kind, number, key, null);
+        }
       }
     }
-    if (held != null && Likeness.areAlike(held, copy)) {
-      return held;
+    synchronized (CONTAINERS) {
+      if (count > 0 && kind != FIELD) {
+        held = follow(container, kind, number, key, copy);
+      }
+      if (held != null && Likeness.areAlike(held, copy)) {
+        return held;
+      }
+      if (container == null) {
+        return copy;
+      }
+      // Where the writer had two alike, the one that the loader has in another place is the other.
+      boolean isKnownAbsent = held == null && kind == KEY || hasDouble && kind != MEMBER;
+      Object elsewhere = isKnownAbsent ? null : statics.elementsOf(container).claimAlike(copy);
+      boolean isVacant = elsewhere == null && held == null && !isInConstant;
+      if (isVacant && (interns(field, copy.getClass()) || statics.takesElementsOf(field.owner))) {
+        statics.elementsOf(container).add(copy, kind == INDEX ? number : -1, key, kind == MEMBER);
+      }
+      return elsewhere == null ? copy : elsewhere;
     }
-    if (container == null) {
-      return copy;
-    }
-    // Where the writer had two alike, the one that the loader has in another place is the other.
-    boolean isKnownAbsent = held == null && kind == KEY || hasDouble && kind != MEMBER;
-    Object elsewhere = isKnownAbsent ? null : statics.elementsOf(container).claimAlike(copy);
-    boolean isVacant = elsewhere == null && held == null && !isInConstant;
-    if (isVacant && (interns(field, copy.getClass()) || statics.takesStateOf(field.owner))) {
-      statics.elementsOf(container).add(copy, kind == INDEX ? number : -1, key, kind == MEMBER);
-    }
-    return elsewhere == null ? copy : elsewhere;
   }
 
   /** The lazy singleton that the program is going to compare the value's with, or null. */
   private static Object makeSingleton(StaticField field, StaticsReader statics) {
     try {
-      if (Singletons.isLazy(field) && statics.takesStateOf(field.owner)) {
+      if (Singletons.isLazy(field) && statics.takesElementsOf(field.owner)) {
         Singletons.callAccessor(field, Nest.of(field.owner).accessorOf(field));
       }
     } catch (LoadFailure e) {
@@ -184,7 +185,7 @@ final class HeldValueCodec extends LateCodec {
 
   /** What the container has at one step, or null. {@code copy} is null unless the step is the last. */
   private static Object follow(Object container, int kind, int number, Object key, Object copy) {
-    if (kind == INDEX && number < StaticContainer.sizeOf(container)) {
+    if (container != null && kind == INDEX && number < StaticContainer.sizeOf(container)) {
       return container instanceof Object[] ? ((Object[]) container)[number]
           : container instanceof List ? ((List<?>) container).get(number) : null;
     }

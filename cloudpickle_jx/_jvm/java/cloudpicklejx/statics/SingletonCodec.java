@@ -63,38 +63,62 @@ final class SingletonCodec extends Codec {
   @Override
   public Object create(RecordReader in) {
     StaticField field = ConstantCodec.readField(in);
-    in.reader.statics.lock.lock();
-    try {
-      return findOrMake(field, in);
-    } finally {
-      in.reader.statics.lock.unlock();
-    }
-  }
-
-  private static Object findOrMake(StaticField field, RecordReader in) {
     Class<?> type = in.readClass();
     String maker = in.readString();
+    StaticsReader statics = in.reader.statics;
+    Turns.Reason reason = statics.turns.begin(field, statics.isEligible(field.owner), maker.isEmpty() ? null : field);
+    if (reason == Turns.Reason.NONE) {
+      return constantIn(field);
+    }
     boolean isMadeNow = field.get() == null && !maker.isEmpty();
-    if (isMadeNow && maker.equals(WHOLE)) {
-      requireSameFields(type, in);
-      in.reader.statics.initialize(type);
-      field.set(Access.allocate(type));
-    } else if (isMadeNow) {
-      Singletons.callAccessor(field, maker);
+    Object constant;
+    try {
+      if (isMadeNow) {
+        make(field, type, maker, in);
+      }
+      constant = constantIn(field);
+    } catch (RuntimeException | Error e) {
+      statics.turns.finish(field, false);
+      throw e;
     }
-    Object constant = field.get();
-    if (constant == null) {
-      throw LoadFailure.changed(field.owner, "its constant " + field.name + " is null");
-    }
-    if (classOf(constant) == type) {
-      in.reader.statics.offerState(constant, field, isMadeNow);
+    boolean mayChange = isMadeNow || reason == Turns.Reason.LEFT_UNFINISHED
+        || reason == Turns.Reason.FIRST_STREAM && statics.mayChange(constant);
+    if (classOf(constant) == type && mayChange) {
+      statics.offerState(constant, field);
+    } else {
+      statics.turns.finish(field, classOf(constant) == type);
     }
     return constant;
   }
 
+  private static void make(StaticField field, Class<?> type, String maker, RecordReader in) {
+    if (maker.equals(WHOLE)) {
+      requireSameFields(type, in);
+      in.reader.statics.initialize(type);
+      field.set(Access.allocate(type));
+    } else {
+      Singletons.callAccessor(field, maker);
+    }
+  }
+
+  private static Object constantIn(StaticField field) {
+    Object constant = field.get();
+    if (constant == null) {
+      throw LoadFailure.changed(field.owner, "its constant " + field.name + " is null");
+    }
+    return constant;
+  }
+
+  /** The state is complete only when all that it refers to is, which may take Python's part of the load. */
+  private static void finishTurnLater(StaticField field, RecordReader in) {
+    Turns turns = in.reader.statics.turns;
+    in.afterAll(() -> turns.finish(field, true));
+  }
+
   @Override
   public void fill(Object constant, RecordReader in) {
-    if (this == WITH_TWIN || !in.reader.statics.claimState(constant)) {
+    StaticField place = this == WITH_TWIN ? null : in.reader.statics.claimState(constant);
+    if (place == null) {
       return;
     }
     // Past the field's class and name, the constant's class, and its maker.
@@ -114,16 +138,22 @@ final class SingletonCodec extends Codec {
         field.setBits(constant, in.readBits(field.width));
       }
     }
+    finishTurnLater(place, in);
   }
 
   @Override
   public Object finish(Object constant, RecordReader in) {
     Object twin = in.take();
-    if (in.reader.statics.claimState(constant) && twin != constant && twin.getClass() == constant.getClass()) {
+    StaticField place = in.reader.statics.claimState(constant);
+    if (place == null) {
+      return constant;
+    }
+    if (twin != constant && twin.getClass() == constant.getClass()) {
       Values.copyFields(twin, constant);
       // In a cycle, the twin's hash table may yet be built again.
       in.afterContainers(() -> Values.copyFields(twin, constant));
     }
+    finishTurnLater(place, in);
     return constant;
   }
 

@@ -5,6 +5,8 @@ import cloudpicklejx.codec.Codec;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -78,19 +80,26 @@ final class StateCodec extends Codec {
   /** Runs before any object is filled or any hook is called, so that those find the state in place. */
   @Override
   public Object create(RecordReader in) throws ReflectiveOperationException {
-    for (int left = in.readCount(); left > 0; left--) {
-      Class<?> type = in.readClass();
-      int length = (int) in.readBits(4);
-      in.reader.statics.initialize(type);
-      in.reader.statics.lock.lock();
-      try {
-        if (in.reader.statics.takesStateOf(type)) {
-          restore(type, in);
-        } else {
+    StaticsReader statics = in.reader.statics;
+    List<Class<?>> restored = new ArrayList<>(0);
+    try {
+      for (int left = in.readCount(); left > 0; left--) {
+        Class<?> type = in.readClass();
+        int length = (int) in.readBits(4);
+        statics.initialize(type);
+        if (statics.turns.begin(type, statics.isEligible(type), null) == Turns.Reason.NONE) {
           in.skip(length);
+        } else {
+          restore(type, in);
+          restored.add(type);
         }
-      } finally {
-        in.reader.statics.lock.unlock();
+        // Asked now, while a load that has just had the turn is still reading.
+        statics.takesElementsOf(type);
+      }
+    } finally {
+      // All at once, so that loads on other threads do not give some of these classes another stream's state.
+      for (Class<?> type : restored) {
+        statics.turns.finish(type, true);
       }
     }
     return this;

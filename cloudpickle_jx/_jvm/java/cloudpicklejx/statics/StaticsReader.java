@@ -3,27 +3,24 @@ package cloudpicklejx.statics;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** Decides, for one load, which classes and constants take the writer's state. */
 public final class StaticsReader {
-  /** The classes, and the fields of constants, that have had their one turn in a JVM that takes state. */
-  private static final Set<Object> SERVED = ConcurrentHashMap.newKeySet();
-
   private static volatile boolean isNewJvm;
 
-  public final StaticsLock lock = new StaticsLock();
+  public final Turns turns = new Turns();
 
   // All are made on demand, as most loads need none.
   private Set<String> initializedByLoad;
-  private Set<Object> taking;
+  private Set<Class<?>> takingElements;
+  /** The constants that are to be given state, with their fields. */
+  private Map<Object, StaticField> takingState;
   private Map<Object, LoadersElements> elements;
   private Map<Object, Map<String, Object>> partsByConstant;
 
@@ -74,22 +71,31 @@ public final class StaticsReader {
         || Holdings.finalFieldsWith(object).stream().allMatch(field -> isInitializedByLoad(field.owner));
   }
 
-  /** Once true for a class, it stays so for the rest of the load. */
-  boolean takesStateOf(Class<?> type) {
-    if (isTurnOf(type, type)) {
-      lock.keepForBatch();
-      taking().add(type);
-    }
-    return taking != null && taking.contains(type);
+  /** Whether the class may take state from this load, if it has had none. */
+  boolean isEligible(Class<?> type) {
+    return isNewJvm || isInitializedByLoad(type);
   }
 
-  void offerState(Object constant, StaticField field, boolean isMadeNow) {
-    if (isTurnOf(field, field.owner) && mayChange(constant) || isMadeNow) {
-      lock.keepForBatch();
-      SERVED.add(field);
-      taking().add(constant);
-      partsBeforeLoad(constant);
+  /** Whether copies may take the vacant places in a class's containers. Once true, it stays so for the load. */
+  boolean takesElementsOf(Class<?> type) {
+    if (takingElements != null && takingElements.contains(type)) {
+      return true;
     }
+    if (!isEligible(type) || !turns.takeOrShare(type)) {
+      return false;
+    }
+    if (takingElements == null) {
+      takingElements = new HashSet<>();
+    }
+    return takingElements.add(type);
+  }
+
+  void offerState(Object constant, StaticField field) {
+    if (takingState == null) {
+      takingState = new IdentityHashMap<>();
+    }
+    takingState.put(constant, field);
+    partsBeforeLoad(constant);
   }
 
   /** By name: what a constant's fields held before this load gave it any state. Empty for null. */
@@ -110,9 +116,9 @@ public final class StaticsReader {
     return parts;
   }
 
-  /** Whether a constant is to be given the state in its record. True once at most. */
-  boolean claimState(Object constant) {
-    return taking != null && taking.remove(constant);
+  /** If a constant is to be given the state in its record, its field, once. Otherwise null. */
+  StaticField claimState(Object constant) {
+    return takingState == null ? null : takingState.remove(constant);
   }
 
   LoadersElements elementsOf(Object container) {
@@ -122,18 +128,7 @@ public final class StaticsReader {
     return elements.computeIfAbsent(container, LoadersElements::new);
   }
 
-  private boolean isTurnOf(Object subject, Class<?> owner) {
-    return (isNewJvm || isInitializedByLoad(owner)) && SERVED.add(subject);
-  }
-
   private boolean isInitializedByLoad(Class<?> type) {
     return initializedByLoad != null && initializedByLoad.contains(type.getName());
-  }
-
-  private Set<Object> taking() {
-    if (taking == null) {
-      taking = Collections.newSetFromMap(new IdentityHashMap<>());
-    }
-    return taking;
   }
 }
