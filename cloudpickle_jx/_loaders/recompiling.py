@@ -4,7 +4,9 @@ from __future__ import annotations
 import __future__
 
 import ast
+import functools
 import inspect
+import linecache
 import pickle
 import sys
 import weakref
@@ -13,8 +15,8 @@ from typing import Any, NamedTuple
 
 from cloudpickle_jx._core.parsing import FILENAME, parse, without_compiler_warnings
 
-#: Tells our finalizers from others on the same code object. See `attach`.
-SOURCE_TAG = "source of this code"
+#: An attribute of linecache, where a stream can reach it with the standard library alone. See `attach`.
+SOURCES_ATTRIBUTE = "_sources_by_id_of_code"
 
 _SCOPE, _FUNCTION = "__enclosing_scope__", "<function>"
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
@@ -38,21 +40,18 @@ class Source(NamedTuple):
 def attach(code: CodeType, source: Source) -> None:
     """Keeps the source for as long as the code lives, so that the next dump has it too.
 
-    A code object takes no attributes. A finalizer holds its arguments for just that long, and a
-    stream can make one with the standard library alone.
+    A code object takes no attributes, hence the table. No Python code may run as the code dies: a load
+    replaces the methods of a class that it has met before, and up to 3.12 Python frees the old method
+    before it clears its caches. Another thread that ran just then would call freed memory.
     """
-    weakref.finalize(code, slice, SOURCE_TAG, tuple(source))
+    sources = vars(linecache).setdefault(SOURCES_ATTRIBUTE, {})
+    sources[id(code)] = weakref.ref(code, functools.partial(sources.pop, id(code))), tuple(source)
 
 
 def attached_to(code: CodeType) -> Source | None:
     """The source of this code, or of a function that it is nested in."""
-    for reference in weakref.getweakrefs(code):
-        finalizer = reference.__callback__
-        if isinstance(finalizer, weakref.finalize) and (parts := finalizer.peek()):
-            arguments = parts[2]
-            if parts[1] is slice and arguments[0] == SOURCE_TAG:
-                return Source(*arguments[1])
-    return None
+    entry = vars(linecache).get(SOURCES_ATTRIBUTE, {}).get(id(code))
+    return None if entry is None else Source(*entry[1])
 
 
 def compile_function(source: Source, name: str, freevars: tuple[str, ...], flags: int) -> CodeType:

@@ -111,3 +111,28 @@ def test_install_while_another_thread_imports_a_library(script):
         assert sys.modules["engine"].send() == "patched"
         """,
     )
+
+
+def test_no_python_code_runs_as_a_load_replaces_a_method(script):
+    # Up to Python 3.12, a thread that took its turn just then would call the freed method and crash.
+    script(
+        """
+        import cloudpickle_jx as jx
+        class Model:
+            def predict(self):
+                return 1
+        Path("model").write_bytes(jx.dumps(Model))
+        """
+    )
+    script(
+        """
+        import gc, weakref, cloudpickle_jx as jx
+        Model = jx.loads(Path("model").read_bytes())
+        jx.dumps(Model), gc.collect(), gc.disable()
+        code, events = weakref.ref(Model.predict.__code__), []
+        sys.setprofile(lambda frame, event, argument: events.append(event))
+        Model.predict = None
+        sys.setprofile(None)
+        assert code() is None and "call" not in events
+        """
+    )

@@ -23,7 +23,8 @@ _BEFORE_RESUME = bytes(dis.opmap[name] for name in _PROLOGUE if name in dis.opma
 _SUSPENDING = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 #: By id. Running changes a code object's instructions, so each is judged once, as it arrives.
-_passed: weakref.WeakValueDictionary[int, CodeType] = weakref.WeakValueDictionary()
+#: A WeakValueDictionary would run Python code as one dies, which `recompiling.attach` explains is unsafe.
+_passed: dict[int, weakref.ref[CodeType]] = {}
 
 
 def _refusal(what: str) -> pickle.UnpicklingError:
@@ -58,7 +59,7 @@ def _is_foreign(code: Any) -> bool:
     is_foreign = _has_foreign_lines(code) if sys.version_info < (3, 11) else _has_foreign_instructions(code)
     if is_foreign or any(map(_is_foreign, code.co_consts)):
         return True
-    _passed[id(code)] = code
+    _passed[id(code)] = weakref.ref(code, functools.partial(_passed.pop, id(code)))
     return False
 
 

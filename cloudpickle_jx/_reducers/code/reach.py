@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import dis
-import weakref
 from types import CodeType
 from typing import NamedTuple
+
+from cloudpickle_jx._reducers.code.cache import CodeCache
 
 _GLOBAL_ACCESS = {"LOAD_GLOBAL", "STORE_GLOBAL", "DELETE_GLOBAL"}
 # A class body tries its own namespace first, and then the globals.
@@ -24,7 +25,7 @@ class Reach(NamedTuple):
     imports: tuple[str, ...]
 
 
-_cache: weakref.WeakKeyDictionary[CodeType, Reach] = weakref.WeakKeyDictionary()
+_cache: CodeCache[Reach] = CodeCache()
 
 
 def reach_of(code: CodeType) -> Reach:

@@ -14,6 +14,7 @@ from types import CodeType
 from typing import Any
 
 from cloudpickle_jx._loaders.recompiling import Source, attached_to, compile_function
+from cloudpickle_jx._reducers.code.cache import CodeCache
 from cloudpickle_jx._reducers.code.definitions import Definitions
 from cloudpickle_jx._reducers.code.essence import essence_of
 
@@ -22,14 +23,14 @@ _NAMESAKES = 16
 
 _definitions_in = functools.lru_cache(maxsize=8)(Definitions)
 # Code objects are equal whatever their file names, so these also answer for a copy.
-_found: weakref.WeakKeyDictionary[CodeType, Source] = weakref.WeakKeyDictionary()
-_searched_in_vain: weakref.WeakKeyDictionary[CodeType, tuple[Any, ...]] = weakref.WeakKeyDictionary()
-_sent: weakref.WeakKeyDictionary[CodeType, weakref.ref[CodeType]] = weakref.WeakKeyDictionary()
+_found: CodeCache[Source] = CodeCache()
+_searched_in_vain: CodeCache[tuple[Any, ...]] = CodeCache()
+_sent: CodeCache[weakref.ref[CodeType]] = CodeCache()
 
 
 def note_sent(code: CodeType) -> None:
     """A worker may send this code back, with neither source nor file name, to be stored here."""
-    if code not in _sent:
+    if _sent.get(code) is None:
         _sent[code] = weakref.ref(code)
 
 
@@ -38,7 +39,8 @@ def source_of(code: CodeType, namespace: dict[str, Any]) -> Source | None:
     source = _found.get(code)
     if source is not None and source.qualname == getattr(code, "co_qualname", source.qualname):
         return source
-    original = (code in _sent and _sent[code]()) or code
+    sent = _sent.get(code)
+    original = (sent and sent()) or code
     enclosing = attached_to(code) or attached_to(original)
     places = enclosing, code.co_filename, original.co_filename, namespace.get("__file__")
     if _searched_in_vain.get(code) == places:

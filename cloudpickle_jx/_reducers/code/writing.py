@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import importlib
 import inspect
 import marshal
 import operator
@@ -13,13 +15,17 @@ from typing import Any
 from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.standins import Reduced, Reduction, StandIn, call, last_of
-from cloudpickle_jx._loaders.recompiling import SOURCE_TAG
+from cloudpickle_jx._loaders.recompiling import SOURCES_ATTRIBUTE
 from cloudpickle_jx._reducers.code.source import note_sent, source_of
 from cloudpickle_jx._reducers.names import names_of
 from cloudpickle_jx._reducers.versions import PYTHON, by_version, is_stored
 
 _CONSTRUCTOR = by_version(call(getattr, types, "CodeType"), format.ignore_code)
 _SELECT = by_version(operator.getitem, format.recompile_code)
+_SOURCES = call(
+    dict.setdefault, call(vars, call(importlib.import_module, "linecache")), SOURCES_ATTRIBUTE, {}
+)
+_FORGET_SOURCE = call(getattr, _SOURCES, "pop")
 _NOT_IN_MESSAGES = "a message to a worker carries no source"
 _NOT_FOUND = "its source was not to be found at the dump, or had been edited since it ran"
 
@@ -90,7 +96,9 @@ def _built(dump: Dump, code: CodeType, source: tuple[Any, ...] | None) -> StandI
     built = call(_CONSTRUCTOR, *_unshared(dump, arguments, source))
     if source is None or not _is_def_or_lambda(code):
         return built
-    return Reduced(last_of(call(weakref.finalize, built, slice, SOURCE_TAG, source), built))
+    key = call(id, built)
+    reference = call(weakref.ref, built, call(functools.partial, _FORGET_SOURCE, key))
+    return Reduced(last_of(call(operator.setitem, _SOURCES, key, (reference, source)), built))
 
 
 def _unshared(dump: Dump, value: Any, source: tuple[Any, ...] | None) -> Any:
