@@ -84,25 +84,27 @@ class Referee:
     "loading",
     [
         "with ThreadPoolExecutor(4) as pool: assert list(pool.map(score, range(4))) == [3] * 4",
-        "referee.failures.append(OSError()); pytest.raises(OSError, score, 0); assert score(0) == 3",
+        "referee.failures.append(OSError()); pytest.raises(OSError, score, 0); gc.collect(); assert score(0) == 3",
     ],
     ids=["on threads", "after a failed load"],
 )
-def test_a_singleton_that_holds_a_python_object_is_whole(script, loading):
+@pytest.mark.parametrize("pickler", ["jx", "pickle"])
+def test_a_singleton_that_holds_a_python_object_is_whole(script, pickler, loading):
     script.write("referee.py", REFEREE)
     script(
         WITH_JVM,
-        """
+        f"""
         import referee
+        jx.install()
         rules = J("fixed.Raced$Rules").get()
         rules.referee = referee.Referee()
-        Path("rules").write_bytes(jx.dumps(rules))
+        Path("rules").write_bytes({pickler}.dumps(rules))
         """,
     )
     script(
         WITH_JVM,
         """
-        import pytest, referee
+        import gc, pytest, referee
         from concurrent.futures import ThreadPoolExecutor
 
         def score(_):

@@ -121,7 +121,6 @@ public final class GraphReader {
 
   private void add(List<Input> chunks, int first) {
     openCount = 0;
-    boolean hasFailed = true;
     statics.turns.beginBatch();
     try {
       for (int i = 0; i < chunks.size(); i++) {
@@ -132,11 +131,11 @@ public final class GraphReader {
       } else {
         assembler.finishAll();
       }
-      hasFailed = false;
     } catch (LoadFailure e) {
+      statics.turns.giveWay();
       throw e.between(writersJdk);
     } finally {
-      statics.turns.endBatch(hasFailed);
+      statics.turns.endBatch();
     }
   }
 
@@ -292,6 +291,11 @@ public final class GraphReader {
 
   /** Every Python object is complete now, so those that are keys hash as they finally will. */
   public void settle() {
-    assembler.settle();
+    if (assembler.waiting.isAnyWaiting()) {
+      // Another pickler's load has failed, and its memo is going.
+      statics.turns.giveWay();
+    } else {
+      assembler.settle();
+    }
   }
 }

@@ -105,13 +105,15 @@ public final class Turns {
     isReading = true;
   }
 
-  public void endBatch(boolean hasFailed) {
+  public void endBatch() {
     isReading = false;
-    if (hasFailed) {
-      synchronized (LOCK) {
-        giver = giver == this ? null : giver;
-        LOCK.notifyAll();
-      }
+  }
+
+  /** The load has failed, so nobody is to wait for it. */
+  public void giveWay() {
+    synchronized (LOCK) {
+      giver = giver == this ? null : giver;
+      LOCK.notifyAll();
     }
   }
 }
