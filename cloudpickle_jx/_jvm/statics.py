@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 import weakref
+from typing import Any
 
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.process import launch
@@ -20,6 +21,9 @@ class NewClasses:
         self.names = names
         self.thread = threading.current_thread()
         _unread[id(self)] = self
+
+    def tell(self, reader: Any) -> None:
+        reader.statics.expect(" ".join(self.names))
 
 
 _unread: weakref.WeakValueDictionary[int, NewClasses] = weakref.WeakValueDictionary()

@@ -123,6 +123,7 @@ class Table:
         try:
             result = self._root(code) if code >= 0 else _OPERATIONS[code](self, *arguments)
         except jpype.JException as error:
+            self._new_classes = None
             raise _explained(error) from error
         if self._has_no_closing_call and code != CLOSE and self._reader.suspectCount():
             after_load(sys._getframe(), self._close_after_load)
@@ -133,24 +134,19 @@ class Table:
         if self._reader is None:
             java = helper()
             self._reader = java.GraphReader(java.classes)
+            if self._new_classes is not None:
+                self._new_classes.tell(self._reader)
             (data, checksum), self._records = self._records, None
-            roots = self._read_batch(data, checksum)
+            with pinned(data) as (address, size):
+                roots = self._reader.read(address, size, checksum)
+            self._new_classes = None
             self._roots = None if java.converts_strings else roots
         return self._reader
 
-    def _read_batch(self, data: Any, checksum: int) -> Any:
-        if self._new_classes is not None:
-            self._reader.statics.expect(" ".join(self._new_classes.names))
-        try:
-            with pinned(data) as (address, size):
-                return next(_detached(self._reader.read, address, size, checksum))
-        finally:
-            self._new_classes = None
-
     def _require(self, *arguments: Any) -> None:
-        new_classes = require(*arguments)
-        self.reader()
-        self._new_classes = new_classes
+        if new_classes := require(*arguments):
+            new_classes.tell(self.reader())
+            self._new_classes = new_classes
 
     def _class(self, name: str) -> Any:
         # The records hold the class's static state, even where they hold no object.
@@ -163,10 +159,11 @@ class Table:
                 "these Java objects refer to others that this unpickler has not read. Read all the dumps "
                 "of one Pickler in order with one Unpickler, and use no Pickler again after a failed dump"
             )
-        self.reader()
-        self._read_batch(data, checksum)
+        reader = self.reader()
+        with pinned(data) as (address, size):
+            next(_detached(reader.read, address, size, checksum))
         self._batches += 1
-        self._roots = None
+        self._roots = self._new_classes = None
 
     def _close_when_dropped(self) -> None:
         """For another pickler's stream. Where `after_load` cannot act, its load ends as the memo goes."""
