@@ -1,7 +1,7 @@
-"""Runs an action as the current `load()` returns, for streams that cannot end with a call of ours.
+"""Runs an action as the current `load()` ends, where the stream cannot do so with a call of ours.
 
-Another library's pickler gives us no last word, and its unpickler has no hook. So the frame that
-called `load()` is traced up to its next instruction, as a debugger would stop it.
+Another library's pickler gives us no last word, nor does a load that fails, and unpicklers have no hook.
+So the frame that called `load()` is traced up to its next instruction, as a debugger would stop it.
 """
 
 from __future__ import annotations
@@ -18,14 +18,17 @@ _PYTHON_LOAD = pickle._Unpickler.load.__code__
 class _ThisThread(threading.local):
     def __init__(self) -> None:
         #: By the frame that waits for a load. Loads nest, as inside a `__setstate__`.
-        self.actions: dict[FrameType, set[Callable[[], Any]]] = {}
+        self.actions: dict[FrameType, set[Callable[[bool], Any]]] = {}
 
 
 _thread = _ThisThread()
 
 
-def after_load(called: FrameType, action: Callable[[], Any]) -> None:
-    """`called` is a frame that the unpickler called. A debugger's or coverage's tracing is left alone."""
+def after_load(called: FrameType, action: Callable[[bool], Any]) -> None:
+    """`action` is told whether the load succeeded. `called` is a frame that the unpickler called.
+
+    A debugger's or coverage's tracing is left alone.
+    """
     caller = called.f_back
     if caller is not None and caller.f_back is not None and caller.f_back.f_code is _PYTHON_LOAD:
         caller = caller.f_back.f_back
@@ -45,6 +48,5 @@ def _on_resuming(frame: FrameType, event: str, argument: Any) -> None:
     frame.f_trace, frame.f_trace_opcodes = None, False
     if not _thread.actions:
         sys.settrace(None)
-    if event != "exception":
-        for action in actions:
-            action()
+    for action in actions:
+        action(event != "exception")

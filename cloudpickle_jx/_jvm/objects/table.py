@@ -107,6 +107,9 @@ class Table:
 
     _batches = 1
     _has_no_closing_call = False
+    #: Whether a Java constant is to get state that takes the rest of the load. Other loads may wait for it.
+    _is_giving_state = False
+    _on_drop: Any = None
     _reader: Any = None
     #: A Java array of every root, once they are known to be finished.
     _roots: Any = None
@@ -123,10 +126,12 @@ class Table:
         try:
             result = self._root(code) if code >= 0 else _OPERATIONS[code](self, *arguments)
         except jpype.JException as error:
-            self._new_classes = None
+            self._end_load(succeeded=False)
             raise _explained(error) from error
-        if self._has_no_closing_call and code != CLOSE and self._reader.suspectCount():
-            after_load(sys._getframe(), self._close_after_load)
+        if self._is_giving_state or (
+            self._has_no_closing_call and code != CLOSE and self._reader.suspectCount()
+        ):
+            after_load(sys._getframe(), self._end_load)
         return result
 
     def reader(self) -> Any:
@@ -140,8 +145,22 @@ class Table:
             with pinned(data) as (address, size):
                 roots = self._reader.read(address, size, checksum)
             self._new_classes = None
+            if roots is None:
+                self._note_unfinished_turns()
             self._roots = None if java.converts_strings else roots
         return self._reader
+
+    def _note_unfinished_turns(self) -> None:
+        self._is_giving_state = self._reader.statics.turns.isAnyUnfinished()
+        if self._is_giving_state and self._on_drop is None:
+            self._when_dropped(_fail)
+
+    def _when_dropped(self, action: Callable[[Any], None]) -> None:
+        """Where `after_load` cannot act, a load is known to have ended only as its memo goes."""
+        if self._on_drop is not None:
+            self._on_drop.detach()
+        self._on_drop = weakref.finalize(self, action, self.reader())
+        self._on_drop.atexit = False
 
     def _require(self, *arguments: Any) -> None:
         if new_classes := require(*arguments):
@@ -161,17 +180,22 @@ class Table:
             )
         reader = self.reader()
         with pinned(data) as (address, size):
-            next(_detached(reader.read, address, size, checksum))
+            if next(_detached(reader.read, address, size, checksum)) is None:
+                self._note_unfinished_turns()
         self._batches += 1
         self._roots = self._new_classes = None
 
     def _close_when_dropped(self) -> None:
-        """For another pickler's stream. Where `after_load` cannot act, its load ends as the memo goes."""
-        weakref.finalize(self, _settle, self.reader()).atexit = False
+        """For another pickler's stream."""
+        self._when_dropped(_settle)
         self._has_no_closing_call = True
 
-    def _close_after_load(self) -> None:
-        self(CLOSE)
+    def _end_load(self, succeeded: bool) -> None:
+        if not succeeded:
+            self._new_classes = None
+            _fail(self._reader)
+        elif self._has_no_closing_call:
+            self(CLOSE)
 
     def _root(self, number: int) -> Any:
         reader = self.reader()
@@ -212,7 +236,7 @@ class Table:
         """Every Python object is complete now, so hash tables with keys that call Python can be checked."""
         if self._reader is not None:
             self._reader.settle()
-        self._new_classes = None
+        self._new_classes, self._is_giving_state = None, False
         return self
 
 
@@ -227,6 +251,11 @@ def _detached(method: Any, *arguments: int) -> Iterator[Any]:
 def _settle(reader: Any) -> None:
     if status.is_usable():
         reader.settle()
+
+
+def _fail(reader: Any) -> None:
+    if reader is not None and status.is_usable():
+        reader.statics.turns.fail()
 
 
 def _as_java(root: Any) -> Any:

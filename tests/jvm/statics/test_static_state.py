@@ -5,7 +5,7 @@ import json
 import pytest
 import static_cases
 from static_cases import CASES
-from support import Scripts
+from support import WITH_JVM, Scripts
 
 
 @pytest.fixture(scope="module")
@@ -61,3 +61,15 @@ def test_a_jdk_value_is_copied_where_the_loaders_is_another(found):
 
 def test_a_class_copied_by_fields_loads_where_nobody_asked_for_that(found):
     assert found("started_by_load")["notes"] == "kept"
+
+
+def test_a_singletons_hook_rebuilds_its_transient_fields(script):
+    script(
+        WITH_JVM,
+        """
+        lexicon = J("fixed.Lexicon").INSTANCE
+        lexicon.add("a"), lexicon.add("b")
+        Path("lexicon").write_bytes(jx.dumps(lexicon))
+        """,
+    )
+    script('assert dict(pickle.loads(Path("lexicon").read_bytes()).positions) == {"a": 0, "b": 1}')

@@ -199,6 +199,8 @@ final class Assembler {
   void settle() {
     repairs.atEndOfLoad.settle(null);
     runLastActions();
+    repairs.afterPython.forEach(Runnable::run);
+    repairs.afterPython.clear();
   }
 
   private void runLastActions() {
@@ -412,6 +414,17 @@ final class Assembler {
     } else {
       action.run();
     }
+  }
+
+  void afterPython(Node node, Runnable action) {
+    // Only once the whole batch is parsed is it known which nodes lead to Python.
+    afterAll(node, () -> {
+      if (node != null && node.lastExternal != 0) {
+        repairs.afterPython.add(action);
+      } else {
+        action.run();
+      }
+    });
   }
 
   void afterContainers(Node node, Runnable action) {

@@ -132,7 +132,6 @@ public final class GraphReader {
         assembler.finishAll();
       }
     } catch (LoadFailure e) {
-      statics.turns.giveWay();
       throw e.between(writersJdk);
     } finally {
       statics.turns.endBatch();
@@ -293,7 +292,7 @@ public final class GraphReader {
   public void settle() {
     if (assembler.waiting.isAnyWaiting()) {
       // Another pickler's load has failed, and its memo is going.
-      statics.turns.giveWay();
+      statics.turns.fail();
     } else {
       assembler.settle();
     }

@@ -210,9 +210,14 @@ public final class RecordReader extends Input {
     assembler.afterContainers(node, action);
   }
 
-  /** Runs an action once all that this record refers to can be finished, Python's part included. */
+  /** Runs an action once all that this record refers to can be finished. */
   public void afterAll(Runnable action) {
     assembler.afterAll(node, action);
+  }
+
+  /** As {@link #afterAll}, but for a record that leads to Python objects, not before the whole load has succeeded. */
+  public void afterPython(Runnable action) {
+    assembler.afterPython(node, action);
   }
 
   /** Leaves the record's unread references until the walk is over, and runs an action once they are finished. */

@@ -19,6 +19,8 @@ final class Repairs {
   /** When every Python object is complete too. */
   final Suspects atEndOfLoad = new Suspects();
   final List<Runnable> afterwards = new ArrayList<>();
+  /** For when the Python objects that some node leads to are complete. */
+  final List<Runnable> afterPython = new ArrayList<>();
   /** By the node that has to be finished first. */
   final Map<Node, Runnable> afterValidations = new LinkedHashMap<>();
   private final LoadedGraph graph;

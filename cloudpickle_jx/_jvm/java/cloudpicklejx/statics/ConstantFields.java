@@ -20,6 +20,7 @@ final class ConstantFields {
   final String[] names;
   /** The positions of the fields that may differ from what the class's own initializer makes. */
   final int[] changing;
+  final boolean hasTransients;
 
   private final Map<String, InstanceField> byName = new HashMap<>();
 
@@ -27,6 +28,7 @@ final class ConstantFields {
     values = Values.of(type);
     names = new String[values.fields.length];
     IntList found = new IntList();
+    boolean isAnyTransient = false;
     for (int i = 0; i < names.length; i++) {
       InstanceField field = values.fields[i];
       names[i] = field.name;
@@ -39,8 +41,10 @@ final class ConstantFields {
       if (!isSettled && !values.isTransient(i) && !values.isCachedHash(i)) {
         found.add(i);
       }
+      isAnyTransient |= values.isTransient(i);
     }
     changing = found.toArray();
+    hasTransients = isAnyTransient;
   }
 
   static ConstantFields of(Class<?> type) {

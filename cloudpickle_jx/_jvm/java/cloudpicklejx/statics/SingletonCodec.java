@@ -109,10 +109,9 @@ final class SingletonCodec extends Codec {
     return constant;
   }
 
-  /** The state is complete only when all that it refers to is, which may take Python's part of the load. */
   private static void finishTurnLater(StaticField field, RecordReader in) {
     Turns turns = in.reader.statics.turns;
-    in.afterAll(() -> turns.finish(field, true));
+    in.afterPython(() -> turns.finish(field, true));
   }
 
   @Override
@@ -126,7 +125,8 @@ final class SingletonCodec extends Codec {
       in.readString();
     }
     ConstantFields fields = ConstantFields.of(constant.getClass());
-    for (int left = in.readCount(); left > 0; left--) {
+    int count = in.readCount();
+    for (int left = count; left > 0; left--) {
       String name = in.readString();
       InstanceField field = fields.find(name, in.readCount());
       if (field == null) {
@@ -137,6 +137,9 @@ final class SingletonCodec extends Codec {
       } else {
         field.setBits(constant, in.readBits(field.width));
       }
+    }
+    if (count > 0 && fields.hasTransients) {
+      in.afterAll(() -> TransientHooks.run(constant));
     }
     finishTurnLater(place, in);
   }

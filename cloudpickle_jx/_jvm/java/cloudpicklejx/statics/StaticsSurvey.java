@@ -1,6 +1,7 @@
 package cloudpicklejx.statics;
 
 import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.InstanceField;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -134,6 +135,21 @@ public final class StaticsSurvey {
         place != null && EnumSet.of(Place.Kind.FINAL, Place.Kind.EAGER, Place.Kind.LAZY).contains(place.kind);
     if (hasFields && writer.stateOf(constant, place).staysBehind) {
       report.add(node, place.field.toString(), "a part of it cannot be copied, so the loader's own keeps its state");
+    } else if (hasFields) {
+      reportTransients(constant, node, report);
+    }
+  }
+
+  private static void reportTransients(Object constant, int node, Report report) {
+    Values values = Values.of(constant.getClass());
+    for (int i = 0; values.isPlain && i < values.fields.length; i++) {
+      InstanceField field = values.fields[i];
+      boolean isSet = field.width == 0 ? field.get(constant) != null : field.bits(constant) != 0;
+      if (isSet && values.isTransient(i) && !values.isCachedHash(i)
+          && TransientHooks.declaredBy(values.ownerOf(i)) == null) {
+        String subject = values.ownerOf(i).getName() + "." + field.name;
+        report.add(node, subject, "it is a constant's transient field, so the loader's own keeps its value");
+      }
     }
   }
 }

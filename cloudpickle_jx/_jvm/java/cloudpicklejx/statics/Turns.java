@@ -1,28 +1,24 @@
 package cloudpicklejx.statics;
 
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /**
  * One load's turns at giving state. A subject is a class, or the field of a constant, and has one turn.
  *
- * <p>A turn counts once it is finished, so the next load makes up for one that failed. One load at a time has
- * unfinished turns, and any other that needs a turn waits. That wait has an end: the first load may have
- * failed in Python, which Java does not learn, or one of its hooks may be waiting for the second.
+ * <p>A turn counts once it is finished, so the next load makes up for one that failed. One thread at a time has
+ * unfinished turns, and any other that needs a turn waits. That wait has an end, since a hook of the first load
+ * may be waiting for the second.
  */
 public final class Turns {
   private static final long PATIENCE_SECONDS = 10;
 
-  /** Guards all the static fields. No code of the application's runs under it. */
+  /** Guards the static fields, and each load's thread. No code of the application's runs under it. */
   private static final Object LOCK = new Object();
-  /** With the load that finished each. */
+  /** These two give the load whose turn it was, or is. */
   private static final Map<Object, Turns> SERVED = new HashMap<>();
-  private static final Set<Object> UNFINISHED = new HashSet<>();
-  private static Turns giver;
-  private static Thread giversThread;
+  private static final Map<Object, Turns> UNFINISHED = new HashMap<>();
 
   /** Why a load has a turn. */
   enum Reason {
@@ -32,41 +28,50 @@ public final class Turns {
     EMPTY_FIELD
   }
 
-  private int unfinishedCount;
+  /** Null once nobody is to wait for this load. */
+  private Thread thread;
+  private boolean hasFailed;
   private volatile boolean isReading;
 
   /** Unless the answer is NONE, {@link #finish} has to follow. {@code lazy} is a field that may be filled, or null. */
   Reason begin(Object subject, boolean isEligible, StaticField lazy) {
     synchronized (LOCK) {
-      Reason reason = reasonFor(subject, isEligible, lazy);
-      if (reason != Reason.NONE && mustWait()) {
-        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
-        while (reason != Reason.NONE && mustWait() && waitUntil(deadline)) {
-          reason = reasonFor(subject, isEligible, lazy);
+      long deadline = 0;
+      for (Reason reason; (reason = reasonFor(subject, isEligible, lazy)) != Reason.NONE; ) {
+        Turns ahead = loadAhead();
+        if (ahead == null) {
+          thread = Thread.currentThread();
+          UNFINISHED.put(subject, this);
+          return reason;
+        }
+        deadline = deadline != 0 ? deadline : System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
+        if (!waitUntil(deadline)) {
+          ahead.thread = null;
         }
       }
-      if (reason != Reason.NONE) {
-        giver = this;
-        giversThread = Thread.currentThread();
-        UNFINISHED.add(subject);
-        unfinishedCount++;
-      }
-      return reason;
+      return Reason.NONE;
     }
   }
 
   private static Reason reasonFor(Object subject, boolean isEligible, StaticField lazy) {
-    if (UNFINISHED.contains(subject)) {
+    Turns owner = UNFINISHED.get(subject);
+    // A load that a hook has started leaves the turn to the one that it is nested in.
+    if (owner != null && owner.thread != Thread.currentThread()) {
       return Reason.LEFT_UNFINISHED;
     }
-    if (isEligible && !SERVED.containsKey(subject)) {
+    if (owner == null && isEligible && !SERVED.containsKey(subject)) {
       return Reason.FIRST_STREAM;
     }
     return lazy != null && lazy.get() == null ? Reason.EMPTY_FIELD : Reason.NONE;
   }
 
-  private boolean mustWait() {
-    return giver != null && giver != this && giversThread != Thread.currentThread() && giversThread.isAlive();
+  private Turns loadAhead() {
+    for (Turns other : UNFINISHED.values()) {
+      if (other != this && other.thread != null && other.thread != Thread.currentThread()) {
+        return other;
+      }
+    }
+    return null;
   }
 
   /** False if there is no time left. */
@@ -82,12 +87,8 @@ public final class Turns {
 
   void finish(Object subject, boolean isServed) {
     synchronized (LOCK) {
-      UNFINISHED.remove(subject);
-      if (isServed) {
+      if (!hasFailed && UNFINISHED.remove(subject, this) && isServed) {
         SERVED.put(subject, this);
-      }
-      if (--unfinishedCount == 0 && giver == this) {
-        giver = null;
       }
       LOCK.notifyAll();
     }
@@ -109,10 +110,17 @@ public final class Turns {
     isReading = false;
   }
 
-  /** The load has failed, so nobody is to wait for it. */
-  public void giveWay() {
+  public boolean isAnyUnfinished() {
     synchronized (LOCK) {
-      giver = giver == this ? null : giver;
+      return UNFINISHED.containsValue(this);
+    }
+  }
+
+  /** The load will not finish its turns, so they go to the next that needs them. */
+  public void fail() {
+    synchronized (LOCK) {
+      hasFailed = true;
+      thread = null;
       LOCK.notifyAll();
     }
   }

@@ -64,7 +64,7 @@ final class Values {
   final InstanceField[] fields;
 
   /** These two go by position in {@link #fields}. */
-  private final int[] modifiers;
+  private final Field[] declarations;
 
   private final BitSet cachedHashes = new BitSet();
   private final boolean isImmutableCollection;
@@ -100,11 +100,10 @@ final class Values {
     // Reflection hides the fields of class loaders.
     isPlain = plain && !ClassLoader.class.isAssignableFrom(type);
     fields = new InstanceField[declared.size()];
-    modifiers = new int[fields.length];
+    declarations = declared.toArray(new Field[0]);
     boolean frozen = isPlain;
     for (int i = 0; i < fields.length; i++) {
       fields[i] = new InstanceField(declared.get(i));
-      modifiers[i] = declared.get(i).getModifiers();
       cachedHashes.set(i, fields[i].type() == int.class && CACHED_HASH.matcher(fields[i].name).matches());
       frozen &= isFinal(i) || isCachedHash(i);
     }
@@ -130,12 +129,16 @@ final class Values {
   }
 
   boolean isFinal(int field) {
-    return Modifier.isFinal(modifiers[field]);
+    return Modifier.isFinal(declarations[field].getModifiers());
+  }
+
+  Class<?> ownerOf(int field) {
+    return declarations[field].getDeclaringClass();
   }
 
   /** Whether the class's own contract keeps the field out of streams. */
   boolean isTransient(int field) {
-    return isSerializable && Modifier.isTransient(modifiers[field]);
+    return isSerializable && Modifier.isTransient(declarations[field].getModifiers());
   }
 
   /** A new object with the same fields. It is no constant, so it is written like any other. */

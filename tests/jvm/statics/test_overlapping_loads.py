@@ -1,4 +1,4 @@
-"""Several threads load the same classes for the first time."""
+"""The first loads of a class, where they run on several threads, inside one another, or after a failed one."""
 
 from pathlib import Path
 
@@ -59,59 +59,81 @@ def test_a_load_that_overtakes_the_one_that_initialized_the_class(script):
 
 
 REFEREE = """
-import jpype, time
+import jpype
 
-failures = []
+#: By place in the graph: what the next load is to run there.
+interludes = {}
+
+class Part:
+    def __init__(self, place):
+        self.place = place
+
+    def __setstate__(self, state):
+        interludes.pop(state["place"], int)()
 
 @jpype.JImplements("java.util.function.IntSupplier", deferred=True)
 class Referee:
-    def __init__(self):
-        self.score = 3
-
-    def __setstate__(self, state):
-        time.sleep(0.1)
-        if failures:
-            raise failures.pop()
-        vars(self).update(state)
+    def __init__(self, match):
+        self.part, self.match = Part("within the singleton"), match
 
     @jpype.JOverride
     def getAsInt(self):
-        return self.score
+        return self.match.score
+
+class Match:
+    def __init__(self, rules, score):
+        self.rules, self.part, self.score = rules, Part("beside it"), score
+        rules.referee = Referee(self)
 """
 
+LOADINGS = {
+    "on threads": """
+        interludes[place] = lambda: time.sleep(0.5)
+        with ThreadPoolExecutor(4) as pool:
+            assert list(pool.map(score, ["new"] * 4)) == [3] * 4
+        """,
+    "after a failed load": """
+        interludes[place] = lambda: 1 / 0
+        with pytest.raises(ZeroDivisionError) as kept:
+            score("new")
+        assert score("new") == 3
+        """,
+    # A part within the singleton may load before it, and a load from there would be the first.
+    "around another load": """
+        interludes["beside it"] = lambda: pickle.loads(Path("old").read_bytes())
+        assert score("new") == 3
+        """,
+}
 
-@pytest.mark.parametrize(
-    "loading",
-    [
-        "with ThreadPoolExecutor(4) as pool: assert list(pool.map(score, range(4))) == [3] * 4",
-        "referee.failures.append(OSError()); pytest.raises(OSError, score, 0); gc.collect(); assert score(0) == 3",
-    ],
-    ids=["on threads", "after a failed load"],
-)
+
 @pytest.mark.parametrize("pickler", ["jx", "pickle"])
-def test_a_singleton_that_holds_a_python_object_is_whole(script, pickler, loading):
+@pytest.mark.parametrize("place", ["within the singleton", "beside it"])
+def test_a_singleton_that_holds_a_python_object_is_whole(script, pickler, place):
     script.write("referee.py", REFEREE)
     script(
         WITH_JVM,
         f"""
-        import referee
+        from referee import Match
         jx.install()
-        rules = J("fixed.Raced$Rules").get()
-        rules.referee = referee.Referee()
-        Path("rules").write_bytes({pickler}.dumps(rules))
+        for name, score in ("old", 1), ("new", 3):
+            Path(name).write_bytes({pickler}.dumps(Match(J("fixed.Raced$Rules").get(), score)))
         """,
     )
-    script(
-        WITH_JVM,
-        """
-        import gc, pytest, referee
-        from concurrent.futures import ThreadPoolExecutor
+    for loading in LOADINGS.values():
+        script(
+            WITH_JVM,
+            f"""
+            import pytest, time
+            from concurrent.futures import ThreadPoolExecutor
+            from referee import interludes
+            place = {place!r}
 
-        def score(_):
-            return pickle.loads(Path("rules").read_bytes()).referee.getAsInt()
-        """,
-        loading,
-    )
+            def score(name):
+                return pickle.loads(Path(name).read_bytes()).rules.referee.getAsInt()
+            """,
+            loading,
+            "assert not interludes",
+        )
 
 
 def test_a_hook_that_waits_for_a_load_on_another_thread(script):

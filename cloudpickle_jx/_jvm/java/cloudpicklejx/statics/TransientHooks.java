@@ -1,0 +1,71 @@
+package cloudpicklejx.statics;
+
+import cloudpicklejx.LoadFailure;
+import cloudpicklejx.access.Access;
+import cloudpicklejx.access.Classes;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectInputValidation;
+import java.io.ObjectStreamException;
+import java.io.Serializable;
+import java.lang.invoke.MethodHandle;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Has a constant's own readObject work out its transient fields, such as an index, from those that a load has set. */
+final class TransientHooks {
+  private TransientHooks() {}
+
+  /** The hook for one class's transient fields, or null. One that is paired with a writeObject needs its data. */
+  static MethodHandle declaredBy(Class<?> owner) {
+    boolean applies =
+        Serializable.class.isAssignableFrom(owner) && !Enum.class.isAssignableFrom(owner) && !Classes.isJdk(owner)
+            && Arrays.stream(owner.getDeclaredFields()).anyMatch(field -> Modifier.isTransient(field.getModifiers()))
+            && Access.hook(owner, "writeObject") == null;
+    return applies ? Access.hook(owner, "readObject") : null;
+  }
+
+  static void run(Object constant) {
+    List<ObjectInputValidation> validations = new ArrayList<>();
+    try {
+      run(constant, constant.getClass(), validations);
+      for (ObjectInputValidation each : validations) {
+        each.validateObject();
+      }
+    } catch (Throwable e) {
+      throw LoadFailure.during(constant.getClass().getName(), e);
+    }
+  }
+
+  private static void run(Object constant, Class<?> owner, List<ObjectInputValidation> validations) throws Throwable {
+    if (owner.getSuperclass() != null) {
+      run(constant, owner.getSuperclass(), validations);
+    }
+    MethodHandle hook = declaredBy(owner);
+    try {
+      if (hook != null) {
+        hook.invoke(constant, new FieldsAreSet(validations));
+      }
+    } catch (ObjectStreamException e) {
+      // It refuses to be read at all, or asks for readFields. The transient fields stay the loader's own.
+    }
+  }
+
+  private static final class FieldsAreSet extends ObjectInputStream {
+    private final List<ObjectInputValidation> validations;
+
+    FieldsAreSet(List<ObjectInputValidation> validations) throws IOException {
+      this.validations = validations;
+    }
+
+    @Override
+    public void defaultReadObject() {}
+
+    @Override
+    public void registerValidation(ObjectInputValidation validation, int priority) {
+      validations.add(validation);
+    }
+  }
+}
