@@ -20,7 +20,7 @@ if "start" in AT_IMPORT or __name__ == "__main__":
     start_jvm()
 
 app = Celery("celery_app", broker="filesystem://", backend=f"file://{os.getcwd()}")
-folders = dict.fromkeys(("data_folder_in", "data_folder_out", "control_folder"), "queue")
+folders = {"data_folder_out": "outbox", "data_folder_in": "queue", "control_folder": "control"}
 app.conf.update(
     broker_transport_options={**folders, "polling_interval": 0.05},
     task_serializer="pickle",
@@ -36,7 +36,11 @@ def run(function, *arguments, **options):
 
 
 def call(*arguments, **options):
-    return run.delay(*arguments, **options).get(60, interval=0.05)
+    result = run.delay(*arguments, **options)
+    # The broker makes a message's file before it writes it, and a worker that finds it empty dies.
+    for name in os.listdir("outbox"):
+        os.rename(os.path.join("outbox", name), os.path.join("queue", name))
+    return result.get(60, interval=0.05)
 
 
 def check_with_install():
@@ -64,7 +68,8 @@ def kill(worker):
 
 
 def main():
-    os.mkdir("queue")
+    for folder in folders.values():
+        os.mkdir(folder)
     command = (
         "-m celery -A celery_app worker -P prefork -c 1 --without-mingle --without-gossip -n w@localhost"
     )
