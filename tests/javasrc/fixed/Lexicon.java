@@ -15,18 +15,24 @@ public final class Lexicon implements Serializable {
 
   private final ArrayList<String> words = new ArrayList<>();
   public transient Map<String, Integer> positions = new HashMap<>();
+  public transient int letters;
+  public transient Object lock = new Object();
 
-  private Lexicon() {}
+  private Lexicon() {
+    add("the");
+  }
 
   public void add(String word) {
     positions.put(word, words.size());
     words.add(word);
+    letters += word.length();
   }
 
   private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
     in.defaultReadObject();
     positions = new HashMap<>();
     words.forEach(word -> positions.put(word, positions.size()));
+    words.forEach(word -> letters += word.length());
   }
 
   /** One with no such hook. */

@@ -42,7 +42,10 @@ def test_every_refusal_on_both_sides_at_once():
 
 def test_a_singletons_transient_fields_that_no_hook_rebuilds():
     singletons = [J("fixed.Lexicon").INSTANCE, J("fixed.Lexicon$Unindexed").INSTANCE]
-    assert of_kind("static", singletons) == [("obj[1]", "fixed.Lexicon$Unindexed.recent")]
+    assert of_kind("static", singletons) == [
+        ("obj[0]", "fixed.Lexicon.lock"),
+        ("obj[1]", "fixed.Lexicon$Unindexed.recent"),
+    ]
 
 
 def test_transient_fields_that_no_hook_rebuilds():

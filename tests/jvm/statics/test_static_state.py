@@ -72,4 +72,10 @@ def test_a_singletons_hook_rebuilds_its_transient_fields(script):
         Path("lexicon").write_bytes(jx.dumps(lexicon))
         """,
     )
-    script('assert dict(pickle.loads(Path("lexicon").read_bytes()).positions) == {"a": 0, "b": 1}')
+    script(
+        """
+        lexicon = pickle.loads(Path("lexicon").read_bytes())
+        assert dict(lexicon.positions) == {"the": 0, "a": 1, "b": 2}
+        assert lexicon.letters == 5 and lexicon.lock is not None
+        """
+    )

@@ -28,9 +28,9 @@ import java.util.regex.Pattern;
 /**
  * The fields of any object that a class's reading hooks may use, found by following their code through the application.
  *
- * <p>It decides only when a field gets its stored value. Whether a hook has changed it is observed during the load.
+ * <p>For a stored field it decides only when that gets its value. Whether a hook has changed it is observed later.
  */
-final class HookReach {
+public final class HookReach {
   private static final int MOST_METHODS = 300;
   private static final List<String> HOOKS =
       List.of(
@@ -79,7 +79,7 @@ final class HookReach {
   }
 
   /** What the hooks of one class may do with an object of another. */
-  static HookReach of(Class<?> hooked, Class<?> target) {
+  public static HookReach of(Class<?> hooked, Class<?> target) {
     Map<Class<?>, HookReach> known = KNOWN.get(hooked);
     HookReach alone = known.computeIfAbsent(hooked, key -> new HookReach(hooked, key));
     for (Class<?> each : alone.called) {
@@ -94,10 +94,14 @@ final class HookReach {
     return read.contains(keyOf(field));
   }
 
+  public boolean mayAssign(InstanceField field) {
+    return assigned.contains(keyOf(field));
+  }
+
   /** Whether the code may assign the field, or change what it holds. */
   boolean mayChange(InstanceField field) {
     Class<?> type = field.type();
-    return assigned.contains(keyOf(field))
+    return mayAssign(field)
         || mayRead(field) && !Resemblance.holdsValues(type) && changed.stream().anyMatch(each -> mayHold(type, each));
   }
 

@@ -146,8 +146,8 @@ public final class StaticsSurvey {
       InstanceField field = values.fields[i];
       boolean isSet = field.width == 0 ? field.get(constant) != null : field.bits(constant) != 0;
       if (isSet && values.isTransient(i) && !values.isCachedHash(i)
-          && TransientHooks.declaredBy(values.ownerOf(i)) == null) {
-        String subject = values.ownerOf(i).getName() + "." + field.name;
+          && !TransientHooks.rebuilds(field, constant.getClass())) {
+        String subject = field.declarer().getName() + "." + field.name;
         report.add(node, subject, "it is a constant's transient field, so the loader's own keeps its value");
       }
     }

@@ -3,15 +3,15 @@ package cloudpicklejx.statics;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.objects.HookReach;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectInputValidation;
 import java.io.ObjectStreamException;
 import java.io.Serializable;
 import java.lang.invoke.MethodHandle;
-import java.lang.reflect.Modifier;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /** Has a constant's own readObject work out its transient fields, such as an index, from those that a load has set. */
@@ -19,12 +19,17 @@ final class TransientHooks {
   private TransientHooks() {}
 
   /** The hook for one class's transient fields, or null. One that is paired with a writeObject needs its data. */
-  static MethodHandle declaredBy(Class<?> owner) {
+  private static MethodHandle declaredBy(Class<?> owner) {
     boolean applies =
         Serializable.class.isAssignableFrom(owner) && !Enum.class.isAssignableFrom(owner) && !Classes.isJdk(owner)
-            && Arrays.stream(owner.getDeclaredFields()).anyMatch(field -> Modifier.isTransient(field.getModifiers()))
+            && InstanceField.declaredBy(owner).stream().anyMatch(InstanceField::isTransient)
             && Access.hook(owner, "writeObject") == null;
     return applies ? Access.hook(owner, "readObject") : null;
+  }
+
+  static boolean rebuilds(InstanceField field, Class<?> type) {
+    return field.isTransient() && declaredBy(field.declarer()) != null
+        && HookReach.of(field.declarer(), type).mayAssign(field);
   }
 
   static void run(Object constant) {
@@ -44,12 +49,22 @@ final class TransientHooks {
       run(constant, owner.getSuperclass(), validations);
     }
     MethodHandle hook = declaredBy(owner);
-    try {
-      if (hook != null) {
-        hook.invoke(constant, new FieldsAreSet(validations));
+    if (hook == null) {
+      return;
+    }
+    // Under the JDK a hook finds these at their defaults, and it may add to them.
+    Object before = Values.twinOf(constant);
+    Object blank = Access.allocate(constant.getClass());
+    for (InstanceField field : InstanceField.declaredBy(owner)) {
+      if (rebuilds(field, constant.getClass())) {
+        field.copy(blank, constant);
       }
+    }
+    try {
+      hook.invoke(constant, new FieldsAreSet(validations));
     } catch (ObjectStreamException e) {
       // It refuses to be read at all, or asks for readFields. The transient fields stay the loader's own.
+      Values.copyFields(before, constant);
     }
   }
 

@@ -64,7 +64,7 @@ final class Values {
   final InstanceField[] fields;
 
   /** These two go by position in {@link #fields}. */
-  private final Field[] declarations;
+  private final int[] modifiers;
 
   private final BitSet cachedHashes = new BitSet();
   private final boolean isImmutableCollection;
@@ -100,10 +100,11 @@ final class Values {
     // Reflection hides the fields of class loaders.
     isPlain = plain && !ClassLoader.class.isAssignableFrom(type);
     fields = new InstanceField[declared.size()];
-    declarations = declared.toArray(new Field[0]);
+    modifiers = new int[fields.length];
     boolean frozen = isPlain;
     for (int i = 0; i < fields.length; i++) {
       fields[i] = new InstanceField(declared.get(i));
+      modifiers[i] = declared.get(i).getModifiers();
       cachedHashes.set(i, fields[i].type() == int.class && CACHED_HASH.matcher(fields[i].name).matches());
       frozen &= isFinal(i) || isCachedHash(i);
     }
@@ -129,16 +130,12 @@ final class Values {
   }
 
   boolean isFinal(int field) {
-    return Modifier.isFinal(declarations[field].getModifiers());
-  }
-
-  Class<?> ownerOf(int field) {
-    return declarations[field].getDeclaringClass();
+    return Modifier.isFinal(modifiers[field]);
   }
 
   /** Whether the class's own contract keeps the field out of streams. */
   boolean isTransient(int field) {
-    return isSerializable && Modifier.isTransient(declarations[field].getModifiers());
+    return isSerializable && Modifier.isTransient(modifiers[field]);
   }
 
   /** A new object with the same fields. It is no constant, so it is written like any other. */
