@@ -5,7 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
-from support import PROTOCOLS, TESTS, J
+from support import PROTOCOLS, TESTS, WITH_JVM, J, Scripts
 
 import cloudpickle_jx as jx
 from cloudpickle_jx import format
@@ -55,10 +55,30 @@ def command(tmp_path, data, *options):
     return status, out.getvalue(), err.getvalue()
 
 
-@pytest.mark.parametrize("backend", [None, "python", "jpickler"])
+BACKENDS = [None, "python", "jpickler"]
+
+
+@pytest.fixture(scope="module")
+def streams(classes, tmp_path_factory):
+    """Written in a process of their own, since other tests add jars to this one's class path."""
+    script = Scripts(tmp_path_factory.mktemp("streams"))
+    script(
+        WITH_JVM,
+        f"""
+        import json, numpy as np
+        graph = [J("zoo.Hooked").Box("x" * 500), json.dumps, np.dtype("f4")]
+        for backend in {BACKENDS}:
+            for protocol in {PROTOCOLS}:
+                Path(f"{{backend}}{{protocol}}").write_bytes(jx.dumps(graph, protocol, backend=backend))
+        """,
+    )
+    return script.folder
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
 @pytest.mark.parametrize("protocol", PROTOCOLS)
-def test_inspect_says_what_a_stream_needs(jvm, classes, tmp_path, backend, protocol):
-    data = jx.dumps([J("zoo.Hooked").Box("x" * 500), json.dumps, np.dtype("f4")], protocol, backend=backend)
+def test_inspect_says_what_a_stream_needs(streams, classes, tmp_path, backend, protocol):
+    data = (streams / f"{backend}{protocol}").read_bytes()
     report = json.loads(command(tmp_path, data, "--json")[1])
     assert (report["backend"], report["protocol"], report["format_version"]) == (
         backend or "jvm",
@@ -68,8 +88,7 @@ def test_inspect_says_what_a_stream_needs(jvm, classes, tmp_path, backend, proto
     assert {"json.dumps", "numpy.dtype"} <= set(report["python_names"]) and "zoo.Hooked$Box" in report[
         "java_classes"
     ]
-    # Other tests add jars to this JVM.
-    assert report["classpath"][0] == str(classes)
+    assert report["classpath"] == [str(classes)]
     assert 500 < report["sizes"]["java"] < report["sizes"]["total"] == len(data)
     assert "  zoo.Hooked$Box\n" in command(tmp_path, data)[1]
 

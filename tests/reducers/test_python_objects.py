@@ -184,7 +184,9 @@ def test_a_module_that_only_the_loader_lacks(script, obj):
     )
 
 
-@pytest.mark.parametrize("library", ["numpy, pytest", pytest.param("tlz", marks=pytest.mark.engine("tlz"))])
+@pytest.mark.parametrize(
+    "library", ["numpy, pytest", pytest.param("numpy, pytest, tlz", marks=pytest.mark.engine("tlz"))]
+)
 def test_installed_modules_go_by_name(script, library):
     """These make up submodules, and tlz also gives each the __file__ of another."""
     script(
@@ -199,7 +201,7 @@ def test_installed_modules_go_by_name(script, library):
             if type(module) is type(sys) and module.__name__ == name
             if "-packages" in (getattr(module, "__file__", None) or "-packages")
         ]
-        assert len(installed) > 30
+        assert len(installed) > 100
         by_value = [each.__name__ for each in installed if "dynamic_subimport" in names_in(jx.dumps(each))]
         assert not by_value, by_value
         """,
