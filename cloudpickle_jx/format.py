@@ -16,7 +16,7 @@ from typing import Any, Callable, TypeVar, cast
 from cloudpickle_jx._loaders import enums, generated, payload, recompiling, type_hints
 from cloudpickle_jx.errors import damaged
 
-VERSION = 2
+VERSION = 3
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -46,7 +46,7 @@ def _versioned(function: _Function) -> _Function:
 
 
 @functools.cache
-def _open_table() -> Callable[[str, str, str, int, bytes, int], Any]:
+def _open_table() -> Callable[[int, str, str, str, int, bytes, int], Any]:
     from cloudpickle_jx._jvm.objects.table import open_table
 
     return open_table
@@ -91,7 +91,7 @@ def open_java(
     """
     if was_installed:
         _install_if_worker()()
-    return _open_table()(description, classes, modules, text_checksum, records, records_checksum)
+    return _open_table()(version, description, classes, modules, text_checksum, records, records_checksum)
 
 
 @_versioned

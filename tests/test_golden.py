@@ -8,7 +8,14 @@ from support import TESTS, Scripts, run_command
 from cloudpickle_jx import format
 
 GOLDEN = TESTS / "golden"
-VERSIONS = range(1, format.VERSION + 1)
+# The current version's streams are written as it is released.
+VERSIONS = [
+    *range(1, format.VERSION),
+    pytest.param(
+        format.VERSION,
+        marks=pytest.mark.skipif(not (GOLDEN / f"version{format.VERSION}").exists(), reason="not released"),
+    ),
+]
 
 CHECKS = """
 import gzip, io, jpype, cloudpickle_jx as jx
@@ -68,6 +75,19 @@ def test_code_and_static_state(run, version):
         assert pickle.loads(read("heirloom.pkl")).use() == read("heirloom.txt").decode()
         pair = pickle.loads(read("code.pkl"))
         assert (pair.total(), pair.price.scaled(2)(), repr(pair._replace(total=1))) == (6, 10, "Pair(price=Price(cents=5), total=1)")
+        """,
+    )
+
+
+def test_version_2_gives_its_static_state_to_the_classes_that_its_load_initializes(run):
+    run(
+        2,
+        """
+        import gzip
+        def read(name): return gzip.decompress(Path(folder, name + ".gz").read_bytes())
+        estate = pickle.loads(read("estate.pkl"))
+        assert estate.identities() == "=" * 13 + " true true", estate.identities()
+        assert estate.state() == read("estate.txt").decode()
         """,
     )
 

@@ -57,9 +57,9 @@ def text_checksum(*texts: str) -> int:
 
 
 def open_table(
-    description: str, classes: str, modules: str, checksum: int, data: Any, data_checksum: int
+    version: int, description: str, classes: str, modules: str, checksum: int, data: Any, data_checksum: int
 ) -> Table:
-    return Table((data, data_checksum), require(description, classes, modules, checksum))
+    return Table((version, data, data_checksum), require(description, classes, modules, checksum))
 
 
 def require(description: str, classes: str, modules: str, checksum: int) -> statics.NewClasses | None:
@@ -138,10 +138,10 @@ class Table:
         """Reads the records at the first need, by which time the user's modules have had their say."""
         if self._reader is None:
             java = helper()
-            self._reader = java.GraphReader(java.classes)
+            (version, data, checksum), self._records = self._records, None
+            self._reader = java.GraphReader(java.classes, version)
             if self._new_classes is not None:
                 self._new_classes.tell(self._reader)
-            (data, checksum), self._records = self._records, None
             with pinned(data) as (address, size):
                 roots = self._reader.read(address, size, checksum)
             self._new_classes = None

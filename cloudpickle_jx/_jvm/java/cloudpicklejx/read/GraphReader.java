@@ -31,6 +31,7 @@ import java.util.List;
 public final class GraphReader {
   public final Classes classes;
   public final StaticsReader statics = new StaticsReader();
+  private final int formatVersion;
   private final LoadedGraph graph = new LoadedGraph();
   private final Assembler assembler = new Assembler(this, graph);
   private final RecordReader cursor = new RecordReader(this, graph, assembler);
@@ -69,8 +70,19 @@ public final class GraphReader {
     }
   }
 
+  /** For records that this process has written. */
   public GraphReader(Classes classes) {
+    this(classes, Integer.MAX_VALUE);
+  }
+
+  public GraphReader(Classes classes, int formatVersion) {
     this.classes = classes;
+    this.formatVersion = formatVersion;
+  }
+
+  /** Whether the records were written in a format version before this one. */
+  public boolean isOlderThan(int version) {
+    return formatVersion < version;
   }
 
   /** Whether the records are in the order of the JDK's own streams. Those of format version 1 are not. */
