@@ -1,4 +1,4 @@
-"""Registers the backends that ship and need no JPype, and the default pair's rules for Python objects."""
+"""Registers the backends that ship, and the default pair's rules for Python objects."""
 
 from __future__ import annotations
 
@@ -7,34 +7,11 @@ from cloudpickle_jx._core.registry import CARRIES_ALL, PYTHON_RULES, Backend, of
 from cloudpickle_jx._core.unpickler import Unpickler
 from cloudpickle_jx._reducers import reducer_for
 
-
-def _python() -> Backend:
-    from cloudpickle_jx._backends.python import BACKEND
-
-    return BACKEND
-
-
-def _pickle5() -> Backend:
-    from cloudpickle_jx._backends.pickle5 import COMPILED
-
-    return COMPILED
-
-
-def _pickle5_python() -> Backend:
-    from cloudpickle_jx._backends.pickle5 import PURE
-
-    return PURE
-
-
-def _dill() -> Backend:
-    from cloudpickle_jx._backends.dill import BACKEND
-
-    return BACKEND
-
-
 PYTHON_RULES.append(reducer_for)
 register_backend(Backend("cloudpickle", Pickler, Unpickler, CARRIES_ALL))
-offer_backend("python", _python)
-offer_backend("pickle5", _pickle5)
-offer_backend("pickle5-python", _pickle5_python)
-offer_backend("dill", _dill)
+offer_backend("python", "cloudpickle_jx._backends.python:BACKEND")
+offer_backend("pickle5", "cloudpickle_jx._backends.pickle5:COMPILED")
+offer_backend("pickle5-python", "cloudpickle_jx._backends.pickle5:PURE")
+offer_backend("dill", "cloudpickle_jx._backends.dill:BACKEND")
+offer_backend("jvm", "cloudpickle_jx._jvm.backend:BACKEND", carries_for="_jpype")
+offer_backend("jpickler", "cloudpickle_jx._jvm.jpickler:BACKEND", own_files_name="jpype.pickle")

@@ -16,12 +16,12 @@ from cloudpickle_jx._core.stream.envelope import dump_payload
 from cloudpickle_jx._core.stream.seal import sealed
 from cloudpickle_jx._core.stream.spool import BytesSpool, spool_for
 from cloudpickle_jx._core.unpickler import Unpickler
-from cloudpickle_jx._core.upstream import CloudPickler
+from cloudpickle_jx._core.upstream import CloudPickler as StockPickler
 
 BufferCallback = Callable[[pickle.PickleBuffer], Any]
 
 
-class Pickler(PicklerCore, CloudPickler):
+class Pickler(PicklerCore, StockPickler):
     """cloudpickle's Pickler, with Java objects, paths in its errors, and all-or-nothing dumps.
 
     With `backend`, each dump is handed to that backend's pickler and stands alone. This pickler's
@@ -68,6 +68,9 @@ class Pickler(PicklerCore, CloudPickler):
                 f"backend {backend.name!r} would ignore this pickler's dispatch_table or reducer_override: "
                 "leave out backend=, or register the reducers with copyreg.pickle"
             )
+
+
+CloudPickler = Pickler
 
 
 class _Once(PicklerCore, pickle.Pickler):

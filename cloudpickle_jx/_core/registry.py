@@ -7,6 +7,7 @@ import dataclasses
 import importlib.util
 import sys
 import threading
+import warnings
 from collections.abc import Mapping
 from typing import Any, Callable
 
@@ -40,8 +41,10 @@ class Backend:
 
 
 _backends: dict[str, Backend] = {}
-#: The backends that ship and have not been asked for, each as a function that imports it.
-_offers: dict[str, Callable[[], Backend]] = {}
+#: The backends that ship and have not been asked for, each as "module:attribute".
+_offers: dict[str, str] = {}
+#: Those of them that have a carrier, each with the module whose import makes it needed.
+_awaited: dict[str, str] = {}
 #: By backend name: the installed entry points that no dump has tried yet. None before the first dump.
 _untried: dict[str, Any] | None = None
 _has_entry_points = False
@@ -80,17 +83,24 @@ def register_backend(backend: Backend, *, replace: bool = False) -> None:
         _carriers = {name: each.carrier for name, each in _backends.items() if each.carrier is not None}
 
 
-def offer_backend(name: str, load: Callable[[], Backend], *, own_files_name: str | None = None) -> None:
-    """Registers a backend that has no carrier, and is imported only when it is asked for.
+def offer_backend(
+    name: str, home: str, *, carries_for: str | None = None, own_files_name: str | None = None
+) -> None:
+    """Registers a backend that is imported only when it is asked for, or once `carries_for` is imported.
 
     A pickle that names the module `own_files_name` was written by that library's pickler without us.
     """
-    _offers[name] = load
+    _offers[name] = home
+    if carries_for is not None:
+        _awaited[name] = carries_for
     if own_files_name is not None:
         FOREIGN_MODULES[own_files_name] = name
 
 
 def carriers() -> Mapping[str, type[Carrier]]:
+    for name, module in _awaited.items():
+        if name in _offers and module in sys.modules:
+            _take_offer(name)
     return _carriers
 
 
@@ -99,14 +109,15 @@ def active_carriers() -> tuple[str, ...]:
     if _untried or _untried is None:
         _try_entry_points()
     active: tuple[str, ...] = ()
-    for name in _carriers:
-        if _carriers[name].module in sys.modules:
+    for name, carrier in carriers().items():
+        if carrier.module in sys.modules:
             active += (name,)
     return active
 
 
 def backends() -> dict[str, Backend]:
-    """The backends that can run here, by name."""
+    """The backends that can run here, by name. One whose entry point fails to import is warned of, once."""
+    active_carriers()
     points = _entry_points()
     available = {}
     for name in sorted({*_backends, *_offers, *points}):
@@ -130,10 +141,15 @@ def _listing() -> str:
     return f"The backends here are: {', '.join(backends())}"
 
 
+def _take_offer(name: str) -> None:
+    if (home := _offers.get(name)) is not None:
+        module, _, attribute = home.partition(":")
+        register_backend(getattr(importlib.import_module(module), attribute), replace=True)
+
+
 def _available(name: str, points: Mapping[str, Any]) -> Backend:
-    if (load := _offers.get(name)) is not None:
-        register_backend(load(), replace=True)
-    elif name not in _backends:
+    _take_offer(name)
+    if name not in _backends:
         _register_entry_point(points[name])
     for module in _backends[name].requires:
         if importlib.util.find_spec(module) is None:
@@ -174,16 +190,26 @@ def _try_entry_points() -> None:
     global _untried, _has_entry_points
     if sys.meta_path is None:
         return  # Python is shutting down, and imports nothing more.
-    again = {}
+    again, failures = {}, {}
     for name, point in (_entry_points() if _untried is None else _untried).items():
         _has_entry_points = True
         try:
             if name not in _backends and name not in _offers:
                 _register_entry_point(point)
-        except AttributeError:
-            # This may be a dump that the entry point's own module makes while it is being imported.
-            if point.module in sys.modules:
-                again[name] = point
-        except Exception:
-            continue  # It is unavailable, and asking for it by name tells why.
+        except Exception as error:
+            if isinstance(error, AttributeError) and _is_being_imported(point.module):
+                again[name] = point  # This is a dump that the entry point's own module makes.
+            else:
+                failures[name] = point, error
     _untried = again
+    for name, (point, failure) in failures.items():
+        warnings.warn(
+            f"cloudpickle_jx cannot import the backend {name!r} from {point.value!r} ({failure!r}), so dumps "
+            "go on without it: repair or uninstall the package that registers it",
+            RuntimeWarning,
+            stacklevel=2,
+        )
+
+
+def _is_being_imported(module: str) -> bool:
+    return getattr(getattr(sys.modules.get(module), "__spec__", None), "_initializing", False)

@@ -6,7 +6,7 @@ import functools
 import threading
 from types import ModuleType
 
-from cloudpickle_jx._install import hosts, registry
+from cloudpickle_jx._install import registry
 from cloudpickle_jx._install.import_hooks import when_imported
 from cloudpickle_jx._install.patches import Patches
 
@@ -14,8 +14,6 @@ _lock = threading.RLock()
 _patches: Patches | None = None
 #: Whether install() or its part for runtimes has ever been applied here.
 _is_following = False
-
-hosts.register_all()
 
 
 class Installation:

@@ -7,17 +7,12 @@ submodule whose name the function's code happens to contain, such as `stream` fo
 
 from __future__ import annotations
 
+import importlib
 import sys
 from types import ModuleType
 from typing import Any
 
-from cloudpickle_jx._core.carrier import Carrier
-from cloudpickle_jx._core.pickler import Pickler, dump, dumps
-from cloudpickle_jx._core.pickling import PicklerCore
-from cloudpickle_jx._core.registry import Backend, backends, find_backend, register_backend
-from cloudpickle_jx._core.unpickler import Unpickler, UnpicklerCore, load, loads
-from cloudpickle_jx._install.installation import Installation, install, uninstall
-from cloudpickle_jx._jvm.process.settings import configure_jvm
+from cloudpickle_jx._core.registry import find_backend
 
 #: By former package: its modules.
 _MODULES = {
@@ -33,23 +28,11 @@ _MODULES = {
     ".python": "attributes bytecode classes enums exceptions functions modules ownership stdlib "
     "type_hints weak",
 }
-_NAMES: dict[str, Any] = {
-    "Backend": Backend,
-    "Carrier": Carrier,
-    "Installation": Installation,
-    "Pickler": Pickler,
-    "PicklerCore": PicklerCore,
-    "Unpickler": Unpickler,
-    "UnpicklerCore": UnpicklerCore,
-    "backends": backends,
-    "configure_jvm": configure_jvm,
-    "dump": dump,
-    "dumps": dumps,
-    "install": install,
-    "load": load,
-    "loads": loads,
-    "register_backend": register_backend,
-    "uninstall": uninstall,
+#: The classes that are not public, by the module that has them now.
+_PRIVATE = {
+    "Installation": "_install.installation",
+    "PicklerCore": "_core.pickling",
+    "UnpicklerCore": "_core.unpickler",
 }
 #: What `backends()` handed out, by its former name: the backend, and its field.
 _BACKEND_PARTS = {
@@ -68,7 +51,12 @@ _BACKEND_PARTS = {
 }
 
 
-def _find_backend_part(name: str) -> Any:
+def _find(name: str) -> Any:
+    package = sys.modules["cloudpickle_jx"]
+    if name in _PRIVATE:
+        return getattr(importlib.import_module(f"cloudpickle_jx.{_PRIVATE[name]}"), name)
+    if name in package.__all__:
+        return getattr(package, name)
     if name not in _BACKEND_PARTS:
         raise AttributeError(name)
     backend, field = _BACKEND_PARTS[name]
@@ -82,7 +70,7 @@ def register_former_modules() -> None:
     that name, and so replace the function `backends`.
     """
     module = ModuleType("cloudpickle_jx.pickler", __doc__)
-    vars(module).update(_NAMES, __getattr__=_find_backend_part)
+    vars(module).update(__getattr__=_find)
     for package, names in _MODULES.items():
         sys.modules.setdefault(f"cloudpickle_jx{package}", module)
         sys.modules.update({f"cloudpickle_jx{package}.{name}": module for name in names.split()})

@@ -157,9 +157,14 @@ def test_entry_points(script):
     )
     script(
         """
-        import cloudpickle_jx as jx
-        Path("a.pkl").write_bytes(jx.dumps("quiet", backend="plug"))
-        assert "plug" in jx.backends() and "broken" not in jx.backends()
+        import warnings, cloudpickle_jx as jx
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            jx.dumps(1)
+            Path("a.pkl").write_bytes(jx.dumps("quiet", backend="plug"))
+            assert "plug" in jx.backends() and "broken" not in jx.backends()
+        (report,) = [str(each.message) for each in caught if each.category is RuntimeWarning]
+        assert "'broken'" in report and "No module named 'no_such_module'" in report
         """
     )
     script("assert pickle.loads(Path('a.pkl').read_bytes()) == 'QUIET'")

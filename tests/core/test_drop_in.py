@@ -55,6 +55,17 @@ def test_cloudpickles_private_names_have_not_moved():
     assert upstream.ABC_REGISTRY_KEY in inspect.getsource(upstream.CLOUDPICKLE.fill_class)
 
 
+def test_a_program_with_no_java_imports_nothing_for_java_or_workers(script):
+    script(
+        """
+        import cloudpickle_jx as jx
+        assert jx.loads(jx.dumps(lambda: 1))() == 1
+        assert not [name for name in sys.modules if name.startswith(("cloudpickle_jx._jvm", "cloudpickle_jx._install"))]
+        assert {"install", "json"} <= set(dir(jx)) and jx.install.__module__ == "cloudpickle_jx"
+        """
+    )
+
+
 def test_importing_and_installing_import_no_engine(script):
     script(
         """

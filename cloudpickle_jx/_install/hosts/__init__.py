@@ -49,7 +49,17 @@ _HOSTS = (
     ("submitit.core.utils", "submitit:Submitit"),
 )
 
+#: The JVM's are named here, so that a program with no Java imports nothing to register them.
+_JVM_HOSTS = (
+    ("jpype", "process.runtime:Jvm"),
+    ("cloudpickle_jx", "process.children:Children"),
+    ("pyspark.core.rdd", "spark_shuffles:patch"),
+    ("pyspark.rdd", "spark_shuffles:patch"),  # Where it is before PySpark 4.
+)
+
 
 def register_all() -> None:
     for module, host in _HOSTS:
         register_host(module, f"{__name__}.{host}")
+    for module, host in _JVM_HOSTS:
+        register_host(module, f"cloudpickle_jx._jvm.{host}")

@@ -58,7 +58,7 @@ def _lacks_its_threads() -> bool:
     return True
 
 
-def _hold_still() -> None:
+def hold_still() -> None:
     """Until `_note_fork` has run, a collection could hang the child, and a SIGTERM would be lost."""
     if is_usable():
         _forking.before = gc.isenabled(), signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
@@ -91,4 +91,4 @@ if is_running() and _lacks_its_threads():
     _note_fork()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_note_fork)
-    os.register_at_fork(before=_hold_still, after_in_parent=_go_on, after_in_child=_go_on)
+    os.register_at_fork(before=hold_still, after_in_parent=_go_on, after_in_child=_go_on)
