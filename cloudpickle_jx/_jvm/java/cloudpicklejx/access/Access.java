@@ -45,6 +45,8 @@ public final class Access {
   private static final MethodHandle PUT_32 = setter("Int", int.class);
   private static final MethodHandle GET_64 = getter("Long", long.class);
   private static final MethodHandle PUT_64 = setter("Long", long.class);
+  private static final MethodHandle COMPARE_AND_SET =
+      unsafe("compareAndSetLong", methodType(boolean.class, Object.class, long.class, long.class, long.class));
   private static final MethodHandle ALLOCATE =
       unsafe("allocateInstance", methodType(Object.class, Class.class));
   private static final MethodHandle COPY =
@@ -123,6 +125,14 @@ public final class Access {
         case 4: PUT_32.invokeExact(owner, offset, (int) bits); break;
         default: PUT_64.invokeExact(owner, offset, bits);
       }
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  static boolean compareAndSet(Object owner, long offset, long expected, long bits) {
+    try {
+      return (boolean) COMPARE_AND_SET.invokeExact(owner, offset, expected, bits);
     } catch (Throwable e) {
       throw unchecked(e);
     }

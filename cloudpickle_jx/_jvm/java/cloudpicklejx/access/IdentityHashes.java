@@ -1,0 +1,107 @@
+package cloudpicklejx.access;
+
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * Gives a copy an identity hash that puts it in the same bucket as its original, so that a
+ * {@code HashSet} of copies iterates in the order of the originals, now and as it grows.
+ *
+ * <p>HotSpot keeps the hash in 31 bits of an object's header, where 0 means none yet. Which bits
+ * differs between versions, so they are found by hashing a few objects.
+ */
+public final class IdentityHashes {
+  /** A table with more buckets than this also looks at the bits that {@link #salted} changes. */
+  public static final int MOST_BUCKETS = 1 << 16;
+
+  private static final long HASH_BITS = 0x7fffffffL;
+  private static final long STATE_BITS = 0b111;
+  private static final long UNLOCKED = 0b001;
+  /** Up to JDK 17, an object may be reserved for one thread's locking. It has no hash then. */
+  private static final long BIASED = 0b101;
+  private static final int FIRST_BIT_OF_BIASED_THREAD = 10;
+  private static final int PROBES = 8;
+  private static final int SHIFT = findShift();
+
+  /** Whether hashes can be given in this JVM. If not, {@link #give} does nothing. */
+  public static final boolean CAN_BE_GIVEN = SHIFT > 0 && takesEffect();
+
+  private IdentityHashes() {}
+
+  /** The object's identity hash, or 0 if it has none yet. Only a locked object gets one by being asked. */
+  public static int peek(Object object) {
+    if (CAN_BE_GIVEN) {
+      long header = header(object);
+      if ((header & STATE_BITS) == UNLOCKED) {
+        return (int) (header >>> SHIFT & HASH_BITS);
+      }
+      if ((header & STATE_BITS) == BIASED) {
+        return 0;
+      }
+    }
+    return System.identityHashCode(object);
+  }
+
+  /**
+   * Another hash with the same bucket in a {@code HashMap} or {@code ConcurrentHashMap}, which take
+   * the low bits of {@code h ^ h >>> 16}. If all copies of an object had the very same hash, any
+   * identity table that held them would be quadratic.
+   */
+  public static int salted(int hash) {
+    return salted(hash, ThreadLocalRandom.current().nextInt());
+  }
+
+  /** The same, by the low 15 bits of {@code salt}. */
+  public static int salted(int hash, int salt) {
+    int bits = salt & 0x7fff;
+    int changed = hash ^ bits << 16 ^ bits;
+    return changed == 0 ? hash : changed;
+  }
+
+  /** Sets the hash of an object that no table holds yet, and says whether that could be done. */
+  public static boolean give(Object fresh, int hash) {
+    return CAN_BE_GIVEN && write(fresh, hash);
+  }
+
+  private static boolean write(Object fresh, int hash) {
+    while (true) {
+      long header = header(fresh);
+      long state = header & STATE_BITS;
+      if (state != UNLOCKED && (state != BIASED || header >>> FIRST_BIT_OF_BIASED_THREAD != 0)) {
+        return false;
+      }
+      // The collector keeps the object's age in the same word, and may change it at any moment.
+      long others = header & ~(HASH_BITS << SHIFT | STATE_BITS);
+      if (Access.compareAndSet(fresh, 0, header, others | (hash & HASH_BITS) << SHIFT | UNLOCKED)) {
+        return true;
+      }
+    }
+  }
+
+  private static long header(Object object) {
+    return Access.getBits(object, 0, Long.BYTES);
+  }
+
+  /** The position of the hash's lowest bit in a header, or 0 if it is not kept there. */
+  private static int findShift() {
+    Object[] probes = new Object[PROBES];
+    for (int i = 0; i < PROBES; i++) {
+      probes[i] = new long[1];
+    }
+    for (int shift = Long.SIZE - Integer.SIZE; shift > 2; shift--) {
+      boolean fits = true;
+      for (Object probe : probes) {
+        fits &= System.identityHashCode(probe) == (header(probe) >>> shift & HASH_BITS);
+      }
+      if (fits) {
+        return shift;
+      }
+    }
+    return 0;
+  }
+
+  private static boolean takesEffect() {
+    Object probe = new Object();
+    int wanted = 0x5bd1e995;
+    return write(probe, wanted) && System.identityHashCode(probe) == wanted;
+  }
+}
