@@ -86,7 +86,7 @@ class Parts:
             part = carrier.fingerprint(obj)
             if part is not NotImplemented:
                 return Node("carried", [part], True)
-        return _without_layout(obj) or self._reduced(obj)
+        return without_layout(obj) or self._reduced(obj)
 
     def _reduced(self, obj: Any) -> Node:
         cls = type(obj)
@@ -148,7 +148,7 @@ def _pandas_node(pandas: Any, obj: Any) -> Node | None:
     return None
 
 
-def _without_layout(obj: Any) -> Node | None:
+def without_layout(obj: Any) -> Node | None:
     """For the libraries whose reductions tell how or where their data lies in memory."""
     numpy, torch = sys.modules.get("numpy"), sys.modules.get("torch")
     if str(type(obj).__module__).partition(".")[0] == "pandas":
