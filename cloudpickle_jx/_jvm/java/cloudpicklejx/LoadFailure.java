@@ -6,6 +6,8 @@ import cloudpicklejx.access.Classes;
 public final class LoadFailure extends RuntimeException {
   private static final long serialVersionUID = 1L;
   private boolean blamesJdk;
+  /** Null unless the application's classes have changed. */
+  private transient ClassChanges changes;
 
   public LoadFailure(String message) {
     super(message);
@@ -20,10 +22,33 @@ public final class LoadFailure extends RuntimeException {
   }
 
   public static LoadFailure changed(Class<?> type, String detail) {
-    String message = "Java class " + type.getName() + " has changed since the stream was written: " + detail;
-    return Classes.isJdk(type)
-        ? ofJdk(message)
-        : new LoadFailure(message + ". Load it with the version of the class that wrote it");
+    return of(new ClassChanges().beyondMigration(type, detail));
+  }
+
+  public static LoadFailure of(ClassChanges changes) {
+    if (changes.concernsJdk) {
+      return ofJdk(changes.toString());
+    }
+    LoadFailure failure = new LoadFailure(null);
+    failure.changes = changes;
+    return failure;
+  }
+
+  public boolean listsChanges() {
+    return changes != null;
+  }
+
+  /** This failure, which from now on also lists the other's changes. */
+  public LoadFailure and(LoadFailure other) {
+    if (other.listsChanges()) {
+      changes.addAll(other.changes);
+    }
+    return this;
+  }
+
+  @Override
+  public String getMessage() {
+    return listsChanges() ? changes.toString() : super.getMessage();
   }
 
   /** A failure that comes from a difference between two JDKs. The reader adds which they are. */

@@ -59,21 +59,30 @@ public final class Classes {
     return loader;
   }
 
-  public Class<?> find(String name) {
-    Class<?> type = found.get(name);
+  /** The class that a stream means by this name. */
+  public Class<?> find(String storedName) {
+    String name = Migration.presentName(storedName);
+    Class<?> known = found.get(name);
+    Class<?> type = known != null ? known : lookUp(name);
     if (type == null) {
-      try {
-        // The helper's loader asks JPype's first. Its own exceptions travel as causes.
-        type = Class.forName(name, false, Classes.class.getClassLoader());
-      } catch (ClassNotFoundException e) {
-        if (isInJdkPackage(name)) {
-          throw LoadFailure.ofJdk("this JDK has no class " + name);
-        }
-        throw new LoadFailure("Java class " + name + " is not on the class path", e);
-      }
+      throw isInJdkPackage(name)
+          ? LoadFailure.ofJdk("this JDK has no class " + name)
+          : new LoadFailure("Java class " + name + " is not on the class path");
+    }
+    if (known == null) {
       found.put(name, type);
     }
     return type;
+  }
+
+  /** Null if no class has this name today. */
+  public static Class<?> lookUp(String name) {
+    try {
+      // The helper's loader asks JPype's first. Its own exceptions travel as causes.
+      return Class.forName(name, false, Classes.class.getClassLoader());
+    } catch (ClassNotFoundException e) {
+      return null;
+    }
   }
 
   public boolean has(String name) {
@@ -113,6 +122,9 @@ public final class Classes {
       }
     } catch (LoadFailure e) {
       // Falls through to the refusal.
+    }
+    if (!Migration.presentName(type.getName()).equals(type.getName())) {
+      throw new Refusal("migrate has made " + type.getName() + " a former name, so it would load as another class");
     }
     throw new Refusal(
         "class " + type.getName() + " is generated or comes from a class loader of its own, so it"

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** One instance field. An unbound one is named in a stream, but this JVM's class does not have it. */
-public final class InstanceField implements Comparable<InstanceField> {
+public class InstanceField implements Comparable<InstanceField> {
   private static final ClassValue<List<InstanceField>> ALL =
       new ClassValue<>() {
         @Override
@@ -140,6 +140,11 @@ public final class InstanceField implements Comparable<InstanceField> {
 
   public long bits(Object owner) {
     return isBound() ? Access.getBits(owner, offset, width) : 0;
+  }
+
+  /** The bits that the field gets for those in a stream. */
+  public long bitsFrom(long stored) {
+    return stored;
   }
 
   public void setBits(Object owner, long bits) {

@@ -1,6 +1,8 @@
 package cloudpicklejx.codec;
 
+import cloudpicklejx.ClassChanges;
 import cloudpicklejx.LoadFailure;
+import cloudpicklejx.access.Migration;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
 import java.util.HashMap;
@@ -29,10 +31,11 @@ public final class EnumCodec extends Codec {
 
   @Override
   public Object create(RecordReader in) {
-    String constant = in.readString();
-    if (!constants.containsKey(constant)) {
-      throw LoadFailure.changed(type, "its enum constant " + constant + " is gone");
+    String name = in.readString();
+    Object constant = constants.get(constants.containsKey(name) ? name : Migration.presentConstant(type, name));
+    if (constant == null) {
+      throw LoadFailure.of(new ClassChanges().constantGone(type, name));
     }
-    return constants.get(constant);
+    return constant;
   }
 }

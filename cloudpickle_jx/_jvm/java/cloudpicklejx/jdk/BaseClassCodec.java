@@ -19,7 +19,6 @@ import java.util.List;
  * state first, and then every field that the subclasses declare.
  */
 abstract class BaseClassCodec extends Codec {
-  private final List<Class<?>> subclasses = new ArrayList<>();
   private final List<Fields> fields = new ArrayList<>();
 
   BaseClassCodec(Class<?> type, Class<?> base) {
@@ -32,7 +31,6 @@ abstract class BaseClassCodec extends Codec {
         throw Policy.unknownJdkClass(owner);
       }
       if (!declared.isEmpty()) {
-        subclasses.add(owner);
         fields.add(new Fields(declared));
       }
     }
@@ -79,14 +77,14 @@ abstract class BaseClassCodec extends Codec {
     }
   }
 
-  /** Fields are stored in order of name, so any other layout is a change, which this puts into words. */
   @Override
   public Codec adapt(Input stored) {
-    if (stored.readCount() == fields.size()) {
-      for (int i = 0; i < fields.size(); i++) {
-        fields.get(i).adapt(subclasses.get(i), stored, true, false);
+    List<String> names = new ArrayList<>();
+    for (int left = stored.readCount(); left > 0; left--) {
+      for (InstanceField field : Fields.stored(stored).all) {
+        names.add(field.typeName + " " + field.name);
       }
     }
-    throw LoadFailure.changed(type, "its fields are not the stored ones");
+    throw LoadFailure.changed(type, "its fields were " + names);
   }
 }

@@ -15,11 +15,13 @@ import java.util.List;
 /** Reads a Serializable record whose components have changed. Its canonical constructor supplies what is new. */
 final class ChangedRecordCodec extends LateCodec {
   private final Fields stored;
+  private final AddedFields added;
   private final List<String> names = new ArrayList<>();
   private final List<Class<?>> types = new ArrayList<>();
 
-  private ChangedRecordCodec(Class<?> type, Fields stored) {
+  private ChangedRecordCodec(Class<?> type, Fields stored, AddedFields added) {
     super(type);
+    this.added = added;
     this.stored = stored;
     try {
       // By reflection, since the helper also runs on JDKs that have no records.
@@ -32,7 +34,7 @@ final class ChangedRecordCodec extends LateCodec {
     }
   }
 
-  static Codec reading(Class<?> type, SerialLayer.Form form, Fields stored) {
+  static Codec reading(Class<?> type, SerialLayer.Form form, Fields stored, FieldMatching matching) {
     if (form != SerialLayer.Form.FIELDS) {
       throw LoadFailure.changed(type, "it had serialization hooks, and is now a record");
     }
@@ -42,7 +44,7 @@ final class ChangedRecordCodec extends LateCodec {
       hasNew |= stored.indexOf(field.name) < 0;
     }
     // One component gone and another new may be a renaming, which would lose its value.
-    return new ChangedRecordCodec(type, declared.adapt(type, stored, false, !hasNew));
+    return new ChangedRecordCodec(type, matching.match(type, declared, stored, !hasNew), matching.finish());
   }
 
   @Override
@@ -59,6 +61,7 @@ final class ChangedRecordCodec extends LateCodec {
   public Object finish(Object shell, RecordReader in) throws Throwable {
     // A scratch object turns the stored bits into values of the right types, and gives the defaults.
     Object scratch = Access.allocate(type);
+    added.fill(scratch, in);
     for (InstanceField field : stored.all) {
       if (field.width == 0) {
         field.set(scratch, in.take());

@@ -1,6 +1,5 @@
 package cloudpicklejx.objects;
 
-import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.io.Input;
@@ -121,36 +120,5 @@ public final class Fields {
       }
     }
     return stored.all.length == all.length;
-  }
-
-  public Fields adapt(Class<?> owner, Input description, boolean exact, boolean mayDrop) {
-    return adapt(owner, stored(description), exact, mayDrop);
-  }
-
-  /**
-   * Matches stored fields to these by name.
-   *
-   * @param exact whether types must be equal and no field may be new
-   * @param mayDrop whether a stored field may be gone
-   */
-  public Fields adapt(Class<?> owner, Fields stored, boolean exact, boolean mayDrop) {
-    List<InstanceField> matched = new ArrayList<>();
-    for (InstanceField was : stored.all) {
-      InstanceField now = named(was.name);
-      if (now == null && !mayDrop) {
-        throw LoadFailure.changed(owner, "its field " + was.name + " is gone");
-      }
-      if (now != null && !now.typeName.equals(was.typeName) && (exact || now.width + was.width > 0)) {
-        throw LoadFailure.changed(
-            owner, "its field " + was.name + " was " + was.typeName + " and is now " + now.typeName);
-      }
-      matched.add(now == null ? was : now);
-    }
-    for (InstanceField field : all) {
-      if (exact && !matched.contains(field)) {
-        throw LoadFailure.changed(owner, "its field " + field.name + " is new");
-      }
-    }
-    return new Fields(matched);
   }
 }

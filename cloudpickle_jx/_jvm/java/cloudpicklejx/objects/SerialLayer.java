@@ -83,16 +83,20 @@ final class SerialLayer extends Layer {
   }
 
   /** This class's layer, as it reads what an earlier version of the class wrote. */
-  SerialLayer reading(long storedVersion, Form storedForm, Fields stored) {
+  SerialLayer reading(long storedVersion, Form storedForm, Fields stored, FieldMatching matching) {
     if (storedVersion != version) {
-      throw LoadFailure.changed(owner, "its serialVersionUID was " + storedVersion + " and is now " + version);
+      // The class no longer vouches for old streams, so the user has to, field by field.
+      matching.require(declared);
+      if (!matching.isMigrated(owner)) {
+        matching.changes.needsConsent(owner, "its serialVersionUID was " + storedVersion + " and is now " + version);
+      }
     }
     if ((storedForm == Form.EXTERNAL) != (form == Form.EXTERNAL)) {
       throw LoadFailure.changed(owner, "it is Externalizable on one side only");
     }
     // A stored value may go unused only where the class says how it migrates.
-    boolean mayDrop = readObject != null || Classes.isJdk(owner);
-    return new SerialLayer(owner, declared, declared.adapt(owner, stored, false, mayDrop), storedForm, readObject);
+    boolean mayDrop = readObject != null && storedVersion == version || Classes.isJdk(owner);
+    return new SerialLayer(owner, declared, matching.match(owner, declared, stored, mayDrop), storedForm, readObject);
   }
 
   /** Reads the layer of a class that is no longer a Serializable superclass. No hook of its runs. */

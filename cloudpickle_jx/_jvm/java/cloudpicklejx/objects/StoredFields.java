@@ -23,7 +23,7 @@ final class StoredFields extends ObjectInputStream.GetField {
       if (fields[i].width == 0) {
         objects[i] = in.takeForHook();
       } else {
-        bits[i] = in.readBits(fields[i].width);
+        bits[i] = fields[i].bitsFrom(in.readBits(fields[i].width));
       }
     }
   }

@@ -3,11 +3,13 @@ package cloudpicklejx.objects;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.access.Migration;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.containers.Containers;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.jdk.Policy;
 import cloudpicklejx.objects.Layer.Kind;
+import java.io.Externalizable;
 import java.lang.reflect.Constructor;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -17,12 +19,15 @@ import java.util.Map;
 /**
  * Fits the layers that a stream describes to this JVM's class.
  *
- * <p>A plain class must be as it was. A Serializable one may have changed as the serialization
- * specification allows: it may have gained fields, and gained or lost superclasses.
+ * <p>A plain class must have the fields that it had, or a migration. A Serializable one may also have changed as the
+ * serialization specification allows: it may have gained fields, and gained or lost superclasses.
  */
 final class StoredLayout {
+  private static final Fields NO_FIELDS = new Fields(List.of());
+
   private final Class<?> type;
   private final Anatomy anatomy;
+  private final FieldMatching matching;
   /** The class and its superclasses by name, from the top down. */
   private final Map<String, Class<?>> hierarchy = new LinkedHashMap<>();
   private final List<StoredLayer> stored = new ArrayList<>();
@@ -42,6 +47,7 @@ final class StoredLayout {
   StoredLayout(Class<?> type, Input description) {
     this.type = type;
     anatomy = new Anatomy(type);
+    matching = new FieldMatching(type);
     List<Class<?>> owners = new ArrayList<>();
     for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
       owners.add(0, owner);
@@ -56,7 +62,7 @@ final class StoredLayout {
 
   private StoredLayer parse(Input in) {
     StoredLayer layer = new StoredLayer();
-    layer.ownerName = in.readString();
+    layer.ownerName = Migration.presentName(in.readString());
     layer.owner = hierarchy.get(layer.ownerName);
     layer.kind = Kind.values()[in.readCount()];
     if (layer.kind == Kind.SERIAL) {
@@ -69,18 +75,36 @@ final class StoredLayout {
       }
     } else if (layer.kind != Kind.CONTAINER && layer.kind != Kind.LISTENERS) {
       layer.fields = Fields.stored(in);
+      matching.noteStored(layer.ownerName, layer.fields);
+      followSerializable(layer);
     }
     return layer;
   }
 
+  /** A class that has become Serializable, or is so no longer, takes its fields as they are if the user agrees. */
+  private void followSerializable(StoredLayer layer) {
+    boolean wasPlain = layer.kind == Kind.PLAIN;
+    if (layer.owner == null || !wasPlain && layer.kind != Kind.SERIAL || wasPlain != Anatomy.isSerializable(layer.owner)) {
+      return;
+    }
+    boolean isMigrated = matching.isMigrated(layer.owner);
+    // The specification lets the superclass of a Serializable class change sides.
+    if (!isMigrated && layer.owner != type && Anatomy.isSerializable(type)) {
+      return;
+    }
+    if (!wasPlain && layer.form != SerialLayer.Form.FIELDS || Externalizable.class.isAssignableFrom(type)) {
+      throw LoadFailure.changed(layer.owner, "it is Serializable on one side only, and has hooks there");
+    }
+    if (!isMigrated) {
+      matching.changes.needsConsent(layer.owner, "it is Serializable on one side only");
+    }
+    layer.kind = wasPlain ? Kind.CONTRACT_IGNORED : Kind.PLAIN;
+  }
+
   Codec codec() {
     for (StoredLayer layer : stored) {
-      boolean wasPlain = layer.kind == Kind.PLAIN;
-      if (layer.owner == type && (wasPlain || layer.kind == Kind.SERIAL) && wasPlain == Anatomy.isSerializable(type)) {
-        throw LoadFailure.changed(type, "it is Serializable on one side only");
-      }
       if (layer.owner == type && layer.kind == Kind.SERIAL && Anatomy.isRecord(type)) {
-        return ChangedRecordCodec.reading(type, layer.form, layer.fields);
+        return ChangedRecordCodec.reading(type, layer.form, layer.fields, matching);
       }
     }
     if (Anatomy.isSerializable(type)) {
@@ -89,18 +113,22 @@ final class StoredLayout {
       for (StoredLayer layer : stored) {
         anatomy.layers.add(exactly(layer));
       }
-      Class<?> added = firstUncovered();
-      if (added != null) {
-        throw LoadFailure.changed(type, "the fields of " + added.getName() + " are new");
-      }
+      requireUncovered();
+    }
+    AddedFields added = matching.finish();
+    if (!added.sources.isEmpty()) {
+      anatomy.layers.add(0, added);
     }
     anatomy.findReplacingHooks();
     return new ObjectCodec(anatomy);
   }
 
   private Layer exactly(StoredLayer layer) {
+    if (layer.owner == null && (layer.kind == Kind.PLAIN || layer.kind == Kind.CONTRACT_IGNORED)) {
+      return new PlainLayer(Object.class, Kind.PLAIN, matching.match(type, NO_FIELDS, layer.fields, false));
+    }
     if (layer.owner == null) {
-      throw LoadFailure.changed(type, "the fields that " + layer.ownerName + " gave it are gone or have moved");
+      throw LoadFailure.changed(type, "it no longer extends " + layer.ownerName);
     }
     if (layer.kind == Kind.CONTAINER) {
       return Containers.storedLayer(layer.owner);
@@ -108,15 +136,12 @@ final class StoredLayout {
     if (layer.kind == Kind.LISTENERS) {
       return new ListenersLayer(layer.owner);
     }
-    if (layer.kind == Kind.SERIAL) {
-      throw LoadFailure.changed(layer.owner, "it is Serializable on one side only");
-    }
-    Fields declared = new Fields(InstanceField.declaredBy(layer.owner));
-    if (layer.kind == Kind.CHOSEN_FIELDS) {
-      return new PlainLayer(
-          layer.owner, layer.kind, Containers.chosenFields(layer.owner).adapt(layer.owner, layer.fields, true, false));
-    }
-    return new PlainLayer(layer.owner, layer.kind, declared.adapt(layer.owner, layer.fields, true, false));
+    Fields declared =
+        layer.kind == Kind.CHOSEN_FIELDS
+            ? Containers.chosenFields(layer.owner)
+            : new Fields(InstanceField.declaredBy(layer.owner));
+    matching.require(declared);
+    return new PlainLayer(layer.owner, layer.kind, matching.match(layer.owner, declared, layer.fields, false));
   }
 
   private void addSerializableLayers() {
@@ -159,21 +184,20 @@ final class StoredLayout {
     for (int i = 0; i < plain.size(); i++) {
       anatomy.layers.add(i, exactly(plain.get(i)));
     }
-    Class<?> added = firstUncovered();
-    if (anatomy.isExternal() || added != null) {
+    if (anatomy.isExternal() || !uncovered().isEmpty()) {
       anatomy.constructor = constructor;
     }
-    if (added != null && constructor == null && !Classes.isJdk(added)) {
-      throw LoadFailure.changed(type, "the fields of " + added.getName() + " are new");
+    if (constructor == null && hasPlainApplicationClass) {
+      requireUncovered();
     }
   }
 
   private Layer serial(StoredLayer layer) {
     if (layer.owner != null && Anatomy.isSerializable(layer.owner)) {
-      return new SerialLayer(layer.owner).reading(layer.version, layer.form, layer.fields);
+      return new SerialLayer(layer.owner).reading(layer.version, layer.form, layer.fields, matching);
     }
     if (layer.form == SerialLayer.Form.EXTERNAL) {
-      throw LoadFailure.changed(type, "the fields that " + layer.ownerName + " gave it are gone or have moved");
+      throw LoadFailure.changed(type, "it no longer extends " + layer.ownerName);
     }
     // A class that is still there, though no longer Serializable, takes what it can.
     return SerialLayer.orphan(layer.owner == null ? Object.class : layer.owner, layer.form, bind(layer));
@@ -182,14 +206,14 @@ final class StoredLayout {
   /** Binds the stored fields that are still there, and passes over the rest unless one may have been renamed. */
   private Fields bind(StoredLayer layer) {
     if (layer.owner == null) {
-      return layer.fields;
+      return layer.ownerName.startsWith("java.") ? layer.fields : matching.match(type, NO_FIELDS, layer.fields, true);
     }
     Fields declared = new Fields(InstanceField.declaredBy(layer.owner));
     boolean hasNew = false;
     for (InstanceField field : declared.all) {
       hasNew |= !field.isTransient() && layer.fields.indexOf(field.name) < 0;
     }
-    return declared.adapt(layer.owner, layer.fields, false, !hasNew || Classes.isJdk(layer.owner));
+    return matching.match(layer.owner, declared, layer.fields, !hasNew || Classes.isJdk(layer.owner));
   }
 
   private Layer inheritedLayer(List<StoredLayer> parts, boolean hasMarks) {
@@ -214,14 +238,21 @@ final class StoredLayout {
     }
   }
 
-  /** The first class that is not Serializable and has state of which the stream says nothing, or null. */
-  private Class<?> firstUncovered() {
-    for (Class<?> owner : hierarchy.values()) {
-      if (!Anatomy.isSerializable(owner) && !Policy.isStateless(owner) && !isCovered(owner, true)) {
-        return owner;
+  /** The classes that are not Serializable and have state of which the stream says nothing. */
+  private List<Class<?>> uncovered() {
+    List<Class<?>> owners = new ArrayList<>(hierarchy.values());
+    owners.removeIf(owner -> Anatomy.isSerializable(owner) || Policy.isStateless(owner) || isCovered(owner, true));
+    return owners;
+  }
+
+  private void requireUncovered() {
+    for (Class<?> owner : uncovered()) {
+      if (!Classes.isJdk(owner)) {
+        matching.require(new Fields(InstanceField.declaredBy(owner)));
+      } else if (!Anatomy.isSerializable(type)) {
+        throw LoadFailure.changed(type, "the fields of " + owner.getName() + " are new");
       }
     }
-    return null;
   }
 
   private boolean isCovered(Class<?> owner, boolean plainCounts) {

@@ -49,6 +49,8 @@ public final class GraphReader {
   private boolean hasSuperseding;
   private boolean hasNewTypes;
   private HookInput hookInput;
+  /** Null until a class is found to have changed. The rest of the batch is then only searched for more changes. */
+  private LoadFailure changes;
 
   /** A codec's answers, which the parser needs for every record. */
   private static final class Type {
@@ -136,7 +138,10 @@ public final class GraphReader {
     statics.turns.beginBatch();
     try {
       for (int i = 0; i < chunks.size(); i++) {
-        parse(chunks.set(i, null));
+        parseNotingChanges(chunks.set(i, null));
+      }
+      if (changes != null) {
+        throw changes;
       }
       if (openCount > 0) {
         assembler.assemble(openNodes(first), first);
@@ -162,11 +167,24 @@ public final class GraphReader {
     return nodes;
   }
 
+  private void parseNotingChanges(Input in) {
+    while (in.position < in.end) {
+      try {
+        parse(in);
+      } catch (LoadFailure e) {
+        if (changes == null && !e.listsChanges()) {
+          throw e;
+        }
+        changes = changes == null ? e : changes.and(e);
+      }
+    }
+  }
+
   private void parse(Input in) {
     while (in.position < in.end) {
       int tag = in.readCount();
       if (tag > Records.HEADER) {
-        if (hasNewTypes) {
+        if (hasNewTypes && changes == null) {
           adaptTypesToHooks();
         }
         parseRecord(types[tag - Records.RECORD >> 1], (tag - Records.RECORD & 1) != 0, in);
@@ -187,18 +205,20 @@ public final class GraphReader {
   private void parseType(Input in) {
     String name = in.readString();
     int length = in.readCount();
+    int start = in.skip(length);
+    if (typeCount == types.length) {
+      types = Arrays.copyOf(types, 2 * typeCount);
+    }
+    int number = typeCount++;
     Codec codec;
     try {
-      codec = Codecs.named(name, classes).reading(in.bytes, in.skip(length), length);
+      codec = Codecs.named(name, classes).reading(in.bytes, start, length);
     } catch (LinkageError e) {
       throw LoadFailure.during(name, e);
     }
     hasApplicationCode |= codec.has(Trait.RUNS_APPLICATION_CODE);
     hasSuperseding |= codec.has(Trait.SUPERSEDES);
-    if (typeCount == types.length) {
-      types = Arrays.copyOf(types, 2 * typeCount);
-    }
-    types[typeCount++] = new Type(codec, codec);
+    types[number] = new Type(codec, codec);
     hasNewTypes = true;
   }
 
@@ -220,7 +240,24 @@ public final class GraphReader {
     }
   }
 
+  /** Makes only the objects that are stored by name, such as enum constants, to see whether the names are still there. */
+  private void checkRecord(Type type, Input in) {
+    in.readCount();
+    int count = in.readCount();
+    for (int i = 0; i < count; i++) {
+      in.readCount();
+    }
+    int start = in.skip(in.readCount());
+    if (type != null && type.isValue && count == 0) {
+      build(type, in.bytes, start, 0);
+    }
+  }
+
   private void parseRecord(Type type, boolean isReplacement, Input in) {
+    if (changes != null) {
+      checkRecord(type, in);
+      return;
+    }
     int number = in.readCount();
     int count = in.readCount();
     if (count > references.length) {
