@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import hypothesis
 import pytest
@@ -31,6 +32,8 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_runtest_setup(item):
+    if os.name != "posix" and item.get_closest_marker("posix"):
+        pytest.skip("needs POSIX")
     for marker in item.iter_markers("engine"):
         missing = [module for module in marker.args if not is_installed(module)]
         if missing:
@@ -39,9 +42,12 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(scope="session")
 def classes(tmp_path_factory):
+    """The compiled Java of the tests and examples. CI compiles it once, and sets TEST_CLASSES."""
+    if "TEST_CLASSES" in os.environ:
+        return Path(os.environ["TEST_CLASSES"])
     folder = tmp_path_factory.mktemp("classes")
     sources = [*ROOT.glob("tests/javasrc/*/*.java"), *ROOT.glob("examples/javasrc/*/*.java")]
-    run_command(["javac", "-d", folder, *sources])
+    run_command(["javac", "-encoding", "UTF-8", "-d", folder, *sources])
     os.environ["TEST_CLASSES"] = str(folder)
     return folder
 

@@ -66,22 +66,31 @@ def run_command(command, *, cwd=None, env=None, timeout=TIMEOUT, status=0, stdin
     process = subprocess.Popen(
         [str(part) for part in command],
         cwd=cwd,
-        env={**os.environ, **(env or {})},
+        env={**os.environ, "PYTHONIOENCODING": "utf-8", **(env or {})},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        text=True,
+        encoding="utf-8",
+        errors="replace",
         start_new_session=True,
     )
     try:
         out, err = process.communicate(stdin, timeout=timeout)
     except subprocess.TimeoutExpired:
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
+        _kill_with_descendants(process)
         out, err = process.communicate(timeout=30)
         raise AssertionError(f"timed out after {timeout} s\n{out}\n{err}") from None
     assert status is None or process.returncode == status, f"exit status {process.returncode}\n{out}\n{err}"
     return subprocess.CompletedProcess(command, process.returncode, out, err)
+
+
+def _kill_with_descendants(process):
+    if os.name == "posix":
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+    else:
+        subprocess.run(["taskkill", "/f", "/t", "/pid", str(process.pid)], capture_output=True, timeout=30)
+        process.kill()
 
 
 class Scripts:

@@ -9,6 +9,7 @@ from typing import Any
 from cloudpickle_jx._core.pickler import Pickler
 from cloudpickle_jx._core.registry import CARRIES_ALL
 from cloudpickle_jx._core.unpickler import Unpickler
+from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.process import status
 from cloudpickle_jx.extend import Backend, Carrier, Dump, StandIn
 
@@ -21,7 +22,7 @@ def _implementation() -> type[Carrier]:
 
 
 class _LazyCarrier(Carrier):
-    module = "_jpype"
+    module = internals.NATIVE_MODULE
 
     @classmethod
     def begin(cls, dump: Dump, anchor: StandIn) -> Carrier:
@@ -29,7 +30,7 @@ class _LazyCarrier(Carrier):
 
     @classmethod
     def alone(cls, obj: Any) -> StandIn | None:
-        return _implementation().alone(obj) if type(type(obj)).__module__ == "_jpype" else None
+        return _implementation().alone(obj) if type(type(obj)).__module__ == cls.module else None
 
     @classmethod
     def guard(cls) -> contextlib.AbstractContextManager[Any]:

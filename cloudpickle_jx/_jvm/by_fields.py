@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.process import status
 
 
@@ -15,20 +16,18 @@ def copy_by_fields(*targets: Any) -> None:
     """
     if not status.is_running():
         raise RuntimeError("copy_by_fields needs a running JVM: call it after jpype.startJVM()")
-    import _jpype
-
     from cloudpickle_jx._jvm.helper import helper
 
     java = helper()
     for target in targets:
-        name = target.__name__ if isinstance(target, _jpype._JPackage) else target
-        if isinstance(target, _jpype._JClass):
+        name = target.__name__ if isinstance(target, internals.PACKAGE) else target
+        if isinstance(target, internals.CLASS):
             java.Policy.ignoreContract(target.class_)
         elif not isinstance(name, str):
             raise TypeError(f"copy_by_fields takes Java classes and packages, not a {type(target).__name__}")
         elif name and java.classes.has(name):
             java.Policy.ignoreContract(java.classes.find(name))
-        elif name and _jpype.isPackage(name):
+        elif name and internals.is_package(name):
             java.Policy.ignoreContractsIn(name)
         else:
             raise ValueError(f"{name!r} is neither a class nor a package on the class path")

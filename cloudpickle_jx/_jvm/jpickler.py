@@ -9,7 +9,7 @@ import jpype
 from jpype.pickle import JPickler, JUnpickler
 
 from cloudpickle_jx import format
-from cloudpickle_jx._jvm.objects.slices import slice_of
+from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.process import description, launch
 from cloudpickle_jx.errors import BackendError, refusal
 from cloudpickle_jx.extend import Backend, StandIn, call
@@ -19,7 +19,7 @@ _USE_DEFAULT = "Dump it with the default backend"
 
 class CheckedJPickler(JPickler):
     def reducer_override(self, obj: Any) -> Any:
-        if isinstance(obj, jpype.JArray) and slice_of(obj) is not None:
+        if isinstance(obj, jpype.JArray) and internals.slice_of(obj) is not None:
             raise refusal(
                 type(obj).__name__, "JPickler would write the whole array for a slice", _USE_DEFAULT
             )

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
+from cloudpickle_jx._jvm import internals
+
 
 class JavaName(NamedTuple):
     """A package, or a top-level class."""
@@ -29,12 +31,11 @@ def registered_in_java() -> set[JavaName]:
 
 
 def java_name_of(obj: Any) -> JavaName | None:
-    native = sys.modules.get("_jpype")
-    if native is None:
+    if "jpype" not in sys.modules:
         return None
-    if isinstance(obj, native._JPackage):
+    if isinstance(obj, internals.PACKAGE):
         return JavaName(obj.__name__, True)
-    if not isinstance(obj, native._JClass):
+    if not isinstance(obj, internals.CLASS):
         return None
     outermost = obj.class_
     while outermost.getEnclosingClass() is not None:

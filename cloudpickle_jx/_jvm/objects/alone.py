@@ -8,10 +8,10 @@ from __future__ import annotations
 import copyreg
 from typing import Any
 
-import _jpype
 import jpype
 
 from cloudpickle_jx._core.standins import StandIn, call
+from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.objects import reductions
 from cloudpickle_jx._jvm.objects.batches import batch_of
 from cloudpickle_jx._jvm.objects.registered import is_customized, java_reducers
@@ -19,7 +19,7 @@ from cloudpickle_jx._jvm.process import status
 
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
 #: Their wrappers say more than which Java object they are.
-_SPECIAL = (_jpype._JArray, BaseException, int, float, str)
+_SPECIAL = (internals.ARRAY, BaseException, int, float, str)
 #: By wrapper class. One failure is enough, since a large graph would be written twice each time.
 _is_worth_trying: dict[type, bool] = {}
 
@@ -27,7 +27,7 @@ _is_worth_trying: dict[type, bool] = {}
 def stand_in_for(obj: Any) -> StandIn | None:
     cls = type(obj)
     if cls not in _is_worth_trying:
-        _is_worth_trying[cls] = issubclass(cls, _jpype._JObject) and not issubclass(cls, _SPECIAL)
+        _is_worth_trying[cls] = issubclass(cls, internals.OBJECT) and not issubclass(cls, _SPECIAL)
     if not _is_worth_trying[cls] or not status.is_usable():
         return None
     if obj.__dict__ or is_customized(cls) or java_reducers(_COPYREG):

@@ -2,43 +2,31 @@
 
 from __future__ import annotations
 
-import ctypes
 import functools
-import gc
-import inspect
 import sys
 from types import FunctionType
 from typing import Any
 
-import _jpype
 import jpype
 
+from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.helper import helper
-from cloudpickle_jx.errors import refusal
-
-_FROM_DICT = jpype._jproxy._JFromDict
 
 
 def is_made_by_jproxy(cls: type) -> bool:
     """Otherwise it is a class of the user's that @JImplements has decorated."""
-    return cls is _jpype._JProxy or issubclass(cls, jpype.JProxy)
+    return cls is internals.PROXY or issubclass(cls, jpype.JProxy)
 
 
 def parts_of(proxy: Any) -> tuple[Any, ...]:
     """The arguments of `make_proxy`."""
-    dispatch = proxy.__javainst__
-    methods = object.__getattribute__(dispatch, "dict") if type(dispatch) is _FROM_DICT else None
-    target = dispatch if methods is None else _target_beside(proxy, dispatch)
+    methods = internals.dict_of(proxy)
+    target = internals.dispatch_of(proxy) if methods is None else internals.inst_beside_dict(proxy)
     face = jpype.JObject[:]([proxy])
     interfaces = tuple(
         jpype.JClass(each) for each in jpype.JObject(proxy, jpype.JObject).getClass().getInterfaces()
     )
     return type(proxy), interfaces, methods, target, face[0] is not proxy
-
-
-def _target_beside(proxy: Any, dispatch: Any) -> Any:
-    """The `inst` of a proxy that also has a `dict`. Only the garbage collector is told of it."""
-    return next((each for each in gc.get_referents(proxy) if each is not dispatch), None)
 
 
 def make_proxy(cls: Any, interfaces: tuple[Any, ...], methods: Any, target: Any, convert: bool) -> Any:
@@ -48,13 +36,7 @@ def make_proxy(cls: Any, interfaces: tuple[Any, ...], methods: Any, target: Any,
 
 def make_implementation(cls: Any) -> Any:
     """An @JImplements object with no state yet."""
-    new = next(vars(base)["__new__"] for base in cls.__mro__ if _jpype._JProxy in base.__bases__).__func__
-    if "__init__" not in new.__code__.co_names:
-        return cls.__new__(cls)
-    # Before JPype 1.8 that __new__ also calls __init__, which may need arguments.
-    interfaces = inspect.getclosurevars(new).nonlocals["actualIntf"]
-    targets = (None,) if jpype.__version__.startswith("1.5") else (None, None)
-    return _jpype._JProxy.__new__(cls, *targets, interfaces)
+    return internals.new_implementation(cls)
 
 
 def make_functional(interface: Any, target: Any) -> Any:
@@ -82,21 +64,12 @@ def proxy_behind(external: Any, target: Any) -> Any:
 
     For a converting proxy, JPype gives Python the target and keeps the proxy to itself.
     """
-    record = int(external.nativeRecord())
-    proxy: Any = ctypes.py_object.from_address(record + _proxy_offset()).value
+    proxy = internals.proxy_in(int(external.nativeRecord()), _proxy_offset())
     # JProxy(inst=...) makes an object of its own class, and JProxy(dict=...) has another dispatch.
-    return None if type(proxy) is _jpype._JProxy and proxy.__javainst__ is target else proxy
+    return None if type(proxy) is internals.PROXY and internals.dispatch_of(proxy) is target else proxy
 
 
 @functools.cache
 def _proxy_offset() -> int:
-    """Where JPype's native record of a proxy points at the Python object, as a sample shows."""
     sample = jpype.JProxy("java.lang.Runnable", dict={})
-    record = int(helper().ProxyCodec.nativeRecordOf(sample))
-    word = ctypes.sizeof(ctypes.c_void_p)
-    for offset in range(0, 4 * word, word):
-        if ctypes.c_size_t.from_address(record + offset).value == id(sample):
-            return offset
-    raise refusal(
-        "a Python callback", f"JPype {jpype.__version__} hides which proxy it is", "Upgrade cloudpickle_jx"
-    )
+    return internals.proxy_offset(sample, int(helper().ProxyCodec.nativeRecordOf(sample)))

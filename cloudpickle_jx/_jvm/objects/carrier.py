@@ -7,11 +7,11 @@ import sys
 from collections.abc import Iterable
 from typing import Any, Callable
 
-import _jpype
 import jpype
 
 from cloudpickle_jx import format
 from cloudpickle_jx._core.importable import MAIN_NAMES, is_standard
+from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.embedded import packing
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import handles, reductions, table
@@ -72,23 +72,23 @@ class JavaCarrier(Carrier):
     def reducer_for(self, cls: type) -> Reducer | None:
         if cls in _ordinary_wrappers and not status.is_forked():
             return self._java().reducer_for(cls)
-        if not issubclass(cls, status.jpype_types()):
+        if not issubclass(cls, internals.handed_out_types()):
             return None
         if status.is_forked():
             raise refusal(type_name(cls), status.FORKED, "Or dump it before the fork")
         if cls in handles.PRIMITIVES:
             return handles.reduce_primitive
-        if issubclass(cls, BaseException) and issubclass(cls, _jpype._JObject) and not is_customized(cls):
+        if issubclass(cls, BaseException) and issubclass(cls, internals.OBJECT) and not is_customized(cls):
             return functools.partial(self._reduce_exception, self._java().reducer_for(cls))
-        if issubclass(cls, _jpype._JObject):
+        if issubclass(cls, internals.OBJECT):
             if not issubclass(cls, BaseException):
                 _ordinary_wrappers.add(cls)
             return self._java().reducer_for(cls)
-        if issubclass(cls, _jpype._JClass):
+        if issubclass(cls, internals.CLASS):
             return self._reduce_class
-        if issubclass(cls, _jpype._JProxy):
+        if issubclass(cls, internals.PROXY):
             return self._reduce_proxy
-        if issubclass(cls, _jpype._JPackage):
+        if issubclass(cls, internals.PACKAGE):
             return self._reduce_package
         return functools.partial(reductions.reduce_member, self.anchor)
 
@@ -134,7 +134,7 @@ class JavaCarrier(Carrier):
         cls = type(proxy)
         if cls in self.dump.dispatch_table:
             return self.dump.dispatch_table[cls](proxy)
-        if has_own_reduce(cls, _jpype._JProxy):
+        if has_own_reduce(cls, internals.PROXY):
             return NotImplemented
         return reductions.reduce_proxy(self.anchor, proxy)
 
@@ -175,7 +175,7 @@ class JavaCarrier(Carrier):
         return self._graph.findings(path_of) if isinstance(self._graph, SurveyedGraph) else ()
 
     def fingerprint(self, obj: Any) -> Any:
-        if type(obj) in handles.PRIMITIVES or not isinstance(obj, _jpype._JObject):
+        if type(obj) in handles.PRIMITIVES or not isinstance(obj, internals.OBJECT):
             return NotImplemented
         self._digest = self._digest or JavaDigest(self._java())
         return self._digest.token_of(obj)

@@ -7,11 +7,11 @@ import copyreg
 import functools
 from typing import Any, Callable
 
-import _jpype
 import jpype
 
 from cloudpickle_jx import extend
 from cloudpickle_jx._core.standins import Reduced, Reduction
+from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import reductions, table
 from cloudpickle_jx._jvm.objects.deep_copies import DeepCopy, wrap_like
@@ -20,16 +20,16 @@ from cloudpickle_jx._jvm.process import status
 from cloudpickle_jx._reducers.attributes import definer, has_own_reduce
 
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
-_IMMUTABLE = (_jpype._JNumberLong, _jpype._JNumberFloat, _jpype._JBoolean, _jpype._JChar, jpype.JString)
+_IMMUTABLE = (internals.INTEGER, internals.FLOAT, internals.BOOLEAN, internals.CHAR, jpype.JString)
 _MEMO_KEY = id(DeepCopy)
 _is_immutable: Callable[[type], bool] = functools.cache(lambda cls: issubclass(cls, _IMMUTABLE))
 
 
 def teach_copy(patches: extend.Patches) -> None:
-    extend.teach_copy(patches, _jpype._JObject, copy=_copy_object, deepcopy=_deepcopy_object)
-    extend.teach_copy(patches, _jpype._JProxy, copy=_copy_proxy, deepcopy=_deepcopy_proxy)
-    extend.teach_copy(patches, _jpype._JMethod, copy=_itself, deepcopy=_deepcopy_method)
-    for handle in (_jpype._JField, _jpype._JPackage):
+    extend.teach_copy(patches, internals.OBJECT, copy=_copy_object, deepcopy=_deepcopy_object)
+    extend.teach_copy(patches, internals.PROXY, copy=_copy_proxy, deepcopy=_deepcopy_proxy)
+    extend.teach_copy(patches, internals.METHOD, copy=_itself, deepcopy=_deepcopy_method)
+    for handle in (internals.FIELD, internals.PACKAGE):
         extend.teach_copy(patches, handle, copy=_itself, deepcopy=_itself)
 
 
@@ -82,9 +82,9 @@ def _deepcopy_method(method: Any, memo: dict[Any, Any]) -> Any:
 def _reduction_of(proxy: Any) -> Reduction:
     if type(proxy) in _COPYREG:
         return _COPYREG[type(proxy)](proxy)
-    if has_own_reduce(type(proxy), _jpype._JProxy):
+    if has_own_reduce(type(proxy), internals.PROXY):
         # The __reduce_ex__ that install() gives to every proxy is for picklers alone.
-        is_ours = definer(type(proxy), "__reduce_ex__") is _jpype._JProxy
+        is_ours = definer(type(proxy), "__reduce_ex__") is internals.PROXY
         return proxy.__reduce__() if is_ours else proxy.__reduce_ex__(4)
     return reductions.reduce_proxy(table.Table(()), proxy)
 

@@ -13,22 +13,21 @@ import itertools
 import pickle
 from typing import Any, Callable
 
-import _jpype
 import jpype
 
 from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction
+from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import table
 from cloudpickle_jx._jvm.objects.graph import JavaGraph
 from cloudpickle_jx._jvm.objects.registered import is_customized, java_reducers
-from cloudpickle_jx._jvm.objects.slices import slice_of
 
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
 
 
 @functools.cache
 def _is_array(cls: type) -> bool:
-    return issubclass(cls, _jpype._JArray)
+    return issubclass(cls, internals.ARRAY)
 
 
 def wrap_like(original: Any, twin: Any) -> Any:
@@ -36,7 +35,7 @@ def wrap_like(original: Any, twin: Any) -> Any:
     cls: Any = type(original)
     if type(twin) is not cls:
         twin = jpype.JObject(twin, cls)
-    part = slice_of(original) if _is_array(cls) else None
+    part = internals.slice_of(original) if _is_array(cls) else None
     return twin if part is None else twin[part]
 
 

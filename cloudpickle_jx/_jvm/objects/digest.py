@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-import _jpype
 import jpype
 
+from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.embedded import packing
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects.graph import JavaGraph
 from cloudpickle_jx._jvm.objects.registered import is_customized
-from cloudpickle_jx._jvm.objects.slices import slice_of
 
 #: Strings and boxes. Whether two equal ones are one object means nothing.
-_VALUES = (jpype.JString, _jpype._JNumberLong, _jpype._JNumberFloat, _jpype._JBoolean, _jpype._JChar)
+_VALUES = (jpype.JString, internals.INTEGER, internals.FLOAT, internals.BOOLEAN, internals.CHAR)
 
 
 class JavaDigest:
@@ -43,7 +42,7 @@ class JavaDigest:
         number = self._numbers.putIfAbsent(obj, jpype.JInt(count))
         if number is None:
             self._roots.add(jpype.JObject(obj, jpype.JObject))
-        part = slice_of(obj) if isinstance(obj, _jpype._JArray) else None
+        part = internals.slice_of(obj) if isinstance(obj, internals.ARRAY) else None
         return cls, count if number is None else int(number), part, tuple(sorted(vars(obj).items()))
 
     def remainder(self) -> Any:

@@ -14,15 +14,14 @@ import weakref
 from collections.abc import Sequence
 from typing import Any
 
-import _jpype
 import jpype
 
 from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, StandIn, call, last_of
+from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import buffers, table
 from cloudpickle_jx._jvm.objects.callbacks import proxy_behind
 from cloudpickle_jx._jvm.objects.registered import is_customized, reduce_customized
-from cloudpickle_jx._jvm.objects.slices import slice_of
 from cloudpickle_jx.errors import also_a, refusal
 
 #: How often a graph may cross from Python into Java and back before the rest waits in a queue.
@@ -73,7 +72,7 @@ class JavaGraph:
             # The methods are inherited or were set by hand, so the writer does not look out for the class.
             return reduce_customized
         add = self.port.add
-        is_array = issubclass(cls, _jpype._JArray)
+        is_array = issubclass(cls, internals.ARRAY)
 
         def reduce(obj: Any) -> Reduction:
             try:
@@ -90,7 +89,7 @@ class JavaGraph:
             self._next_of_run, self._first_of_run = None, self._root_count
             number = self._root_count - 1
             reduction = (self.anchor, (number,)) if simple else self._reduce_root(cls, number)
-            part = slice_of(obj) if is_array else None
+            part = internals.slice_of(obj) if is_array else None
             if part is not None:
                 reduction = operator.getitem, (Reduced(reduction), part)
             return (*reduction, obj.__dict__ or None) if with_attributes else reduction
@@ -177,7 +176,7 @@ class JavaGraph:
         interfaces = [jpype.JClass(each) for each in external.pythonInterfaces()]
         if not interfaces:
             return self.reduce_array(node, obj)
-        if not (isinstance(obj, _jpype._JProxy) and external.isFaceOf(obj)):
+        if not (isinstance(obj, internals.PROXY) and external.isFaceOf(obj)):
             proxy = proxy_behind(external, obj)
             interface = self.class_argument(interfaces[0])
             obj = call(self.anchor, table.FUNCTIONAL, interface, obj) if proxy is None else proxy

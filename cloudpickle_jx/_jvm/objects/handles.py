@@ -10,10 +10,10 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-import _jpype
 import jpype
 
 from cloudpickle_jx._core.namespaces import own_attributes
+from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx.errors import refusal
 
@@ -33,10 +33,7 @@ def reduce_primitive(value: Any) -> tuple[Any, ...]:
 def is_part_of_jpype(cls: Any) -> bool:
     """JInt, JString and their like, which are Python classes that pickle can import."""
     module = cls.__module__ or ""
-    return (
-        module.partition(".")[0] in ("jpype", "_jpype")
-        and getattr(sys.modules.get(module), cls.__name__, 0) is cls
-    )
+    return internals.is_jpype_module(module) and getattr(sys.modules.get(module), cls.__name__, 0) is cls
 
 
 def find_class(name: str) -> Any:
@@ -54,7 +51,7 @@ def locate_member(member: Any) -> tuple[Any, str]:
             # A bound method is a new object, and a customizer may have renamed the entry.
             if value is member or (
                 receiver is not None
-                and type(value) is _jpype._JMethod
+                and type(value) is internals.METHOD
                 and value.__qualname__ == member.__qualname__
             ):
                 return cls, key
@@ -87,6 +84,6 @@ def find_package(name: str, imported: bool) -> Any:
         # A folder named java/ or org/ on sys.path hides the Java package from imports.
         with contextlib.suppress(ImportError):
             package = importlib.import_module(name)
-            if isinstance(package, _jpype._JPackage):
+            if isinstance(package, internals.PACKAGE):
                 return package
     return jpype.JPackage(name)

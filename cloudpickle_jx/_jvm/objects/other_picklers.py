@@ -11,11 +11,10 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-import _jpype
-
 from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.standins import Reduced, Reduction, StandIn, last_of
 from cloudpickle_jx._install.patches import Patches
+from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.objects import handles, reductions
 from cloudpickle_jx._jvm.objects.instalments import Anchor, Request, class_stand_in
 from cloudpickle_jx._jvm.objects.memo_state import reduce_with_state
@@ -69,10 +68,10 @@ def refusing() -> Iterator[None]:
 
 
 def _patch(patches: Patches) -> None:
-    patches.set(_jpype._JObject, "__reduce_ex__", _reduce_object)
-    patches.set(_jpype._JProxy, "__reduce_ex__", _reduce_proxy)
-    patches.set_item(_COPYREG, _jpype._JClass, _reduce_class)
-    for cls in (_jpype._JMethod, _jpype._JField, _jpype._JPackage):
+    patches.set(internals.OBJECT, "__reduce_ex__", _reduce_object)
+    patches.set(internals.PROXY, "__reduce_ex__", _reduce_proxy)
+    patches.set_item(_COPYREG, internals.CLASS, _reduce_class)
+    for cls in (internals.METHOD, internals.FIELD, internals.PACKAGE):
         patches.set(cls, "__reduce_ex__", _reduce_member_or_package)
     _redirect_registered(patches)
     for module in _BY_VALUE_MODULES:
@@ -107,7 +106,7 @@ def _reduce_proxy(proxy: Any, protocol: int) -> Reduction:
 
 
 def _reduce_member_or_package(handle: Any, protocol: int = 2) -> Reduction:
-    is_package = type(handle) is _jpype._JPackage
+    is_package = type(handle) is internals.PACKAGE
     return _reduce_handle(reductions.reduce_package if is_package else reductions.reduce_member, handle)
 
 
@@ -122,11 +121,11 @@ def _reduce_handle(reduce: Any, handle: Any) -> Reduction:
 
 
 def _with_class_stand_ins(argument: Any) -> Any:
-    if type(argument) is tuple and all(type(each) is _jpype._JClass for each in argument):
+    if type(argument) is tuple and all(type(each) is internals.CLASS for each in argument):
         return tuple(map(class_stand_in, argument))
-    if type(argument) is type and argument.__module__ == "jpype._jproxy" and "." in argument.__name__:
+    if type(argument) is type and internals.is_unnamed_implementation(argument):
         return _Implementation(argument)
-    return class_stand_in(argument) if type(argument) is _jpype._JClass else argument
+    return class_stand_in(argument) if type(argument) is internals.CLASS else argument
 
 
 class _Implementation(StandIn):
@@ -193,9 +192,9 @@ def _ask_before_copying(pickler: type, patches: Patches) -> None:
 
     def reducer_override(self: Any, obj: Any) -> Reduction:
         cls = type(obj)
-        if cls is _jpype._JClass and patches.active:
+        if cls is internals.CLASS and patches.active:
             return _reduce_class(obj)
-        if (cls is _jpype._JMethod or cls is _jpype._JPackage) and patches.active:
+        if (cls is internals.METHOD or cls is internals.PACKAGE) and patches.active:
             return _reduce_member_or_package(obj)
         if cls is _Implementation:
             return last_of(obj.cls)

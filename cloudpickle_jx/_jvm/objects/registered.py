@@ -7,11 +7,9 @@ import functools
 from collections.abc import Mapping
 from typing import Any
 
-import _jpype
-import jpype
-
 from cloudpickle_jx._core.standins import Reducer, Reduction
 from cloudpickle_jx._install.patches import Patches
+from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import handles
 
@@ -37,7 +35,7 @@ def java_reducers(dispatch_table: Mapping[Any, Any]) -> dict[Any, Reducer]:
         if helper().classes.has(name):
             found[handles.find_class(name)] = reduce_customized
     for mapping in reversed(getattr(dispatch_table, "maps", [dispatch_table])):
-        if _jpype._JClass in map(type, list(mapping)):
+        if internals.CLASS in map(type, list(mapping)):
             for cls, entry in list(mapping.items()):
                 reducer = entry.reducer if type(entry) is Redirect else entry
                 # tblib, which Dask uses, registers itself for every exception class that it meets.
@@ -47,7 +45,7 @@ def java_reducers(dispatch_table: Mapping[Any, Any]) -> dict[Any, Reducer]:
 
 
 def is_java_class(cls: Any) -> bool:
-    return type(cls) is _jpype._JClass and not handles.is_part_of_jpype(cls)
+    return type(cls) is internals.CLASS and not handles.is_part_of_jpype(cls)
 
 
 def is_customized(cls: Any) -> bool:
@@ -55,14 +53,14 @@ def is_customized(cls: Any) -> bool:
     stock = BaseException if issubclass(cls, BaseException) else object
     return (
         cls.__reduce__ is not stock.__reduce__
-        or cls.__reduce_ex__ is not _jpype._JObject.__reduce_ex__
+        or cls.__reduce_ex__ is not internals.OBJECT.__reduce_ex__
         or getattr(cls, "__getstate__", None) is not getattr(object, "__getstate__", None)
     )
 
 
 def reduce_customized(obj: Any) -> Reduction:
     """What stock pickle would get from the customizer's methods."""
-    is_ours = type(obj).__reduce_ex__ is _jpype._JObject.__reduce_ex__
+    is_ours = type(obj).__reduce_ex__ is internals.OBJECT.__reduce_ex__
     reduction = object.__reduce_ex__(obj, 4) if is_ours else obj.__reduce_ex__(4)
     if isinstance(reduction, tuple) and reduction[0] is _NEW_OBJECT:
         # Pickle accepts that function by name only from an instance, and a stand-in may deliver this.
@@ -73,10 +71,11 @@ def reduce_customized(obj: Any) -> Reduction:
 @functools.cache
 def _customized_names() -> tuple[str, ...]:
     """Known before a dump starts, because an instance may be deep inside the Java graph."""
+    internals.check()
     _watch_customizers()
     return tuple(
         name
-        for name, hints in _jpype._hints.copy().items()
+        for name, hints in internals.hints_by_class.copy().items()
         for customizer in (*hints.implementations, *hints.bases)
         if not vars(customizer).keys().isdisjoint(_PICKLE_METHODS) and customizer.__module__ != "builtins"
     )
@@ -89,5 +88,5 @@ def _watch_customizers() -> None:
         _customized_names.cache_clear()
 
     patches = Patches()
-    patches.wrap(jpype._jcustomizer.JClassHints, "registerClassImplementation", register)
-    patches.wrap(jpype._jcustomizer.JClassHints, "registerClassBase", register)
+    patches.wrap(internals.HINTS, internals.ADD_IMPLEMENTATION, register)
+    patches.wrap(internals.HINTS, internals.ADD_BASE, register)

@@ -11,6 +11,7 @@ from typing import Any, Callable
 
 from cloudpickle_jx._install.registry import Host
 from cloudpickle_jx._install.worker import replaces_fork
+from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.process import parent, settings, status
 
 #: These listen on a port that the parent holds, and would stop a second JVM from starting.
@@ -48,6 +49,7 @@ def _describe() -> tuple[parent.ParentJvm | None, Any]:
         if option.startswith("-")
         and option not in from_environment
         and not _PARENTS_ALONE.match(option)
+        and not internals.is_own_jar(option)
         and option[2:].partition("=")[0] not in _SET_BY_START
     )
     kept = {name: value for name, value in properties.items() if name not in _SET_BY_START}

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import functools
 import json
-import os
 import re
 import sys
 
 import jpype
 
-from cloudpickle_jx._jvm.helper import JAR, helper
+from cloudpickle_jx._jvm import internals
+from cloudpickle_jx._jvm.helper import helper, is_available
 from cloudpickle_jx._jvm.process import class_path, settings
 
 _RECORDED_FLAG = re.compile(
@@ -33,8 +33,8 @@ def current(class_path_version: int | None = None) -> str:
 
 
 def for_workers() -> str | None:
-    """The same, or None without the helper: pure Python must still reach its workers then."""
-    return current() if JAR.exists() else None
+    """The same, or None if no Java object can be carried."""
+    return current() if is_available() else None
 
 
 @functools.lru_cache(maxsize=1)
@@ -42,7 +42,7 @@ def _describe(class_path_version: int, properties: tuple[str, ...], imports: boo
     java = helper()
     # The loading JPype brings its own jar.
     entries = dict.fromkeys(map(str, java.classes.classPath()))
-    kept = [entry for entry in entries if os.path.basename(entry) != "org.jpype.jar"]
+    kept = [entry for entry in entries if not internals.is_own_jar(entry)]
     flags = [flag for flag in map(str, java.Classes.jvmArguments()) if _RECORDED_FLAG.fullmatch(flag)]
     packaged = class_path.packaged(kept)
     return json.dumps(

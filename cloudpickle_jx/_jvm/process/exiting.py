@@ -10,6 +10,7 @@ import threading
 from typing import Any
 
 from cloudpickle_jx._install.registry import is_worker
+from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.process import status
 
 
@@ -32,12 +33,11 @@ def _let_go() -> None:
         config.onexit = False  # Shutting down needs the JVM's threads, and a fork has none of them.
     if not (is_worker() and status.is_usable()):
         return
-    find = sys.modules["jpype"].JClass
-    threads = find("java.lang.Thread")
+    threads = sys.modules["jpype"].JClass("java.lang.Thread")
     if all(
         each.isDaemon() or each == threads.currentThread() for each in threads.getAllStackTraces().keySet()
     ):
         return
     # JPype's own thread calls into Python after a collection, which aborts a Python that is ending.
-    find("org.jpype.ref.JPypeReferenceQueue").getInstance().stop()
+    internals.stop_releasing_python_objects()
     config.destroy_jvm = False

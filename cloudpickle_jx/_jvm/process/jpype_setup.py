@@ -19,10 +19,10 @@ from cloudpickle_jx._core.importable import MAIN_NAMES
 from cloudpickle_jx._install import messages
 from cloudpickle_jx._install.import_hooks import when_imported
 from cloudpickle_jx._install.patches import Patches
+from cloudpickle_jx._jvm import internals
 
 #: Their import changes JPype's classes.
 _ADD_ONS = ("jpype.beans", "jpype.nio", "jpype.dbapi2")
-_CONVERSION_METHODS = ("_addTypeConversion", "_addAttributeConversion", "_excludeConversion")
 
 
 class Registration(NamedTuple):
@@ -50,31 +50,27 @@ _conversions: list[Registration] = []
 
 def watch_conversions(patches: Patches) -> None:
     def register(method: str, original: Any, hints: Any, *arguments: Any) -> Any:
-        name = next(
-            (name for name, each in sys.modules["_jpype"]._hints.copy().items() if each is hints), None
-        )
+        name = next((name for name, each in internals.hints_by_class.copy().items() if each is hints), None)
         if name is not None:
             _conversions.append(Registration(name, method, arguments))
         return original(hints, *arguments)
 
-    for method in _CONVERSION_METHODS:
-        patches.wrap(
-            sys.modules["jpype._jcustomizer"].JClassHints, method, functools.partial(register, method)
-        )
+    for method in internals.CONVERSION_METHODS:
+        patches.wrap(internals.HINTS, method, functools.partial(register, method))
 
 
 def _registrations() -> Iterator[Registration]:
     yield from _conversions
-    for name, hints in list(sys.modules["_jpype"]._hints.items()):
-        yield from (Registration(name, "registerClassBase", (each,)) for each in hints.bases)
+    for name, hints in list(internals.hints_by_class.items()):
+        yield from (Registration(name, internals.ADD_BASE, (each,)) for each in hints.bases)
         yield from (
-            Registration(name, "registerClassImplementation", (name, each)) for each in hints.implementations
+            Registration(name, internals.ADD_IMPLEMENTATION, (name, each)) for each in hints.implementations
         )
 
 
 def _is_jpypes(obj: Any) -> bool:
     package = str(getattr(obj, "__module__", "builtins")).partition(".")[0]
-    return package in ("jpype", "_jpype", "cloudpickle_jx", "builtins")
+    return internals.is_jpype_module(package) or package in ("cloudpickle_jx", "builtins")
 
 
 def _registers_conversions(module: ModuleType) -> bool:
@@ -96,17 +92,18 @@ def record() -> Setup:
         name
         for name, module in sys.modules.copy().items()
         if type(module) is ModuleType
-        and name.partition(".")[0] not in ("jpype", "_jpype", "cloudpickle_jx", *MAIN_NAMES)
+        and not internals.is_jpype_module(name)
+        and name.partition(".")[0] not in ("cloudpickle_jx", *MAIN_NAMES)
         and _registers_conversions(module)
     ]
     items: list[Any] = [each for each in _registrations() if not _is_jpypes(each.arguments[_subject(each)])]
     registered = []
-    for item in (*items, *(imports._CUSTOMIZERS if imports else ())):
+    for item in (*items, *(internals.import_customizers() if imports else ())):
         # The worker's import of the module or script may still register it.
         with contextlib.suppress(pickle.PicklingError, TypeError):
             registered.append(messages.dumps(item))
     modules += filter(sys.modules.__contains__, _ADD_ONS)
-    return Setup(dict(imports._JDOMAINS) if imports else None, modules, registered)
+    return Setup(dict(internals.import_domains()) if imports else None, modules, registered)
 
 
 def _subject(registration: Registration) -> int:
@@ -123,7 +120,7 @@ def repeat(setup: Setup) -> Callable[[], None]:
 
 
 def _register_domains(domains: dict[str, str], jpype: Any) -> None:
-    importlib.import_module("jpype.imports")._JDOMAINS.update(domains)
+    internals.import_domains().update(domains)
 
 
 def _register_rest(setup: Setup) -> None:
@@ -137,9 +134,9 @@ def _register_rest(setup: Setup) -> None:
         # Loading one by name imports its module, which then registers it.
         item = pickle.loads(data)
         if type(item) is not Registration:
-            customizers = importlib.import_module("jpype.imports")._CUSTOMIZERS
+            customizers = internals.import_customizers()
             if type(item).__qualname__ not in (type(each).__qualname__ for each in customizers):
                 customizers.append(item)
         elif item.key() not in map(Registration.key, _registrations()):
-            hints = sys.modules["jpype._jcustomizer"].getClassHints(item.java_class)
+            hints = internals.hints_of(item.java_class)
             getattr(hints, item.method)(*item.arguments)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import jpype
 
+from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.helper import helper
 
 _CHANGES_CODE = ("-javaagent:", "-agentlib:", "-agentpath:", "-Xbootclasspath", "--patch-module")
@@ -34,6 +35,8 @@ def apply(flags: list[str]) -> None:
     for name, value in properties.items():
         system.setProperty(name, value)
     if {"-ea", "-enableassertions"} & set(flags):
-        added = jpype.JClass("org.jpype.JPypeContext").getInstance().getClassLoader()
-        for loader in (jpype.JClass("java.lang.ClassLoader").getSystemClassLoader(), added):
+        for loader in (
+            jpype.JClass("java.lang.ClassLoader").getSystemClassLoader(),
+            internals.class_loader(),
+        ):
             loader.setDefaultAssertionStatus(True)

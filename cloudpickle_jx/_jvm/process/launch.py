@@ -11,6 +11,7 @@ from typing import Any
 
 from cloudpickle_jx._install.patches import Patches
 from cloudpickle_jx._install.registry import is_worker, may_start_runtime
+from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.process import class_path, parent, settings, status
 from cloudpickle_jx._jvm.process.exiting import exit_without_waiting_for_java
 
@@ -166,7 +167,7 @@ def _start_for_load(described: dict[str, Any]) -> None:
         thread.detach()
         thread.attachAsDaemon()
     _unclaimed = converts
-    for owner in (jpype, jpype._core):
+    for owner in internals.owners_of_start():
         _patches.wrap(owner, "startJVM", start_again)
 
 

@@ -10,12 +10,12 @@ import contextlib
 import functools
 import importlib
 import os
-import sys
 import threading
 from collections.abc import Iterable
 from typing import Any
 
 from cloudpickle_jx._install.patches import Patches
+from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.process import class_path, settings, status
 
 _lock = threading.RLock()
@@ -86,19 +86,21 @@ def _starting_first(function: Any) -> Any:
 def _watch_entry_points(patches: Patches, jpype: Any) -> None:
     from cloudpickle_jx._jvm.process import launch
 
+    internals.check()
+
     def start_jvm(original: Any, *arguments: Any, **options: Any) -> None:
         if status.is_running() or _patches is None or launch.is_booting:
             return launch.start_again(original, *arguments, **options)
         launch.start_for_caller(_description, *arguments, **options)
         _stop_waiting()
 
-    for owner in (jpype, jpype._core):
+    for owner in internals.owners_of_start():
         patches.wrap(owner, "startJVM", start_jvm)
     patches.set(jpype.JClass, "__new__", staticmethod(_starting_first(jpype.JClass.__new__)))
     # JArray and JObject themselves cannot be changed before the start.
-    patches.set(jpype._jarray, "_toJavaClass", _starting_first(jpype._jarray._toJavaClass))
-    patches.set(jpype._jobject, "_JObjectFactory", _starting_first(jpype._jobject._JObjectFactory))
-    package = sys.modules["_jpype"]._JPackage
+    for module, name in internals.class_finders():
+        patches.set(module, name, _starting_first(getattr(module, name)))
+    package = internals.PACKAGE
     look_up = package.__getattribute__
 
     def look_up_started(self: Any, name: str) -> Any:
@@ -110,14 +112,17 @@ def _watch_entry_points(patches: Patches, jpype: Any) -> None:
 
 
 def _watch_imports(patches: Patches, imports: Any) -> None:
+    internals.check()
+    domains = internals.import_domains()
+
     def find_spec(original: Any, finder: Any, name: str, *rest: Any) -> Any:
         # This finder comes last, so Python has no module of that name. Java may have a package.
         may_be_java = not status.is_running() and "." not in name
-        if may_be_java and (name in (*imports._JDOMAINS, "javax") or name in _top_packages(_description)):
+        if may_be_java and (name in (*domains, "javax") or name in _top_packages(_description)):
             _start()
         return original(finder, name, *rest)
 
-    patches.wrap(imports._JImportLoader, "find_spec", find_spec)
+    patches.wrap(internals.import_finder(), "find_spec", find_spec)
 
 
 @functools.lru_cache(maxsize=1)

@@ -7,6 +7,7 @@ import functools
 from collections.abc import Iterable
 from typing import Any, Callable
 
+from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.process import jpype_setup, status
 from cloudpickle_jx._jvm.process.exiting import end_at_once_when_terminated, exit_without_waiting_for_java
 from cloudpickle_jx._jvm.process.signals import keeping_handlers
@@ -16,7 +17,8 @@ from cloudpickle_jx.extend import Patches, Runtime
 class Jvm(Runtime):
     def install(self, module: Any, patches: Patches) -> None:
         exit_without_waiting_for_java()
-        jpype_setup.watch_conversions(patches)
+        if not internals.missing_names():
+            jpype_setup.watch_conversions(patches)
         # JPype's classes cannot be changed before the start, and have no instances until then.
         module.onJVMStart(functools.partial(_on_start, patches))
 
@@ -27,7 +29,7 @@ class Jvm(Runtime):
         return False
 
     def owns(self, obj: Any) -> bool:
-        return issubclass(type(obj), status.jpype_types())
+        return issubclass(type(obj), internals.handed_out_types())
 
     def visible_state(self, obj: Any) -> Iterable[tuple[str, Any]]:
         from cloudpickle_jx._jvm.process.visible_state import visible_state

@@ -5,12 +5,13 @@ A forked JVM has none of its threads, and hangs at its first garbage collection.
 
 from __future__ import annotations
 
-import functools
 import gc
 import os
 import signal
 import sys
 import threading
+
+from cloudpickle_jx._jvm import internals
 
 FORKED = (
     "this process was forked from one whose JVM was running, and a JVM does not survive fork. "
@@ -24,16 +25,9 @@ _forking = threading.local()
 
 def is_running() -> bool:
     """Whether this process has a JVM, forked or not."""
-    native = sys.modules.get("_jpype")
-    return native is not None and bool(native.isStarted())
-
-
-@functools.cache
-def jpype_types() -> tuple[type, ...]:
-    """The bases of everything that JPype hands out."""
-    import _jpype
-
-    return _jpype._JObject, _jpype._JClass, _jpype._JProxy, _jpype._JMethod, _jpype._JField, _jpype._JPackage
+    # Another thread may be half way through importing JPype.
+    is_started = getattr(sys.modules.get("jpype"), "isJVMStarted", None)
+    return is_started is not None and bool(is_started())
 
 
 def is_forked() -> bool:
@@ -78,7 +72,9 @@ def _note_fork() -> None:
     _forked = is_running()
     if _forked:
         # JPype follows some of Python's collections with one of Java's, which would hang even pure Python.
-        gc.callbacks[:] = [each for each in gc.callbacks if getattr(each, "__module__", "") != "_jpype"]
+        gc.callbacks[:] = [
+            each for each in gc.callbacks if getattr(each, "__module__", "") != internals.NATIVE_MODULE
+        ]
         # Collecting an inherited wrapper calls into the JVM, where a thread that is gone may hold a lock.
         gc.freeze()
         # The JVM's handler passes SIGTERM to one of those threads, so a pool could never end this child.

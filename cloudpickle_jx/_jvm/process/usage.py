@@ -6,12 +6,11 @@ import sys
 from collections.abc import Iterable
 from types import FunctionType, ModuleType
 
-import _jpype
-
 from cloudpickle_jx._core.importable import MAIN_NAMES
 from cloudpickle_jx._install.program import is_own
+from cloudpickle_jx._jvm import internals
 
-_JAVA_TYPES = (_jpype._JObject, _jpype._JClass, _jpype._JPackage, _jpype._JMethod)
+_JAVA_TYPES = (internals.OBJECT, internals.CLASS, internals.PACKAGE, internals.METHOD)
 #: By module name: (the number of its globals, the modules that they come from).
 _sources: dict[str, tuple[int, frozenset[str]]] = {}
 
@@ -22,7 +21,7 @@ def any_uses_java(names: Iterable[str]) -> bool:
     seen = set(pending)
     while pending:
         name = pending.pop()
-        if name.partition(".")[0] in ("jpype", "_jpype"):
+        if internals.is_jpype_module(name):
             return True
         for source in _sources_of(name) - seen:
             seen.add(source)

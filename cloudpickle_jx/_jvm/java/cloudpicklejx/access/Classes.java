@@ -5,7 +5,6 @@ import cloudpicklejx.Refusal;
 import java.io.File;
 import java.net.URISyntaxException;
 import java.net.URL;
-import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +49,7 @@ public final class Classes {
       case "system": return system;
       case "jpype": return Classes.class.getClassLoader().getParent();
       // Where JPype has made its own the system loader, the class path belongs to that one's parent.
-      case "application": return system.getClass().getName().startsWith("org.jpype.") ? system.getParent() : system;
+      case "application": return JPype.owns(system.getClass()) ? system.getParent() : system;
       default: return ClassLoader.getPlatformClassLoader();
     }
   }
@@ -133,7 +132,7 @@ public final class Classes {
 
   /** Changes whenever {@link #classPath} does. */
   public int classPathVersion() {
-    return added().length;
+    return JPype.addedClassPath(loader).size();
   }
 
   public String[] classPath() throws URISyntaxException {
@@ -141,7 +140,7 @@ public final class Classes {
     for (String entry : System.getProperty("java.class.path", "").split(File.pathSeparator)) {
       entries.add(new File(entry).getAbsolutePath());
     }
-    for (URL url : added()) {
+    for (URL url : JPype.addedClassPath(loader)) {
       entries.add(new File(url.toURI()).getPath());
     }
     return entries.toArray(new String[0]);
@@ -151,9 +150,5 @@ public final class Classes {
   public static String[] jvmArguments() {
     Object arguments = Access.callStatic("jdk.internal.misc.VM", "getRuntimeArguments", String[].class);
     return arguments == null ? new String[0] : (String[]) arguments;
-  }
-
-  private URL[] added() {
-    return ((URLClassLoader) loader).getURLs();
   }
 }

@@ -3,6 +3,7 @@ package cloudpicklejx.jdk;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.access.JPype;
 import cloudpicklejx.classfile.ClassFile;
 import cloudpicklejx.codec.Codecs;
 import java.io.Closeable;
@@ -168,7 +169,7 @@ public final class Policy {
 
   /** Refuses the kinds that no contract makes copyable. */
   public static void checkKind(Class<?> type) {
-    if (type.getName().startsWith("org.jpype.")) {
+    if (JPype.owns(type)) {
       throw new Refusal("it belongs to JPype and points into this process's memory");
     }
     if (Thread.class.isAssignableFrom(type)) {

@@ -2,6 +2,7 @@ package cloudpicklejx.jdk;
 
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.access.JPype;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.read.RecordReader;
@@ -34,14 +35,12 @@ public final class ProxyCodec extends Codec implements InvocationHandler {
   }
 
   public static boolean isPythonObject(Object object) {
-    return object instanceof Proxy
-        && HANDLER.get(object).getClass().getName().startsWith("org.jpype.");
+    return object instanceof Proxy && JPype.owns(HANDLER.get(object).getClass());
   }
 
   /** The address of the native record that JPype keeps for a Python object's proxy. */
   public static long nativeRecordOf(Object proxy) {
-    Object handler = HANDLER.get(proxy);
-    return InstanceField.find(handler.getClass(), "instance").bits(handler);
+    return JPype.recordOf(HANDLER.get(proxy));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package cloudpicklejx.statics;
 
 import cloudpicklejx.access.Access;
+import cloudpicklejx.access.JPype;
 import cloudpicklejx.classfile.ClassFile;
 import cloudpicklejx.io.IntList;
 import java.lang.reflect.Proxy;
@@ -80,7 +81,7 @@ final class LoadedClasses {
     synchronized (classes) {
       for (Object each : classes.subList(sizesSeen.get(loader), classes.size())) {
         Class<?> type = (Class<?>) each;
-        if (!type.isSynthetic() && !Proxy.isProxyClass(type) && !type.getName().startsWith("org.jpype.")) {
+        if (!type.isSynthetic() && !Proxy.isProxyClass(type) && !JPype.owns(type)) {
           uninitialized.add(type);
         }
       }
