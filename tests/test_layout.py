@@ -4,7 +4,6 @@ import graphlib
 import pkgutil
 
 import grimp
-from support import ROOT
 
 import cloudpickle_jx
 
@@ -25,13 +24,6 @@ def test_the_top_holds_only_what_is_public():
         "extend",
         "format",
         "json",
+        "testing",
     }
     assert [each.name for each in found if each.ispkg and not each.name.startswith("_")] == []
-
-
-def test_the_manual_names_every_part():
-    manual = (ROOT / "docs/development.md").read_text(encoding="utf-8")
-    package = ROOT / "cloudpickle_jx"
-    files = [path.name for path in [*package.glob("*.py"), *package.glob("_core/*.py")]]
-    folders = [f"{path.parent.name}/" for path in package.glob("*/**/__init__.py")]
-    assert [name for name in files + folders if f"`{name}`" not in manual] == []

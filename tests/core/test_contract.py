@@ -1,15 +1,13 @@
-"""One suite for every registered backend, for what it claims to carry."""
+"""What the backends that ship do beyond `check_backend`, on graphs that have the test classes too."""
 
 import copy
-import copyreg
 import io
 import pickle
 import threading
 
-import graphs
-import jpype
 import numpy as np
 import pytest
+from graphs import graphs, shares_java_objects
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -19,9 +17,10 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
-from support import PROTOCOLS, WITH_JVM, J, define, round_trip, same
+from support import PROTOCOLS, WITH_JVM, J, define, round_trip
 
 import cloudpickle_jx as jx
+from cloudpickle_jx.testing import diff
 
 BACKENDS = jx.backends()
 OUR_OWN = [name for name, backend in BACKENDS.items() if "java" in backend.carries]
@@ -30,49 +29,23 @@ pytestmark = pytest.mark.usefixtures("jvm")
 every_backend = pytest.mark.parametrize("backend", BACKENDS)
 
 
-def claiming(claim):
-    return pytest.mark.parametrize(
-        "backend", [name for name, each in BACKENDS.items() if claim in each.carries]
-    )
-
-
 @every_backend
-@pytest.mark.parametrize("protocol", PROTOCOLS[2:])
-@given(data=st.data())
+@given(protocol=st.sampled_from(PROTOCOLS[2:]), data=st.data())
+@settings(max_examples=settings().max_examples * 2)
 def test_graphs_keep_their_values_and_their_sharing(backend, protocol, data):
-    nodes = graphs.build(data.draw(graphs.recipes(BACKENDS[backend].carries)))
-    roots = nodes[: data.draw(st.integers(1, len(nodes)))]
-    got = round_trip(roots, protocol, backend=backend)
-    assert graphs.shape(got) == graphs.shape(roots)
-    assert not any(graphs.is_java(old) and same(old, new) for old, new in zip(roots, got))
+    graph = data.draw(graphs(BACKENDS[backend].carries))
+    got = round_trip(graph, protocol, backend=backend)
+    assert not diff(graph, got)
+    assert not shares_java_objects(graph, got)
 
 
-@given(recipe=graphs.recipes(["java", "java-serializable"]))
+@given(graph=graphs(for_deepcopy=True))
 @settings(max_examples=settings().max_examples * 5)
-def test_deepcopy_keeps_values_and_sharing(recipe):
-    # Python's own deepcopy makes two of a set that is in a cycle.
-    roots = graphs.build([("list" if kind.startswith("set") else kind, rest) for kind, rest in recipe])[:3]
+def test_deepcopy_keeps_values_and_sharing(graph):
     with jx.install():
-        assert graphs.shape(copy.deepcopy(roots)) == graphs.shape(roots)
-
-
-def test_the_comparison_notices_lost_sharing():
-    """What a reduction per Java object does: each value is right, and identity is gone."""
-    roots = graphs.build([("plain", [2]), ("ArrayList", [2]), ("serial", ["a"])])[:2]
-    assert graphs.shape([round_trip(root) for root in roots]) != graphs.shape(roots)
-
-
-@pytest.mark.parametrize(
-    "pair",
-    [
-        lambda: ([None], [0]),
-        lambda: (jpype.JInt[:]([1, 2, 3]), jpype.JInt[:]([1, 0, 3])),
-        lambda: ([J("java.util.ArrayList")()], [J("java.util.List") @ J("java.util.ArrayList")()]),
-    ],
-)
-def test_the_comparison_notices_other_values(pair):
-    left, right = pair()
-    assert graphs.shape(left) != graphs.shape(right)
+        got = copy.deepcopy(graph)
+    assert not diff(graph, got)
+    assert not shares_java_objects(graph, got)
 
 
 class Token:
@@ -108,9 +81,8 @@ class OnePickler(RuleBasedStateMachine):
         self.runs = [[]]
         self.nodes = []
 
-    @rule(recipe=graphs.recipes(), token=st.sampled_from(TOKENS))
-    def dump_new(self, recipe, token):
-        nodes = graphs.build(recipe)
+    @rule(nodes=graphs(), token=st.sampled_from(TOKENS))
+    def dump_new(self, nodes, token):
         self.nodes += nodes
         self.dump([nodes[0], nodes[-1]], token)
 
@@ -123,9 +95,8 @@ class OnePickler(RuleBasedStateMachine):
         self.pickler.dump((roots, token))
         self.runs[-1].append((roots, token))
 
-    @rule(recipe=graphs.recipes(), in_java=st.booleans(), padding=st.sampled_from([0, 100_000]))
-    def fail(self, recipe, in_java, padding):
-        nodes = graphs.build(recipe)
+    @rule(nodes=graphs(), in_java=st.booleans(), padding=st.sampled_from([0, 100_000]))
+    def fail(self, nodes, in_java, padding):
         self.nodes += nodes
         size = self.file.tell()
         with pytest.raises(jx.RefusedError):
@@ -146,7 +117,7 @@ class OnePickler(RuleBasedStateMachine):
             unpickler = type("Unpickler", (WithUserIds, self.backend.unpickler), {})(file, buffers=buffers)
             got = [unpickler.load() for _ in run]
             assert [token for _, token in got] == [token for _, token in run]
-            assert graphs.shape([roots for roots, _ in got]) == graphs.shape([roots for roots, _ in run])
+            assert not diff([roots for roots, _ in run], [roots for roots, _ in got])
         assert not file.read()
 
 
@@ -155,14 +126,6 @@ def test_one_pickler_through_dumps_failures_and_clear_memo(backend):
     machine = type("Machine", (OnePickler,), {"backend": BACKENDS[backend]})
     steps = settings(max_examples=settings().max_examples // 3, stateful_step_count=10)
     run_state_machine_as_test(machine, settings=steps)
-
-
-@every_backend
-@pytest.mark.parametrize("protocol", PROTOCOLS)
-def test_both_loaders_at_every_protocol(backend, protocol):
-    obj = {"text": "é", "bytes": b"\xff", "numbers": [1, 2.5, 2**70], "set": {1}}
-    data = jx.dumps(obj, protocol, backend=backend)
-    assert pickle.loads(data) == jx.loads(data) == obj
 
 
 @every_backend
@@ -176,33 +139,7 @@ def test_buffers(backend, out_of_band):
     assert len(buffers) == (out_of_band and backend != "dill") == (len(data) < array.nbytes)
 
 
-@every_backend
-def test_several_dumps_and_a_failed_one(backend):
-    file = io.BytesIO()
-    jx.dump([1], file, backend=backend)
-    with pytest.raises(jx.RefusedError):
-        jx.dump(["x" * 100_000, (n for n in ())], file, backend=backend)
-    jx.dump([2], file, backend=backend)
-    file.seek(0)
-    assert (pickle.load(file), jx.load(file), file.read()) == ([1], [2], b"")
-
-
-@every_backend
-def test_a_users_persistent_ids(backend):
-    file = io.BytesIO()
-    type("Pickler", (WithUserIds, jx.Pickler), {})(file, backend=backend).dump([TOKENS[1], "plain"])
-    file.seek(0)
-    assert type("Unpickler", (WithUserIds, pickle.Unpickler), {})(file).load() == [TOKENS[1], "plain"]
-
-
-@every_backend
-def test_a_reducer_that_is_registered_late(backend, monkeypatch):
-    assert round_trip(Token(1), backend=backend).number == 1
-    monkeypatch.setitem(copyreg.dispatch_table, Token, lambda token: (str, (token.number,)))
-    assert round_trip(Token(1), backend=backend) == "1"
-
-
-@claiming("functions")
+@pytest.mark.parametrize("backend", [name for name, each in BACKENDS.items() if "functions" in each.carries])
 def test_functions_and_classes_of_a_script(backend):
     scope = define("RATE = 3\nclass Fee:\n    def of(self, n): return n * RATE\nobj = Fee(), lambda: RATE")
     fee, rate = round_trip(scope["obj"], backend=backend)

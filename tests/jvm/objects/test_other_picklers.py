@@ -13,14 +13,15 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cloudpickle
-import graphs
 import jpype
 import pytest
+from graphs import graphs, shares_java_objects
 from hypothesis import given
 from hypothesis import strategies as st
 from support import PROTOCOLS, WITH_JVM, J, round_trip, same
 
 import cloudpickle_jx as jx
+from cloudpickle_jx.testing import diff
 
 pytestmark = pytest.mark.usefixtures("jvm", "installed")
 ENGINES = [pickle.Pickler, pickle._Pickler]
@@ -102,11 +103,10 @@ def load_all(file):
 @given(data=st.data(), protocol=st.sampled_from(PROTOCOLS))
 def test_graphs_keep_their_values_and_their_sharing(clone, data, protocol):
     carries = [*NO_FUNCTIONS, "functions"] if clone in (by_dill, by_stock_cloudpickle) else NO_FUNCTIONS
-    nodes = graphs.build(data.draw(graphs.recipes(carries)))
-    roots = nodes[: data.draw(st.integers(1, len(nodes)))]
-    got = clone(roots, protocol)
-    assert graphs.shape(got) == graphs.shape(roots)
-    assert not any(graphs.is_java(old) and same(old, new) for old, new in zip(roots, got))
+    graph = data.draw(graphs(carries))
+    got = clone(graph, protocol)
+    assert not diff(graph, got)
+    assert not shares_java_objects(graph, got)
 
 
 @pytest.mark.parametrize("clone", PICKLERS)
@@ -222,7 +222,7 @@ def test_picklers_that_take_turns_each_keep_their_own_sharing(engines, turns):
         written[who % len(engines)].append(root := box(shared[what]))
         picklers[who % len(engines)].dump(root)
     for file, roots in zip(files, written):
-        assert graphs.shape(load_all(file)) == graphs.shape(roots)
+        assert not diff(roots, load_all(file))
 
 
 class Nested:

@@ -1,0 +1,1 @@
+"""What `cloudpickle_jx.testing` exports. Hypothesis is imported only by the functions that need it."""
