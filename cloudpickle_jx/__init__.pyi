@@ -28,6 +28,8 @@ from ._jvm.by_fields import copy_by_fields as copy_by_fields
 from ._jvm.embedded.by_value import list_registry_pickle_by_value as list_registry_pickle_by_value
 from ._jvm.embedded.by_value import register_pickle_by_value as register_pickle_by_value
 from ._jvm.embedded.by_value import unregister_pickle_by_value as unregister_pickle_by_value
+from ._jvm.left_out import copy_without as copy_without
+from ._jvm.migrations import migrate as migrate
 from ._jvm.process.settings import configure_jvm as configure_jvm
 from .errors import BackendError as BackendError
 from .errors import RefusedError as RefusedError

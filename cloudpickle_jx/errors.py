@@ -43,7 +43,9 @@ def refusal(
     """The error for a reducer to raise. The pickler adds the path to the object."""
     where = f"{path}: " if path else ""
     kind = kind or also_a(TypeError)
-    error = kind(printable(f"cannot pickle {where}{culprit}: {reason.rstrip('.')}. {way_out}."))
+    cause = printable(f"cannot pickle {where}{culprit}: {reason.rstrip('.')}.")
+    # A way out may set lines to paste apart.
+    error = kind(cause + " " + "\n".join(map(printable, way_out.split("\n"))) + ".")
     error.path, error.culprit, error.reason, error.way_out = path, culprit, reason, way_out
     return error
 

@@ -1,33 +1,24 @@
-"""The user's way to overrule a Serializable class's contract. JPype is not imported until it is used."""
+"""`copy_by_fields`: the user's way to overrule a Serializable class's contract."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from cloudpickle_jx._jvm import internals
-from cloudpickle_jx._jvm.process import status
+from cloudpickle_jx._jvm import declarations
+from cloudpickle_jx._jvm.targets import resolve
 
 
 def copy_by_fields(*targets: Any) -> None:
     """From now on, copies all the fields that these Java classes declare, and runs none of their hooks.
 
     It is for Serializable classes with transient fields that nothing rebuilds. Each target is a class
-    or a package, or the name of one. A package includes its subpackages. Loading needs no such call.
+    or a package, or the name of one, which may be given before the JVM starts. A package includes its
+    subpackages. Loading needs no such call.
     """
-    if not status.is_running():
-        raise RuntimeError("copy_by_fields needs a running JVM: call it after jpype.startJVM()")
-    from cloudpickle_jx._jvm.helper import helper
+    names = [resolve(each, "copy_by_fields", takes_packages=True)[0] for each in targets]
+    declarations.declare(*map(ByFields, names))
 
-    java = helper()
-    for target in targets:
-        name = target.__name__ if isinstance(target, internals.PACKAGE) else target
-        if isinstance(target, internals.CLASS):
-            java.Policy.ignoreContract(target.class_)
-        elif not isinstance(name, str):
-            raise TypeError(f"copy_by_fields takes Java classes and packages, not a {type(target).__name__}")
-        elif name and java.classes.has(name):
-            java.Policy.ignoreContract(java.classes.find(name))
-        elif name and internals.is_package(name):
-            java.Policy.ignoreContractsIn(name)
-        else:
-            raise ValueError(f"{name!r} is neither a class nor a package on the class path")
+
+class ByFields(declarations.Declaration):
+    def tell(self, java: Any) -> None:
+        java.Policy.ignoreContracts(self.name)

@@ -10,7 +10,7 @@ from typing import Any
 
 import jpype
 
-from cloudpickle_jx._jvm import internals, recipes
+from cloudpickle_jx._jvm import declarations, internals, recipes
 
 JAR = Path(__file__).with_name("helper.jar")
 #: Every build of HotSpot ends its name so. The helper relies on how HotSpot lays out objects and classes.
@@ -65,6 +65,7 @@ class Helper:
         self.classes = self.Classes(application)
         self.Recipe.register(self.classes, recipes.as_text())
         self.converts_strings = isinstance(url.getProtocol(), str)
+        declarations.tell_helper(self)
 
     def __getattr__(self, name: str) -> Any:
         if not name[0].isupper():

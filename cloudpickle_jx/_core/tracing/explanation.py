@@ -29,6 +29,16 @@ def explain(obj: Any) -> Explanation:
     return Explanation(findings)
 
 
+def path_to(target: Any, root: Any) -> str | None:
+    """Where a dump of `root` would meet this very object, if it would."""
+    pickler = Pickler(io.BytesIO())
+    with pickler._jx_survey(root), contextlib.suppress(Exception):
+        return next(
+            (paths.spell(each.path) for each in paths.walk(root, pickler) if each.obj is target), None
+        )
+    return None
+
+
 def _survey(root: Any) -> list[Finding]:
     findings = []
     # By id. Each entry holds its object, so that no id is used twice.

@@ -27,6 +27,8 @@ _KINDS = {
     ),
 }
 _PLACES_SHOWN = 20
+#: The kind under which a carrier hands in a line for `Explanation.cures`, as the reason.
+CURE = "cure"
 
 
 class Finding(NamedTuple):
@@ -46,7 +48,10 @@ class Explanation:
 
     def __init__(self, findings: Iterable[Finding]) -> None:
         order = {kind: position for position, kind in enumerate(_KINDS)}
-        self.findings = tuple(sorted(findings, key=lambda finding: order.get(finding.kind, len(order))))
+        found = sorted(findings, key=lambda finding: order.get(finding.kind, len(order)))
+        self.findings = tuple(finding for finding in found if finding.kind != CURE)
+        #: Lines of Python that end the refusals, ready to paste.
+        self.cures = tuple(finding.reason for finding in found if finding.kind == CURE)
 
     @property
     def refusals(self) -> tuple[Finding, ...]:
@@ -68,6 +73,11 @@ class Explanation:
             heading, way_out = _KINDS.get(kind, (kind, ""))
             lines += ["", f"{heading} ({len(found)})", *_grouped(found)]
             lines += [f"  {way_out}"] if way_out else []
+            if kind == "refused" and self.cures:
+                lines += [
+                    "  To leave out the Java fields, paste this, and add then=function to complete each copy:"
+                ]
+                lines += [f"    {cure}" for cure in self.cures]
         return "\n".join(map(printable, lines))
 
 

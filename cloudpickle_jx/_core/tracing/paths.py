@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, Optional
 
 from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.standins import StandIn
+from cloudpickle_jx._core.tracing import spelling
 from cloudpickle_jx.errors import RefusedError, also_a, refusal, type_name
 
 #: (the path so far, one more step)
@@ -21,7 +22,6 @@ Path = Optional[tuple[Any, str]]
 Steps = Iterator[tuple[str, Any]]
 
 _ATOMS = frozenset({type(None), bool, int, float, str, bytes, bytearray, pickle.PickleBuffer})
-_STEPS_SHOWN = 20
 _LIBRARY_ERRORS = (TypeError, ValueError, RuntimeError, NotImplementedError, AttributeError)
 
 
@@ -144,7 +144,7 @@ def _steps_from(obj: Any, pickler: Any) -> Steps:
     if cls is dict:
         return _entries(obj.items())
     if cls is set or cls is frozenset:
-        return ((".<element>", element) for element in obj)
+        return ((spelling.ELEMENT, element) for element in obj)
     reduction = _reduce(obj, pickler)
     return iter(()) if reduction is None else _parts(obj, reduction)
 
@@ -189,7 +189,7 @@ def _flatten(obj: Any, names: dict[int, str], value: Any, is_state: bool) -> Ste
             if name == "__closure__" and part and type(obj) is FunctionType:
                 yield from zip([f".__closure__[{free!r}]" for free in obj.__code__.co_freevars], part)
             elif isinstance(name, str):
-                yield f".{name}", part
+                yield spelling.attribute(name), part
             else:
                 yield from _entries([(name, part)])
     else:
@@ -202,21 +202,19 @@ def _attribute_names(obj: Any) -> dict[int, str]:
         for name in ("__self__", "__func__", "func", "args", "keywords", "fget", "fset", "__wrapped__"):
             descriptor = getattr(type(obj), name, None)
             if type(descriptor).__name__ in ("member_descriptor", "getset_descriptor"):
-                names[id(getattr(obj, name, None))] = f".{name}"
+                names[id(getattr(obj, name, None))] = spelling.attribute(name)
     return names
 
 
 def _items(items: Iterable[Any]) -> Steps:
-    return ((f"[{index}]", item) for index, item in enumerate(items))
+    return ((spelling.index(index), item) for index, item in enumerate(items))
 
 
 def _entries(entries: Iterable[tuple[Any, Any]]) -> Steps:
     for key, value in entries:
-        yield ".<key>", key
+        yield spelling.KEY, key
         if type(value) not in _ATOMS:
-            # Another key's repr could print the values of its fields.
-            plain = type(key) in (str, int, float, bool, type(None))
-            yield f"[{repr(key)[:80] if plain else f'<{type_name(type(key))}>'}]", value
+            yield spelling.key(key), value
 
 
 def spell(path: Path) -> str:
@@ -224,7 +222,4 @@ def spell(path: Path) -> str:
     while path is not None:
         path, step = path
         steps.append(step)
-    steps.reverse()
-    if len(steps) > 2 * _STEPS_SHOWN:
-        steps[_STEPS_SHOWN:-_STEPS_SHOWN] = [f"<{len(steps) - 2 * _STEPS_SHOWN} more steps>"]
-    return "obj" + "".join(steps)
+    return "obj" + spelling.join(steps[::-1])

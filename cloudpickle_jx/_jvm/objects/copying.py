@@ -13,11 +13,12 @@ from cloudpickle_jx import extend
 from cloudpickle_jx._core.standins import Reduced, Reduction
 from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.helper import helper
-from cloudpickle_jx._jvm.objects import reductions, table
+from cloudpickle_jx._jvm.objects import other_refusals, reductions, table
 from cloudpickle_jx._jvm.objects.deep_copies import DeepCopy, wrap_like
 from cloudpickle_jx._jvm.objects.registered import is_customized, java_reducers, reduce_customized
 from cloudpickle_jx._jvm.process import status
 from cloudpickle_jx._reducers.attributes import definer, has_own_reduce
+from cloudpickle_jx.errors import RefusedError
 
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
 _IMMUTABLE = (internals.INTEGER, internals.FLOAT, internals.BOOLEAN, internals.CHAR, jpype.JString)
@@ -69,8 +70,10 @@ def _deepcopy_object(obj: Any, memo: dict[Any, Any]) -> Any:
         copies = memo[_MEMO_KEY] = DeepCopy()
     try:
         return copies.twin_of(obj, memo)
-    except BaseException:
+    except BaseException as error:
         memo.pop(_MEMO_KEY, None)
+        if isinstance(error, RefusedError) and error.culprit:
+            raise other_refusals.with_deepcopy_path(error, obj, memo) from error.__cause__
         raise
 
 

@@ -17,9 +17,10 @@ from typing import Any
 import jpype
 
 from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, StandIn, call, last_of
-from cloudpickle_jx._jvm import internals
+from cloudpickle_jx._jvm import declarations, internals
 from cloudpickle_jx._jvm.helper import helper
-from cloudpickle_jx._jvm.objects import buffers, table
+from cloudpickle_jx._jvm.left_out import LeftOut
+from cloudpickle_jx._jvm.objects import buffers, java_paths, table, ways_out
 from cloudpickle_jx._jvm.objects.callbacks import proxy_behind
 from cloudpickle_jx._jvm.objects.registered import is_customized, reduce_customized
 from cloudpickle_jx.errors import also_a, refusal
@@ -50,17 +51,22 @@ class JavaGraph:
     _wrapper_class: Any = None
     #: How many roots are in the middle of writing their externals.
     _depth = 0
+    #: How many calls of `copy_without` the stream has repeated.
+    _classes_told = 0
 
     def __init__(self, anchor: Any, reducers: dict[Any, Reducer], protocol: int, history: Any = None) -> None:
         java = helper()
         self.anchor = anchor
         self.protocol = protocol
         self.reducers = reducers
-        self.port = java.Port(java.classes, history, [cls.class_ for cls in reducers] if reducers else None)
+        self._reduced = [cls.class_ for cls in reducers] if reducers else None
+        self.port = java.Port(java.classes, history, self._reduced)
         #: By node: the step that writes each external found so far.
         self.supplies: dict[int, _Supply] = {}
         #: The steps that the outermost root has yet to write.
-        self._queue: list[_Supply] = []
+        self._queue: list[StandIn] = []
+        #: The nodes below it that `copy_without` applies to.
+        self._incomplete: list[int] = []
 
     @functools.cached_property
     def writer(self) -> Any:
@@ -82,7 +88,7 @@ class JavaGraph:
                     self._wrapper_class = cls
                     simple = self.port.addAs(obj, cls)
             except jpype.JException as error:
-                raise self.refusal_for(error) from None
+                raise self.refusal_for(error, obj) from None
             self._root_count += 1
             if simple and not is_array and not obj.__dict__:
                 return self._next_of_run or self._reduce_simple()
@@ -107,19 +113,29 @@ class JavaGraph:
         """What stands for a Java class in a call of the table."""
         return cls
 
+    def function_argument(self, function: Any) -> Any:
+        """What stands for a function of the user's there."""
+        return function
+
+    def path_to(self, node: int) -> str:
+        """From the root that first reached the node."""
+        return java_paths.spell(self.writer.pathTo(node))
+
     def reduce_class(self, cls: Any) -> Reduction:
         try:
             return self.anchor, (table.CLASS, str(self.writer.mention(cls.class_)))
         except jpype.JException as error:
             raise self.refusal_for(error) from None
 
-    def refusal_for(self, error: Any) -> Exception:
+    def refusal_for(self, error: Any, root: Any = None) -> Exception:
         if isinstance(error, jpype.JClass("java.lang.OutOfMemoryError")):
             return MemoryError(f"the JVM ran out of memory during the dump (raise -Xmx): {error}")
         if not isinstance(error, helper().Refusal):
             return also_a(TypeError)(f"cannot pickle a Java object: {error}")
-        path = f"obj{self.writer.pathTo(error.node())}"
-        explained = refusal(str(error.typeName() or "a Java class"), str(error.getMessage()), _WAY_OUT, path)
+        # A trace only wants the path.
+        way_out = ways_out.USUAL if root is None or self.tracing else ways_out.for_graph(root, self._reduced)
+        path = f"obj{self.path_to(error.node())}"
+        explained = refusal(str(error.typeName() or "a Java class"), str(error.getMessage()), way_out, path)
         explained.__cause__ = error.getCause()
         return explained
 
@@ -139,16 +155,17 @@ class JavaGraph:
         port = self.port
         new = [_Supply(self, external) for external in self.writer.externals.takeNew()]
         self.supplies.update((supply.node, supply) for supply in new)
+        told = self._take_omissions()
         if self.tracing:
             self.writer.externals.close(self.writer)
-            return len, (tuple(new),)
+            return len, ((*new, *told),)
         # Arrays refer to nothing, so they can be in place before any cycle starts.
         new.sort(key=lambda supply: not supply.is_array)
         # An inner root's are queued too. If it writes them itself, the memo makes the second time free.
-        self._queue += new
+        self._queue += [*new, *told]
         first: list[Any] | None = None
         if not self._depth:
-            if new:
+            if new or self._incomplete:
                 self._depth, first = 1, [_Round(self, 1)]
         elif port.isLate():
             first = [self.supplies[node] for node in self.writer.externalsOfLastRoot()]
@@ -162,6 +179,17 @@ class JavaGraph:
         if port.isCast():
             reduction = self.anchor, (table.CAST, Reduced(reduction), self.class_argument(cls))
         return reduction
+
+    def _take_omissions(self) -> list[StandIn]:
+        """The steps that tell the loader what `copy_without` has said about the newly met classes."""
+        omissions = self.writer.omissions
+        if omissions is None:
+            return []
+        if not self.tracing:
+            self._incomplete += map(int, omissions.take())
+        names = list(omissions.classNames())[self._classes_told :]
+        self._classes_told += len(names)
+        return [_LeaveOut(self, declarations.declared(LeftOut, str(name))) for name in names]
 
     def reduce_external(self, external: Any) -> Reduction:
         """A call that hands the table an object of an earlier dump, a rebuilt one, an array or a callback."""
@@ -191,7 +219,7 @@ class JavaGraph:
         payload = pickle.PickleBuffer(data) if self.protocol >= 5 else data
         return self.anchor, (table.SUPPLY_ARRAY, node, name, payload, checksum)
 
-    def take_queue(self) -> list[_Supply]:
+    def take_queue(self) -> list[StandIn]:
         queue, self._queue = self._queue, []
         return queue
 
@@ -200,13 +228,8 @@ class JavaGraph:
 
     def release(self) -> Reduction:
         self._depth = 0
-        return self.anchor, (table.RELEASE, int(self.writer.externals.close(self.writer)))
-
-
-_WAY_OUT = (
-    "Say how to rebuild it, or the object that holds it, with copyreg.pickle(JavaClass, reducer), "
-    "or leave it out of the graph"
-)
+        incomplete, self._incomplete = self._incomplete, []
+        return self.anchor, (table.RELEASE, int(self.writer.externals.close(self.writer)), *incomplete)
 
 
 def _rebuilt(obj: Any, reducer: Reducer) -> StandIn:
@@ -229,13 +252,31 @@ class _Supply(StandIn):
         self.node = int(external.node)
         self.is_array = external.isLargeArray()
         if graph.tracing:
-            self.label = str(graph.writer.pathTo(self.node))
+            self.label = graph.path_to(self.node)
 
     def __reduce__(self) -> Reduction:
         # A cycle can ask twice, and a reducer must run once.
         if self._reduction is None:
             self._reduction = self._graph.reduce_external(self._external)
         return self._reduction
+
+
+class _LeaveOut(StandIn):
+    """Repeats a call of `copy_without` in the loader."""
+
+    label = ".<then of copy_without>"
+
+    def __init__(self, graph: JavaGraph, said: LeftOut) -> None:
+        self._graph = weakref.proxy(graph)
+        self._said = said
+
+    def __reduce__(self) -> Reduction:
+        graph, said = self._graph, self._said
+        then = None if said.then is None else graph.function_argument(said.then)
+        return graph.anchor, (table.LEAVE_OUT, said.name, " ".join(sorted(said.fields)), then)
+
+    def __deepcopy__(self, memo: Any) -> None:
+        """A copy stays in the process that has made the call."""
 
 
 class _Round(StandIn):
@@ -251,7 +292,7 @@ class _Round(StandIn):
 
     def __reduce__(self) -> Reduction:
         graph, followers = self._graph, self._followers
-        steps: list[StandIn] = list(graph.take_queue())
+        steps = graph.take_queue()
         if followers and not steps:
             return graph.release()
         if followers:

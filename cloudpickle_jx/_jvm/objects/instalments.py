@@ -84,6 +84,9 @@ class _Graph(JavaGraph):
     def class_argument(self, cls: Any) -> StandIn:
         return class_stand_in(cls)
 
+    def function_argument(self, function: Any) -> StandIn:
+        return call(pickle.loads, dumps(function))
+
     def reduce_external(self, external: Any) -> Reduction:
         """Pickle's own error for a lambda has no path, and may be an AttributeError."""
         stream, callback = self.stream(), external.object
@@ -92,7 +95,7 @@ class _Graph(JavaGraph):
             pickler, memoized = stream.find_pickler()
             if other_refusals.needs_a_name(pickler, callback):
                 stream.has_failed = True
-                error = other_refusals.nameless(callback, f"obj{self.writer.pathTo(external.node)}")
+                error = other_refusals.nameless(callback, f"obj{self.path_to(external.node)}")
                 raise other_refusals.with_whole_path(error, memoized, callback)
             self.anchor.writes_functions = True
         try:

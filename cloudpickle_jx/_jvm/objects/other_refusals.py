@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import copy
 import pickle
+import traceback
 from types import FunctionType
 from typing import Any
 
 from cloudpickle_jx._core.pickler import Pickler
 from cloudpickle_jx._core.standins import StandIn
+from cloudpickle_jx._core.tracing.explanation import path_to
 from cloudpickle_jx.errors import RefusedError, refusal, without_type_error
 
 
@@ -31,6 +34,23 @@ def with_whole_path(error: RefusedError, memoized: list[Any], callback: Any = No
         if isinstance(found, RefusedError) and error.culprit and found.culprit == error.culprit:
             error = refusal(error.culprit, error.reason, error.way_out, "obj" + found.path.partition("]")[2])
     return without_type_error(error)
+
+
+def with_deepcopy_path(error: RefusedError, obj: Any, memo: dict[Any, Any]) -> RefusedError:
+    """The same for `deepcopy`, which has come to the Java object `obj`.
+
+    Its memo holds copies alone, so the object that it was called with is taken from its outermost frame.
+    """
+    root = obj
+    for frame, _ in traceback.walk_stack(None):
+        if frame.f_code is copy.deepcopy.__code__ and frame.f_locals.get("memo") is memo:
+            root = frame.f_locals["x"]
+    path = None if root is obj or getattr(error, "has_whole_path", False) else path_to(obj, root)
+    if path is not None:
+        error = refusal(error.culprit, error.reason, error.way_out, path + error.path.removeprefix("obj"))
+        # A Python callback lies between two Java objects, and the error passes the outer one too.
+        vars(error)["has_whole_path"] = True
+    return error
 
 
 def _is_plumbing(obj: Any) -> bool:

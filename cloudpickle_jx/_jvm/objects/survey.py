@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from typing import Any, Callable
 
 from cloudpickle_jx._core.standins import Reducer, Reduction
-from cloudpickle_jx._core.tracing.findings import Finding
+from cloudpickle_jx._core.tracing.findings import CURE, Finding
 from cloudpickle_jx._jvm.helper import helper
+from cloudpickle_jx._jvm.objects import ways_out
 from cloudpickle_jx._jvm.objects.graph import JavaGraph
 
 
@@ -38,5 +39,7 @@ class SurveyedGraph(JavaGraph):
             path = ""
             if node := int(found.node):
                 root = self._roots[bisect.bisect_right(self._first_nodes, node) - 1]
-                path = f"{path_of(root)}{self.writer.pathTo(node)}"
+                path = f"{path_of(root)}{self.path_to(node)}"
             yield Finding(str(found.kind), path, str(found.subject), str(found.reason))
+        for line in ways_out.lines_to_paste(self._survey):
+            yield Finding(CURE, "", "", line)

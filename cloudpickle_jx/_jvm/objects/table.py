@@ -18,7 +18,7 @@ from cloudpickle_jx._jvm.process import launch  # noqa: F401  # isort: skip (exp
 
 import jpype
 
-from cloudpickle_jx._jvm import statics
+from cloudpickle_jx._jvm import left_out, statics
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import callbacks, handles
 from cloudpickle_jx._jvm.objects.buffers import pinned
@@ -46,6 +46,7 @@ CLOSE_WHEN_DROPPED = -15
 
 IMPLEMENTATION = -16
 ROOTS_FROM = -17
+LEAVE_OUT = -18
 
 _MOST_REMEMBERED = 256
 #: By checksum: requirements that are met for good. A JVM loses no class, and uninitializes none.
@@ -229,8 +230,10 @@ class Table:
         value = supplied[earlier_node] if earlier_node in supplied else earlier.reader().object(earlier_node)
         return self._supply(node, value)
 
-    def _release(self, end: int) -> None:
+    def _release(self, end: int, *incomplete: int) -> None:
+        """`incomplete` are the nodes that `copy_without` applies to."""
         next(_detached(self.reader().release, end))
+        left_out.complete(self._reader.object(node) for node in incomplete)
 
     def close(self) -> Table:
         """Every Python object is complete now, so hash tables with keys that call Python can be checked."""
@@ -276,6 +279,7 @@ _OPERATIONS: dict[int, Any] = {
     CLOSE_WHEN_DROPPED: Table._close_when_dropped,
     CAST: lambda table, obj, cls: obj if type(obj) is cls else jpype.JObject(obj, cls),
     CLASS: Table._class,
+    LEAVE_OUT: lambda table, *arguments: left_out.receive(*arguments),
     MEMBER: lambda table, *arguments: handles.find_member(*arguments),
     PACKAGE: lambda table, *arguments: handles.find_package(*arguments),
     PROXY: lambda table, *arguments: callbacks.make_proxy(*arguments),

@@ -118,7 +118,8 @@ def missing_classes_message(classes: list[str], description: str, this_jdk: int)
     return (
         f"{install} the missing jar with cloudpickle_jx.configure_jvm(classpath=...), "
         "CLOUDPICKLE_JX_CLASSPATH or, once a JVM runs, jpype.addClassPath. "
-        f"Java class not found: {_first_of(classes)}.{cause}"
+        f"Java class not found: {_first_of(classes)}.{cause} "
+        'If it was renamed, call cloudpickle_jx.migrate("its new name", formerly="that name").'
     )
 
 

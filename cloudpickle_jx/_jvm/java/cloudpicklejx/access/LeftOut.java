@@ -4,6 +4,7 @@ import cloudpicklejx.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -37,14 +38,14 @@ public final class LeftOut {
 
   private LeftOut() {}
 
-  /** Replaces what was said about this class. Null withdraws it. */
-  public static void declare(String className, String[] fieldNames) {
-    if (fieldNames == null) {
-      DECLARED.remove(className);
-    } else {
-      DECLARED.put(className, List.of(fieldNames));
+  /** Replaces what was said about this class. Null withdraws it. Returns whether that is a change. */
+  public static boolean declare(String className, String[] fieldNames) {
+    List<String> names = fieldNames == null ? null : List.of(fieldNames);
+    if (Objects.equals(names, names == null ? DECLARED.remove(className) : DECLARED.put(className, names))) {
+      return false;
     }
     byClass = new Cache();
+    return true;
   }
 
   public static boolean isInUse() {
@@ -54,6 +55,10 @@ public final class LeftOut {
   /** Null for a class that is copied whole, as most are. */
   public static LeftOut of(Class<?> type) {
     return isInUse() ? byClass.get(type) : null;
+  }
+
+  public static LeftOut ofObject(Object object) {
+    return object == null ? null : of(object.getClass());
   }
 
   private void add(Class<?> owner, List<String> names) {

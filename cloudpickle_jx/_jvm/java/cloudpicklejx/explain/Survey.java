@@ -13,6 +13,7 @@ import java.util.BitSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Follows a writer that goes on past its refusals, and then looks over what it wrote. */
 public final class Survey {
@@ -34,6 +35,11 @@ public final class Survey {
   /** The number that the next new object will get. */
   public int nextNode() {
     return writer.nodes.size();
+  }
+
+  /** By class name: the fields that lead to the refused objects. */
+  public Map<String, Set<String>> offendingFields() {
+    return OffendingFields.find(writer.nodes, refused);
   }
 
   public Finding[] findings() {

@@ -155,14 +155,9 @@ public final class Policy {
         && PACKAGES_IGNORED.stream().anyMatch(owner.getName()::startsWith);
   }
 
-  public static void ignoreContract(Class<?> owner) {
-    if (CONTRACTS_IGNORED.add(owner.getName())) {
-      Codecs.forgetAll();
-    }
-  }
-
-  public static void ignoreContractsIn(String packageName) {
-    if (PACKAGES_IGNORED.add(packageName + ".")) {
+  /** The name is a class's or a package's. */
+  public static void ignoreContracts(String name) {
+    if (CONTRACTS_IGNORED.add(name) | PACKAGES_IGNORED.add(name + ".")) {
       Codecs.forgetAll();
     }
   }

@@ -46,6 +46,10 @@ public final class Externals {
     return object.getClass().isArray() && reducerOf(object) < 0;
   }
 
+  boolean isShallow() {
+    return shallow;
+  }
+
   boolean claimsByClassAlone() {
     return !shallow && history == null;
   }

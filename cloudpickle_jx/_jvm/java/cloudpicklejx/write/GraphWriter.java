@@ -3,6 +3,7 @@ package cloudpicklejx.write;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.access.LeftOut;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.copy.DirectCopy;
@@ -27,6 +28,8 @@ public final class GraphWriter {
   public final StaticsWriter statics;
   public final Treatments treatments = new Treatments(this);
   public final Types types;
+  /** Null until an object is met that copy_without applies to. */
+  public Omissions omissions;
   final RecordSink sink;
   /** Strings run no code and refer to nothing, so they need not wait for their turn. */
   final boolean writesStringsAtOnce;
@@ -195,6 +198,9 @@ public final class GraphWriter {
 
   /** For an object that may be unshared, replaced, external or a constant, or is the first of its class. */
   private int visitOdd(Object original, boolean isShared) {
+    if (omissions != null && omissions.originalOf(original) != null) {
+      return visit(omissions.originalOf(original));
+    }
     Integer known = !isShared || nodes.replaced.isEmpty() ? null : nodes.replaced.get(original);
     if (known != null) {
       externals.noteShared(known, nodes);
@@ -210,6 +216,7 @@ public final class GraphWriter {
     Object object = original;
     Codec codec;
     int type;
+    LeftOut leftOut;
     try {
       codec = treatments.codecFor(object);
       if (codec == ExternalCodec.INSTANCE || mayRunWriteReplace(object, codec)) {
@@ -232,6 +239,7 @@ public final class GraphWriter {
         object = original;
         codec = ObjectCodec.byFields(original.getClass());
       }
+      leftOut = leftOutOf(original, object, codec);
       type = types.numberOf(codec);
     } catch (Throwable e) {
       int node = addNode(original, 0, isShared);
@@ -245,13 +253,30 @@ public final class GraphWriter {
     }
     int node = addNode(object, type, isShared);
     noteReplacement(original, object, node, isShared);
+    Object written = object;
     if (codec == ExternalCodec.INSTANCE) {
       externals.add(node, object, record.isInsideHook());
+    } else if (leftOut != null) {
+      omissions = omissions != null ? omissions : new Omissions(nodes);
+      written = omissions.strip(node, object, leftOut);
     } else if (object == original && twins == null && codec == treatments.uniformCodec(object)) {
       treatments.of(object.getClass()).uniformType = type;
     }
-    record.open(node, type, object != original && codec.resolves(), codec, object);
+    record.open(node, type, object != original && codec.resolves(), codec, written);
     return node;
+  }
+
+  /** Null unless copy_without applies. A shallow copy shares what the fields hold, and so needs nothing left out. */
+  private LeftOut leftOutOf(Object original, Object replacement, Codec codec) {
+    if (!LeftOut.isInUse() || codec == ExternalCodec.INSTANCE || codec.isValue() || externals.isShallow()) {
+      return null;
+    }
+    LeftOut ofReplacement = LeftOut.ofObject(replacement);
+    LeftOut leftOut = ofReplacement != null ? ofReplacement : LeftOut.ofObject(original);
+    if (leftOut != null) {
+      checkNotTentative();
+    }
+    return leftOut;
   }
 
   private static boolean mayRunWriteReplace(Object object, Codec codec) {
@@ -372,8 +397,8 @@ public final class GraphWriter {
   }
 
   /** The path to a node from the root that first reached it. */
-  public String pathTo(int node) {
-    return PathText.of(nodes.chainTo(node));
+  public Path pathTo(int node) {
+    return new Path(nodes.chainTo(node));
   }
 
   /** The batch of records and roots since the last call. */

@@ -54,7 +54,8 @@ public final class Port {
   public boolean add(Object object) {
     root = object;
     node = writer.addRoot(object);
-    return !isCast() && !writer.externals.hasNew() && !(writer.externals.isOpen() && isLate());
+    boolean hasOmissions = writer.omissions != null && writer.omissions.hasUntaken();
+    return !isCast() && !hasOmissions && !writer.externals.hasNew() && !(writer.externals.isOpen() && isLate());
   }
 
   /** Whether Python saw the last root as another class than its own; a null counts. */
