@@ -24,10 +24,11 @@ public class InstanceField implements Comparable<InstanceField> {
   public final String typeName;
   /** Bytes of a primitive; 0 for a reference. */
   public final int width;
+  /** Where it lies in an object, for {@link Access}. */
+  public final long offset;
 
   private final Field field;
   private final Class<?> type;
-  private final long offset;
 
   public InstanceField(Field field) {
     this.field = field;

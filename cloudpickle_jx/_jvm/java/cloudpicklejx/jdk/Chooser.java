@@ -19,6 +19,11 @@ public abstract class Chooser extends Codec {
     return codec instanceof Chooser ? usualOf(((Chooser) codec).usual) : codec;
   }
 
+  /** The codec that this one object has instead of its class's, or null. */
+  public final Codec exceptionOrNull(Object object) {
+    return exceptionFor(object);
+  }
+
   /** Null for an object that is like the rest. */
   abstract Codec exceptionFor(Object object);
 
