@@ -92,6 +92,17 @@ def test_version_2_gives_its_static_state_to_the_classes_that_its_load_initializ
     )
 
 
+def test_version_2_gives_plain_superclasses_back_field_by_field(run):
+    run(
+        2,
+        """
+        import gzip
+        def read(name): return gzip.decompress(Path(folder, name + ".gz").read_bytes())
+        assert pickle.loads(read("bequest.pkl")).use() == read("bequest.txt").decode()
+        """,
+    )
+
+
 @pytest.mark.skipif(
     sys.version_info < (3, 12), reason="classes by value need the Python that wrote them, or later"
 )

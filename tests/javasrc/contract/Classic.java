@@ -11,17 +11,93 @@ public final class Classic {
   private Classic() {}
 
   public static class Shelf {
+    public static int made;
     final List<String> items = new ArrayList<>();
     String label = "new";
     int uses;
+
+    Shelf() { made++; }
+  }
+
+  /** A shelf that differs in every field from what its constructor makes. */
+  public abstract static class Used extends Shelf implements Serializable {
+    Used() { items.add("kept"); label = "set"; uses = 4; }
+
+    @Override public String toString() { return items + label + uses; }
+  }
+
+  public static class Untouched extends Used {
+    transient List<String> cache = new ArrayList<>();
+
+    private void readObject(ObjectInputStream in) { cache = new ArrayList<>(); }
+
+    @Override public String toString() { return super.toString() + cache; }
+  }
+
+  public static class Derives extends Used {
+    transient String title = label + items.size();
+
+    private void readObject(ObjectInputStream in) { title = label + items.size(); }
+
+    @Override public String toString() { return super.toString() + title; }
+  }
+
+  public static class WritesItsOwn extends Used {
+    transient int seed = 9;
+
+    private void writeObject(ObjectOutputStream out) throws IOException { out.writeInt(seed); }
+
+    private void readObject(ObjectInputStream in) throws IOException { seed = in.readInt(); }
+
+    @Override public String toString() { return super.toString() + seed; }
+  }
+
+  public static class DerivesBesideItsData extends WritesItsOwn {
+    transient int doubled = 2 * uses;
+
+    private void readObject(ObjectInputStream in) { doubled = 2 * uses; }
+
+    @Override public String toString() { return super.toString() + doubled; }
+  }
+
+  public static class RepairsIfNeeded extends Used {
+    private void readObject(ObjectInputStream in) { if (label == null) label = "repaired"; }
+  }
+
+  public static class KeepsATask extends Used {
+    transient Runnable task = () -> uses++;
+
+    private void readObject(ObjectInputStream in) { task = () -> uses++; }
+
+    @Override public String toString() { task.run(); return super.toString(); }
+  }
+
+  public static class Relabelled extends Used {
+    private void readObject(ObjectInputStream in) { label = "loaded"; }
+  }
+
+  static void reset(Shelf shelf) { shelf.items.add("reset"); }
+
+  public static class ResetByAHelper extends Used {
+    private void readObject(ObjectInputStream in) { reset(this); }
+  }
+
+  public static class ResetOnResolve extends Used {
+    private Object readResolve() { uses++; return this; }
+  }
+
+  public static class ResetByAValidation extends Used {
+    private void readObject(ObjectInputStream in) throws IOException {
+      in.registerValidation(new ObjectInputValidation() { @Override public void validateObject() { uses++; } }, 0);
+    }
   }
 
   /** Rebuilds the items, and knows nothing of the label. */
   public static class Viewed extends Shelf implements Serializable {
     transient List<String> view = Collections.unmodifiableList(items);
 
-    public Viewed(int count) {
-      for (int i = 0; i < count; i++) items.add("item" + i);
+    public Viewed() {
+      items.add("item");
       label = "set";
       uses = 4;
     }

@@ -121,8 +121,9 @@ def test_state_inherited_from_a_plain_class(name):
     heir = hooked(name)()
     heir.promote()
     got, log = round_trip((heir, heir.log()))
-    assert (got.baseLevel(), list(got.log())) == (2, ["up"]) and same(log, got.log())
-    assert name != "Heir" or got.levelAtLoad == 3
+    assert (got.baseLevel(), list(got.log())) == (2, ["up"])
+    # The other's hook builds the list anew, as it does under the JDK's streams.
+    assert name != "Heir" or (got.levelAtLoad == 3 and same(log, got.log()))
 
 
 @pytest.mark.parametrize("start", range(3))

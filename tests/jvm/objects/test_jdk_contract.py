@@ -63,23 +63,35 @@ def test_hooks_see_what_they_see_under_the_jdk(generated, clone, cycles):
 
 
 @pytest.mark.parametrize(
-    "make",
+    "name",
     [
-        lambda: classic("Viewed")(0),
-        lambda: classic("Viewed")(2),
-        *(
-            lambda name=name: classic(name)()
-            for name in (
-                *("Restocked", "OnlyViews", "SavedRing", "Served", "Started"),
-                *("WritesOnly", "Mixed", "Canonical", "Holder"),
-            )
-        ),
+        *("SavedRing", "Started", "WritesOnly", "Mixed", "Canonical", "Holder"),
+        *("Untouched", "Derives", "WritesItsOwn", "RepairsIfNeeded", "KeepsATask"),
     ],
 )
-def test_a_copy_behaves_like_its_original(clone, make):
-    original = make()
+def test_a_copy_behaves_like_its_original(clone, name):
+    original = classic(name)()
     twin = clone(original)
     assert str(clone(twin)) == str(twin) == str(original)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("Viewed", "Restocked", "OnlyViews", "Served", "Relabelled", "ResetByAHelper"),
+        *("ResetOnResolve", "ResetByAValidation", "DerivesBesideItsData"),
+    ],
+)
+def test_a_plain_superclass_that_cannot_come_back_whole_is_as_under_the_jdk(name):
+    original = classic(name)()
+    assert str(round_trip(original)) == str(jdk_copy(original)) != str(original)
+
+
+def test_no_constructor_runs_for_hooks_that_cannot_change_the_plain_superclass():
+    graph = [classic("Untouched")(), classic("Derives")()]
+    made = classic("Shelf").made
+    round_trip(graph)
+    assert classic("Shelf").made == made
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -100,22 +112,20 @@ def test_a_listener_that_a_hook_registers_again_is_there_once_and_in_its_place(c
 
 @pytest.mark.parametrize("kind", ["Model", "QuietModel", "HookedModel"])
 @pytest.mark.parametrize("child", ["Reading", "Resolving", "Validating"])
-def test_a_plain_superclass_that_the_hooks_of_another_class_use(clone, child, kind):
+def test_a_plain_superclass_that_the_hooks_of_another_class_use(child, kind):
     for names, order in itertools.product(["a", "ab"], [1, -1]):
         model = J(f"contract.Announced${kind}")()
         model.title = "kept"
         model.settings["mode"] = "kept"
         views = [J(f"contract.Announced${child}")(model, each) for each in names]
         graph = util("ArrayList")([model, *views][::order])
-        ours, theirs = (list(each(each(graph)))[::order] for each in (clone, jdk_copy))
+        ours, theirs = (list(each(each(graph)))[::order] for each in (round_trip, jdk_copy))
         for twin, view, *_ in (ours, theirs, [model, *views]):
             assert sorted(twin.fire()) == sorted([*names, *(f"{each} again" for each in names)])
             view.stopEchoing()
             assert "a again" not in twin.fire() and twin.slots.cardinality() == len(names)
-        # The JDK's streams lose what no hook rebuilds.
-        assert (ours[0].title, ours[0].settings["mode"]) == ("kept", "kept")
-        # That model's own hook starts from the constructor, and the others' hooks may run inside it.
-        assert kind == "HookedModel" or ours[1].isInStepWithModel()
+        assert (ours[0].title, dict(ours[0].settings)) == (theirs[0].title, dict(theirs[0].settings))
+        assert ours[1].isInStepWithModel() and theirs[1].isInStepWithModel()
 
 
 def test_a_python_listener_among_those_that_hooks_register(clone):

@@ -23,6 +23,16 @@ public final class ScalarCodec extends Codec {
     return TYPES.contains(type);
   }
 
+  /** Whether a field of this type holds nothing that can change: a primitive, a scalar or an enum constant. */
+  public static boolean holdsOnlyValues(Class<?> type) {
+    return type.isPrimitive() || type.isEnum() || covers(type);
+  }
+
+  /** Whether it is null, a scalar or an enum constant. */
+  public static boolean isValue(Object object) {
+    return object == null || object instanceof Enum || covers(object.getClass());
+  }
+
   @Override
   public boolean isValue() {
     return true;

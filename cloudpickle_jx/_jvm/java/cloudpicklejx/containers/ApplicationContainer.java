@@ -1,9 +1,12 @@
 package cloudpicklejx.containers;
 
+import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.ScalarCodec;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * An application's own Map or Set. Its table was copied as it stood, which is wrong for keys that
@@ -17,11 +20,36 @@ public final class ApplicationContainer extends Suspect {
     holdsAll = true;
   }
 
+  /** Whether the Map or Set has no array, and holds another that is no view of its own. That one has the table. */
+  public static boolean onlyDelegates(Object container) {
+    boolean holdsAnother = false;
+    for (InstanceField field : InstanceField.allOf(container.getClass())) {
+      Object held = field.width == 0 && !Classes.isJdk(field.declarer()) ? field.get(container) : null;
+      if (held instanceof Object[]) {
+        return false;
+      }
+      holdsAnother |= (held instanceof Map || held instanceof Set) && !refersTo(held, container);
+    }
+    return holdsAnother;
+  }
+
+  private static boolean refersTo(Object view, Object container) {
+    return InstanceField.allOf(view.getClass()).stream()
+        .anyMatch(field -> field.width == 0 && field.get(view) == container);
+  }
+
   @Override
   boolean isSound() {
     Map<?, ?> map = container instanceof Map ? (Map<?, ?>) container : null;
+    Object[] keys;
     try {
-      for (Object key : map != null ? map.keySet() : (Collection<?>) container) {
+      keys = (map != null ? map.keySet() : (Collection<?>) container).toArray();
+    } catch (RuntimeException e) {
+      // Listing keys hashes none, so the original fails too, as a wrapper around null does.
+      return true;
+    }
+    try {
+      for (Object key : keys) {
         // Strings and numbers hash alike everywhere, and a lookup may have effects of its own.
         boolean mayHaveMoved = key != null && !ScalarCodec.covers(key.getClass());
         if (mayHaveMoved && !(map != null ? map.containsKey(key) : ((Collection<?>) container).contains(key))) {
@@ -29,7 +57,7 @@ public final class ApplicationContainer extends Suspect {
         }
       }
     } catch (UnsupportedOperationException | ClassCastException e) {
-      // It cannot list its keys or look them up, so there is nothing to check it by.
+      // It cannot look its keys up, so there is nothing to check it by.
     }
     return true;
   }

@@ -1,10 +1,13 @@
 package cloudpicklejx.containers;
 
+import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.objects.Fields;
 import cloudpicklejx.objects.Layer;
 import cloudpicklejx.objects.PlainLayer;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -31,6 +34,13 @@ public final class Containers {
           Random.class, List.of("haveNextNextGaussian", "nextNextGaussian", "seed"));
 
   private Containers() {}
+
+  /** Whether it is one of the JDK's public collections or maps. The others are views. */
+  public static boolean holdsOwnElements(Object object) {
+    return (object instanceof Collection || object instanceof Map)
+        && Classes.isJdk(object.getClass())
+        && Modifier.isPublic(object.getClass().getModifiers());
+  }
 
   /** The layer that stands for this JDK class and all above it, or null. */
   public static Layer layerFor(Class<?> type) {

@@ -146,8 +146,9 @@ final class RebuiltLayer extends Layer {
     Object[] items = contents.items = new Object[readHeader(in, contents)];
     contents.comparator = (Comparator<Object>) in.take();
     Rebuild rebuild = new Rebuild(shell, contents);
-    boolean growsInSight = in.isHeldBack() && stride == 2 && shape != Shape.MAP_OF;
-    if (growsInSight) {
+    // Under the JDK's streams, the hook of a value in a cycle with its map finds the entries that came before it.
+    boolean fillsInView = in.isHeldBack() && stride == 2 && shape != Shape.MAP_OF;
+    if (fillsInView) {
       move(contents.build(new Object[0]), shell);
     }
     boolean isFinal = contents.comparator == null;
@@ -157,11 +158,11 @@ final class RebuiltLayer extends Layer {
       isFinal &= !isKey || in.nextIsValue();
       items[i] = MISSING;
       isFinal &= in.takeInto(items, i, isKey);
-      if (growsInSight && !isKey) {
+      if (fillsInView && !isKey) {
         shown += show(shell, items[i - 1], items[i]);
       }
     }
-    if (growsInSight && itemsOf(shell).length != 2 * shown) {
+    if (fillsInView && itemsOf(shell).length != 2 * shown) {
       // A hook has added or removed entries, and those changes stand.
       rebuild.holdsAll = true;
       in.watch(rebuild);

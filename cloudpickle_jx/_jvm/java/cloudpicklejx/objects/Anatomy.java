@@ -3,6 +3,7 @@ package cloudpicklejx.objects;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
+import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.containers.Containers;
 import cloudpicklejx.jdk.Policy;
 import cloudpicklejx.objects.Layer.Kind;
@@ -13,19 +14,20 @@ import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** Takes a class apart into layers, and decides what runs when one of its objects is made. */
 public final class Anatomy {
-  final Class<?> type;
-  /** In the order of a record: from the top of the hierarchy down, and then the inherited layer if there is one. */
-  final List<Layer> layers = new ArrayList<>();
+  public final Class<?> type;
+  /** In the order of a record: from the top of the hierarchy down, except that a {@link SuperclassLayer} may be last. */
+  public final List<Layer> layers = new ArrayList<>();
   MethodHandle writeReplace;
-  MethodHandle readResolve;
+  public MethodHandle readResolve;
   /** Null where no constructor runs. */
-  Constructor<?> constructor;
+  public Constructor<?> constructor;
 
-  Anatomy(Class<?> type) {
+  public Anatomy(Class<?> type) {
     this.type = type;
   }
 
@@ -39,8 +41,13 @@ public final class Anatomy {
 
   public static Anatomy of(Class<?> type) {
     Anatomy anatomy = of(type, false);
-    if (anatomy.hooksMayRebuildSuperclass()) {
-      anatomy.startFromConstructor();
+    if (anatomy.hasDataOfHooks() && anatomy.canStartFromConstructor()) {
+      List<PlainLayer> parts = anatomy.superclassParts();
+      anatomy = anatomy.withoutSuperclasses();
+      if (!parts.isEmpty() && parts.stream().noneMatch(Anatomy::hasTransientObjects)) {
+        // Last, since a writing hook may change what the superclasses hold before it writes that.
+        anatomy.layers.add(new SuperclassLayer(anatomy, parts, false));
+      }
     }
     return anatomy;
   }
@@ -182,36 +189,77 @@ public final class Anatomy {
     return false;
   }
 
-  /** Whether the class's own code may put state into its plain superclasses, or count on their constructor. */
-  private boolean hooksMayRebuildSuperclass() {
-    return canStartFromConstructor() && LoadingCode.needsConstructor(this);
+  /** A plain class marks a field transient only for the sake of a subclass's hooks, which then save what matters. */
+  private static boolean hasTransientObjects(PlainLayer part) {
+    return Arrays.stream(part.fields.all)
+        .anyMatch(field -> field.isTransient() && !ScalarCodec.holdsOnlyValues(field.type()));
   }
 
-  boolean canStartFromConstructor() {
+  /** Whether hooks write and read data of their own, which is how a class saves its plain superclasses. */
+  private boolean hasDataOfHooks() {
+    for (Layer layer : layers) {
+      SerialLayer serial = layer instanceof SerialLayer ? (SerialLayer) layer : null;
+      if (serial != null && serial.hasReadHook() && serial.form != SerialLayer.Form.FIELDS) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public boolean canStartFromConstructor() {
     if (!isSerializable(type) || Classes.isJdk(type) || isRecord(type) || firstPlainSuperclass() == Object.class) {
       return false;
     }
     for (Layer layer : layers) {
-      if (layer.kind != Kind.PLAIN && layer.kind != Kind.SERIAL && layer.kind != Kind.INHERITED) {
+      if (layer.kind != Kind.PLAIN && layer.kind != Kind.SERIAL && layer.kind != Kind.SUPERCLASSES
+          && layer.kind != Kind.INHERITED) {
         return false;
       }
     }
     return !isSerializable(jdkBase()) && (constructor != null || inheritedConstructor() != null);
   }
 
-  /** Loads as the JDK does, from the plain superclass's constructor, and then restores what no hook has. */
-  void startFromConstructor() {
-    List<Class<?>> owners = new ArrayList<>();
-    while (!layers.isEmpty() && layers.get(0).kind == Kind.PLAIN) {
-      owners.add(layers.remove(0).owner);
-    }
-    if (!owners.isEmpty()) {
-      layers.add(InheritedLayer.of(firstPlainSuperclass(), owners, hasReadHooks()));
-    }
-    constructor = constructor != null ? constructor : inheritedConstructor();
+  /** Null where the plain superclasses have ordinary layers, or none. */
+  SuperclassLayer superclassLayer() {
+    return (SuperclassLayer) layers.stream().filter(layer -> layer.kind == Kind.SUPERCLASSES).findAny().orElse(null);
   }
 
-  Class<?> firstPlainSuperclass() {
+  /** The layers of the plain superclasses, wherever they are. */
+  List<PlainLayer> superclassParts() {
+    List<PlainLayer> parts = new ArrayList<>();
+    for (Layer layer : layers) {
+      if (layer instanceof SuperclassLayer) {
+        parts.addAll(((SuperclassLayer) layer).parts);
+      } else if (isOfSuperclasses(layer)) {
+        parts.add((PlainLayer) layer);
+      }
+    }
+    return parts;
+  }
+
+  private static boolean isOfSuperclasses(Layer layer) {
+    return layer.kind == Kind.SUPERCLASSES || layer.kind == Kind.PLAIN && !(layer instanceof AddedFields);
+  }
+
+  /** As the JDK's streams have it: nothing of the plain superclasses is stored, and their constructor runs. */
+  Anatomy withoutSuperclasses() {
+    Anatomy rest = new Anatomy(type);
+    layers.stream().filter(layer -> !isOfSuperclasses(layer)).forEach(rest.layers::add);
+    rest.writeReplace = writeReplace;
+    rest.readResolve = readResolve;
+    rest.constructor = constructor != null ? constructor : inheritedConstructor();
+    return rest;
+  }
+
+  /** For the same records, with a {@link SuperclassLayer} in the place of the plain superclasses. */
+  Anatomy watchingSuperclasses(boolean waitsForAllHooks) {
+    Anatomy watching = withoutSuperclasses();
+    int position = isOfSuperclasses(layers.get(layers.size() - 1)) ? watching.layers.size() : 0;
+    watching.layers.add(position, new SuperclassLayer(this, superclassParts(), waitsForAllHooks));
+    return watching;
+  }
+
+  public Class<?> firstPlainSuperclass() {
     Class<?> plain = type;
     while (isSerializable(plain)) {
       plain = plain.getSuperclass();
@@ -220,7 +268,7 @@ public final class Anatomy {
   }
 
   /** The constructor that the JDK's own streams run for a Serializable class, or null. */
-  Constructor<?> inheritedConstructor() {
+  public Constructor<?> inheritedConstructor() {
     try {
       Constructor<?> inherited = firstPlainSuperclass().getDeclaredConstructor();
       return Modifier.isPrivate(inherited.getModifiers()) ? null : Access.borrow(type, inherited);
@@ -233,7 +281,7 @@ public final class Anatomy {
     return (Constructor<?>) Access.askFactory("newConstructorForExternalization", Class.class, type);
   }
 
-  boolean comparesByValue() {
+  static boolean comparesByValue(Class<?> type) {
     return Comparable.class.isAssignableFrom(type) || hasherOf(type) != Object.class;
   }
 

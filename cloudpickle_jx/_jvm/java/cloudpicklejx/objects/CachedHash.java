@@ -4,6 +4,7 @@ import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.classfile.ClassFile;
+import cloudpicklejx.codec.ScalarCodec;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.util.ArrayList;
@@ -150,7 +151,7 @@ final class CachedHash {
         }
       } else if (each instanceof Object[]) {
         Arrays.stream((Object[]) each).limit(SEARCHED).filter(Objects::nonNull).forEach(reached::add);
-      } else if (!Resemblance.isValue(each)) {
+      } else if (!ScalarCodec.isValue(each)) {
         for (InstanceField field : InstanceField.allOf(each.getClass())) {
           if (field.width == 0 && field.get(each) != null) {
             reached.add(field.get(each));

@@ -6,6 +6,8 @@ import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.Codecs;
 import cloudpicklejx.codec.ExternalCodec;
+import cloudpicklejx.codec.ScalarCodec;
+import cloudpicklejx.containers.Containers;
 import cloudpicklejx.write.Nodes;
 import java.io.Serializable;
 import java.lang.reflect.Array;
@@ -83,7 +85,7 @@ final class DetachedViews {
           if (storage.contains(part)) {
             throw refusal(owner);
           }
-          if (isViewType(part.getClass()) && !Resemblance.isJdkCollection(part) && seen.add(part)) {
+          if (isViewType(part.getClass()) && !Containers.holdsOwnElements(part) && seen.add(part)) {
             next.add(part);
           }
         }
@@ -103,7 +105,7 @@ final class DetachedViews {
     Set<Object> storage = identitySet(List.of());
     // A hook may write its elements one by one, or all in an array.
     List<Object> written = nodes.referredToBy(owner);
-    for (InstanceField field : LoadingCode.fieldsBuiltAnew(owner.getClass())) {
+    for (InstanceField field : HookCode.of(owner.getClass()).fieldsBuiltAnew()) {
       // The hook takes the elements out of its copy of such storage, and drops that copy.
       written.removeIf(each -> field.width == 0 && each == field.get(owner));
     }
@@ -137,7 +139,7 @@ final class DetachedViews {
       return Array.getLength(object) > 0;
     }
     if (Classes.isJdk(type) || isViewType(type) && Anatomy.isSerializable(type)) {
-      return Resemblance.isJdkCollection(object) || !Classes.isJdk(type)
+      return Containers.holdsOwnElements(object) || !Classes.isJdk(type)
           || object instanceof Map.Entry && !(object instanceof Serializable);
     }
     return object instanceof Map.Entry || isNestedIn(type, owner) && !isViewOf(object, owner);
@@ -161,7 +163,7 @@ final class DetachedViews {
     for (InstanceField field : InstanceField.allOf(object.getClass())) {
       parts.add(field.width == 0 ? field.get(object) : null);
     }
-    parts.removeIf(Resemblance::isValue);
+    parts.removeIf(ScalarCodec::isValue);
     return parts;
   }
 

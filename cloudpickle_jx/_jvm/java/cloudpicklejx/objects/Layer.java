@@ -4,6 +4,7 @@ import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
+import java.util.function.Consumer;
 
 /** The part of an object that one class of its hierarchy contributes. */
 public abstract class Layer {
@@ -15,14 +16,16 @@ public abstract class Layer {
     SERIAL,
     /** The contents of a JDK collection. It stands for the classes above it too. */
     CONTAINER,
-    /** The plain superclasses of a class whose hooks may rebuild them. */
+    /** What format version 2 wrote in the place of {@link #SUPERCLASSES}. */
     INHERITED,
     /** Every field of a Serializable class, whatever its hooks would do. */
     CONTRACT_IGNORED,
     /** Chosen fields of a JDK class. It stands for the classes above it too. */
     CHOSEN_FIELDS,
     /** What one of the JDK's lists of listeners holds. */
-    LISTENERS
+    LISTENERS,
+    /** All the plain superclasses of a Serializable class, which are set only once its hooks have run. */
+    SUPERCLASSES
   }
 
   public final Class<?> owner;
@@ -42,6 +45,19 @@ public abstract class Layer {
   public abstract void finish(Object shell, RecordReader in) throws Throwable;
 
   public boolean needsFinish() {
+    return false;
+  }
+
+  /**
+   * Called before the object's first reading hook. If the result is not null, it is called after the last one,
+   * with a reader at the start of this layer.
+   */
+  public Consumer<RecordReader> watchHooks(Object shell) {
+    return null;
+  }
+
+  /** Whether an object that a hook has made may take the place of one that the layer refers to. */
+  public boolean supersedes() {
     return false;
   }
 

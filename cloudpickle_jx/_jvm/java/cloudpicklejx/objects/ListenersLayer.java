@@ -2,6 +2,7 @@ package cloudpicklejx.objects;
 
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.objects.ListenerStore.Registration;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
@@ -139,7 +140,7 @@ final class ListenersLayer extends Layer {
     Object first = null;
     for (InstanceField field : InstanceField.allOf(listener.getClass())) {
       Object held = field.width == 0 ? field.get(listener) : null;
-      if (!Resemblance.isValue(held) && (first == null || field.name.startsWith("this$"))) {
+      if (!ScalarCodec.isValue(held) && (first == null || field.name.startsWith("this$"))) {
         first = held;
       }
     }

@@ -4,6 +4,7 @@ import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.write.Nodes;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -81,8 +82,8 @@ public final class LooseViews {
       return DetachedViews.partsOf(owner);
     }
     List<Object> parts = new ArrayList<>();
-    for (InstanceField field : LoadingCode.fieldsBuiltAnew(owner.getClass())) {
-      if (field.width == 0 && !Resemblance.isValue(field.get(owner))) {
+    for (InstanceField field : HookCode.of(owner.getClass()).fieldsBuiltAnew()) {
+      if (field.width == 0 && !ScalarCodec.isValue(field.get(owner))) {
         parts.add(field.get(owner));
       }
     }

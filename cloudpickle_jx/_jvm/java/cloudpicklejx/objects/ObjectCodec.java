@@ -5,6 +5,7 @@ import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.Codecs;
+import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.containers.ApplicationContainer;
 import cloudpicklejx.containers.SetMarkers;
 import cloudpicklejx.copy.DirectCopy;
@@ -22,7 +23,7 @@ import java.util.ConcurrentModificationException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
 /** Ordinary objects, layer by layer. */
 public final class ObjectCodec extends Codec {
@@ -38,11 +39,10 @@ public final class ObjectCodec extends Codec {
         }
       };
 
-  final Anatomy anatomy;
-  /** The results of {@link LentSuperclassCodec#beside}, by its classes with hooks. */
-  final Map<List<Class<?>>, Codec> besideHooks = new ConcurrentHashMap<>(1);
+  public final Anatomy anatomy;
+  /** Null for most classes: see {@link SuperclassLoading#of}. */
+  final SuperclassLoading superclassLoading;
   private final Layer[] layers;
-  private final InheritedLayer inherited;
   private final Traits traits;
   private final boolean needsFinish;
   private final boolean mayBeView;
@@ -53,9 +53,9 @@ public final class ObjectCodec extends Codec {
   private final CachedHash cachedHash;
   /** For a class with a cached hash: the codec of the objects whose hash a load works out again. It may be this one. */
   private final ObjectCodec renewing;
-  /** The fields of plain superclasses that a constructor could make again, should they be refused. */
+  /** The fields of plain superclasses whose objects a constructor could make again. */
   private final List<InstanceField> remakeable = new ArrayList<>();
-  private volatile Codec fromConstructor;
+  private volatile Codec withoutSuperclasses;
 
   public ObjectCodec(Anatomy anatomy) {
     this(anatomy, null);
@@ -67,11 +67,6 @@ public final class ObjectCodec extends Codec {
     this.anatomy = anatomy;
     layers = anatomy.layers.toArray(new Layer[0]);
     traits = new Traits(anatomy);
-    InheritedLayer inheritedLayer = null;
-    for (Layer layer : layers) {
-      inheritedLayer = layer instanceof InheritedLayer ? (InheritedLayer) layer : inheritedLayer;
-    }
-    inherited = inheritedLayer;
     mayBeView = DetachedViews.mayBeView(type) && !has(Trait.HOOKED);
     hashesByItself = traits.hashesByItself();
     needsFinish = traits.hasLayerToFinish || resolves() || hashesByItself;
@@ -79,9 +74,13 @@ public final class ObjectCodec extends Codec {
         || anatomy.constructor != null;
     cachedHash = renewed != null || needsFinish ? renewed : CachedHash.of(type);
     renewing = renewed != null ? this : cachedHash == null ? null : new ObjectCodec(anatomy, cachedHash);
-    for (int i = 0; i < layers.length && layers[i].kind == Kind.PLAIN && anatomy.canStartFromConstructor(); i++) {
-      for (InstanceField field : ((PlainLayer) layers[i]).fields.all) {
-        if (field.isBound() && !Resemblance.holdsValues(field.type())) {
+    boolean canConstruct = anatomy.canStartFromConstructor();
+    List<PlainLayer> parts = canConstruct ? anatomy.superclassParts() : List.of();
+    boolean hasChoice = !parts.isEmpty() || canConstruct && anatomy.constructor == null;
+    superclassLoading = hasChoice ? new SuperclassLoading(this, parts) : null;
+    for (PlainLayer part : parts) {
+      for (InstanceField field : part.fields.all) {
+        if (field.isBound() && !ScalarCodec.holdsOnlyValues(field.type())) {
           remakeable.add(field);
         }
       }
@@ -123,22 +122,23 @@ public final class ObjectCodec extends Codec {
       return SetMarkers.CODEC;
     }
     for (InstanceField field : remakeable) {
-      Object value = field.get(object);
-      // One level only: the value's own choice must not come back here.
-      if (value != null && !(Codecs.of(value.getClass()) instanceof ObjectCodec) && writer.treatments.refuses(value)) {
-        return fromConstructor();
+      if (isRefused(field.get(object), writer)) {
+        return withoutSuperclasses();
       }
     }
     return cachedHash != null && cachedHash.isRenewable(object) ? renewing : this;
   }
 
-  private Codec fromConstructor() {
-    if (fromConstructor == null) {
-      Anatomy remade = Anatomy.of(type, false);
-      remade.startFromConstructor();
-      fromConstructor = new ObjectCodec(remade);
+  private static boolean isRefused(Object value, GraphWriter writer) {
+    // An ordinary object is not asked, since it may lead back to this one.
+    return value != null && !(Codecs.of(value.getClass()) instanceof ObjectCodec) && writer.treatments.refuses(value);
+  }
+
+  private Codec withoutSuperclasses() {
+    if (withoutSuperclasses == null) {
+      withoutSuperclasses = new ObjectCodec(anatomy.withoutSuperclasses());
     }
-    return fromConstructor;
+    return withoutSuperclasses;
   }
 
   @Override
@@ -210,8 +210,8 @@ public final class ObjectCodec extends Codec {
     }
   }
 
-  /** Hooks may read or hash an unfinished object, whose plain superclasses are never blank under the JDK. */
-  Object landAhead(Object shell, RecordReader in) {
+  /** Sets the plain superclasses of an object in a cycle at once, since hooks may read or hash it unfinished. */
+  public Object landAhead(Object shell, RecordReader in) {
     for (int i = 0; in.isHeldBack() && i < layers.length && layers[i].kind == Kind.PLAIN; i++) {
       ((PlainLayer) layers[i]).fields.fillFinished(shell, in);
     }
@@ -231,13 +231,17 @@ public final class ObjectCodec extends Codec {
 
   @Override
   public Object finish(Object shell, RecordReader in) throws Throwable {
-    Snapshot beforeHooks = inherited == null ? null : new Snapshot(shell, inherited.owner);
-    RecordReader inheritedAt = null;
+    Consumer<RecordReader> afterHooks = null;
+    Layer watching = null;
+    for (int i = 0; i < layers.length && afterHooks == null; i++) {
+      afterHooks = (watching = layers[i]).watchHooks(shell);
+    }
+    RecordReader watchedAt = null;
     // A subclass's fields land after its superclass's hook, and over what that has put there.
     boolean lands = has(Trait.HOOKED) || !in.isFilled();
     Map<Layer, RecordReader> landingLast = lands ? new LinkedHashMap<>(4) : Map.of();
     for (Layer layer : layers) {
-      inheritedAt = layer == inherited ? in.copy() : inheritedAt;
+      watchedAt = afterHooks != null && layer == watching ? in.copy() : watchedAt;
       if (!lands || layer.needsFinish()) {
         layer.finish(shell, in);
       } else if (layer.kind != Kind.SERIAL) {
@@ -254,13 +258,13 @@ public final class ObjectCodec extends Codec {
     for (Map.Entry<Layer, RecordReader> each : landingLast.entrySet()) {
       each.getKey().fill(shell, each.getValue());
     }
-    if (inherited != null) {
-      inherited.restore(shell, inheritedAt, beforeHooks);
+    if (afterHooks != null) {
+      afterHooks.accept(watchedAt);
     }
     if (!has(Trait.PUTS_OFF)) {
       in.prepareAll();
     }
-    if (hashesByItself) {
+    if (hashesByItself && !ApplicationContainer.onlyDelegates(shell)) {
       in.watch(new ApplicationContainer(shell));
     }
     return resolves() ? (Object) anatomy.readResolve.invokeExact(shell) : shell;
@@ -300,6 +304,9 @@ public final class ObjectCodec extends Codec {
   public Codec adapt(Input stored) {
     if (renewing != null && Arrays.equals(stored.bytes, renewing.layout())) {
       return renewing;
+    }
+    if (!remakeable.isEmpty() && Arrays.equals(stored.bytes, withoutSuperclasses().layout())) {
+      return withoutSuperclasses;
     }
     return stored.bytes.length == 0 ? super.adapt(stored) : new StoredLayout(type, stored).codec();
   }

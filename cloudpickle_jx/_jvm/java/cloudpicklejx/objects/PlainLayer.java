@@ -6,9 +6,6 @@ import cloudpicklejx.io.Output;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
 import java.util.AbstractList;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.Predicate;
 
 /** Fields that are copied as they are, transient and final ones too. */
 public class PlainLayer extends Layer {
@@ -22,15 +19,6 @@ public class PlainLayer extends Layer {
   public PlainLayer(Class<?> owner, Kind kind, Fields fields) {
     super(owner, kind);
     this.fields = fields;
-  }
-
-  /** A layer for the same records that passes over the other fields. */
-  PlainLayer only(Predicate<InstanceField> isKept) {
-    List<InstanceField> some = new ArrayList<>();
-    for (InstanceField field : fields.all) {
-      some.add(isKept.test(field) ? field : new InstanceField(field.name, field.typeName));
-    }
-    return new PlainLayer(owner, kind, new Fields(some));
   }
 
   @Override

@@ -40,7 +40,7 @@ final class StoredLayout {
     Fields fields;
     long version;
     SerialLayer.Form form;
-    /** For an inherited layer: its plain classes. */
+    /** For a layer that stands for all the plain superclasses: each of those. */
     final List<StoredLayer> parts = new ArrayList<>();
   }
 
@@ -69,7 +69,7 @@ final class StoredLayout {
       layer.version = in.readBits(8);
       layer.form = SerialLayer.Form.values()[in.readCount()];
     }
-    if (layer.kind == Kind.INHERITED) {
+    if (layer.kind == Kind.INHERITED || layer.kind == Kind.SUPERCLASSES) {
       for (int left = in.readCount(); left > 0; left--) {
         layer.parts.add(parse(in));
       }
@@ -155,7 +155,7 @@ final class StoredLayout {
         isPlainUnchanged &=
             layer.owner != null && !Anatomy.isSerializable(layer.owner)
                 && new Fields(InstanceField.declaredBy(layer.owner)).equalStored(layer.fields);
-      } else if (layer.kind == Kind.INHERITED) {
+      } else if (layer.kind == Kind.INHERITED || layer.kind == Kind.SUPERCLASSES) {
         inherited = layer;
       } else {
         anatomy.layers.add(layer.kind == Kind.SERIAL ? serial(layer) : exactly(layer));
@@ -172,9 +172,9 @@ final class StoredLayout {
     if (constructor != null && (inherited != null || !isPlainUnchanged || hasTokens && hasPlainApplicationClass)) {
       anatomy.constructor = constructor;
       if (inherited != null) {
-        anatomy.layers.add(inheritedLayer(inherited.parts, true));
+        anatomy.layers.add(superclassLayer(inherited.parts, inherited.kind));
       } else if (!plain.isEmpty()) {
-        anatomy.layers.add(0, inheritedLayer(plain, false));
+        anatomy.layers.add(0, superclassLayer(plain, hasTokens ? Kind.PLAIN : Kind.SUPERCLASSES));
       }
       return;
     }
@@ -216,12 +216,15 @@ final class StoredLayout {
     return matching.match(layer.owner, declared, layer.fields, !hasNew || Classes.isJdk(layer.owner));
   }
 
-  private Layer inheritedLayer(List<StoredLayer> parts, boolean hasMarks) {
+  /** @param kind PLAIN for format version 1, which had these layers ahead of the data of hooks */
+  private Layer superclassLayer(List<StoredLayer> parts, Kind kind) {
     List<PlainLayer> bound = new ArrayList<>();
     for (StoredLayer part : parts) {
       bound.add(new PlainLayer(part.owner == null ? Object.class : part.owner, Kind.PLAIN, bind(part)));
     }
-    return new InheritedLayer(anatomy.firstPlainSuperclass(), bound, hasMarks);
+    return kind == Kind.SUPERCLASSES
+        ? new SuperclassLayer(anatomy, bound, false)
+        : EarlierSuperclasses.load().layer(anatomy.firstPlainSuperclass(), bound, kind == Kind.INHERITED);
   }
 
   /** Each goes before the first layer of a class below its own. */
@@ -258,7 +261,7 @@ final class StoredLayout {
   private boolean isCovered(Class<?> owner, boolean plainCounts) {
     for (StoredLayer layer : stored) {
       boolean coversAbove = layer.kind == Kind.CONTAINER || layer.kind == Kind.CHOSEN_FIELDS;
-      if (layer.owner != null && layer.kind != Kind.INHERITED && (plainCounts || layer.kind != Kind.PLAIN)
+      if (layer.owner != null && layer.parts.isEmpty() && (plainCounts || layer.kind != Kind.PLAIN)
           && (layer.owner == owner || coversAbove && owner.isAssignableFrom(layer.owner))) {
         return true;
       }

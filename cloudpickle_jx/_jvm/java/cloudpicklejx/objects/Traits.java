@@ -22,13 +22,13 @@ final class Traits {
     boolean isSubclass = false;
     for (Layer layer : anatomy.layers) {
       add(layer, isSubclass);
-      isSubclass |= layer.kind != Kind.PLAIN;
+      isSubclass |= layer.kind != Kind.PLAIN && layer.kind != Kind.SUPERCLASSES;
     }
     boolean isApplication = !Classes.isJdk(anatomy.type);
     set(Trait.CONSTRUCTS, isApplication && anatomy.constructor != null);
     set(Trait.RUNS_APPLICATION_CODE, has(Trait.LEADS) || has(Trait.CONSTRUCTS));
     set(Trait.RUNS_APPLICATION_CODE, isApplication && anatomy.readResolve != null);
-    set(Trait.KEY_BY_VALUE, isApplication && anatomy.comparesByValue());
+    set(Trait.KEY_BY_VALUE, isApplication && Anatomy.comparesByValue(anatomy.type));
   }
 
   private void add(Layer layer, boolean isSubclass) {
@@ -43,7 +43,7 @@ final class Traits {
     set(Trait.SEQUENCE, layer instanceof ArrayBackedLayer);
     set(Trait.GROWS, layer.needsFinish() && isInBaseModule(layer.owner) && !holdsListeners);
     set(Trait.LANDS_LAST, layer.kind == Kind.SERIAL && !isInBaseModule(anatomy.type));
-    set(Trait.SUPERSEDES, layer instanceof InheritedLayer && ((InheritedLayer) layer).hasObjects());
+    set(Trait.SUPERSEDES, layer.supersedes());
   }
 
   /** The hooks of java.base ask only for finished children. Swing's, like an application's, depend on the order. */

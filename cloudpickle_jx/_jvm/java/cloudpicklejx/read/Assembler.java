@@ -30,7 +30,7 @@ final class Assembler {
   /** The lowest stack position that a reference has led back to. */
   private int cycleStart = NO_CYCLE;
   /** How many nodes are being finished ahead of their turn. */
-  private int hurries;
+  private int outOfTurn;
   /** Finished nodes that have left some of their children for the end of the walk, and what is to be done then. */
   private final List<Node> putOff = new ArrayList<>();
   private final List<Runnable> afterWalk = new ArrayList<>();
@@ -164,7 +164,7 @@ final class Assembler {
   }
 
   void supply(int number, Object object) {
-    // Pickle writes an object twice where a cycle leads back into its arguments; the first counts.
+    // Pickle writes an object twice if a cycle leads back into the arguments that rebuild it. The first one counts.
     Node node = unfinished(number);
     if (node != null) {
       resolve(node, object);
@@ -257,12 +257,14 @@ final class Assembler {
     node.state = State.VISITING;
     node.stackPosition = stack.size();
     stack.add(node);
-    // A replacement that a cycle will ask for must stay free to be finished at that moment.
-    boolean leads = node.codec.has(Trait.LEADS) && (node.hasShell() || !node.startsCycle) || growsInSight(node);
+    // A hook asks for its children itself. But if a cycle will need the object that a replacement resolves to, the
+    // replacement's hook must not be running already, so the walk goes to those children first.
+    boolean leads = node.codec.has(Trait.LEADS) && (node.hasShell() || !node.startsCycle) || fillsInView(node);
     node.nextReference = leads ? node.references.length : 0;
   }
 
-  private static boolean growsInSight(Node node) {
+  /** Whether it is a container that a hook in its cycle may look into, and must then hold the elements read so far. */
+  private static boolean fillsInView(Node node) {
     return node.isHeldBack && node.hasShell() && node.codec.has(Trait.GROWS);
   }
 
@@ -273,7 +275,7 @@ final class Assembler {
   }
 
   private void finish(Node node) {
-    if (!node.codec.needsFinish() && !growsInSight(node)) {
+    if (!node.codec.needsFinish() && !fillsInView(node)) {
       fill(node);
       node.state = State.DONE;
       return;
@@ -324,36 +326,40 @@ final class Assembler {
     Node node = unfinished(number);
     complete(node);
     noteIfCycle(node);
-    hurry(node);
+    finishIfNoShell(node);
     node = graph.node(number);
-    if (node != null && cycleStart != NO_CYCLE && node.codec.has(Trait.SEQUENCE) && !growsInSight(node)
-        && (hurries > 0 || !node.isRipened)) {
-      node.isRipened = true;
+    if (node != null && cycleStart != NO_CYCLE && node.codec.has(Trait.SEQUENCE) && !fillsInView(node)
+        && (outOfTurn > 0 || !node.hasEarlyChildren)) {
+      node.hasEarlyChildren = true;
       for (int each : node.references) {
         Node element = unfinished(each);
-        if (element != null && (hurries > 0 || !element.hasShell())) {
+        if (element != null && (outOfTurn > 0 || !element.hasShell())) {
           complete(element);
-          hurry(element);
+          finishIfNoShell(element);
         }
       }
     }
   }
 
-  /** A node with no shell cannot wait for the walk to come back to it. */
-  private void hurry(Node node) {
+  /**
+   * In a cycle, a holder normally gets the unfinished object. Some have none to give, as one that readResolve has yet
+   * to make from its replacement, and so are finished now, before their turn.
+   */
+  private void finishIfNoShell(Node node) {
     if (node != null && node.state == State.VISITING && !node.hasShell()) {
-      hurries++;
+      outOfTurn++;
       finish(node);
-      hurries--;
+      outOfTurn--;
     }
   }
 
   /**
-   * Code is about to hash or compare a node, perhaps while the walk is still inside it. Its fields are
-   * set now. What a hook builds cannot be checked later, so for a hook the key's other children are
-   * finished early too, unless that would change an order of hooks that the JDK defines.
+   * Sets the fields of an unfinished object that is about to be hashed or compared, as a key in a cycle is.
+   *
+   * <p>The JDK's tables are checked again once the cycle is finished, but a table that a hook builds cannot be. So for
+   * a hook the key's other children are finished too, unless that would change an order of hooks that the JDK defines.
    */
-  void ripen(int number, boolean isForHook) {
+  void prepareKey(int number, boolean isForHook) {
     Node key = unfinished(number);
     if (key == null || key.state == State.UNSEEN || !key.codec.has(Trait.KEY_BY_VALUE)) {
       return;
@@ -365,14 +371,14 @@ final class Assembler {
       fill(key);
     }
     for (int at = key.stackPosition; isForHook && at < stack.size() && mayFinishEarly(stack.get(at)); at++) {
-      stack.get(at).isRipened = true;
+      stack.get(at).hasEarlyChildren = true;
       completeChildren(stack.get(at));
     }
   }
 
   private boolean mayFinishEarly(Node node) {
     boolean hasJdkOrder = reader.keepsJdkOrder() && node.codec.has(Trait.LANDS_LAST);
-    return node.codec.has(Trait.KEY_BY_VALUE) && !node.codec.has(Trait.HOOKED) && !hasJdkOrder && !node.isRipened;
+    return node.codec.has(Trait.KEY_BY_VALUE) && !node.codec.has(Trait.HOOKED) && !hasJdkOrder && !node.hasEarlyChildren;
   }
 
   boolean lacksObject(int number) {

@@ -10,8 +10,9 @@ import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.Output;
+import cloudpicklejx.objects.EarlierSuperclasses;
 import cloudpicklejx.objects.HookInput;
-import cloudpicklejx.objects.LentSuperclassCodec;
+import cloudpicklejx.objects.SuperclassLoading;
 import cloudpicklejx.statics.StaticsReader;
 import cloudpicklejx.write.GraphWriter;
 import cloudpicklejx.write.KnownTwins;
@@ -164,6 +165,9 @@ public final class GraphReader {
         nodes.add(node);
       }
     }
+    if (hasApplicationCode && !isOlderThan(3)) {
+      nodes.forEach(new HeldHooks(graph, hookedClasses())::adapt);
+    }
     return nodes;
   }
 
@@ -216,18 +220,27 @@ public final class GraphReader {
     } catch (LinkageError e) {
       throw LoadFailure.during(name, e);
     }
+    SuperclassLoading loading = isOlderThan(3) ? null : SuperclassLoading.of(codec);
+    codec = loading == null ? codec : loading.forOwnHooks();
     hasApplicationCode |= codec.has(Trait.RUNS_APPLICATION_CODE);
     hasSuperseding |= codec.has(Trait.SUPERSEDES);
     types[number] = new Type(codec, codec);
-    hasNewTypes = true;
+    hasNewTypes = isOlderThan(3);
   }
 
-  /** How a class loads may depend on the hooks of the others, so this waits until all the types are known. */
+  /** In format version 2, how a class loads depends on the hooks of the others, so this waits for all the types. */
   private void adaptTypesToHooks() {
     hasNewTypes = false;
-    if (!hasApplicationCode()) {
-      return;
+    if (hasApplicationCode()) {
+      EarlierSuperclasses earlier = EarlierSuperclasses.load();
+      List<Class<?>> hooked = hookedClasses();
+      for (int i = 1; i < typeCount; i++) {
+        types[i] = new Type(types[i].described, earlier.beside(types[i].described, hooked));
+      }
     }
+  }
+
+  private List<Class<?>> hookedClasses() {
     List<Class<?>> hooked = new ArrayList<>();
     for (int i = 1; i < typeCount; i++) {
       Codec codec = types[i].described;
@@ -235,9 +248,7 @@ public final class GraphReader {
         hooked.add(codec.type);
       }
     }
-    for (int i = 1; i < typeCount; i++) {
-      types[i] = new Type(types[i].described, LentSuperclassCodec.beside(types[i].described, hooked));
-    }
+    return hooked;
   }
 
   /** Makes only the objects that are stored by name, such as enum constants, to see whether the names are still there. */

@@ -15,7 +15,7 @@ final class Node {
   }
 
   final int number;
-  final Codec codec;
+  Codec codec;
   /** Whether the record is of what writeReplace returned, which readResolve turns back. */
   final boolean isReplacement;
   final byte[] bytes;
@@ -31,7 +31,8 @@ final class Node {
   boolean isHeldBack;
   /** Whether an object that a hook made may still take its place. */
   boolean mayBeSuperseded;
-  boolean isRipened;
+  /** Whether its children have been finished ahead of the walk, which is done once at most. */
+  boolean hasEarlyChildren;
   boolean isOpenedToPython;
   boolean isGivenToPython;
   /** About how deeply hooks will nest to finish it. */

@@ -155,7 +155,7 @@ public final class RecordReader extends Input {
 
   /** The same for a hook, which may hash what it gets, and gets an unresolved replacement as it does from the JDK. */
   public Object takeForHook() {
-    assembler.ripen(references[nextReference], true);
+    assembler.prepareKey(references[nextReference], true);
     return assembler.take(next(), true);
   }
 
@@ -166,7 +166,7 @@ public final class RecordReader extends Input {
   public boolean takeInto(Object[] array, int index, boolean isKey) {
     int target = next();
     if (isKey) {
-      assembler.ripen(target, false);
+      assembler.prepareKey(target, false);
     }
     assembler.prepare(target);
     if (assembler.lacksObject(target)) {

@@ -4,7 +4,7 @@ import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.objects.HookReach;
+import cloudpicklejx.objects.HookCode;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectInputValidation;
@@ -29,7 +29,7 @@ final class TransientHooks {
 
   static boolean rebuilds(InstanceField field, Class<?> type) {
     return field.isTransient() && declaredBy(field.declarer()) != null
-        && HookReach.of(field.declarer(), type).mayAssign(field);
+        && HookCode.of(type).assigns(field);
   }
 
   static void run(Object constant) {

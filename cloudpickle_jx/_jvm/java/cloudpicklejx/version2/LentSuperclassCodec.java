@@ -1,9 +1,14 @@
-package cloudpicklejx.objects;
+package cloudpicklejx.version2;
 
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.ScalarCodec;
+import cloudpicklejx.objects.Anatomy;
+import cloudpicklejx.objects.Layer;
+import cloudpicklejx.objects.ObjectCodec;
+import cloudpicklejx.objects.PlainLayer;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
 import java.lang.reflect.Constructor;
@@ -20,7 +25,7 @@ import java.util.Set;
  * they may change are lent to them in that state, until the last hook and the last validation have run. As in
  * {@link InheritedLayer}, what they have changed is then theirs, and the rest gets its stored value.
  */
-public final class LentSuperclassCodec extends Codec {
+final class LentSuperclassCodec extends Codec {
   /** Reads all but the lent fields. */
   private final ObjectCodec rest;
   /** Null where {@link #rest} runs a constructor. */
@@ -42,7 +47,7 @@ public final class LentSuperclassCodec extends Codec {
         anatomy.layers.add(inherited.only(field -> !lentFields.contains(field)));
       } else if (layer.kind == Layer.Kind.PLAIN) {
         plain.add((PlainLayer) layer);
-        anatomy.layers.add(((PlainLayer) layer).only(field -> !lentFields.contains(field)));
+        anatomy.layers.add(InheritedLayer.only((PlainLayer) layer, field -> !lentFields.contains(field)));
       } else {
         anatomy.layers.add(layer);
       }
@@ -55,11 +60,11 @@ public final class LentSuperclassCodec extends Codec {
   }
 
   /** The codec for a load that has these classes with reading hooks. Most often that is the given one. */
-  public static Codec beside(Codec codec, List<Class<?>> hooked) {
+  static Codec beside(Codec codec, List<Class<?>> hooked) {
     if (!(codec instanceof ObjectCodec) || !Anatomy.isSerializable(codec.type) || Classes.isJdk(codec.type)) {
       return codec;
     }
-    return ((ObjectCodec) codec).besideHooks.computeIfAbsent(hooked, key -> choose((ObjectCodec) codec, key));
+    return choose((ObjectCodec) codec, hooked);
   }
 
   private static Codec choose(ObjectCodec codec, List<Class<?>> hooked) {
@@ -73,7 +78,7 @@ public final class LentSuperclassCodec extends Codec {
           // An inherited layer is there for the hooks of the subclasses.
           if (field.isBound() && !(isInherited && field.declarer().isAssignableFrom(each))) {
             HookReach reach = HookReach.of(each, anatomy.type);
-            isRead |= !isInherited && reach.mayRead(field) && !Resemblance.holdsValues(field.type());
+            isRead |= !isInherited && reach.mayRead(field) && !ScalarCodec.holdsOnlyValues(field.type());
             if (reach.mayChange(field)) {
               lentFields.add(field);
             }
@@ -103,7 +108,7 @@ public final class LentSuperclassCodec extends Codec {
     // A hook that only reads can miss nothing but the fields that a cycle keeps from landing.
     Object shell = constructor == null || lent == null && !in.isHeldBack() ? rest.create(in) : construct(in);
     if (lent != null) {
-      Snapshot beforeHooks = new Snapshot(shell, lent.owner);
+      ConstructedState beforeHooks = new ConstructedState(shell, lent.owner);
       in.afterValidations(() -> {
         Object scratch = layersAhead.isEmpty() ? null : Access.allocate(type);
         layersAhead.forEach(layer -> layer.fill(scratch, start));

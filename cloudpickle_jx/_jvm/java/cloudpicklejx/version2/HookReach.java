@@ -1,4 +1,4 @@
-package cloudpicklejx.objects;
+package cloudpicklejx.version2;
 
 import static cloudpicklejx.classfile.Opcodes.GETFIELD;
 import static cloudpicklejx.classfile.Opcodes.IASTORE;
@@ -12,6 +12,7 @@ import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.classfile.ClassFile;
 import cloudpicklejx.classfile.CodeText;
+import cloudpicklejx.codec.ScalarCodec;
 import java.io.ObjectInputValidation;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -30,7 +31,7 @@ import java.util.regex.Pattern;
  *
  * <p>For a stored field it decides only when that gets its value. Whether a hook has changed it is observed later.
  */
-public final class HookReach {
+final class HookReach {
   private static final int MOST_METHODS = 300;
   private static final List<String> HOOKS =
       List.of(
@@ -79,7 +80,7 @@ public final class HookReach {
   }
 
   /** What the hooks of one class may do with an object of another. */
-  public static HookReach of(Class<?> hooked, Class<?> target) {
+  static HookReach of(Class<?> hooked, Class<?> target) {
     Map<Class<?>, HookReach> known = KNOWN.get(hooked);
     HookReach alone = known.computeIfAbsent(hooked, key -> new HookReach(hooked, key));
     for (Class<?> each : alone.called) {
@@ -94,7 +95,7 @@ public final class HookReach {
     return read.contains(keyOf(field));
   }
 
-  public boolean mayAssign(InstanceField field) {
+  private boolean mayAssign(InstanceField field) {
     return assigned.contains(keyOf(field));
   }
 
@@ -102,7 +103,7 @@ public final class HookReach {
   boolean mayChange(InstanceField field) {
     Class<?> type = field.type();
     return mayAssign(field)
-        || mayRead(field) && !Resemblance.holdsValues(type) && changed.stream().anyMatch(each -> mayHold(type, each));
+        || mayRead(field) && !ScalarCodec.holdsOnlyValues(type) && changed.stream().anyMatch(each -> mayHold(type, each));
   }
 
   /** An application's object, an array or a collection may hold the changed object at any depth. */

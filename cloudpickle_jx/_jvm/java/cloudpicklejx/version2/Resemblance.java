@@ -1,11 +1,11 @@
-package cloudpicklejx.objects;
+package cloudpicklejx.version2;
 
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.ScalarCodec;
+import cloudpicklejx.containers.Containers;
 import cloudpicklejx.containers.Contents;
 import java.lang.reflect.Array;
-import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -18,17 +18,9 @@ import java.util.Objects;
 final class Resemblance {
   private Resemblance() {}
 
-  static boolean holdsValues(Class<?> type) {
-    return type.isPrimitive() || type.isEnum() || ScalarCodec.covers(type);
-  }
-
-  static boolean isValue(Object object) {
-    return object == null || object instanceof Enum || ScalarCodec.covers(object.getClass());
-  }
-
   /** An array or an application's object. Unlike a JDK collection, it may need fields beside it to make sense. */
   static boolean isStructure(Object object) {
-    return !isValue(object) && (object.getClass().isArray() || !Classes.isJdk(object.getClass()));
+    return !ScalarCodec.isValue(object) && (object.getClass().isArray() || !Classes.isJdk(object.getClass()));
   }
 
   static boolean areAlike(Object first, Object second) {
@@ -43,7 +35,7 @@ final class Resemblance {
       if (left == null || right == null || left.getClass() != right.getClass()) {
         return false;
       }
-      if (isValue(left) || left instanceof Class || left instanceof Thread || left instanceof ClassLoader) {
+      if (ScalarCodec.isValue(left) || left instanceof Class || left instanceof Thread || left instanceof ClassLoader) {
         if (!left.equals(right)) {
           return false;
         }
@@ -59,7 +51,7 @@ final class Resemblance {
 
   /** Adds the pairs of what two objects of one class refer to. Returns whether all else is equal. */
   private static boolean addParts(Object left, Object right, List<Object> work) {
-    if (isJdkCollection(left)) {
+    if (Containers.holdsOwnElements(left)) {
       return addParts(Contents.itemsOf(left), Contents.itemsOf(right), work);
     }
     if (left instanceof Object[]) {
@@ -82,13 +74,6 @@ final class Resemblance {
     return !left.getClass().isArray() || Objects.deepEquals(left, right);
   }
 
-  /** The JDK's public ones, which hold their own elements. The others are views. */
-  static boolean isJdkCollection(Object object) {
-    return (object instanceof Collection || object instanceof Map)
-        && Classes.isJdk(object.getClass())
-        && Modifier.isPublic(object.getClass().getModifiers());
-  }
-
   /** Gives a collection or an array the contents of another of its kind. Returns whether it could. */
   @SuppressWarnings("unchecked")
   static boolean refill(Object target, Object source) {
@@ -99,13 +84,13 @@ final class Resemblance {
       System.arraycopy(source, 0, target, 0, Array.getLength(source));
       return true;
     }
-    if (isJdkCollection(target) && target instanceof Map) {
+    if (Containers.holdsOwnElements(target) && target instanceof Map) {
       ((Map<?, ?>) target).clear();
       ((Map<Object, Object>) target).putAll((Map<?, ?>) source);
-    } else if (isJdkCollection(target)) {
+    } else if (Containers.holdsOwnElements(target)) {
       ((Collection<?>) target).clear();
       ((Collection<Object>) target).addAll((Collection<?>) source);
     }
-    return isJdkCollection(target);
+    return Containers.holdsOwnElements(target);
   }
 }

@@ -1,24 +1,25 @@
-package cloudpicklejx.objects;
+package cloudpicklejx.version2;
 
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.io.Output;
+import cloudpicklejx.codec.ScalarCodec;
+import cloudpicklejx.objects.Fields;
+import cloudpicklejx.objects.Layer;
+import cloudpicklejx.objects.PlainLayer;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
- * The plain superclasses of a Serializable class whose hooks may rebuild them.
+ * The part of an object that it inherits from plain superclasses, where its hooks may rebuild that part.
  *
- * <p>The hooks start from the superclass's constructor, as under the JDK, and what they change is theirs.
- * What they leave alone, and the JDK would lose, is then set to the stored state. The layer is written
- * after the others, so that the hooks meet their objects first.
+ * <p>The hooks start from the superclass's constructor, as under the JDK, and the fields that they change stay so.
+ * Each other field is then set to its stored value.
  */
 final class InheritedLayer extends Layer {
   private final List<PlainLayer> parts;
@@ -35,88 +36,35 @@ final class InheritedLayer extends Layer {
     }
   }
 
-  /** @param dropsTransients whether hooks exist that are meant to rebuild what is transient */
-  static InheritedLayer of(Class<?> lowest, List<Class<?>> owners, boolean dropsTransients) {
-    List<PlainLayer> parts = new ArrayList<>();
-    for (Class<?> owner : owners) {
-      List<InstanceField> fields = new ArrayList<>();
-      for (InstanceField field : InstanceField.declaredBy(owner)) {
-        if (!dropsTransients || !field.isTransient() || Resemblance.holdsValues(field.type())) {
-          fields.add(field);
-        }
-      }
-      parts.add(new PlainLayer(owner, Kind.PLAIN, new Fields(fields)));
-    }
-    return new InheritedLayer(lowest, parts, true);
-  }
-
-  /** See {@link PlainLayer#only}. */
+  /** A layer for the same records that passes over the other fields. */
   InheritedLayer only(Predicate<InstanceField> isKept) {
     List<PlainLayer> some = new ArrayList<>();
-    parts.forEach(part -> some.add(part.only(isKept)));
+    parts.forEach(part -> some.add(only(part, isKept)));
     return new InheritedLayer(owner, some, hasMarks);
   }
 
-  boolean hasObjects() {
-    for (InstanceField field : stored) {
-      if (field.isBound() && !Resemblance.holdsValues(field.type())) {
-        return true;
-      }
+  static PlainLayer only(PlainLayer layer, Predicate<InstanceField> isKept) {
+    List<InstanceField> some = new ArrayList<>();
+    for (InstanceField field : layer.fields.all) {
+      some.add(isKept.test(field) ? field : new InstanceField(field.name, field.typeName));
     }
-    return false;
+    return new PlainLayer(layer.owner, layer.kind, new Fields(some));
   }
 
   @Override
-  public void describe(Output out) {
-    out.writeCount(parts.size());
-    for (PlainLayer part : parts) {
-      ObjectCodec.describeLayer(part, out);
-    }
+  public boolean supersedes() {
+    return stored.stream().anyMatch(field -> field.isBound() && !ScalarCodec.holdsOnlyValues(field.type()));
   }
 
   @Override
   public void write(Object object, RecordWriter out) {
-    for (InstanceField field : stored) {
-      if (field.width != 0) {
-        out.data.writeBits(field.bits(object), field.width);
-        continue;
-      }
-      Object value = field.get(object);
-      // The constructor has to make again what cannot be copied.
-      boolean isKept = value == null || !out.writer.treatments.refuses(value) && !showsDroppedState(object, value, 2);
-      out.data.writeCount(isKept ? 1 : 0);
-      if (isKept) {
-        out.writeReference(value);
-      }
-    }
+    throw new UnsupportedOperationException("this layer only reads");
   }
 
-  /** Whether a value is a view of something that the object holds in a field that is not stored. */
-  private boolean showsDroppedState(Object object, Object value, int wrappers) {
-    if (!(value instanceof Collection || value instanceof Map) || value == object) {
-      return false;
-    }
-    for (InstanceField inner : InstanceField.allOf(value.getClass())) {
-      Object shown = inner.width == 0 ? inner.get(value) : null;
-      if (shown != null && shown != value && !Resemblance.isValue(shown)
-          && (isDropped(object, shown) || wrappers > 0 && showsDroppedState(object, shown, wrappers - 1))) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private boolean isDropped(Object object, Object held) {
-    boolean isDropped = false;
-    for (InstanceField field : InstanceField.allOf(object.getClass())) {
-      if (field.width == 0 && field.get(object) == held && held != object) {
-        if (!field.isTransient() || isStored(field)) {
-          return false;
-        }
-        isDropped = true;
-      }
-    }
-    return isDropped;
+  @Override
+  public Consumer<RecordReader> watchHooks(Object shell) {
+    ConstructedState beforeHooks = new ConstructedState(shell, owner);
+    return in -> restore(shell, in, beforeHooks);
   }
 
   private boolean isStored(InstanceField field) {
@@ -150,8 +98,8 @@ final class InheritedLayer extends Layer {
     return true;
   }
 
-  /** Sets the fields that the hooks have not changed since the snapshot was taken. */
-  void restore(Object shell, RecordReader in, Snapshot beforeHooks) {
+  /** Sets the fields that the hooks have not changed since the constructor ran. */
+  void restore(Object shell, RecordReader in, ConstructedState beforeHooks) {
     List<RecordReader> cursors = new ArrayList<>();
     for (InstanceField field : stored) {
       boolean isThere = field.width != 0 || !hasMarks || in.readCount() != 0;
@@ -193,7 +141,7 @@ final class InheritedLayer extends Layer {
   private static boolean adoptIfAlike(Object current, RecordReader at) {
     Object[] stored = new Object[1];
     boolean isAlike = at.copy().takeInto(stored, 0, false) && Resemblance.areAlike(current, stored[0]);
-    if (isAlike && current != stored[0] && !Resemblance.isValue(current)) {
+    if (isAlike && current != stored[0] && !ScalarCodec.isValue(current)) {
       at.copy().supersede(current);
     }
     return isAlike;
@@ -213,7 +161,7 @@ final class InheritedLayer extends Layer {
     }
     // A hook may have built a view on what the constructor made. That object then has to stay.
     Object made = field.get(shell);
-    if (made != null && stored[0] != null && made != stored[0] && Snapshot.isHeldElsewhere(shell, made)) {
+    if (made != null && stored[0] != null && made != stored[0] && ConstructedState.isHeldElsewhere(shell, made)) {
       if (adoptIfAlike(made, at)) {
         return;
       }

@@ -1,8 +1,10 @@
-package cloudpicklejx.objects;
+package cloudpicklejx.version2;
 
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.Memory;
+import cloudpicklejx.codec.ScalarCodec;
+import cloudpicklejx.objects.Anatomy;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -13,7 +15,7 @@ import java.util.Objects;
 import java.util.Set;
 
 /** What a constructor left in an object's fields, so that a hook's changes can be told afterwards. */
-final class Snapshot {
+final class ConstructedState {
   /** How many objects behind one field are watched. A constructor may point at a large shared graph. */
   private static final int WATCHED = 256;
   /** The JDK's collections make these views when they are first read. */
@@ -24,7 +26,7 @@ final class Snapshot {
   /** By the object that a field held: all that it led to, each with its own state at the time. */
   private final Map<Object, Map<Object, Object>> statesBehind = new IdentityHashMap<>();
 
-  Snapshot(Object object, Class<?> owner) {
+  ConstructedState(Object object, Class<?> owner) {
     this.object = object;
     fieldsBefore = stateOf(object);
     for (InstanceField field : InstanceField.allOf(owner)) {
@@ -63,7 +65,7 @@ final class Snapshot {
 
   /** Whether something that the object holds leads to {@code held}, other than the fields that are it. */
   static boolean isHeldElsewhere(Object object, Object held) {
-    if (Resemblance.isValue(held)) {
+    if (ScalarCodec.isValue(held)) {
       return false;
     }
     for (InstanceField field : InstanceField.allOf(object.getClass())) {
@@ -84,7 +86,7 @@ final class Snapshot {
       Object each = queue.remove();
       boolean isOutside =
           each == barrier || each instanceof Class || each instanceof ClassLoader || each instanceof Thread;
-      if (isOutside || Resemblance.isValue(each) || !reached.add(each)) {
+      if (isOutside || ScalarCodec.isValue(each) || !reached.add(each)) {
         continue;
       }
       if (each instanceof Object[]) {

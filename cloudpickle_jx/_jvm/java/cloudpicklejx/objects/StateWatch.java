@@ -1,0 +1,75 @@
+package cloudpicklejx.objects;
+
+import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.access.Memory;
+import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.Codecs;
+import cloudpicklejx.containers.Containers;
+import cloudpicklejx.containers.Contents;
+import cloudpicklejx.jdk.RefusedCodec;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/** Notes some fields of an object and all that they lead to, so as to tell later whether anything has changed. */
+final class StateWatch {
+  private final List<State> states = new ArrayList<>();
+
+  /** What one object holds, with no look inside the objects that it refers to. */
+  private static final class State {
+    final Object object;
+    final List<InstanceField> fields;
+    final Object[] references;
+    /** An array of primitives. */
+    final Object numbers;
+
+    State(Object object, List<InstanceField> fields) {
+      this.object = object;
+      this.fields = fields;
+      if (object instanceof Object[] || Containers.holdsOwnElements(object)) {
+        // A collection's own fields change when it is merely read, as it keeps the views that it hands out.
+        references = object instanceof Object[] ? ((Object[]) object).clone() : Contents.itemsOf(object);
+        numbers = null;
+      } else {
+        references = fields.stream().filter(field -> field.width == 0).map(field -> field.get(object)).toArray();
+        numbers =
+            object.getClass().isArray()
+                ? Memory.duplicate(object)
+                : fields.stream().filter(field -> field.width != 0).mapToLong(field -> field.bits(object)).toArray();
+      }
+    }
+
+    boolean isCurrent() {
+      State now = new State(object, fields);
+      return Objects.deepEquals(numbers, now.numbers)
+          && Arrays.equals(references, now.references, (before, after) -> before == after ? 0 : 1);
+    }
+  }
+
+  StateWatch(Object object, List<InstanceField> fields) {
+    Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    seen.add(object);
+    states.add(new State(object, fields));
+    for (int i = 0; i < states.size(); i++) {
+      for (Object held : states.get(i).references) {
+        if (held != null && isCopied(held) && seen.add(held)) {
+          states.add(new State(held, InstanceField.allOf(held.getClass())));
+        }
+      }
+    }
+  }
+
+  boolean seesChange() {
+    return !states.stream().allMatch(State::isCurrent);
+  }
+
+  /** What goes by name or is refused, such as a logger or a thread, leads to the rest of the process. */
+  private static boolean isCopied(Object object) {
+    Codec codec = Codecs.of(object.getClass());
+    return !codec.isValue() && !(codec instanceof RefusedCodec);
+  }
+}

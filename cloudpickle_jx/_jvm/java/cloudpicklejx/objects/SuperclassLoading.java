@@ -1,0 +1,67 @@
+package cloudpicklejx.objects;
+
+import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.codec.Codec;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Picks how the plain superclasses of one Serializable class are loaded.
+ *
+ * <p>Where no hook can change them they simply get their stored state, and no constructor runs. Otherwise a
+ * {@link SuperclassLayer} watches what the hooks do.
+ */
+public final class SuperclassLoading {
+  private final ObjectCodec described;
+  private final List<PlainLayer> parts;
+  private volatile Codec forOwnHooks;
+  private volatile Codec forAllHooks;
+
+  SuperclassLoading(ObjectCodec described, List<PlainLayer> parts) {
+    this.described = described;
+    this.parts = parts;
+  }
+
+  /** Null unless the codec reads the plain superclasses of a Serializable class, and could run their constructor. */
+  public static SuperclassLoading of(Codec codec) {
+    return codec instanceof ObjectCodec ? ((ObjectCodec) codec).superclassLoading : null;
+  }
+
+  /** The codec for an object that only its own hooks use. */
+  public Codec forOwnHooks() {
+    if (forOwnHooks == null) {
+      boolean needsLayer =
+          described.anatomy.superclassLayer() == null && HookCode.of(described.type).needsConstructor();
+      forOwnHooks = needsLayer ? new ObjectCodec(described.anatomy.watchingSuperclasses(false)) : described;
+    }
+    return forOwnHooks;
+  }
+
+  /** The codec for an object with which the hooks of others register themselves, as they do with a listener. */
+  public Codec forAllHooks() {
+    if (forAllHooks == null) {
+      forAllHooks = new ObjectCodec(described.anatomy.watchingSuperclasses(true));
+    }
+    return forAllHooks;
+  }
+
+  /**
+   * Where a record refers to the objects in these superclasses that the hooks of another class may change. A
+   * position that is negative counts from the end of the record's references.
+   */
+  public List<Integer> referencesUsedBy(Class<?> hooked) {
+    List<InstanceField> fields = new ArrayList<>();
+    parts.forEach(part -> fields.addAll(Arrays.asList(part.fields.all)));
+    fields.removeIf(field -> field.width != 0);
+    List<Layer> layers = described.anatomy.layers;
+    int first = layers.get(layers.size() - 1).kind == Layer.Kind.SUPERCLASSES ? -fields.size() : 0;
+    List<Integer> positions = new ArrayList<>();
+    for (int i = 0; i < fields.size(); i++) {
+      if (HookCode.of(hooked, described.type).exposes(fields.get(i))) {
+        positions.add(first + i);
+      }
+    }
+    return positions;
+  }
+}
