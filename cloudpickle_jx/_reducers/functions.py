@@ -40,10 +40,24 @@ def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
             and (dump.tracing or dump.lookahead.can_pickle(namespace[name]))
         ):
             used[names[name]] = namespace[name]
-    cells = function.__closure__
-    captured = dict(_contents(function))
-    is_from_functools = namespace.get("__name__") == "functools"
-    if is_from_functools and "dispatch_cache" in captured:
+    reached = [*used.values(), *(value for _, value in _contents(function))]
+    submodules = () if dump.destination.is_fingerprint else _submodules(reached, reach.names)
+    portable_code = code_for(dump, code, function.__qualname__, namespace)
+    return function_by_value(dump, function, portable_code, namespace_for(dump, namespace), used, submodules)
+
+
+def function_by_value(
+    dump: Dump,
+    function: FunctionType,
+    code: Any,
+    namespace: Any,
+    used: dict[str, Any],
+    submodules: Iterable[ModuleType] = (),
+) -> Reduction:
+    """`code` and `namespace` load as the function's code and globals, to which the load adds `used`."""
+    upstream, names, cells = dump.destination.upstream, names_of(dump), function.__closure__
+    captured = dict(_contents(function)) if function.__globals__.get("__name__") == "functools" else {}
+    if "dispatch_cache" in captured:
         # Single dispatch remembers every class that it has seen. It arrives empty.
         send_empty(dump, captured["dispatch_cache"])
 
@@ -55,19 +69,16 @@ def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
         members["__kwdefaults__"] = names.listed(members["__kwdefaults__"])
     if annotations := annotations_of(function):
         members["__annotations__"] = names.listed(annotations)
-    submodules = _submodules([*used.values(), *captured.values()], reach.names)
-    members[SUBMODULES_KEY] = [] if dump.destination.is_fingerprint else list(submodules)
+    members[SUBMODULES_KEY] = list(submodules)
     members["__globals__"] = used
     members["__closure__"] = cells
 
     empty_cells = cells and tuple([_empty_twin(dump, cell) for cell in cells])
-    portable_code = code_for(dump, code, function.__qualname__, namespace)
-    arguments = portable_code, namespace_for(dump, namespace), None, None, empty_cells
     state = names.keyed(vars(function)), members
     fill = upstream.fill_function
-    if is_from_functools and "dispatch" in captured and "registry" in state[0] and is_stored(dump):
+    if "dispatch" in captured and "registry" in state[0] and is_stored(dump):
         fill = by_version(fill, format.fill_single_dispatch)
-    return upstream.make_function, arguments, state, None, None, fill
+    return upstream.make_function, (code, namespace, None, None, empty_cells), state, None, None, fill
 
 
 def reduce_cell(dump: Dump, cell: CellType) -> Reduction:
