@@ -33,6 +33,20 @@ public final class Classes {
     return owner == null || owner == ClassLoader.getPlatformClassLoader();
   }
 
+  public static boolean isLambda(Class<?> type) {
+    return type.isSynthetic() && type.getName().contains("$$Lambda");
+  }
+
+  /** The class that this one is nested in, at any depth, or else itself. */
+  public static Class<?> topLevel(Class<?> type) {
+    try {
+      return type.getEnclosingClass() == null ? type : topLevel(type.getEnclosingClass());
+    } catch (LinkageError e) {
+      // Obfuscators leave nested classes whose outer class is gone.
+      return type;
+    }
+  }
+
   /** The name that {@link #loaderNamed} turns into the loader with the same job in any JVM. */
   public static String nameOfLoader(ClassLoader loader) {
     for (String name : List.of("system", "jpype", "application", "platform")) {

@@ -26,8 +26,9 @@ public class InstanceField implements Comparable<InstanceField> {
   public final int width;
   /** Where it lies in an object, for {@link Access}. */
   public final long offset;
+  /** Null for an unbound one. */
+  public final Field field;
 
-  private final Field field;
   private final Class<?> type;
 
   public InstanceField(Field field) {

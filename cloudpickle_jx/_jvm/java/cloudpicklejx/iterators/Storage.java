@@ -1,8 +1,8 @@
 package cloudpicklejx.iterators;
 
+import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.jdk.NamedFields;
-import cloudpicklejx.jdk.Policy;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -21,7 +21,7 @@ final class Storage {
   Storage(Object iterator) {
     Object outer = NamedFields.of(iterator.getClass()).get(iterator, iterator instanceof List ? "root" : "this$0");
     // The class that the iterator is nested in, which leaves out a subclass's fields of the same names.
-    base = Policy.outermost(iterator.getClass());
+    base = Classes.topLevel(iterator.getClass());
     collection = base.isInstance(outer) ? outer : NamedFields.of(outer.getClass()).get(outer, "m");
     fields = NamedFields.of(base);
   }

@@ -236,10 +236,6 @@ public final class Policy {
         owner.getName() + " is a JDK class that is not Serializable and not known to be safe to copy");
   }
 
-  public static Class<?> outermost(Class<?> type) {
-    return type.getEnclosingClass() == null ? type : outermost(type.getEnclosingClass());
-  }
-
   static boolean isEntryInsideMap(Class<?> type) {
     return Classes.isJdk(type) && !Serializable.class.isAssignableFrom(type) && isPartOfCollection(type)
         && !isPlainJdkClass(type);
@@ -250,7 +246,7 @@ public final class Policy {
   }
 
   private static boolean isPartOfCollection(Class<?> owner) {
-    Class<?> outer = outermost(owner);
+    Class<?> outer = Classes.topLevel(owner);
     return outer != owner
         && (Collection.class.isAssignableFrom(outer)
             || Map.class.isAssignableFrom(outer)

@@ -381,6 +381,13 @@ final class Assembler {
     return node.codec.has(Trait.KEY_BY_VALUE) && !node.codec.has(Trait.HOOKED) && !hasJdkOrder && !node.hasEarlyChildren;
   }
 
+  Object shellOf(int number) {
+    if (graph.node(number) != null) {
+      create(graph.node(number));
+    }
+    return graph.object(number);
+  }
+
   boolean lacksObject(int number) {
     Node node = unfinished(number);
     return node != null && !node.hasShell();
@@ -424,8 +431,12 @@ final class Assembler {
 
   void afterPython(Node node, Runnable action) {
     // Only once the whole batch is parsed is it known which nodes lead to Python.
+    if (node == null || node.state == State.RUNNING && !mayChange(node)) {
+      action.run();
+      return;
+    }
     afterAll(node, () -> {
-      if (node != null && node.lastExternal != 0) {
+      if (node.lastExternal != 0) {
         repairs.afterPython.add(action);
       } else {
         action.run();

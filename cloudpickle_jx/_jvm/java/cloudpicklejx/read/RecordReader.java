@@ -141,6 +141,16 @@ public final class RecordReader extends Input {
     assembler.prepare(next());
   }
 
+  /** The next reference's object as it is now, which may be an empty shell or null. */
+  public Object takeShell() {
+    return assembler.shellOf(next());
+  }
+
+  /** Whether Python holds this record's shell already, so that no other object can take its place. */
+  public boolean isGivenToPython() {
+    return node != null && node.isGivenToPython;
+  }
+
   /** Finishes the references that a hook left unread, too. */
   public void prepareAll() {
     if (node != null) {
@@ -215,7 +225,10 @@ public final class RecordReader extends Input {
     assembler.afterAll(node, action);
   }
 
-  /** As {@link #afterAll}, but for a record that leads to Python objects, not before the whole load has succeeded. */
+  /**
+   * Runs an action once all that this record leads to is complete. That is at once if it can be, and as the whole
+   * load ends if it leads to Python objects.
+   */
   public void afterPython(Runnable action) {
     assembler.afterPython(node, action);
   }
