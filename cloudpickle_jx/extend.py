@@ -1,62 +1,129 @@
 """All that another package needs to add a backend, a foreign runtime or a worker engine.
 
-The JVM and the engines that ship come in through these same names. docs/backends.md explains them.
+The JVM and the engines that ship come in through these names and the package's other public ones.
+Only multiprocessing is handled further down, since several of these names are built on it.
 """
 
 from __future__ import annotations
 
+import functools
+import io
+import sys
 from typing import Any
 
 from cloudpickle_jx._core.carrier import Carrier
 from cloudpickle_jx._core.dump import Dump, Session
 from cloudpickle_jx._core.exports import claim as _claim
+from cloudpickle_jx._core.importable import MAIN_NAMES, is_standard
 from cloudpickle_jx._core.registry import Backend, register_backend
-from cloudpickle_jx._core.standins import Reducer, Reduction, StandIn, call
+from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, StandIn, call, last_of
 from cloudpickle_jx._core.tracing.findings import Finding
+from cloudpickle_jx._install import messages, program
+from cloudpickle_jx._install.cloudpickles import pickler_for, protect_live_classes
+from cloudpickle_jx._install.contents import holds_foreign, leaves, reaches_foreign
 from cloudpickle_jx._install.copying import teach_copy
+from cloudpickle_jx._install.import_hooks import when_imported
+from cloudpickle_jx._install.installation import is_installed, lasting_patches, when_runtime_imported
+from cloudpickle_jx._install.messages import failing_task, load_message
 from cloudpickle_jx._install.patches import Patches
+from cloudpickle_jx._install.processes import Processes
 from cloudpickle_jx._install.registry import (
     Host,
     Runtime,
+    declare_worker,
     is_fork_safe,
     is_worker,
     keeping_signal_handlers,
+    may_start_runtime,
     register_host,
+    running_runtimes,
 )
-from cloudpickle_jx._install.start_method import replace_fork
+from cloudpickle_jx._install.start_method import default_context, replace_fork
+from cloudpickle_jx._install.worker import Bootstrap, replaces_fork
+from cloudpickle_jx._reducers.attributes import has_own_reduce, own_state
+from cloudpickle_jx._reducers.exceptions import carried_link
 from cloudpickle_jx.errors import refusal
 
 __all__ = [
+    # A backend or a carrier
     "Backend",
     "Carrier",
     "Dump",
     "Finding",
-    "Host",
-    "Patches",
+    "Reduced",
     "Reducer",
     "Reduction",
-    "Runtime",
     "Session",
     "StandIn",
     "call",
-    "dumps_message",
-    "is_fork_safe",
-    "is_worker",
-    "keeping_signal_handlers",
+    "carried_link",
+    "has_own_reduce",
+    "last_of",
+    "module_origin",
+    "own_state",
     "refusal",
     "register_backend",
+    # Any host
+    "Host",
+    "Patches",
+    "is_installed",
+    "is_worker",
+    "lasting_patches",
     "register_host",
-    "replace_fork",
+    "when_imported",
+    # A runtime
+    "Runtime",
+    "may_start_runtime",
+    "replaces_fork",
     "teach_copy",
+    # An engine's messages
+    "MessagePickler",
+    "dumps_message",
+    "failing_task",
+    "holds_foreign",
+    "leaves",
+    "load_message",
+    "pickler_for",
+    "protect_live_classes",
+    "reaches_foreign",
+    "write_process_message",
+    # An engine's processes
+    "Processes",
+    "default_context",
+    "is_fork_safe",
+    "keeping_signal_handlers",
+    "replace_fork",
+    "running_runtimes",
+    "when_runtime_imported",
     "worker_bootstrap",
 ]
 
 
+class MessagePickler(messages.Pickler):
+    """The Pickler of `dumps_message`, for an engine that takes a class."""
+
+
 def dumps_message(obj: Any, protocol: int | None = None, buffer_callback: Any = None) -> bytes:
     """Like `dumps`, for bytes that go straight to or from a worker on the same Python and are not stored."""
-    from cloudpickle_jx._install import messages
-
     return messages.dumps(obj, protocol, buffer_callback)
+
+
+def write_process_message(obj: Any, reducers: dict[type, Reducer] | None = None) -> io.BytesIO:
+    """A message for a child of multiprocessing, in a buffer to which more can be added.
+
+    Unlike `dumps_message` it uses multiprocessing's reducers, after `reducers`, and names whatever stock
+    pickle would name, such as the script's functions.
+    """
+    writer = _process_messages()
+    return writer.write_with(obj, reducers) if reducers else writer.write(obj)
+
+
+@functools.cache
+def _process_messages() -> Any:
+    """Imported late, because it imports multiprocessing."""
+    from cloudpickle_jx._install import process_messages
+
+    return process_messages
 
 
 def worker_bootstrap() -> bytes:
@@ -64,10 +131,16 @@ def worker_bootstrap() -> bytes:
 
     It calls install() and each runtime's worker setup, which may hold secrets: send it nowhere else.
     """
-    from cloudpickle_jx._install.registry import declare_worker
-    from cloudpickle_jx._install.worker import Bootstrap
-
     return dumps_message((call(declare_worker), Bootstrap()))
+
+
+def module_origin(name: str) -> str:
+    """Where an imported module is from: "script", "program" (the user's others), "standard" or "installed"."""
+    if name in MAIN_NAMES:
+        return "script"
+    if is_standard(sys.modules.get(name)):
+        return "standard"
+    return "program" if program.is_own(name) else "installed"
 
 
 _claim(__name__, [globals()[name] for name in __all__])

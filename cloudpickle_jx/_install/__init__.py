@@ -1,5 +1,1 @@
-"""install(): patches of other libraries, and how a worker starts."""
-
-from cloudpickle_jx._install import hosts
-
-hosts.register_all()
+"""install(): how patches are made and taken back, multiprocessing's messages, and how a worker starts."""

@@ -5,14 +5,18 @@ from __future__ import annotations
 import functools
 import threading
 from types import ModuleType
+from typing import Any, Callable
 
 from cloudpickle_jx._install import registry
-from cloudpickle_jx._install.import_hooks import when_imported
+from cloudpickle_jx._install.import_hooks import ImportCallback
 from cloudpickle_jx._install.patches import Patches
 
 _lock = threading.RLock()
 _patches: Patches | None = None
-#: Whether install() or its part for runtimes has ever been applied here.
+#: What dumps and loads have changed, with or without install().
+_lasting: list[Patches] = []
+_awaiting_runtime: list[Callable[[], Any]] = []
+#: Whether install() or its part for runtimes has been applied here.
 _is_following = False
 
 
@@ -38,7 +42,7 @@ def install() -> Installation:
             return Installation(is_first=False)
         _is_following = True
         registry.register_entry_points()
-        patches = _patches = Patches()
+        patches = _patches = lasting_patches()
         watch = functools.partial(_watch, patches)
         registry.LISTENERS.append(watch)
         patches.on_undo(lambda: registry.LISTENERS.remove(watch))
@@ -52,13 +56,37 @@ def install() -> Installation:
 
 
 def uninstall() -> None:
-    """Puts back what install() changed. Workers, pools and queues that exist go on working."""
-    global _patches
+    """Puts back what install(), dumps and loads have changed in other libraries.
+
+    Workers, pools and queues that exist go on working, and a JVM goes on running.
+    """
+    global _patches, _is_following
     with _lock:
-        if _patches is not None:
-            _patches.active = False
-            _patches.undo()
-            _patches = None
+        _patches, _is_following = None, False
+        while _lasting:
+            _retire(_lasting.pop())
+
+
+def lasting_patches() -> Patches:
+    """New `Patches` that uninstall() undoes, for what a dump or a load has to change and leave changed."""
+    patches = Patches()
+    _lasting.append(patches)
+    return patches
+
+
+def when_runtime_imported(patches: Patches, callback: Callable[[], Any]) -> None:
+    """For a host's `install`: calls `callback` now, or once JPype or another runtime is imported."""
+    if registry.runtime_entries():
+        callback()
+    else:
+        step = functools.partial(patches.attempt, callback) if type(patches) is _HostPatches else callback
+        _awaiting_runtime.append(step)
+        patches.on_undo(lambda: step in _awaiting_runtime and _awaiting_runtime.remove(step))
+
+
+def _retire(patches: Patches) -> None:
+    patches.active = False
+    patches.undo()
 
 
 def is_installed() -> bool:
@@ -78,16 +106,45 @@ def install_if_worker() -> None:
         elif not _is_following:
             # Its engine, if any, is unknown. The runtimes' own patches let any pickler carry their objects.
             # The load that has led here may be yet to import its runtime's module.
+            patches = lasting_patches()
             for entry in list(registry.ENTRIES):
                 if entry.is_runtime is not False:
-                    when_imported(entry.module, functools.partial(_install_if_runtime, entry))
+                    patches.when_imported(entry.module, functools.partial(_apply_if_runtime, patches, entry))
             _is_following = True
 
 
-def _install_if_runtime(entry: registry.Entry, module: ModuleType) -> None:
+def _apply_if_runtime(patches: Patches, entry: registry.Entry, module: ModuleType) -> None:
     if isinstance(entry.host, registry.Runtime):
-        entry.host.install(module, Patches())
+        _apply(patches, entry, module)
 
 
 def _watch(patches: Patches, entry: registry.Entry) -> None:
-    patches.when_imported(entry.module, lambda module: entry.host.install(module, patches))
+    patches.when_imported(entry.module, functools.partial(_apply, patches, entry))
+
+
+def _apply(patches: Patches, entry: registry.Entry, module: ModuleType) -> None:
+    own = _HostPatches(entry, module, patches)
+    patches.on_undo(functools.partial(_retire, own))
+    own.attempt(entry.host.install, module, own)
+    while entry.is_runtime and _awaiting_runtime:
+        _awaiting_runtime.pop(0)()
+
+
+class _HostPatches(Patches):
+    """One host's changes, which are all taken back if any fails. Half of them may be worse than none."""
+
+    def __init__(self, entry: registry.Entry, module: ModuleType, outer: Patches) -> None:
+        super().__init__()
+        self._entry, self._module, self._outer = entry, module, outer
+
+    def when_imported(self, module: str, callback: ImportCallback) -> None:
+        super().when_imported(module, functools.partial(self.attempt, callback))
+
+    def attempt(self, step: Any, *arguments: Any) -> None:
+        with self._entry.warning_of_failure():
+            try:
+                step(*arguments)
+            except Exception:
+                _retire(self)
+                self._entry.host.fall_back(self._module, self._outer)
+                raise

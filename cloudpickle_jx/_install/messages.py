@@ -5,13 +5,14 @@ from __future__ import annotations
 import collections
 import pickle
 import traceback
-from typing import Any
+from typing import Any, Callable
 
 from cloudpickle_jx._core.destination import Destination
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.pickler import Pickler as _Pickler
 from cloudpickle_jx._core.standins import call
 from cloudpickle_jx._install import registry
+from cloudpickle_jx.errors import RefusedError
 
 
 class WorkerDestination(Destination):
@@ -32,17 +33,15 @@ class _LinkPickler(_Pickler):
 
 
 def _load_link(data: bytes, note: BaseException) -> Any:
-    token = registry.may_start_runtime.set(False)
+    token = registry.is_worth_a_runtime.set(False)
     try:
-        return pickle.loads(data)
-    except Exception:
-        return note
+        return load_message(data, lambda error: note)
     finally:
-        registry.may_start_runtime.reset(token)
+        registry.is_worth_a_runtime.reset(token)
 
 
 class Pickler(_Pickler):
-    """loky finds it here by this name."""
+    """A Pickler for bytes that go straight to or from a worker on the same Python, and are not stored."""
 
     _jx_destination = WorkerDestination
 
@@ -52,8 +51,24 @@ def table_with(reducers: dict[type, Any]) -> Any:
     return collections.ChainMap(reducers, *Pickler.dispatch_table.maps)
 
 
-def dumps(obj: Any, protocol: int | None = None, buffer_callback: Any = None, **ignored: Any) -> bytes:
+def dumps(obj: Any, protocol: int | None = None, buffer_callback: Any = None) -> bytes:
     return b"".join(Pickler.chunks_of(obj, protocol, buffer_callback))
+
+
+def load_message(data: Any, on_error: Callable[[Exception], Any], loads: Any = pickle.loads) -> Any:
+    """`loads(data)`, or else `on_error(error)`. Most engines wait for ever for a message that fails to load."""
+    try:
+        return loads(data)
+    except Exception as error:
+        return on_error(error)
+
+
+def failing_task(error: Exception) -> tuple[Any, ...]:
+    """The (function, arguments, options) of a task that raises this error of a dump or a load.
+
+    The task and its error can both be pickled, whatever led to the error.
+    """
+    return fail, (error if isinstance(error, RefusedError) else sendable(error),), {}
 
 
 def sendable(error: Exception) -> Exception:
@@ -68,5 +83,5 @@ def sendable(error: Exception) -> Exception:
     return sent
 
 
-def fail(error: Exception, *arguments: Any, **options: Any) -> None:
+def fail(error: Exception) -> None:
     raise error

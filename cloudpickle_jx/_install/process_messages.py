@@ -28,7 +28,7 @@ _REGISTERED: dict[type, Any] = ForkingPickler._extra_reducers  # type: ignore[at
 #: What is learnt keeps classes alive, so it is forgotten at this size.
 _MOST_LEARNT = 1000
 
-#: By id: functions and classes of NumPy and the standard library, which go by name.
+#: By id: functions and classes of NumPy, the standard library and this package, which go by name.
 _library_names: dict[int, Any] = {}
 #: By id: other functions and classes that have gone by name.
 _other_names: dict[int, Any] = {}
@@ -44,12 +44,6 @@ def note_fresh_worker() -> None:
     global _all_workers_inherit
     _all_workers_inherit = False
     _other_names.clear()
-
-
-def note_plain(cls: type, *functions: Any) -> None:
-    """For a class of whole messages, whose reduction is one of these functions with plain arguments."""
-    _plain_classes.add(cls)
-    _library_names.update({id(each): each for each in functions})
 
 
 class _Destination(messages.WorkerDestination):
@@ -103,7 +97,7 @@ def _is_library(module: str | None) -> bool:
     name = module or ""
     return (
         name in sys.builtin_module_names
-        or name.partition(".")[0] == "numpy"
+        or name.partition(".")[0] in ("numpy", "cloudpickle_jx")
         or is_standard(sys.modules.get(name))
     )
 
@@ -140,8 +134,11 @@ def write(obj: Any, protocol: int | None = None) -> io.BytesIO:
     return buffer
 
 
-def dumps(obj: Any) -> bytes:
-    return write(obj).getvalue()
+def write_with(obj: Any, reducers: dict[type, Any]) -> io.BytesIO:
+    pickler: Any = type("Pickler", (Pickler,), {"dispatch_table": {**Pickler.dispatch_table, **reducers}})
+    buffer = io.BytesIO()
+    pickler.chunks_of(obj).write_to(buffer.write)
+    return buffer
 
 
 def is_replaced(pickler: type) -> bool:

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import contextvars
 import functools
 import importlib
 import sys
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from types import ModuleType
 from typing import Any, Callable, Union
 
 from cloudpickle_jx._core.entry_points import entry_points
 from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx.errors import BackendError
+from cloudpickle_jx.errors import printable
 
 #: An entry point's name is the module to wait for, and its value is what `register_host` takes.
 ENTRY_POINT_GROUP = "cloudpickle_jx.hosts"
@@ -22,7 +24,13 @@ class Host:
     """What install() does about one library, such as an engine that runs workers."""
 
     def install(self, module: ModuleType, patches: Patches) -> None:
-        """Called once install() is in force and the module is imported. uninstall() undoes `patches`."""
+        """Called once install() is in force and the module is imported. uninstall() undoes `patches`.
+
+        If it raises, `patches` is undone at once, and the user gets a warning and goes on.
+        """
+
+    def fall_back(self, module: ModuleType, patches: Patches) -> None:
+        """Called if `install` has failed. It makes the library refuse what it would now get wrong."""
 
     def is_worker(self) -> bool:
         """Whether the library runs this process on behalf of another."""
@@ -102,42 +110,68 @@ class Entry:
 
     @property
     def host(self) -> Host:
+        """One that cannot be imported is replaced by one that does nothing."""
         if self._host is None:
-            found: Any = self.source
-            if isinstance(found, str):
-                found = self._import(found)
-            if isinstance(found, type) and issubclass(found, Host):
-                found = found()
-            self._host = found if isinstance(found, Host) else _Function(found)
-            self.is_runtime = isinstance(found, Runtime)
+            host = Host()
+            with self.warning_of_failure():
+                host = _as_host(self.source)
+            self._host, self.is_runtime = host, isinstance(host, Runtime)
         return self._host
 
-    def _import(self, name: str) -> Any:
-        file, _, path = name.partition(":")
+    @contextlib.contextmanager
+    def warning_of_failure(self) -> Iterator[None]:
+        """Hosts lean on their libraries' private names, and the program may not need this one at all."""
         try:
-            return functools.reduce(getattr, path.split("."), importlib.import_module(file))
-        except (ImportError, AttributeError) as error:
-            # An ImportError would pass for the absence of the library, whose import has led here.
-            raise BackendError(
-                f"cloudpickle_jx cannot import {name!r}, its host for {self.module!r} ({error}): repair or "
-                "uninstall the package that registers it"
-            ) from error
+            yield
+        except Exception as error:
+            library = self.module.partition(".")[0]
+            if library not in _failed_libraries:
+                _failed_libraries.add(library)
+                message = (
+                    f"cloudpickle_jx cannot adapt {library} {_version_of(library)}, which may fail with Java "
+                    f"objects or beside a JVM. Its host {self.source!r} raised {type(error).__name__}: {error}"
+                )
+                warnings.warn(printable(message), RuntimeWarning, stacklevel=1)
 
 
-ENTRIES: list[Entry] = []
+def _as_host(source: Any) -> Host:
+    if isinstance(source, str):
+        file, _, path = source.partition(":")
+        source = functools.reduce(getattr, path.split("."), importlib.import_module(file))
+    if isinstance(source, type) and issubclass(source, Host):
+        source = source()
+    return source if isinstance(source, Host) else _Function(source)
+
+
+def _version_of(library: str) -> str:
+    from importlib import metadata
+
+    try:
+        # Its `__version__` may not be set until the end of the import that is under way.
+        return metadata.version(library)
+    except metadata.PackageNotFoundError:
+        return str(getattr(sys.modules.get(library), "__version__", "(version unknown)"))
+
+
+ENTRIES = [
+    Entry(module, f"cloudpickle_jx.{host}")
+    for module, host in importlib.import_module("cloudpickle_jx._hosts").HOSTS
+]
 #: Called with each entry that is registered from now on.
 LISTENERS: list[Callable[[Entry], Any]] = []
+_failed_libraries: set[str] = set()
 _knows_entry_points = False
 _is_declared_worker = False
 #: False during the load of something that is not worth starting a runtime for.
-may_start_runtime = contextvars.ContextVar("may_start_runtime", default=True)
+is_worth_a_runtime = contextvars.ContextVar("is_worth_a_runtime", default=True)
 
 
 def register_host(module: str, host: HostSource) -> None:
     """Has install() call on `host` once `module` is imported.
 
     `host` is a Host or Runtime (or its class), a function with the arguments of `Host.install`, or
-    the name of either as "package.module:attribute", which is imported only when `module` has been.
+    the name of either as "package.module:attribute", which is imported only when `module` has been,
+    and must not import `module` at its top.
     """
     if not isinstance(module, str) or not (isinstance(host, (Host, str)) or callable(host)):
         raise TypeError("register_host takes a module's name, and a Host, a function or the name of either")
@@ -174,6 +208,16 @@ def _present() -> list[Host]:
     return [entry.host for entry in ENTRIES if sys.modules.get(entry.module) is not None]
 
 
+def _ask_each(question: Callable[[Host, Any], Any]) -> list[Any]:
+    """The answers of the hosts whose modules are imported, except of those that fail."""
+    answers = []
+    for entry in list(ENTRIES):
+        if (module := sys.modules.get(entry.module)) is not None:
+            with entry.warning_of_failure():
+                answers.append(question(entry.host, module))
+    return answers
+
+
 def declare_worker() -> None:
     """For a process that is known to be a worker, whatever its engine's host can tell."""
     global _is_declared_worker
@@ -182,7 +226,7 @@ def declare_worker() -> None:
 
 def is_worker() -> bool:
     """Whether some engine runs this process on behalf of another."""
-    return _is_declared_worker or any(host.is_worker() for host in _present())
+    return _is_declared_worker or any(_ask_each(lambda host, module: host.is_worker()))
 
 
 def worker_setups() -> list[Callable[[], Any]]:
@@ -191,17 +235,13 @@ def worker_setups() -> list[Callable[[], Any]]:
 
 
 def inherited_states() -> Iterator[Callable[[], Any]]:
-    for entry in list(ENTRIES):
-        if (module := sys.modules.get(entry.module)) is not None:
-            yield from entry.host.inherited_states(module)
+    for states in _ask_each(lambda host, module: list(host.inherited_states(module))):
+        yield from states
 
 
 def inheritance_reducers() -> dict[type, Callable[[Any], Any]]:
-    reducers: dict[type, Callable[[Any], Any]] = {}
-    for entry in list(ENTRIES):
-        if (module := sys.modules.get(entry.module)) is not None:
-            reducers.update(entry.host.inheritance_reducers(module))
-    return reducers
+    tables = _ask_each(lambda host, module: host.inheritance_reducers(module))
+    return {cls: reducer for table in tables for cls, reducer in table.items()}
 
 
 def modules_to_preload(process: Any) -> tuple[str, ...]:
@@ -214,7 +254,13 @@ def runtime_entries() -> list[Entry]:
     return [entry for entry in present if isinstance(entry.host, Runtime)]
 
 
+def may_start_runtime() -> bool:
+    """False while an exception's cause is being loaded, which is not worth starting a runtime for."""
+    return is_worth_a_runtime.get()
+
+
 def running_runtimes() -> list[Runtime]:
+    """The runtimes that have been started in this process."""
     runtimes: list[Any] = [entry.host for entry in runtime_entries()]
     return [runtime for runtime in runtimes if runtime.is_running()]
 

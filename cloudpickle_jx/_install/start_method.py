@@ -1,7 +1,8 @@
 """Puts spawn in the place of fork, where fork is only the default and a runtime would not survive it.
 
-The default becomes a context of our own, which decides as each process starts. A program that chose
-a method holds one of the package's own contexts instead, and that is all the record of its choice.
+Once a runtime is imported, the default becomes a context of our own, which decides as each process
+starts. A program that chose a method holds one of the package's own contexts instead, and that is all the
+record of its choice.
 This serves multiprocessing, and the packages that copy its layout, such as multiprocess and billiard.
 """
 
@@ -11,6 +12,7 @@ import functools
 import importlib
 from typing import Any
 
+from cloudpickle_jx._install.installation import when_runtime_imported
 from cloudpickle_jx._install.patches import Patches
 from cloudpickle_jx._install.registry import is_fork_safe
 
@@ -20,20 +22,35 @@ class _DefaultMethod(str):
 
 
 def replace_fork(package: str, patches: Patches) -> None:
-    """Gives the package a default context of ours, on any system that can fork."""
-    module = importlib.import_module(f"{package}.context")
-    default = module._default_context
-    stock = default._default_context
-    if "fork" not in module._concrete_contexts or type(stock._name) is _DefaultMethod:
-        return
-    ours = default_context(package, stock._name)
-    patches.set(default, "_default_context", ours)
-    if default._actual_context is stock:
-        default._actual_context = ours
+    """Has a package with multiprocessing's layout spawn by default, whenever fork is not safe.
 
-    def put_back() -> None:
-        if default._actual_context is ours:
-            default._actual_context = stock
+    Its locks and processes stay its own until JPype or another runtime is imported.
+    """
+    module = importlib.import_module(f"{package}.context")
+    stock = module._default_context._default_context
+    if "fork" in module._concrete_contexts and stock in module._concrete_contexts.values():
+        # A second context of the stock class, so that a later choice of the same method can be told from it.
+        _set_default(module, type(stock)(), patches)
+        when_runtime_imported(patches, functools.partial(_take_over, module, package, patches))
+
+
+def _set_default(module: Any, context: Any, patches: Patches) -> None:
+    default = module._default_context
+    previous = default._default_context
+
+    def replace_actual(old: Any, new: Any) -> None:
+        if default._actual_context is old:
+            default._actual_context = new
+
+    patches.set(default, "_default_context", context)
+    replace_actual(previous, context)
+    patches.on_undo(functools.partial(replace_actual, context, previous))
+
+
+def _take_over(module: Any, package: str, patches: Patches) -> None:
+    default = module._default_context
+    ours = default_context(package, default._default_context._name)
+    _set_default(module, ours, patches)
 
     def get_context(original: Any, context: Any, method: Any = None) -> Any:
         return ours if type(method) is _DefaultMethod else original(context, method)
@@ -43,7 +60,6 @@ def replace_fork(package: str, patches: Patches) -> None:
         is_default = (ctx or default).get_context() is ours
         original(lock, *arguments, ctx=module._concrete_contexts["spawn"] if is_default else ctx)
 
-    patches.on_undo(put_back)
     patches.wrap(module.BaseContext, "get_context", get_context)
     patches.when_imported(
         f"{package}.synchronize", lambda locks: patches.wrap(locks.SemLock, "__init__", make_lock)
@@ -51,7 +67,7 @@ def replace_fork(package: str, patches: Patches) -> None:
 
 
 def default_context(package: str, method: str = "fork") -> Any:
-    """A context that uses `method` while that is safe, and otherwise spawns a worker that inherits."""
+    """A context of that package, which uses `method` while that is safe and otherwise spawns in its place."""
     return _make_context(package, method)
 
 

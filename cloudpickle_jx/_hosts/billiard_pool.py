@@ -5,20 +5,16 @@ The program's part of each message is a pickle of its own, so that an error in i
 
 from __future__ import annotations
 
-import pickle
 import signal
+import sys
 from typing import Any
 
 from billiard.common import TERM_SIGNAL
 from billiard.einfo import ExceptionInfo
-from billiard.pool import DEATH, READY
 from billiard.queues import SimpleQueue
 from billiard.reduction import ForkingPickler
 
-from cloudpickle_jx._core.standins import call
-from cloudpickle_jx._install.messages import fail, sendable
-from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx.errors import RefusedError
+from cloudpickle_jx.extend import Patches, call, failing_task, load_message
 
 
 def patch(module: Any, patches: Patches) -> None:
@@ -38,27 +34,22 @@ def _task_message(kind: int, task: tuple[Any, ...]) -> Any:
     try:
         data = ForkingPickler.dumps(work)
     except Exception as error:
-        data = ForkingPickler.dumps(_failing(error))
+        data = ForkingPickler.dumps(failing_task(error))
     return kind, call(_load_task, job, position, bytes(data))
 
 
 def _load_task(job: int, position: int | None, data: bytes) -> tuple[Any, ...]:
-    try:
-        return job, position, *pickle.loads(data)
-    except Exception as error:
-        return job, position, *_failing(error)
-
-
-def _failing(error: Exception) -> tuple[Any, ...]:
-    return fail, (error if isinstance(error, RefusedError) else sendable(error),), {}
+    return job, position, *load_message(data, failing_task)
 
 
 class _Results(SimpleQueue):
     def put(self, message: Any) -> None:
-        if message and message[0] == READY:
+        kinds = sys.modules["billiard.pool"]
+        if message and message[0] == kinds.READY:
             job, position, result, *rest = message[1]
-            message = READY, (job, position, call(_load_result, bytes(ForkingPickler.dumps(result))), *rest)
-        if not (message and message[0] == DEATH):
+            apart = call(load_message, bytes(ForkingPickler.dumps(result)), _failed_result)
+            message = kinds.READY, (job, position, apart, *rest)
+        if not (message and message[0] == kinds.DEATH):
             return super().put(message)
         # billiard blocks this signal here, lest the worker die with the lock. But any other thread, such as
         # a JVM's, would take it.
@@ -67,10 +58,7 @@ class _Results(SimpleQueue):
         signal.signal(TERM_SIGNAL, handler)
 
 
-def _load_result(data: bytes) -> Any:
-    try:
-        return pickle.loads(data)
-    except Exception as error:
-        failure = ExceptionInfo()
-        failure.exception = error  # In the place of a wrapper that only pickling would take off.
-        return False, failure
+def _failed_result(error: Exception) -> Any:
+    failure = ExceptionInfo()
+    failure.exception = error  # In the place of a wrapper that only pickling would take off.
+    return False, failure

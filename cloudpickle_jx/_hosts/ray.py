@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-import importlib
 import sys
 from typing import Any
 
-from cloudpickle_jx._core.destination import Destination
-from cloudpickle_jx._core.unpickler import load, loads
-from cloudpickle_jx._core.upstream import is_compatible
-from cloudpickle_jx._install.hosts.cloudpickle import protect_live_classes
-from cloudpickle_jx._install.hosts.vendored_cloudpickle import pickler_for
-from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx._install.registry import Host, keeping_signal_handlers, running_runtimes
+from cloudpickle_jx import load, loads
+from cloudpickle_jx.extend import (
+    Host,
+    Patches,
+    keeping_signal_handlers,
+    pickler_for,
+    protect_live_classes,
+    running_runtimes,
+)
 
 
 def patch_pickler(package: Any, patches: Patches) -> None:
-    private = importlib.import_module(f"{package.__name__}.cloudpickle")
-
     # Tune and RLlib write their checkpoints with `dump`, and those may be opened anywhere.
-    sending, storing = pickler_for(package), pickler_for(package, Destination)
+    sending, storing = pickler_for(package), pickler_for(package, is_stored=True)
 
     def dumps(obj: Any, protocol: int | None = None, buffer_callback: Any = None) -> bytes:
         return b"".join(sending.chunks_of(obj, protocol, buffer_callback))
@@ -29,8 +28,7 @@ def patch_pickler(package: Any, patches: Patches) -> None:
 
     for name, ours in {"dumps": dumps, "dump": dump, "loads": loads, "load": load}.items():
         patches.set(package, name, ours)
-    if is_compatible(private):
-        protect_live_classes(private, patches)
+    protect_live_classes(package, patches)
 
 
 class Worker(Host):

@@ -1,4 +1,8 @@
-"""multiprocessing.Queue, whose feeder thread pickles an item later, and drops it if that fails."""
+"""The Queue of multiprocessing and multiprocess, whose feeder thread pickles an item some time after `put`.
+
+Java is dumped without the GIL, so that thread could catch an object half changed, and it drops an item
+that is refused. While a runtime runs, `put` pickles at once.
+"""
 
 from __future__ import annotations
 
@@ -6,31 +10,19 @@ import contextlib
 from queue import Full
 from typing import Any
 
-from cloudpickle_jx._core.standins import Reduction, StandIn
-from cloudpickle_jx._install.patches import Patches
-
-
-class Pickled(StandIn):
-    """An item that is pickled already. It arrives as itself even if uninstall() comes before the feeder."""
-
-    def __init__(self, data: memoryview, loads: Any) -> None:
-        self.data = data
-        self._loads = loads
-
-    def __reduce__(self) -> Reduction:
-        return self._loads, (bytes(self.data),)
+from cloudpickle_jx.extend import Patches, call, running_runtimes
 
 
 def patch(module: Any, patches: Patches) -> None:
     def put(original: Any, queue: Any, obj: Any, block: bool = True, timeout: float | None = None) -> None:
         # A subclass may count on the feeder to report an item that it could not pickle.
-        if type(queue) not in (module.Queue, module.JoinableQueue) or queue._closed:
+        if type(queue) not in (module.Queue, module.JoinableQueue) or queue._closed or not running_runtimes():
             return original(queue, obj, block, timeout)
         # First, so that an item for which there is no room is never pickled.
         if not queue._sem.acquire(block, timeout):
             raise Full
         try:
-            item = Pickled(module._ForkingPickler.dumps(obj), module._ForkingPickler.loads)
+            item = call(module._ForkingPickler.loads, bytes(module._ForkingPickler.dumps(obj)))
         except BaseException:
             queue._sem.release()
             raise

@@ -6,10 +6,7 @@ import functools
 import inspect
 from typing import Any
 
-import mpire.worker
-
-from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx._install.start_method import default_context
+from cloudpickle_jx.extend import Patches, default_context, when_runtime_imported
 
 #: The start method of a pool that was given none.
 _DEFAULT = "fork, while that is safe"
@@ -19,7 +16,7 @@ _PACKAGES = {"mp": "multiprocessing", "mp_dill": "multiprocess"}
 
 def patch(module: Any, patches: Patches) -> None:
     if module.DEFAULT_START_METHOD == "fork":
-        _replace_fork(module, patches)
+        when_runtime_imported(patches, functools.partial(_replace_fork, module, patches))
 
 
 def _replace_fork(module: Any, patches: Patches) -> None:
@@ -45,7 +42,9 @@ def _replace_fork(module: Any, patches: Patches) -> None:
 
 @functools.cache
 def _worker_class(family: str) -> type:
-    bases = mpire.worker.AbstractWorker, default_context(_PACKAGES[family]).Process
+    from mpire.worker import AbstractWorker
+
+    bases = AbstractWorker, default_context(_PACKAGES[family]).Process
     return type(family, bases, {"__module__": __name__})
 
 

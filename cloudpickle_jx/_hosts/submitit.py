@@ -6,17 +6,14 @@ import os
 from pathlib import Path
 from typing import Any
 
-from cloudpickle_jx._core.standins import Reduced, call, last_of
-from cloudpickle_jx._install import messages
-from cloudpickle_jx._install.installation import install
-from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx._install.registry import Host
+from cloudpickle_jx import install
+from cloudpickle_jx.extend import Host, Patches, Reduced, call, dumps_message, last_of
 
 
 class Submitit(Host):
     def install(self, module: Any, patches: Patches) -> None:
         def dump(submission: Any, filepath: Any) -> None:
-            Path(filepath).write_bytes(messages.dumps(Reduced(last_of(call(install), submission))))
+            Path(filepath).write_bytes(dumps_message(Reduced(last_of(call(install), submission))))
 
         patches.set(module.DelayedSubmission, "dump", dump)
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from types import SimpleNamespace
 from typing import Any
 
-from cloudpickle_jx._install.contents import holds_foreign
-from cloudpickle_jx._install.patches import Patches
+from cloudpickle_jx.extend import Patches, holds_foreign
 
 
 def patch(module: Any, patches: Patches) -> None:

@@ -7,12 +7,10 @@ import threading
 from typing import Any
 
 import billiard.context
-import billiard.popen_fork
+import billiard.process
 import kombu.message
 
-from cloudpickle_jx._core.standins import Reduction
-from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx._install.registry import Host, is_fork_safe, running_runtimes
+from cloudpickle_jx.extend import Host, Patches, Reduction, is_fork_safe, running_runtimes
 
 #: Celery kills a child that is not up in time, by default after 4 s. A spawned one imports the app first.
 _SPAWN_SECONDS = 60.0
@@ -22,8 +20,10 @@ _SPAWNED = "FORKED_BY_MULTIPROCESSING"
 _loading = threading.RLock()
 
 
-class Process(billiard.context.ForkProcess):
+class Process(billiard.process.BaseProcess):
     """Forks while that is safe, and otherwise starts as under Celery's own spawn mode."""
+
+    _start_method = "fork"
 
     @staticmethod
     def _Popen(process: Any) -> Any:
@@ -43,6 +43,10 @@ class _Context(billiard.context.SpawnContext):
 
 class Prefork(Host):
     def install(self, module: Any, patches: Patches) -> None:
+        if not hasattr(billiard.context, "ForkContext"):
+            return  # Windows
+        from billiard import popen_fork
+
         def on_start(original: Any, pool: Any) -> None:
             if pool.forking_enable and isinstance(billiard.get_context(), billiard.context.ForkContext):
                 pool.options.setdefault("context", _Context())
@@ -57,7 +61,7 @@ class Prefork(Host):
         patches.wrap(module.TaskPool, "on_start", on_start)
         patches.wrap(kombu.message.Message, "_decode", locked)
         # A pool that is older than install() forks by itself.
-        patches.wrap(billiard.popen_fork.Popen, "_launch", locked)
+        patches.wrap(popen_fork.Popen, "_launch", locked)
 
     def is_worker(self) -> bool:
         # Only a worker imports the pool.

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx._install.registry import keeping_signal_handlers
+from cloudpickle_jx.extend import Patches, keeping_signal_handlers
 
 
 def patch(faulthandler: Any, patches: Patches) -> None:

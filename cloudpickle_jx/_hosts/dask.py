@@ -10,11 +10,16 @@ from typing import Any
 
 import cloudpickle
 
-from cloudpickle_jx._core.unpickler import loads
-from cloudpickle_jx._install import messages
-from cloudpickle_jx._install.contents import leaves
-from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx._install.registry import Host, running_runtimes
+from cloudpickle_jx import loads
+from cloudpickle_jx.extend import (
+    Host,
+    Patches,
+    dumps_message,
+    failing_task,
+    leaves,
+    load_message,
+    running_runtimes,
+)
 
 _PLAIN = (type(None), bool, int, float, str, bytes, bytearray, memoryview)
 
@@ -31,28 +36,34 @@ def _hook_protocol(package: Any, patches: Patches) -> None:
     """Plain pickle would carry Java objects, but not tell a worker which JVM a mere function needs."""
     # Dask's dumps is imported by name all over, so what it calls is replaced instead.
     pickling = sys.modules[f"{package.__name__}.pickle"]
-    patches.set(
-        pickling, "pickle", SimpleNamespace(**{**vars(pickle), "dumps": messages.dumps, "loads": loads})
-    )
-    patches.set(pickling, "cloudpickle", SimpleNamespace(**{**vars(cloudpickle), "dumps": messages.dumps}))
+    patches.set(pickling, "pickle", SimpleNamespace(**{**vars(pickle), "dumps": _dumps, "loads": loads}))
+    patches.set(pickling, "cloudpickle", SimpleNamespace(**{**vars(cloudpickle), "dumps": _dumps}))
     _fail_unloadable_tasks(sys.modules[f"{package.__name__}.core"], pickling, patches)
     _keep_containers_whole(package, patches)
+
+
+def _dumps(obj: Any, protocol: int | None = None, buffer_callback: Any = None, **ignored: Any) -> bytes:
+    return dumps_message(obj, protocol, buffer_callback)
 
 
 def _fail_unloadable_tasks(core: Any, pickling: Any, patches: Patches) -> None:
     """A worker that cannot load a task would die, and leave the client waiting."""
 
     def load_task(data: Any, **options: Any) -> Any:
-        try:
-            return pickling.loads(data, **options)
-        except Exception as error:
-            distributed = sys.modules["distributed"]
-            if distributed.Scheduler._instances or not distributed.Worker._instances:
-                raise
-            task = sys.modules["dask._task_spec"].Task
-            return task("unloadable", functools.partial(messages.fail, messages.sendable(error)))
+        return load_message(data, _failing_task, functools.partial(pickling.loads, **options))
 
     patches.set(core, "pickle", SimpleNamespace(**{**vars(pickling), "loads": load_task}))
+
+
+def _failing_task(error: Exception) -> Any:
+    distributed = sys.modules["distributed"]
+    if distributed.Scheduler._instances or not distributed.Worker._instances:
+        raise error
+    function, arguments, _ = failing_task(error)
+    failing = functools.partial(function, *arguments)
+    # In Dask 2024.8 a task is still a tuple.
+    specification = sys.modules.get("dask._task_spec")
+    return specification.Task("unloadable", failing) if specification else (failing,)
 
 
 def _keep_containers_whole(package: Any, patches: Patches) -> None:

@@ -11,9 +11,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, Callable
 
-from cloudpickle_jx._install.import_hooks import when_imported
-from cloudpickle_jx._install.program import is_own
-from cloudpickle_jx._install.registry import Host
+from cloudpickle_jx.extend import Host, module_origin, when_imported
 
 States = Iterator[Callable[[], Any]]
 
@@ -24,8 +22,7 @@ def once_imported(module: str, function: Callable[..., Any], *arguments: Any) ->
 
 
 def _is_programs(obj: Any) -> bool:
-    module = str(getattr(obj, "__module__", ""))
-    return module in ("__main__", "__mp_main__") or is_own(module)
+    return module_origin(str(getattr(obj, "__module__", ""))) in ("script", "program")
 
 
 class Logging(Host):

@@ -6,17 +6,7 @@ import sys
 import traceback
 from typing import Any
 
-import mpire.comms
-import mpire.worker
-
-from cloudpickle_jx._core.standins import call
-from cloudpickle_jx._install.contents import holds_foreign
-from cloudpickle_jx._install.messages import sendable
-from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx.errors import RefusedError
-
-#: A message's job is lost with it. A failure to initialize fails every job.
-_EVERY_JOB = mpire.comms.INIT_FUNC
+from cloudpickle_jx.extend import Patches, call, failing_task, holds_foreign, load_message
 
 
 class _Whole(Exception):
@@ -24,10 +14,10 @@ class _Whole(Exception):
 
 
 def patch(module: Any, patches: Patches) -> None:
-    patches.wrap(mpire.comms.WorkerComms, "get_task", _get_task)
-    patches.wrap(mpire.comms.WorkerComms, "add_results", _add_results)
-    patches.wrap(mpire.comms.WorkerComms, "get_results", _get_results)
-    patches.wrap(mpire.worker.AbstractWorker, "_get_exception", _take_apart)
+    patches.wrap(module.WorkerComms, "get_task", _get_task)
+    patches.wrap(module.WorkerComms, "add_results", _add_results)
+    patches.wrap(module.WorkerComms, "get_results", _get_results)
+    patches.wrap(sys.modules["mpire.worker"].AbstractWorker, "_get_exception", _take_apart)
     patches.wrap(module, "populate_exception", _put_together)
 
 
@@ -40,9 +30,14 @@ def _put_together(original: Any, *parts: Any) -> Any:
     return error.args[0] if type(error) is _Whole else error, cause
 
 
+def _every_job() -> int:
+    """A message's job is lost with it. This number, of a failure to initialize, fails every job."""
+    return sys.modules["mpire.comms"].INIT_FUNC
+
+
 def _failure(error: Exception) -> list[Any]:
-    sent = error if isinstance(error, RefusedError) else sendable(error)
-    return [(_EVERY_JOB, False, (_Whole, (sent,), {}, traceback.format_exc()))]
+    _, arguments, _ = failing_task(error)
+    return [(_every_job(), False, (_Whole, arguments, {}, traceback.format_exc()))]
 
 
 def _get_task(original: Any, comms: Any, worker_id: int) -> Any:
@@ -51,7 +46,7 @@ def _get_task(original: Any, comms: Any, worker_id: int) -> Any:
     except (EOFError, OSError):
         raise
     except Exception as error:
-        comms.signal_exception_thrown(_EVERY_JOB)
+        comms.signal_exception_thrown(_every_job())
         comms.add_results(worker_id, _failure(error))
         comms.task_done(worker_id)
         return None
@@ -64,18 +59,11 @@ def _add_results(original: Any, comms: Any, worker_id: int | None, results: Any)
         data = pickler.dumps(results)
     except Exception as error:
         data = pickler.dumps(_failure(error))
-    original(comms, worker_id, call(_load_results, pickler.loads, bytes(data)))
-
-
-def _load_results(loads: Any, data: bytes) -> Any:
-    try:
-        return loads(data)
-    except Exception as error:
-        return _failure(error)
+    original(comms, worker_id, call(load_message, bytes(data), _failure, pickler.loads))
 
 
 def _get_results(original: Any, comms: Any, *arguments: Any, **options: Any) -> Any:
     results = original(comms, *arguments, **options)
-    if results and results[0][:2] == (_EVERY_JOB, False) and not comms.exception_thrown():
-        comms.signal_exception_thrown(_EVERY_JOB)
+    if results and results[0][:2] == (_every_job(), False) and not comms.exception_thrown():
+        comms.signal_exception_thrown(_every_job())
     return results

@@ -6,9 +6,8 @@ import ctypes
 import sys
 from typing import Any
 
-from cloudpickle_jx._install.hosts.library_state import States, once_imported
-from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx._install.registry import Host, keeping_signal_handlers
+from cloudpickle_jx._hosts.library_state import States, once_imported
+from cloudpickle_jx.extend import Host, Patches, keeping_signal_handlers
 
 #: What a DataLoader's workers commonly import. None starts a JVM, and each is forked by stock Python too.
 _LARGE_MODULES = ("torch", "torchvision", "torchaudio", "numpy", "pandas", "scipy", "jpype")

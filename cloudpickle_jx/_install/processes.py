@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import importlib
 import io
 import pickle
 import sys
@@ -12,11 +11,15 @@ from typing import Any
 from cloudpickle_jx._core.standins import call
 from cloudpickle_jx._core.unpickler import Unpickler
 from cloudpickle_jx._install import registry, start_failure, start_method, worker
+from cloudpickle_jx._install.installation import when_runtime_imported
 from cloudpickle_jx._install.patches import Patches
 
 
 class Processes(registry.Host):
-    """How workers start, for multiprocessing or a package that copies its layout, such as multiprocess."""
+    """The host of a package that copies multiprocessing's layout, such as multiprocess.
+
+    It has `replace_fork` applied, and each new process set up as by `worker_bootstrap`.
+    """
 
     def __init__(self, package: str) -> None:
         self._package = package
@@ -55,18 +58,12 @@ class Multiprocessing(Processes):
     def install(self, module: Any, patches: Patches) -> None:
         super().install(module, patches)
         _hook_pickler(module.context.reduction, patches)
-        _watch_workers(module.process, patches)
-        for name, ours in (("queues", "queues"), ("pool", "pools")):
-            patches.when_imported(f"multiprocessing.{name}", functools.partial(_hook_with, ours, patches))
+        when_runtime_imported(patches, functools.partial(_watch_workers, module.process, patches))
 
     def _note_fresh_worker(self) -> None:
         from cloudpickle_jx._install import process_messages
 
         process_messages.note_fresh_worker()
-
-
-def _hook_with(ours: str, patches: Patches, module: Any) -> None:
-    importlib.import_module(f"cloudpickle_jx._install.{ours}").patch(module, patches)
 
 
 def _hook_forkserver(module: Any, patches: Patches) -> None:
@@ -94,15 +91,12 @@ def _watch_workers(process: Any, patches: Patches) -> None:
 
 def _hook_pickler(reduction: Any, patches: Patches) -> None:
     from cloudpickle_jx._install import process_messages
-    from cloudpickle_jx._install.queues import Pickled
 
     is_replaced, write = process_messages.is_replaced, process_messages.write
     stock: Any = next(base for base in reduction.ForkingPickler.__mro__ if not is_replaced(base))
     stock_dumps = stock.dumps.__func__
 
     def dumps(cls: type, obj: Any, protocol: int | None = None) -> memoryview:
-        if type(obj) is Pickled:
-            return obj.data
         return write(obj, protocol).getbuffer() if cls is stock else stock_dumps(cls, obj, protocol)
 
     def dump(original: Any, obj: Any, file: Any, protocol: int | None = None) -> None:

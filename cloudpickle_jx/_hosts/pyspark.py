@@ -8,9 +8,7 @@ from __future__ import annotations
 import sys
 from typing import Any
 
-from cloudpickle_jx._install.hosts.vendored_cloudpickle import pickler_for
-from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx._install.registry import Host, running_runtimes
+from cloudpickle_jx.extend import Host, Patches, pickler_for, running_runtimes
 
 
 class Spark(Host):

@@ -7,10 +7,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from cloudpickle_jx._fingerprint import fingerprint
-from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx._install.registry import running_runtimes
+from cloudpickle_jx import fingerprint
 from cloudpickle_jx.errors import RefusedError, without_type_error
+from cloudpickle_jx.extend import Patches, running_runtimes
 
 
 class Foreign:

@@ -1,27 +1,29 @@
-"""Gymnasium: its registry of environments, and AsyncVectorEnv."""
+"""Gymnasium and the gym that it succeeds: their registry of environments, and AsyncVectorEnv."""
 
 from __future__ import annotations
 
 import functools
+import importlib
 from types import SimpleNamespace
 from typing import Any
 
-from cloudpickle_jx._install.contents import holds_foreign
-from cloudpickle_jx._install.hosts.library_state import States
-from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx._install.registry import Host
+from cloudpickle_jx._hosts.library_state import States
+from cloudpickle_jx.extend import Host, Patches, holds_foreign
 
 
 class Registry(Host):
     def inherited_states(self, module: Any) -> States:
-        for name, spec in module.registry.items():
-            yield functools.partial(_register, name, spec)
+        for name, spec in _specs(module).items():
+            yield functools.partial(_register, module.__name__, name, spec)
 
 
-def _register(name: str, spec: Any) -> None:
-    import gymnasium
+def _specs(module: Any) -> Any:
+    # Before gym 0.24 the registry is not itself the mapping.
+    return module.registry if isinstance(module.registry, dict) else module.registry.env_specs
 
-    gymnasium.registry[name] = spec
+
+def _register(module: str, name: str, spec: Any) -> None:
+    _specs(importlib.import_module(module))[name] = spec
 
 
 class AsyncVectorEnv(Host):
