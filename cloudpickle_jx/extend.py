@@ -135,7 +135,7 @@ def worker_bootstrap() -> bytes:
 
 
 def module_origin(name: str) -> str:
-    """Where an imported module is from: "script", "program" (the user's others), "standard" or "installed"."""
+    """An imported module's origin: "script", "program" (the user's others), "standard" or "installed"."""
     if name in MAIN_NAMES:
         return "script"
     if is_standard(sys.modules.get(name)):

@@ -4,7 +4,7 @@ Each file is imported once the module that it waits for has been, and must not i
 its top: a worker may import the file first, to load a message.
 """
 
-#: The module to wait for, and its host within cloudpickle_jx. The registry reads these as it does entry points.
+#: The module to wait for, and its host within cloudpickle_jx. They are read as entry points are.
 HOSTS = (
     ("cloudpickle", "_hosts.cloudpickle:patch"),
     ("faulthandler", "_hosts.faulthandler:patch"),

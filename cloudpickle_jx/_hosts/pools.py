@@ -22,7 +22,7 @@ Writer = Callable[[Any], io.BytesIO]
 
 
 class PoolQueue:
-    """Takes the place of one of a pool's two queues. It depends on no patch, so a pool outlives uninstall()."""
+    """Stands for one of a pool's two queues. It depends on no patch, so a pool outlives uninstall()."""
 
     def __init__(self, queue: Any, write: Writer, loads: Any = pickle.loads) -> None:
         self._queue, self._write, self._loads = queue, write, loads

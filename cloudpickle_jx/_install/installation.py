@@ -148,3 +148,5 @@ class _HostPatches(Patches):
                 _retire(self)
                 self._entry.host.fall_back(self._module, self._outer)
                 raise
+        if not self.active:
+            self.undo()  # A step within this one has failed, and this one went on.

@@ -56,7 +56,7 @@ def dumps(obj: Any, protocol: int | None = None, buffer_callback: Any = None) ->
 
 
 def load_message(data: Any, on_error: Callable[[Exception], Any], loads: Any = pickle.loads) -> Any:
-    """`loads(data)`, or else `on_error(error)`. Most engines wait for ever for a message that fails to load."""
+    """`loads(data)`, or else `on_error(error)`. Most engines hang on a message that fails to load."""
     try:
         return loads(data)
     except Exception as error:

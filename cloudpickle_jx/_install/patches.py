@@ -29,7 +29,7 @@ class _Unbound:
 
 
 class Patches:
-    """The changes of one install(), each with the step that takes it back."""
+    """Changes to other libraries, each with the step that takes it back."""
 
     def __init__(self) -> None:
         self._undoing: list[Callable[[], Any]] = []
@@ -37,6 +37,7 @@ class Patches:
         self.active = True
 
     def set(self, owner: Any, name: str, value: Any) -> None:
+        """Sets an attribute."""
         previous = vars(owner).get(name, _ABSENT)
         setattr(owner, name, value)
 
@@ -70,6 +71,7 @@ class Patches:
             self.set(owner, name, _Unbound(wrapped) if type(original) is BuiltinFunctionType else wrapped)
 
     def set_item(self, mapping: MutableMapping[Any, Any], key: Any, value: Any) -> None:
+        """Sets an item."""
         previous = mapping.get(key, _ABSENT)
         mapping[key] = value
         self.on_undo(
@@ -81,9 +83,11 @@ class Patches:
         self.on_undo(when_imported(module, callback))
 
     def on_undo(self, action: Callable[[], Any]) -> None:
+        """Adds a step to `undo`."""
         self._undoing.append(action)
 
     def undo(self) -> None:
+        """Takes all the changes back, the last first."""
         while self._undoing:
             # JPype's classes cannot be changed once its JVM has shut down, nor need they be.
             with contextlib.suppress(RuntimeError):

@@ -129,7 +129,7 @@ class Entry:
                 _failed_libraries.add(library)
                 message = (
                     f"cloudpickle_jx cannot adapt {library} {_version_of(library)}, which may fail with Java "
-                    f"objects or beside a JVM. Its host {self.source!r} raised {type(error).__name__}: {error}"
+                    f"objects or beside a JVM. Its host {self.source!r} raised {error!r}"
                 )
                 warnings.warn(printable(message), RuntimeWarning, stacklevel=1)
 

@@ -27,11 +27,25 @@ def replace_fork(package: str, patches: Patches) -> None:
     Its locks and processes stay its own until JPype or another runtime is imported.
     """
     module = importlib.import_module(f"{package}.context")
-    stock = module._default_context._default_context
-    if "fork" in module._concrete_contexts and stock in module._concrete_contexts.values():
-        # A second context of the stock class, so that a later choice of the same method can be told from it.
-        _set_default(module, type(stock)(), patches)
-        when_runtime_imported(patches, functools.partial(_take_over, module, package, patches))
+    default = module._default_context
+    stock = default._default_context
+    if "fork" not in module._concrete_contexts or stock not in module._concrete_contexts.values():
+        return
+    # A second context of the stock class, so that a later choice of the same method can be told from it.
+    unchosen = type(stock)()
+
+    def get_context(original: Any, context: Any, method: Any = None) -> Any:
+        return default._default_context if type(method) is _DefaultMethod else original(context, method)
+
+    def force_start_method(original: Any, method: str) -> None:
+        # A forked child calls this, and would count the default as chosen for its own children.
+        if default._actual_context is not unchosen or method != unchosen._name:
+            original(method)
+
+    _set_default(module, unchosen, patches)
+    patches.wrap(module.BaseContext, "get_context", get_context)
+    patches.wrap(module, "_force_start_method", force_start_method)
+    when_runtime_imported(patches, functools.partial(_take_over, module, package, patches))
 
 
 def _set_default(module: Any, context: Any, patches: Patches) -> None:
@@ -52,15 +66,11 @@ def _take_over(module: Any, package: str, patches: Patches) -> None:
     ours = default_context(package, default._default_context._name)
     _set_default(module, ours, patches)
 
-    def get_context(original: Any, context: Any, method: Any = None) -> Any:
-        return ours if type(method) is _DefaultMethod else original(context, method)
-
     def make_lock(original: Any, lock: Any, *arguments: Any, ctx: Any = None) -> None:
         # A lock made for fork has no name, so a worker that is spawned after all could not open it.
         is_default = (ctx or default).get_context() is ours
         original(lock, *arguments, ctx=module._concrete_contexts["spawn"] if is_default else ctx)
 
-    patches.wrap(module.BaseContext, "get_context", get_context)
     patches.when_imported(
         f"{package}.synchronize", lambda locks: patches.wrap(locks.SemLock, "__init__", make_lock)
     )

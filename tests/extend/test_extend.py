@@ -7,7 +7,7 @@ import pickle
 from pathlib import Path
 
 import pytest
-from support import PROTOCOLS, ROOT, TESTS
+from support import PROTOCOLS, TESTS
 
 import cloudpickle_jx as jx
 from cloudpickle_jx import extend
@@ -37,10 +37,11 @@ def test_they_use_public_names_only(name):
 
 
 def test_every_name_is_documented():
-    manual = (ROOT / "docs/backends.md").read_text()
-    members = [*vars(extend.Host), *vars(extend.Runtime), *vars(extend.Patches), *vars(extend.Carrier)]
-    names = [*extend.__all__, *(name for name in members if not name.startswith("_"))]
-    assert [name for name in names if f"`{name}" not in manual and f".{name}" not in manual] == []
+    """The reference page is made from the docstrings."""
+    kinds = extend.Host, extend.Runtime, extend.Patches
+    members = [each for cls in kinds for name, each in vars(cls).items() if not name.startswith("_")]
+    named = [getattr(extend, name) for name in extend.__all__ if name not in ("Reducer", "Reduction")]
+    assert [each for each in (*named, *members) if not each.__doc__] == []
 
 
 class Token:
@@ -136,8 +137,8 @@ def test_a_host_that_cannot_be_imported_is_named(script):
     script.write(
         "plug-1.0.dist-info/entry_points.txt", "[cloudpickle_jx.hosts]\nwave = gone : host [extra]\n"
     )
-    error = script("import cloudpickle_jx; cloudpickle_jx.install(); import wave", status=1).stderr
-    assert "BackendError: cloudpickle_jx cannot import 'gone:host', its host for 'wave'" in error
+    error = script("import cloudpickle_jx; cloudpickle_jx.install(); import wave").stderr
+    assert "cannot adapt wave" in error and "'gone:host' raised ModuleNotFoundError" in error
 
 
 def test_the_bootstrap_makes_a_worker(script):

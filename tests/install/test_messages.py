@@ -45,7 +45,7 @@ def test_a_class_that_was_plain_may_hold_anything_later(jvm, installed, monkeypa
     assert round_trip(Plain()) == "registered"
 
 
-def test_a_put_that_fails_gives_its_room_back(installed):
+def test_a_put_that_fails_gives_its_room_back(jvm, installed):
     queue = multiprocessing.Queue(1)
     with pytest.raises(jx.RefusedError):
         queue.put(number for number in ())

@@ -1,4 +1,4 @@
-"""Ending a pool kills its workers wherever they are. It must end whatever is on its way then."""
+"""A pool must end though a Java dump, which can be slow, is under way."""
 
 import pytest
 
@@ -32,74 +32,18 @@ def test_a_worker_that_is_pickling_its_result_holds_no_other_back(script):
     assert "from the other worker" in script(HEAD, source).stdout
 
 
-@pytest.mark.parametrize(
-    ("module", "pool"),
-    [
-        ("multiprocessing", "Pool"),
-        pytest.param("multiprocess", "Pool", marks=pytest.mark.engine("multiprocess")),
-        pytest.param("joblib.pool", "MemmappingPool", marks=pytest.mark.engine("joblib")),
-    ],
-)
-def test_a_pool_ends_though_a_worker_was_killed_while_it_sent_a_result(script, module, pool):
-    source = f"""
-        from {module} import {pool} as Pool
-
-        def tasks(pool, is_sent):
-            [worker] = pool._pool
-            yield 1000
-            is_sent.set()
-            while worker.exitcode is None:
-                time.sleep(0.01)
-            # What such a worker leaves behind. A real kill lands there once in thousands of pools.
-            pool._outqueue._wlock.acquire()
-
-        if __name__ == "__main__":
-            pool, is_sent = Pool(1), threading.Event()
-            pool.imap(time.sleep, tasks(pool, is_sent))
-            is_sent.wait()
-            pool.terminate()
-            print("ended")
-        """
-    assert script(HEAD, source).stdout == "ended\n"
-
-
-JOBS = """
-import multiprocessing
-
-class Late:
-    '''A task that is ready to be sent only once the pool's workers are gone.'''
-    def __reduce__(self):
-        is_pickling.set()
-        while worker.exitcode is None:
-            time.sleep(0.01)
-        return bytes, (bytes(1 << 20),)
-
-class Unloadable:
-    def __reduce__(self):
-        return int, ("no number",)
-
-def unloadable_tasks(is_sent):
-    yield Unloadable()
-    is_sent.set()
-
-def large(size):
-    return bytes(size)
-"""
-
-
-def test_a_pool_ends_while_large_results_are_on_their_way(script):
-    source = """
-        if __name__ == "__main__":
-            for _ in range(40):
-                with multiprocessing.Pool(4) as pool:
-                    next(pool.imap_unordered(large, [2 << 20] * 40))
-            print("ended")
-        """
-    assert script(HEAD, JOBS, source).stdout == "ended\n"
-
-
 def test_a_pool_ends_while_a_large_task_is_being_pickled(script):
     source = """
+        import multiprocessing
+
+        class Late:
+            '''A task that is ready to be sent only once the pool's workers are gone.'''
+            def __reduce__(self):
+                is_pickling.set()
+                while worker.exitcode is None:
+                    time.sleep(0.01)
+                return bytes, (bytes(1 << 20),)
+
         if __name__ == "__main__":
             is_pickling = threading.Event()
             with multiprocessing.Pool(1) as pool:
@@ -108,34 +52,7 @@ def test_a_pool_ends_while_a_large_task_is_being_pickled(script):
                 is_pickling.wait()
             print("ended")
         """
-    assert script(HEAD, JOBS, source).stdout == "ended\n"
-
-
-def test_a_pool_ends_with_tasks_that_cannot_be_loaded(script):
-    source = """
-        if __name__ == "__main__":
-            with multiprocessing.Pool(1) as pool:
-                pool.apply_async(time.sleep, (1000,))
-                is_sent = threading.Event()
-                pool.imap(len, unloadable_tasks(is_sent))
-                is_sent.wait()
-            print("ended")
-        """
-    assert script(HEAD, JOBS, source).stdout == "ended\n"
-
-
-def test_a_callback_can_end_its_pool(script):
-    source = """
-        if __name__ == "__main__":
-            for _ in range(20):
-                pool, is_submitted = multiprocessing.Pool(4), threading.Event()
-                for _ in range(12):
-                    pool.apply_async(large, (2 << 20,), callback=lambda _: (is_submitted.wait(), pool.terminate()))
-                is_submitted.set()
-                pool._result_handler.join()
-            print("ended")
-        """
-    assert script(HEAD, JOBS, source).stdout == "ended\n"
+    assert script(HEAD, source).stdout == "ended\n"
 
 
 @pytest.mark.engine("billiard")

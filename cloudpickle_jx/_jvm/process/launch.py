@@ -63,7 +63,7 @@ def ensure_started(description: str | None) -> None:
 
 
 def may_start() -> bool:
-    return bool(settings.effective().start) and may_start_runtime.get()
+    return bool(settings.effective().start) and may_start_runtime()
 
 
 def takes_static_state() -> bool:

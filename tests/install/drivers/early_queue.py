@@ -2,6 +2,7 @@
 
 import multiprocessing
 
+import jpype  # noqa: F401 (until then, a queue is stock, and only a forked child can use it)
 from jobs import echo, is_pair, pair
 from support import start_jvm
 
