@@ -7,6 +7,7 @@ from . import errors as errors
 from . import extend as extend
 from . import format as format
 from . import json as json
+from . import testing as testing
 from ._core.carrier import Carrier as Carrier
 from ._core.pickler import CloudPickler as CloudPickler
 from ._core.pickler import Pickler as Pickler

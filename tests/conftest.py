@@ -18,6 +18,8 @@ hypothesis.settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
+    # The explain phase traces every line, and takes minutes over a failing graph.
+    phases=set(hypothesis.Phase) - {hypothesis.Phase.explain},
     max_examples=int(os.environ.get("EXAMPLES", "40")),
     suppress_health_check=list(hypothesis.HealthCheck),
 )

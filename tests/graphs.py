@@ -3,7 +3,7 @@
 import copyreg
 
 from jpype import JObject
-from support import J, same
+from support import J, round_trip, same
 
 from cloudpickle_jx._testing.graphs import graphs_of
 from cloudpickle_jx._testing.kinds import KINDS, Kind
@@ -39,6 +39,11 @@ def new(name, arguments=""):
     return f"JClass('zoo.{name}')({arguments})"
 
 
+def as_loaded(make):
+    """For a class whose reading hook leaves a mark in a field."""
+    return f"round_trip({make})"
+
+
 FIELDS, INNER_FIELDS = fields_of("{node}"), fields_of("{node}.value")
 BOX = new("Plain$Box", "None")
 KEYS = ("late key", "knot", "named key", "dependent key", "key with Python's hash")
@@ -46,7 +51,7 @@ KEYS = ("late key", "knot", "named key", "dependent key", "key with Python's has
 ZOO = {
     **KINDS,
     "serial": Kind(new("Hooked$Box", "None"), FIELDS, "java-serializable"),
-    "hooks": Kind(new("Hooked$Manual", "None"), FIELDS, "java-serializable"),
+    "hooks": Kind(as_loaded(new("Hooked$Manual", "None")), FIELDS, "java-serializable"),
     "external": Kind(new("Hooked$External", "None"), FIELDS, "java-serializable"),
     "plain": Kind(BOX, FIELDS, "java", is_key=True),
     "knot": Kind(new("Plain$Knot", "{name}"), "{node}.neighbours = {child}", "java", is_key=True),
@@ -65,7 +70,7 @@ ZOO = {
     "record": Kind(
         new("Plain$Doubled", "1, JClass('java.util.ArrayList')()"), "{node}.parts().add({child})", "java"
     ),
-    "replaced": Kind(new("Hooked$Proxied", BOX), INNER_FIELDS, "java"),
+    "replaced": Kind(as_loaded(new("Hooked$Proxied", BOX)), INNER_FIELDS, "java"),
     "reduced": Kind("wire()", INNER_FIELDS, "java"),
     "inner": Kind(new("Plain$Tally") + ".anonymous(2)", claim="java"),
 }
@@ -79,7 +84,9 @@ ONLY_FOR_STREAMS = {
 
 def graphs(carries=None, *, for_deepcopy=False):
     kinds = ZOO if for_deepcopy else {**ZOO, **ONLY_FOR_STREAMS}
-    return graphs_of(kinds, carries=carries, max_nodes=30, names={"ripple": ripple, "wire": wire})
+    return graphs_of(
+        kinds, carries=carries, max_nodes=30, names={"ripple": ripple, "wire": wire, "round_trip": round_trip}
+    )
 
 
 def shares_java_objects(graph, copy):

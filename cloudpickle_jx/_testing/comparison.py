@@ -7,6 +7,7 @@ import struct
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from cloudpickle_jx._core.tracing import spelling
 from cloudpickle_jx._core.tracing.paths import Path, spell
 from cloudpickle_jx._testing.matching import Side, alike_entries
 from cloudpickle_jx._testing.outline import NO_VALUE, Entry, Node, Numbers, Outline, Reference
@@ -103,7 +104,7 @@ class _Comparison:
         if len(ours.items) != len(theirs.items):
             self._report(path, f"length {len(ours.items)} != {len(theirs.items)}")
         for index, pair in enumerate(zip(ours.items, theirs.items)):
-            self._waiting.append(((path, f"[{index}]"), *pair))
+            self._waiting.append(((path, spelling.index(index)), *pair))
         if ours.numbers and theirs.numbers and ours.numbers != theirs.numbers:
             step, reason = _first_difference(ours.numbers, theirs.numbers)
             self._report((path, step), reason)
@@ -142,7 +143,7 @@ class _Comparison:
 
     def _compare_entry(self, path: Path, ours: Entry, theirs: Entry) -> None:
         is_member = ours.value == NO_VALUE.text
-        key_path = path, ".<element>" if is_member else ".<key>"
+        key_path = path, spelling.ELEMENT if is_member else spelling.KEY
         if ours.is_found != theirs.is_found:
             self._report(
                 key_path, f"is found by its table only in the {'first' if ours.is_found else 'second'}"
@@ -151,7 +152,7 @@ class _Comparison:
         key = _shown(self._left, ours.key)
         if key.startswith("String("):
             key = key.removeprefix("String(").removesuffix(")")
-        self._waiting.append(((path, f"[{key}]"), ours.value, theirs.value))
+        self._waiting.append(((path, spelling.named_key(key)), ours.value, theirs.value))
         self._compare_waiting()
 
 
@@ -175,4 +176,4 @@ def _first_difference(ours: Numbers, theirs: Numbers) -> tuple[str, str]:
     for length in reversed(ours.shape):
         flat, index = divmod(flat, length)
         indexes.append(index)
-    return "".join(f"[{index}]" for index in reversed(indexes)), reason
+    return "".join(spelling.index(index) for index in reversed(indexes)), reason

@@ -57,6 +57,7 @@ def _for_graphs(carries: frozenset[str] | None, check: Callable[[Any], None]) ->
         database=None,
         deadline=None,
         report_multiple_bugs=False,
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
         suppress_health_check=list(hypothesis.HealthCheck),
     )
     settings(hypothesis.given(graphs(carries=carries, max_nodes=10))(lambda graph: check(graph)))()
@@ -65,7 +66,7 @@ def _for_graphs(carries: frozenset[str] | None, check: Callable[[Any], None]) ->
 def _protocols(backend: Backend) -> None:
     """Plain values load at every protocol, by `loads` and by `pickle.loads`."""
     shared = [1, 2.5, 2**70]
-    obj = {"text": "é", "bytes": b"\xff", "set": {1}, "twice": (shared, shared)}
+    obj = {"text": "é", "bytes": b"\xff", "set": {1}, "one": shared, "same": shared}
     for protocol in range(pickle.HIGHEST_PROTOCOL + 1):
         data = dumps(obj, protocol, backend=backend.name)
         _expect_same(obj, pickle.loads(data))

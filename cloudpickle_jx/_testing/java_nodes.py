@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import jpype
 from jpype import JClass
 
+from cloudpickle_jx._core.tracing import spelling
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.internals import slice_of
 from cloudpickle_jx._jvm.objects import callbacks
@@ -200,7 +201,7 @@ def _fields_of(cls: Any) -> list[_Field]:
     fields: dict[str, _Field] = {}
     for reader in java.InstanceField.allOf(cls):
         owner = reader.declarer()
-        step = f".{reader.name}"
+        step = spelling.attribute(reader.name)
         if step in fields:  # A subclass's field hides it.
             step = f".<{owner.getSimpleName()}>{step}"
         fields[step] = _Field(

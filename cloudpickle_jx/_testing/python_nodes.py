@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import array
+import builtins
 import collections
 import contextlib
 import copyreg
@@ -15,6 +16,7 @@ from types import BuiltinFunctionType, CodeType, FunctionType, MemberDescriptorT
 from typing import Any
 
 from cloudpickle_jx._core.importable import is_standard
+from cloudpickle_jx._core.tracing import spelling
 from cloudpickle_jx._fingerprint import fingerprint
 from cloudpickle_jx._fingerprint.parts import without_layout
 from cloudpickle_jx._testing.outline import NO_VALUE, Entry, Node, Text, finds, numbers_in
@@ -102,7 +104,7 @@ def attributes_of(obj: Any) -> dict[str, Any]:
                 if type(slot) is MemberDescriptorType:
                     with contextlib.suppress(AttributeError):
                         found[name] = slot.__get__(obj)
-    return {f".{name}": value for name, value in found.items()}
+    return {spelling.attribute(name): value for name, value in found.items()}
 
 
 def _add_contents(node: Node, obj: Any) -> None:
@@ -126,7 +128,7 @@ def _add_reduction(node: Node, obj: Any) -> None:
     if isinstance(reduction, str):
         node.parts = {".__name__": reduction}
         return
-    _, arguments, state, items, pairs, *_ = *reduction, None, None, None
+    _, arguments, state, items, pairs, *_ = [*reduction, None, None, None]
     _add_contents(node, obj)
     if not isinstance(obj, _CONTAINERS[1:]):
         node.items = list(items or ())
@@ -134,7 +136,7 @@ def _add_reduction(node: Node, obj: Any) -> None:
     if not isinstance(obj, (set, frozenset, collections.Counter)):
         node.parts = {f".<argument {index}>": each for index, each in enumerate(arguments)}
     if type(state) is dict:
-        node.parts.update({f".{name}": value for name, value in state.items()})
+        node.parts.update({spelling.attribute(name): value for name, value in state.items()})
     elif state is not None:
         node.parts[".<state>"] = state
     if not is_standard(sys.modules.get(type(obj).__module__)):
@@ -158,7 +160,8 @@ def _function_parts(function: FunctionType) -> Iterator[tuple[str, Any]]:
         with contextlib.suppress(ValueError):  # The cell is empty.
             yield f".__closure__[{name!r}]", cell.cell_contents
     for name in _names_in(function.__code__):
-        if name in function.__globals__:
+        # dill copies the built-ins that a function uses into its globals.
+        if name in function.__globals__ and function.__globals__[name] is not vars(builtins).get(name, ...):
             yield f".__globals__[{name!r}]", function.__globals__[name]
 
 

@@ -48,7 +48,9 @@ def test_a_retry_into_jpickler_fails(check):
 
 class Unshared(pickle.Pickler):
     def dump(self, obj):
-        super().dump([pickle.loads(pickle.dumps(each)) for each in obj] if type(obj) is list else obj)
+        super().dump(
+            {key: pickle.loads(pickle.dumps(each)) for key, each in obj.items()} if type(obj) is dict else obj
+        )
 
 
 class Forgiving(pickle.Pickler):
