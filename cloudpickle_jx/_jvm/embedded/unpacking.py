@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import pickle
+import shutil
 import sys
 import tempfile
 import threading
@@ -85,12 +86,27 @@ def _present_classes(jar: Jar, files: Any) -> Iterator[str]:
 
 def _store(jar: Jar) -> Path:
     path = _private_folder() / f"{jar.digest}.jar"
-    if not (path.is_file() and path.read_bytes() == jar.data):
-        # Other workers may be reading it, so it appears whole or not at all.
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-            file.write(jar.data)
-        os.replace(file.name, path)
+    if _holds(path, jar):
+        return path
+    # Other workers may be reading it, so it appears whole or not at all.
+    draft = Path(tempfile.mkdtemp(dir=path.parent), path.name)
+    draft.touch(0o600)
+    draft.write_bytes(jar.data)
+    try:
+        draft.replace(path)
+    except PermissionError:
+        # Windows replaces no file that is open, as it is in the JVM of a worker that came first.
+        if not _holds(path, jar):
+            return draft
+    shutil.rmtree(draft.parent, ignore_errors=True)
     return path
+
+
+def _holds(path: Path, jar: Jar) -> bool:
+    try:
+        return path.read_bytes() == jar.data
+    except OSError:
+        return False
 
 
 def _private_folder() -> Path:

@@ -68,6 +68,11 @@ def _is_top_package(folder: Path) -> bool:
 
 def located(described: dict[str, Any]) -> list[str]:
     """The description's class path, as it is on this machine."""
+    # Another system's path means nothing here. A JVM on Linux would take C:\sim.jar for two folders.
+    return [entry for entry in _relocated(described) if os.path.isabs(entry)]
+
+
+def _relocated(described: dict[str, Any]) -> list[str]:
     inside = described.get("packaged", {})
     entries = described.get("classpath", ())
     return list(
@@ -78,7 +83,7 @@ def located(described: dict[str, Any]) -> list[str]:
 def _locate(entry: str, relative: str) -> str:
     package, *rest = relative.split("/")
     for folder in _folders_of(package):
-        path = Path(folder, *rest)
+        path = Path(folder, *rest).absolute()
         if path.exists():
             return str(path)
         if path.suffix == ".jar" and not os.path.exists(entry) and any(path.parent.glob("*.jar")):
@@ -107,7 +112,7 @@ def missing_classes_message(classes: list[str], description: str, this_jdk: int)
             f"Load the stream on {writers}, which wrote it, with all its modules. "
             f"This is JDK {this_jdk}, which lacks {_first_of(of_jdk)}."
         )
-    wanted = settings.effective().classpath or located(described)
+    wanted = settings.effective().classpath or _relocated(described)
     absent = [entry for entry in wanted if not entry.endswith("*") and not os.path.exists(entry)]
     inside = described.get("packaged", {})
     packages = dict.fromkeys(PurePath(inside[entry]).parts[0] for entry in absent if entry in inside)

@@ -40,6 +40,7 @@ def start_after_imports(description: str, modules: Iterable[str]) -> None:
 
     if status.is_running() or not may_start():
         return ensure_started(description)
+    internals.check()
     was_awaited = _patches is not None
     start_on_demand(description)
     try:
@@ -86,7 +87,8 @@ def _starting_first(function: Any) -> Any:
 def _watch_entry_points(patches: Patches, jpype: Any) -> None:
     from cloudpickle_jx._jvm.process import launch
 
-    internals.check()
+    if internals.missing_names():
+        return
 
     def start_jvm(original: Any, *arguments: Any, **options: Any) -> None:
         if status.is_running() or _patches is None or launch.is_booting:
@@ -112,7 +114,8 @@ def _watch_entry_points(patches: Patches, jpype: Any) -> None:
 
 
 def _watch_imports(patches: Patches, imports: Any) -> None:
-    internals.check()
+    if internals.missing_names():
+        return
     domains = internals.import_domains()
 
     def find_spec(original: Any, finder: Any, name: str, *rest: Any) -> Any:

@@ -1,6 +1,8 @@
 """Java packages and classes by value, loaded where their jar is not."""
 
+import contextlib
 import json
+import os
 import shutil
 import stat
 import zipfile
@@ -83,15 +85,34 @@ def test_a_fresh_process_needs_no_jar(folder, run, tmp_path):
     )
     assert inspected(folder, "onward")["embedded_java"] == ["sim", "units.Unit"]
     cache = tmp_path / "cloudpickle_jx" / "classes"
-    assert stat.S_IMODE(cache.stat().st_mode) == 0o700
-    assert [stat.S_IMODE(jar.stat().st_mode) for jar in cache.iterdir()] == [0o600] * 3
+    modes = [stat.S_IMODE(path.stat().st_mode) for path in (cache, *cache.iterdir())]
+    assert modes == ([0o700, *[0o600] * 3] if os.name == "posix" else [0o777, *[0o666] * 3])
 
 
 def test_code_alone_and_a_damaged_cache(run, tmp_path):
     run("assert load('by_name')().step() == 13")
     for jar in tmp_path.rglob("*.jar"):
         jar.write_bytes(b"not what its name says")
-    run("jpype.startJVM(); assert load('package').World().step() == 13")
+    with contextlib.ExitStack() as held:
+        # As by another worker's JVM. Windows then lets nobody replace them.
+        for jar in tmp_path.rglob("*.jar"):
+            held.enter_context(jar.open("rb"))
+        run("jpype.startJVM(); assert load('package').World().step() == 13")
+
+
+def test_another_worker_unpacks_the_same_jar_first(run, tmp_path):
+    run(
+        """
+        import shutil
+        held = []
+        def get_there_first(event, arguments):
+            if event == "os.rename" and str(arguments[1]).endswith(".jar"):
+                held.append(open(shutil.copy(*arguments[:2]), "rb"))
+        sys.addaudithook(get_there_first)
+        assert load("world").step() == 26 and len(held) == 2
+        """
+    )
+    assert [path.suffix for path in (tmp_path / "cloudpickle_jx" / "classes").iterdir()] == [".jar"] * 2
 
 
 def test_a_function_that_imports_java_only_when_it_is_called(folder, run):
