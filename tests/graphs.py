@@ -52,7 +52,7 @@ ZOO = {
     **KINDS,
     "serial": Kind(new("Hooked$Box", "None"), FIELDS, "java-serializable"),
     "hooks": Kind(as_loaded(new("Hooked$Manual", "None")), FIELDS, "java-serializable"),
-    "external": Kind(new("Hooked$External", "None"), FIELDS, "java-serializable"),
+    "external": Kind(as_loaded(new("Hooked$External", "None")), FIELDS, "java-serializable"),
     "plain": Kind(BOX, FIELDS, "java", is_key=True),
     "knot": Kind(new("Plain$Knot", "{name}"), "{node}.neighbours = {child}", "java", is_key=True),
     "late key": Kind(new("Keys$Late", "{name}"), FIELDS, "java", is_key=True),

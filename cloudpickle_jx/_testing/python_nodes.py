@@ -128,7 +128,7 @@ def _add_reduction(node: Node, obj: Any) -> None:
     if isinstance(reduction, str):
         node.parts = {".__name__": reduction}
         return
-    _, arguments, state, items, pairs, *_ = [*reduction, None, None, None]
+    _, arguments, state, items, pairs, *_ = tuple(reduction) + (None,) * 3
     _add_contents(node, obj)
     if not isinstance(obj, _CONTAINERS[1:]):
         node.items = list(items or ())
