@@ -63,7 +63,7 @@ def graphs_of(
         usable = [
             name
             for name, kind in kinds.items()
-            if (has_java or not kind.is_java) and (carries is None or not kind.claim or kind.claim in carries)
+            if (has_java or not kind.is_java) and (carries is None or {*kind.claim.split()} <= {*carries})
         ]
         # Left to chance, few graphs would have a key in a cycle through its own table.
         if draw(st.integers(0, 3)) == 3:

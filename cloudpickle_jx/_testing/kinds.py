@@ -11,7 +11,7 @@ class Kind(NamedTuple):
     make: str
     #: Makes `{node}` hold `{child}`, in `{slot}` 0, 1 or 2, or under `{key}`. Empty if it can hold nothing.
     add: str = ""
-    #: What a backend must claim to carry it, beyond plain pickle.
+    #: What a backend must claim to carry it, beyond plain pickle. Several claims have spaces between.
     claim: str = ""
     #: Whether its hash stays the same whatever it comes to hold.
     is_key: bool = False
@@ -87,7 +87,7 @@ KINDS = {
         "java",
         True,
     ),
-    "lambda in Java": Kind(f"JClass({_SUPPLIER}) @ (lambda: {{name}})", claim="java"),
+    "lambda in Java": Kind(f"JClass({_SUPPLIER}) @ (lambda: {{name}})", claim="java functions"),
     "Java lambda": Kind(
         "JClass('java.util.function.Predicate').isEqual({base})", claim="java", base="AtomicReference"
     ),

@@ -132,7 +132,7 @@ def _add_reduction(node: Node, obj: Any) -> None:
     _add_contents(node, obj)
     if not isinstance(obj, _CONTAINERS[1:]):
         node.items = list(items or ())
-        node.entries, node.is_ordered = [Entry(*pair, True) for pair in pairs or ()], True
+        node.entries, node.is_ordered = [Entry(key, value, True) for key, value in pairs or ()], True
     if not isinstance(obj, (set, frozenset, collections.Counter)):
         node.parts = {f".<argument {index}>": each for index, each in enumerate(arguments)}
     if type(state) is dict:
