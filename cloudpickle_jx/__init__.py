@@ -28,7 +28,6 @@ import cloudpickle as _cloudpickle  # noqa: E402
 
 from cloudpickle_jx._backends import builtin as _builtin  # noqa: E402, F401 (registers the backends that ship)
 from cloudpickle_jx._core import exports as _exports  # noqa: E402
-from cloudpickle_jx._version1 import register_former_modules as _register_former_modules  # noqa: E402
 
 #: By public name: the module that defines it. To add a name, add its line to __init__.pyi.
 _HOMES = _exports.listed_in_stub(sys.modules[__name__])
@@ -57,4 +56,18 @@ def __dir__() -> list[str]:
 for _name, _home in _HOMES.items():
     if _home != __name__ and _home in sys.modules:
         __getattr__(_name)
-_register_former_modules()
+
+
+class _FormerModules:
+    """Comes after Python's own finders. Streams of format version 1 name modules that no longer exist."""
+
+    @staticmethod
+    def find_spec(name: str, path: Any = None, target: Any = None) -> Any:
+        if name.startswith(f"{__name__}.") and not name.startswith(f"{__name__}._"):
+            from cloudpickle_jx._version1 import former_modules
+
+            return former_modules.find_spec(name, sys._getframe(1))
+        return None
+
+
+sys.meta_path.append(_FormerModules)  # type: ignore[arg-type]

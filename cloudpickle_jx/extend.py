@@ -17,7 +17,9 @@ from cloudpickle_jx._core.exports import claim as _claim
 from cloudpickle_jx._core.importable import MAIN_NAMES, is_standard
 from cloudpickle_jx._core.registry import Backend, register_backend
 from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, StandIn, call, last_of
-from cloudpickle_jx._core.tracing.findings import Finding
+from cloudpickle_jx._core.tracing import spelling
+from cloudpickle_jx._core.tracing.explanation import path_to
+from cloudpickle_jx._core.tracing.findings import CURE, Finding
 from cloudpickle_jx._install import messages, program
 from cloudpickle_jx._install.cloudpickles import pickler_for, protect_live_classes
 from cloudpickle_jx._install.contents import holds_foreign, leaves, reaches_foreign
@@ -49,7 +51,6 @@ __all__ = [
     "Backend",
     "Carrier",
     "Dump",
-    "Finding",
     "Reduced",
     "Reducer",
     "Reduction",
@@ -63,6 +64,11 @@ __all__ = [
     "own_state",
     "refusal",
     "register_backend",
+    # Paths and `explain`
+    "CURE",
+    "Finding",
+    "path_to",
+    "spelling",
     # Any host
     "Host",
     "Patches",

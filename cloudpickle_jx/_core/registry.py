@@ -56,6 +56,8 @@ _carriers: dict[str, type[Carrier]] = {}
 PYTHON_RULES: list[Callable[[Dump, type, Reducer | None], Reducer | None]] = []
 #: Module names that show a stream to be some backend's own file, with that backend's name.
 FOREIGN_MODULES: dict[str, str] = {}
+#: Offers that only bring a carrier, and are of no use to ask for.
+_unlisted: set[str] = set()
 
 
 def register_backend(backend: Backend, *, replace: bool = False) -> None:
@@ -84,13 +86,20 @@ def register_backend(backend: Backend, *, replace: bool = False) -> None:
 
 
 def offer_backend(
-    name: str, home: str, *, carries_for: str | None = None, own_files_name: str | None = None
+    name: str,
+    home: str,
+    *,
+    carries_for: str | None = None,
+    own_files_name: str | None = None,
+    is_listed: bool = True,
 ) -> None:
     """Registers a backend that is imported only when it is asked for, or once `carries_for` is imported.
 
     A pickle that names the module `own_files_name` was written by that library's pickler without us.
     """
     _offers[name] = home
+    if not is_listed:
+        _unlisted.add(name)
     if carries_for is not None:
         _awaited[name] = carries_for
     if own_files_name is not None:
@@ -120,7 +129,7 @@ def backends() -> dict[str, Backend]:
     active_carriers()
     points = _entry_points()
     available = {}
-    for name in sorted({*_backends, *_offers, *points}):
+    for name in sorted({*_backends, *_offers, *points} - _unlisted):
         with contextlib.suppress(Exception):
             available[name] = _available(name, points)
     return available

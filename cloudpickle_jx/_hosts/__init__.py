@@ -51,6 +51,7 @@ HOSTS = (
     ("mpire.pool", "_hosts.mpire:patch"),
     ("mpire.pool", "_hosts.mpire_errors:patch"),
     ("submitit.core.utils", "_hosts.submitit:Submitit"),
+    ("jnius", "_hosts.pyjnius:Pyjnius"),
     ("jpype", "_jvm.process.runtime:Jvm"),
     ("cloudpickle_jx", "_jvm.process.children:Children"),
     ("pyspark.core.rdd", "_jvm.spark_shuffles:patch"),

@@ -16,22 +16,26 @@ _patches: Patches | None = None
 #: What dumps and loads have changed, with or without install().
 _lasting: list[Patches] = []
 _awaiting_runtime: list[Callable[[], Any]] = []
-#: Whether install() or its part for runtimes has been applied here.
+#: Whether install() or its part for runtimes has ever been applied here. No load then applies it again.
 _is_following = False
 
 
 class Installation:
     """What install() returns. As a context manager it undoes that call, and no earlier one."""
 
-    def __init__(self, is_first: bool) -> None:
-        self._is_first = is_first
+    def __init__(self, patches: Patches | None) -> None:
+        self._patches = patches
 
     def __enter__(self) -> Installation:
         return self
 
     def __exit__(self, *error: object) -> None:
-        if self._is_first:
-            uninstall()
+        global _patches
+        with _lock:
+            if self._patches is not None and self._patches is _patches:
+                _patches = None
+                _lasting.remove(self._patches)
+                _retire(self._patches)
 
 
 def install() -> Installation:
@@ -39,7 +43,7 @@ def install() -> Installation:
     global _patches, _is_following
     with _lock:
         if _patches is not None:
-            return Installation(is_first=False)
+            return Installation(None)
         _is_following = True
         registry.register_entry_points()
         patches = _patches = lasting_patches()
@@ -52,7 +56,7 @@ def install() -> Installation:
         except BaseException:
             uninstall()
             raise
-        return Installation(is_first=True)
+        return Installation(patches)
 
 
 def uninstall() -> None:
@@ -60,9 +64,9 @@ def uninstall() -> None:
 
     Workers, pools and queues that exist go on working, and a JVM goes on running.
     """
-    global _patches, _is_following
+    global _patches
     with _lock:
-        _patches, _is_following = None, False
+        _patches = None
         while _lasting:
             _retire(_lasting.pop())
 

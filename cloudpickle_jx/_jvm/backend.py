@@ -6,9 +6,7 @@ import contextlib
 import functools
 from typing import Any
 
-from cloudpickle_jx._core.pickler import Pickler
-from cloudpickle_jx._core.registry import CARRIES_ALL
-from cloudpickle_jx._core.unpickler import Unpickler
+from cloudpickle_jx import Pickler, Unpickler
 from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.process import status
 from cloudpickle_jx.extend import Backend, Carrier, Dump, StandIn
@@ -39,4 +37,5 @@ class _LazyCarrier(Carrier):
         return refusing() if status.is_running() else contextlib.nullcontext()
 
 
-BACKEND = Backend("jvm", Pickler, Unpickler, CARRIES_ALL, requires=("jpype",), carrier=_LazyCarrier)
+_CARRIES = frozenset({"functions", "java", "java-serializable"})
+BACKEND = Backend("jvm", Pickler, Unpickler, _CARRIES, requires=("jpype",), carrier=_LazyCarrier)

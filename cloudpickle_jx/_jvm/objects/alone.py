@@ -10,12 +10,12 @@ from typing import Any
 
 import jpype
 
-from cloudpickle_jx._core.standins import StandIn, call
 from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.objects import reductions
 from cloudpickle_jx._jvm.objects.batches import batch_of
 from cloudpickle_jx._jvm.objects.registered import is_customized, java_reducers
 from cloudpickle_jx._jvm.process import status
+from cloudpickle_jx.extend import StandIn, call
 
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
 #: Their wrappers say more than which Java object they are.

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import functools
-import sys
 from collections.abc import Iterable
 from typing import Any, Callable
 
 import jpype
 
 from cloudpickle_jx import format
-from cloudpickle_jx._core.importable import MAIN_NAMES, is_standard
 from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.embedded import packing
 from cloudpickle_jx._jvm.helper import helper
@@ -23,10 +21,17 @@ from cloudpickle_jx._jvm.objects.registered import is_customized, java_reducers
 from cloudpickle_jx._jvm.objects.survey import SurveyedGraph
 from cloudpickle_jx._jvm.process import description, status
 from cloudpickle_jx._jvm.process.usage import any_uses_java
-from cloudpickle_jx._reducers.attributes import has_own_reduce
-from cloudpickle_jx._reducers.exceptions import carried_link
 from cloudpickle_jx.errors import refusal, type_name
-from cloudpickle_jx.extend import Carrier, Finding, Reducer, Reduction, call
+from cloudpickle_jx.extend import (
+    Carrier,
+    Finding,
+    Reducer,
+    Reduction,
+    call,
+    carried_link,
+    has_own_reduce,
+    module_origin,
+)
 
 
 class _EarlierDumps:
@@ -57,9 +62,7 @@ _ordinary_wrappers: set[type] = set()
 
 
 def _is_users(module: str) -> bool:
-    return not (
-        module in MAIN_NAMES or module.startswith("cloudpickle") or is_standard(sys.modules.get(module))
-    )
+    return not module.startswith("cloudpickle") and module_origin(module) in ("program", "installed")
 
 
 class JavaCarrier(Carrier):

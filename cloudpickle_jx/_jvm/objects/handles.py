@@ -12,7 +12,6 @@ from typing import Any
 
 import jpype
 
-from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx.errors import refusal
@@ -47,7 +46,7 @@ def locate_member(member: Any) -> tuple[Any, str]:
     name, owner = described.groups()
     receiver = getattr(member, "__self__", None)
     for cls in _classes_named(owner) if receiver is None else type(receiver).__mro__:
-        for key, value in own_attributes(cls).items():
+        for key, value in vars(cls).copy().items():
             # A bound method is a new object, and a customizer may have renamed the entry.
             if value is member or (
                 receiver is not None

@@ -12,14 +12,14 @@ import pickle
 import weakref
 from typing import Any
 
-from cloudpickle_jx._core.pickler import dumps
-from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, StandIn, call, last_of
+from cloudpickle_jx import dumps
 from cloudpickle_jx._jvm.objects import handles, memo_state, other_refusals, reductions, table
 from cloudpickle_jx._jvm.objects.batches import take_batch
 from cloudpickle_jx._jvm.objects.graph import JavaGraph
 from cloudpickle_jx._jvm.objects.registered import java_reducers
 from cloudpickle_jx._jvm.process import status
 from cloudpickle_jx.errors import RefusedError, refusal, type_name, without_type_error
+from cloudpickle_jx.extend import Reduced, Reducer, Reduction, StandIn, call, last_of
 
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import jpype
 
-from cloudpickle_jx._core.tracing import spelling
+from cloudpickle_jx.extend import spelling
 
 
 def spell(path: Any) -> str:

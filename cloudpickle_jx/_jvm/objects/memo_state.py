@@ -22,7 +22,7 @@ import threading
 import weakref
 from typing import Any, Callable, Protocol
 
-from cloudpickle_jx._core.standins import Reduction, StandIn, last_of
+from cloudpickle_jx.extend import Reduction, StandIn, last_of
 
 
 class Request(Protocol):
@@ -49,7 +49,13 @@ class State:
         _tokens.pop(id(self.token), None)
 
     def find_pickler(self) -> tuple[Any, list[Any]]:
-        """The pickler, and the objects in its memo, oldest first. It searches the heap, so it is slow."""
+        """The pickler, and the objects in its memo, oldest first.
+
+        A reducer is not told its pickler, and a compiled one has no frame, so this searches the heap. That
+        is slow, and happens only for a refusal or for a stream's first callback that has no name. Without
+        it a refusal could not say where in the Python graph its object is, and a lambda that Java holds
+        would fail with pickle's own AttributeError, which has no path.
+        """
         for each in gc.get_objects():
             if issubclass(type(each), pickle.Pickler):
                 memo = vars(pickle.Pickler)["memo"].__get__(each).copy()

@@ -11,15 +11,13 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-from cloudpickle_jx._core.namespaces import own_attributes
-from cloudpickle_jx._core.standins import Reduced, Reduction, StandIn, last_of
-from cloudpickle_jx._install.patches import Patches
 from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.objects import handles, reductions
 from cloudpickle_jx._jvm.objects.instalments import Anchor, Request, class_stand_in
 from cloudpickle_jx._jvm.objects.memo_state import reduce_with_state
 from cloudpickle_jx._jvm.objects.registered import Redirect, is_java_class
 from cloudpickle_jx.errors import RefusedError, refusal, without_type_error
+from cloudpickle_jx.extend import Patches, Reduced, Reduction, StandIn, last_of
 
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
 #: Their picklers take a Java class or method for a Python one, and would copy it by value without asking it.
@@ -182,7 +180,7 @@ def _reduce_registered(reducer: Any, obj: Any) -> Reduction:
 
 
 def _patch_picklers_in(patches: Patches, module: Any) -> None:
-    for cls in {each for each in own_attributes(module).values() if type(each) is type}:
+    for cls in {each for each in vars(module).copy().values() if type(each) is type}:
         if issubclass(cls, (pickle.Pickler, pickle._Pickler)) and cls.__module__ == module.__name__:
             _ask_before_copying(cls, patches)
 

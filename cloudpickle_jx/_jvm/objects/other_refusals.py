@@ -8,10 +8,9 @@ import traceback
 from types import FunctionType
 from typing import Any
 
-from cloudpickle_jx._core.pickler import Pickler
-from cloudpickle_jx._core.standins import StandIn
-from cloudpickle_jx._core.tracing.explanation import path_to
+from cloudpickle_jx import Pickler
 from cloudpickle_jx.errors import RefusedError, refusal, without_type_error
+from cloudpickle_jx.extend import StandIn, path_to
 
 
 def with_whole_path(error: RefusedError, memoized: list[Any], callback: Any = None) -> RefusedError:

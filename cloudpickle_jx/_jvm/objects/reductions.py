@@ -10,14 +10,12 @@ import sys
 from typing import Any
 
 from cloudpickle_jx import format
-from cloudpickle_jx._core.standins import Reduced, Reduction, StandIn, call, last_of
-from cloudpickle_jx._install.installation import is_installed
 from cloudpickle_jx._jvm.embedded import packing
 from cloudpickle_jx._jvm.embedded.jar import Jar
 from cloudpickle_jx._jvm.objects import callbacks, handles, table
 from cloudpickle_jx._jvm.objects.batches import Batch
 from cloudpickle_jx._jvm.process import description
-from cloudpickle_jx._reducers.attributes import own_state
+from cloudpickle_jx.extend import Reduced, Reduction, StandIn, call, is_installed, last_of, own_state
 
 
 def reduce_member(anchor: Any, member: Any) -> Reduction:

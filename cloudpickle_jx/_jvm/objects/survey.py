@@ -6,11 +6,10 @@ import bisect
 from collections.abc import Iterator
 from typing import Any, Callable
 
-from cloudpickle_jx._core.standins import Reducer, Reduction
-from cloudpickle_jx._core.tracing.findings import CURE, Finding
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import ways_out
 from cloudpickle_jx._jvm.objects.graph import JavaGraph
+from cloudpickle_jx.extend import CURE, Finding, Reducer, Reduction
 
 
 class SurveyedGraph(JavaGraph):

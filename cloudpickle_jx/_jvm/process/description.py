@@ -5,13 +5,12 @@ from __future__ import annotations
 import functools
 import json
 import re
-import sys
 
 import jpype
 
 from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.helper import helper, is_available
-from cloudpickle_jx._jvm.process import class_path, settings
+from cloudpickle_jx._jvm.process import class_path, java_imports, settings
 
 _RECORDED_FLAG = re.compile(
     r"-X(mx|ms|mn|ss)\d+[kKmMgGtT]?"
@@ -29,7 +28,7 @@ def current(class_path_version: int | None = None) -> str:
         properties = tuple(f"-D{name}={value}" for name, value in values if value is not None)
     if class_path_version is None:
         class_path_version = int(helper().classes.classPathVersion())
-    return _describe(class_path_version, properties, "jpype.imports" in sys.modules)
+    return _describe(class_path_version, properties, java_imports.imported_packages())
 
 
 def for_workers() -> str | None:
@@ -38,7 +37,7 @@ def for_workers() -> str | None:
 
 
 @functools.lru_cache(maxsize=1)
-def _describe(class_path_version: int, properties: tuple[str, ...], imports: bool) -> str:
+def _describe(class_path_version: int, properties: tuple[str, ...], imported: tuple[str, ...] | None) -> str:
     java = helper()
     # The loading JPype brings its own jar.
     entries = dict.fromkeys(map(str, java.classes.classPath()))
@@ -52,7 +51,8 @@ def _describe(class_path_version: int, properties: tuple[str, ...], imports: boo
             "libraries": class_path.imported_owners(packaged),
             "options": [*dict.fromkeys(flags), *properties],
             "convert_strings": java.converts_strings,
-            "imports": imports,
+            "imports": imported is not None,
+            "imported": imported,
             "jdk": int(java.Classes.THIS_JDK),
         }
     )

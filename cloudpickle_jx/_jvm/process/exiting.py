@@ -9,9 +9,9 @@ import sys
 import threading
 from typing import Any
 
-from cloudpickle_jx._install.registry import is_worker
 from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.process import status
+from cloudpickle_jx.extend import is_worker
 
 
 def exit_without_waiting_for_java() -> None:

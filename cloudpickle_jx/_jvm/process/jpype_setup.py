@@ -15,11 +15,8 @@ from collections.abc import Iterator
 from types import ModuleType
 from typing import Any, Callable, NamedTuple
 
-from cloudpickle_jx._core.importable import MAIN_NAMES
-from cloudpickle_jx._install import messages
-from cloudpickle_jx._install.import_hooks import when_imported
-from cloudpickle_jx._install.patches import Patches
 from cloudpickle_jx._jvm import internals
+from cloudpickle_jx.extend import Patches, dumps_message, module_origin, when_imported
 
 #: Their import changes JPype's classes.
 _ADD_ONS = ("jpype.beans", "jpype.nio", "jpype.dbapi2")
@@ -93,15 +90,16 @@ def record() -> Setup:
         for name, module in sys.modules.copy().items()
         if type(module) is ModuleType
         and not internals.is_jpype_module(name)
-        and name.partition(".")[0] not in ("cloudpickle_jx", *MAIN_NAMES)
+        and name.partition(".")[0] != "cloudpickle_jx"
         and _registers_conversions(module)
+        and module_origin(name) != "script"
     ]
     items: list[Any] = [each for each in _registrations() if not _is_jpypes(each.arguments[_subject(each)])]
     registered = []
     for item in (*items, *(internals.import_customizers() if imports else ())):
         # The worker's import of the module or script may still register it.
         with contextlib.suppress(pickle.PicklingError, TypeError):
-            registered.append(messages.dumps(item))
+            registered.append(dumps_message(item))
     modules += filter(sys.modules.__contains__, _ADD_ONS)
     return Setup(dict(internals.import_domains()) if imports else None, modules, registered)
 

@@ -9,11 +9,10 @@ import threading
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx._install.registry import is_worker, may_start_runtime
 from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.process import class_path, parent, settings, status
 from cloudpickle_jx._jvm.process.exiting import exit_without_waiting_for_java
+from cloudpickle_jx.extend import is_worker, lasting_patches, may_start_runtime
 
 try:
     import jpype
@@ -29,7 +28,6 @@ _CLASS_PATH_OPTION = "-Djava.class.path="
 _NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED"
 
 _lock = threading.RLock()
-_patches = Patches()
 #: True while the call of startJVM is ours, which our own patches of it must let through.
 is_booting = False
 #: The class path so far, if the JVM was started here. One that the user started is never added to.
@@ -167,8 +165,9 @@ def _start_for_load(described: dict[str, Any]) -> None:
         thread.detach()
         thread.attachAsDaemon()
     _unclaimed = converts
+    patches = lasting_patches()
     for owner in internals.owners_of_start():
-        _patches.wrap(owner, "startJVM", start_again)
+        patches.wrap(owner, "startJVM", start_again)
 
 
 def _boot(flags: list[str], entries: list[str], **options: Any) -> None:

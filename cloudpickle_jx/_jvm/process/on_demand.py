@@ -10,13 +10,14 @@ import contextlib
 import functools
 import importlib
 import os
+import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
-from cloudpickle_jx._install.patches import Patches
 from cloudpickle_jx._jvm import internals
-from cloudpickle_jx._jvm.process import class_path, settings, status
+from cloudpickle_jx._jvm.process import class_path, java_imports, settings, status
+from cloudpickle_jx.extend import Patches, lasting_patches
 
 _lock = threading.RLock()
 _description: str | None = None
@@ -29,29 +30,32 @@ def start_on_demand(description: str) -> None:
     with _lock:
         _description = description
         if _patches is None and not status.is_running():
-            patches = _patches = Patches()
+            patches = _patches = lasting_patches()
+            patches.on_undo(_stop_waiting)
             patches.when_imported("jpype", functools.partial(_watch_entry_points, patches))
             patches.when_imported("jpype.imports", functools.partial(_watch_imports, patches))
 
 
-def start_after_imports(description: str, modules: Iterable[str]) -> None:
-    """Makes sure that a JVM runs, after giving the stream's modules the chance to start it."""
+def start_after_imports(description: str, modules: Sequence[str]) -> None:
+    """Makes sure that a JVM runs. First the stream's modules are imported, and may start it themselves."""
     from cloudpickle_jx._jvm.process.launch import ensure_started, may_start
 
-    if status.is_running() or not may_start():
-        return ensure_started(description)
-    internals.check()
     was_awaited = _patches is not None
-    start_on_demand(description)
-    try:
-        described = class_path.parse(description)
-        if described.get("imports"):
-            importlib.import_module("jpype.imports")
+    described = class_path.parse(description)
+    if not status.is_running() and may_start():
+        start_on_demand(description)
         # A library that holds the jars sets up their JVM, even if the stream has none of its Python objects.
-        for module in (*modules, *described.get("libraries", ())):
-            # If the stream does need the module, it fails later with this same error.
-            with contextlib.suppress(Exception):
-                importlib.import_module(module)
+        modules = *modules, *described.get("libraries", ())
+    elif not described.get("imports") or all(name in sys.modules for name in modules):
+        return ensure_started(description)
+    try:
+        with java_imports.as_in_writer(described):
+            if _patches is None:
+                ensure_started(description)
+            for module in modules:
+                # If the stream does need the module, it fails later with this same error.
+                with contextlib.suppress(Exception):
+                    importlib.import_module(module)
         ensure_started(description)
     finally:
         if status.is_running() or not was_awaited:

@@ -6,9 +6,8 @@ import sys
 from collections.abc import Iterable
 from types import FunctionType, ModuleType
 
-from cloudpickle_jx._core.importable import MAIN_NAMES
-from cloudpickle_jx._install.program import is_own
 from cloudpickle_jx._jvm import internals
+from cloudpickle_jx.extend import module_origin
 
 _JAVA_TYPES = (internals.OBJECT, internals.CLASS, internals.PACKAGE, internals.METHOD)
 #: By module name: (the number of its globals, the modules that they come from).
@@ -25,7 +24,7 @@ def any_uses_java(names: Iterable[str]) -> bool:
             return True
         for source in _sources_of(name) - seen:
             seen.add(source)
-            if source.startswith("jpype") or (is_own(source) and source not in MAIN_NAMES):
+            if source.startswith("jpype") or module_origin(source) == "program":
                 pending.append(source)
     return False
 
