@@ -64,6 +64,7 @@ class Helper:
         self._full_names = {name.rpartition(".")[2]: name for name in names}
         self.classes = self.Classes(application)
         self.Recipe.register(self.classes, recipes.as_text())
+        self.Policy.ignoreContractsOf(" ".join(recipes.BY_FIELDS))
         self.converts_strings = isinstance(url.getProtocol(), str)
         declarations.tell_helper(self)
 

@@ -17,6 +17,10 @@ _KINDS = {
         "Transient fields that the copy will lack",
         "Unless they are rebuilt on demand, call cloudpickle_jx.copy_by_fields(their class or package).",
     ),
+    "order": (
+        "Hash tables whose copy may iterate in another order",
+        "Where the order matters, use a LinkedHashMap, a LinkedHashSet, an EnumMap or an EnumSet.",
+    ),
     "shared": (
         "Copied, though a static field holds the original",
         "Where code compares one with ==, look it up again with copyreg.pickle(its class, reducer).",
@@ -34,7 +38,7 @@ CURE = "cure"
 class Finding(NamedTuple):
     """One thing that a copy will lack. It holds names only, and never the value of a field."""
 
-    #: "refused", "transient", "shared" or "static"; or another package's own kind, which is its heading.
+    #: "refused", "transient", "order", "shared" or "static"; or another package's own kind, as its heading.
     kind: str
     #: Leads from the explained object to the one concerned. Empty for a class's static field.
     path: str

@@ -5,9 +5,11 @@ To add a library, write a module with a list named RECIPES, and name the module 
 
 from __future__ import annotations
 
-from cloudpickle_jx._jvm.recipes import orekit, slf4j
+from cloudpickle_jx._jvm.recipes import kotlin, orekit, slf4j
 
 _LIBRARIES = (orekit, slf4j)
+#: The classes that are treated as `copy_by_fields` would, since their hooks do harm.
+BY_FIELDS = kotlin.BY_FIELDS
 
 
 def as_text() -> str:

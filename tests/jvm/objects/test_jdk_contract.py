@@ -87,6 +87,14 @@ def test_a_plain_superclass_that_cannot_come_back_whole_is_as_under_the_jdk(name
     assert str(round_trip(original)) == str(jdk_copy(original)) != str(original)
 
 
+def test_explain_names_the_fields_of_a_plain_superclass_that_are_lost():
+    def lost(name):
+        findings = jx.explain(classic(name)())
+        return {each.subject.rpartition(".")[2] for each in findings if each.kind == "transient"}
+
+    assert (lost("Relabelled"), lost("WritesItsOwn")) == ({"items", "label", "uses"}, set())
+
+
 def test_no_constructor_runs_for_hooks_that_cannot_change_the_plain_superclass():
     graph = [classic("Untouched")(), classic("Derives")()]
     made = classic("Shelf").made

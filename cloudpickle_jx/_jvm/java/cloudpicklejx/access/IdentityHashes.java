@@ -59,14 +59,20 @@ public final class IdentityHashes {
 
   /** Sets the hash of an object that no table holds yet, and says whether that could be done. */
   public static boolean give(Object fresh, int hash) {
-    return CAN_BE_GIVEN && write(fresh, hash);
+    return CAN_BE_GIVEN && write(fresh, hash, 0);
   }
 
-  private static boolean write(Object fresh, int hash) {
+  /** Sets the hash of an object unless it has one, as a constant that another thread uses may get at any moment. */
+  public static boolean giveFirst(Object object, int hash) {
+    return CAN_BE_GIVEN && write(object, hash, HASH_BITS << SHIFT);
+  }
+
+  /** @param emptyBits the bits of the header that must be 0 */
+  private static boolean write(Object fresh, int hash, long emptyBits) {
     while (true) {
       long header = header(fresh);
       long state = header & STATE_BITS;
-      if (state != UNLOCKED && (state != BIASED || header >>> FIRST_BIT_OF_BIASED_THREAD != 0)) {
+      if (state == UNLOCKED ? (header & emptyBits) != 0 : state != BIASED || header >>> FIRST_BIT_OF_BIASED_THREAD != 0) {
         return false;
       }
       // The collector keeps the object's age in the same word, and may change it at any moment.
@@ -102,6 +108,6 @@ public final class IdentityHashes {
   private static boolean takesEffect() {
     Object probe = new Object();
     int wanted = 0x5bd1e995;
-    return write(probe, wanted) && System.identityHashCode(probe) == wanted;
+    return write(probe, wanted, 0) && System.identityHashCode(probe) == wanted;
   }
 }

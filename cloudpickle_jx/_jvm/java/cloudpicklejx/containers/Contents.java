@@ -54,6 +54,17 @@ public final class Contents {
       return null;
     }
 
+    /** Null unless hashes decide its order, and do so in the same way in every JVM. */
+    Bucketing bucketing() {
+      switch (this) {
+        case HASH_MAP: case CONCURRENT_HASH_MAP: return Bucketing.FOLDED;
+        case HASHTABLE: return Bucketing.REMAINDER;
+        case IDENTITY_HASH_MAP: return Bucketing.LOW_BITS;
+        case WEAK_HASH_MAP: return Bucketing.SHIFTED;
+        default: return null;
+      }
+    }
+
     /** Whether the order of its items follows from their hashes alone. */
     boolean isUnordered() {
       return this != LINKED_HASH_MAP && this != LINKED_HASH_SET && this != SKIP_LIST_MAP && this != BLOCKING_HEAP
@@ -102,7 +113,8 @@ public final class Contents {
       // These two put a new key at the front of its bin.
       case HASHTABLE: return putAll(new Hashtable<>(capacity, loadFactor), from, true);
       case WEAK_HASH_MAP: return putAll(new WeakHashMap<>(capacity, loadFactor), from, true);
-      case IDENTITY_HASH_MAP: return putAll(new IdentityHashMap<>(from.length / 2), from, false);
+      // It makes two buckets for each key that it expects. Before format version 3, its capacity was not stored.
+      case IDENTITY_HASH_MAP: return putAll(new IdentityHashMap<>((capacity > 0 ? capacity : from.length) / 2), from, false);
       // Its constructor adds one and rounds up to a power of two.
       case CONCURRENT_HASH_MAP: return putAll(new ConcurrentHashMap<>(capacity - 1, 1f), from, false);
       case SKIP_LIST_MAP: return putAll(new ConcurrentSkipListMap<>(comparator), from, false);

@@ -11,6 +11,8 @@ import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
 import java.lang.ref.ReferenceQueue;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +54,7 @@ final class RebuiltLayer extends Layer {
       }
     }
     Fields fields = new Fields(state);
-    table = shape == Shape.MAP_OF || shape == Shape.IDENTITY_HASH_MAP ? null : fields.named("table");
+    table = shape == Shape.MAP_OF ? null : fields.named("table");
     plannedCapacity = fields.named(shape == Shape.CONCURRENT_HASH_MAP ? "sizeCtl" : "threshold");
     loadFactor = fields.named("loadFactor");
     accessOrder = fields.named("accessOrder");
@@ -70,6 +72,9 @@ final class RebuiltLayer extends Layer {
     if (hasBins) {
       contents.crowded.write(out.data);
     }
+    if (shape.bucketing() != null && !out.isForDigest()) {
+      out.writer.hashedKeys.note(object, contents.items, shape.bucketing(), contents.capacity);
+    }
     out.writeReference(contents.comparator);
     if (shape.isUnordered()) {
       out.writeUnordered(contents.items, stride);
@@ -82,7 +87,11 @@ final class RebuiltLayer extends Layer {
   private Contents contentsOf(Object container) {
     Contents contents = new Contents(shape);
     contents.items = itemsOf(container);
-    if (table != null) {
+    if (shape == Shape.IDENTITY_HASH_MAP) {
+      Object[] slots = (Object[]) table.get(container);
+      contents.capacity = slots.length / 2;
+      Collections.rotate(Arrays.asList(contents.items), -wrappedItems(slots));
+    } else if (table != null) {
       Object[] bins = (Object[]) table.get(container);
       int capacity = bins != null ? bins.length : (int) plannedCapacity.bits(container);
       contents.capacity = capacity > 0 ? capacity : DEFAULT_CAPACITY;
@@ -93,6 +102,18 @@ final class RebuiltLayer extends Layer {
     contents.accessOrder = accessOrder != null && accessOrder.bits(container) != 0;
     contents.comparator = comparator == null ? null : (Comparator<Object>) comparator.get(container);
     return contents;
+  }
+
+  /**
+   * An IdentityHashMap puts a key in the next free slot, and goes on at its start when it reaches its end. Returns
+   * how many items may have got there so. They have to go in last to get there again.
+   */
+  private static int wrappedItems(Object[] slots) {
+    int count = 0;
+    while (slots[slots.length - 2] != null && slots[count] != null) {
+      count += 2;
+    }
+    return count;
   }
 
   private Object[] itemsOf(Object container) {

@@ -7,7 +7,6 @@ import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.statics.Statics;
 import cloudpicklejx.statics.StaticsSurvey;
 import cloudpicklejx.write.GraphWriter;
-import java.io.NotSerializableException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.IdentityHashMap;
@@ -57,10 +56,12 @@ public final class Survey {
         constants.put(object, node);
       } else if (!codec.isValue() && (codec != ExternalCodec.INSTANCE || object.getClass().isArray())) {
         copied.put(object, node);
-        transients.note(object, node);
+        transients.note(object, node, codec);
       }
     }
     findings.addAll(transients.findings());
+    writer.hashedKeys.findReordered((node, reason) ->
+        findings.add(new Finding("order", node, writer.nodes.codec(node).name, reason)));
     StaticsSurvey statics = new StaticsSurvey(writer.statics, classes, copied, constants);
     statics.findKnownTwins((node, subject, reason) -> findings.add(new Finding("shared", node, subject, reason)));
     statics.findStateLeftBehind(writer.types.classNames, (node, subject, reason) ->
@@ -70,10 +71,6 @@ public final class Survey {
 
   private void noteRefusal(int node, Refusal refusal) {
     refused.set(node);
-    Throwable cause = refusal.getCause();
-    // The application's own message may quote its data.
-    boolean mayQuote = cause != null && !(cause instanceof NotSerializableException);
-    String reason = mayQuote ? "writing it threw " + cause.getClass().getName() : refusal.getMessage();
-    refusals.add(new Finding("refused", node, refusal.typeName(), reason));
+    refusals.add(new Finding("refused", node, refusal.typeName(), refusal.reasonWithoutData()));
   }
 }

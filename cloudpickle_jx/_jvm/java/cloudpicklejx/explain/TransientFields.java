@@ -3,7 +3,10 @@ package cloudpicklejx.explain;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.copy.DirectCopy;
+import cloudpicklejx.objects.SuperclassLoading;
 import cloudpicklejx.read.GraphReader;
 import cloudpicklejx.write.External;
 import cloudpicklejx.write.GraphWriter;
@@ -32,9 +35,9 @@ final class TransientFields {
     this.classes = classes;
   }
 
-  void note(Object object, int node) {
+  void note(Object object, int node, Codec codec) {
     Iterator<InstanceField> fields =
-        unsampled.computeIfAbsent(object.getClass(), TransientFields::droppable).iterator();
+        unsampled.computeIfAbsent(object.getClass(), type -> droppable(codec, type)).iterator();
     while (fields.hasNext()) {
       InstanceField field = fields.next();
       if (isSet(field, object)) {
@@ -71,6 +74,8 @@ final class TransientFields {
         findings.add(finding(sample, "it is set here, and no hook sets it in the copy"));
       } else if (isEmpty(sample.field, copies[i]) && !isEmpty(sample.field, sample.object)) {
         findings.add(finding(sample, "it has elements here, and none in the copy"));
+      } else if (!sample.field.isTransient() && isOfPlainClass(sample.field) && differs(sample, copies[i])) {
+        findings.add(finding(sample, "its class is not Serializable, and the copy has what its constructor sets"));
       }
     }
     return findings;
@@ -94,19 +99,30 @@ final class TransientFields {
     return (Object[]) reader.finishRoot(0);
   }
 
-  private static List<InstanceField> droppable(Class<?> type) {
+  private static List<InstanceField> droppable(Codec codec, Class<?> type) {
     List<InstanceField> fields = new ArrayList<>();
-    // Its plain superclasses too, whose transient fields are left to the hooks.
+    boolean constructs = SuperclassLoading.runsConstructor(codec);
     for (Class<?> owner = type;
         Serializable.class.isAssignableFrom(type) && !Classes.isJdk(owner);
         owner = owner.getSuperclass()) {
       for (InstanceField field : InstanceField.declaredBy(owner)) {
-        if (field.isTransient() || Externalizable.class.isAssignableFrom(type)) {
+        if (field.isTransient() || Externalizable.class.isAssignableFrom(type) || isOfPlainClass(field) && constructs) {
           fields.add(field);
         }
       }
     }
     return fields;
+  }
+
+  private static boolean isOfPlainClass(InstanceField field) {
+    return !Serializable.class.isAssignableFrom(field.declarer());
+  }
+
+  private static boolean differs(Sample sample, Object copy) {
+    InstanceField field = sample.field;
+    return field.width != 0
+        ? !field.isSameIn(sample.object, copy)
+        : ScalarCodec.holdsOnlyValues(field.type()) && !field.get(sample.object).equals(field.get(copy));
   }
 
   private static boolean isEmpty(InstanceField field, Object object) {

@@ -162,6 +162,11 @@ public final class Policy {
     }
   }
 
+  /** For classes that may not be on the class path, named with spaces between them, before any codec is made. */
+  public static void ignoreContractsOf(String names) {
+    CONTRACTS_IGNORED.addAll(List.of(names.split(" ")));
+  }
+
   /** Refuses the kinds that no contract makes copyable. */
   public static void checkKind(Class<?> type) {
     if (JPype.owns(type)) {

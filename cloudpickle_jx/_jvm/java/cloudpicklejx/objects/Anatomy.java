@@ -286,7 +286,7 @@ public final class Anatomy {
   }
 
   /** The class whose hashCode the objects of this one have. */
-  static Class<?> hasherOf(Class<?> type) {
+  public static Class<?> hasherOf(Class<?> type) {
     try {
       return type.getMethod("hashCode").getDeclaringClass();
     } catch (NoSuchMethodException e) {

@@ -22,7 +22,7 @@ import java.util.function.Predicate;
  * JVM. A key that keeps a hash of one would not be found by an equal key made later. Only code that does nothing but
  * store and hash is run again.
  */
-final class CachedHash {
+public final class CachedHash {
   private static final String HASH_CODE = "hashCode()I";
   /** How many objects behind a key are searched for one that hashes by identity. */
   private static final int SEARCHED = 64;
@@ -112,6 +112,14 @@ final class CachedHash {
     return twin != null && cache.stream().allMatch(field -> field.isSameIn(key, twin));
   }
 
+  /** An object with the key's state and an empty cache. */
+  Object withoutHash(Object key) {
+    Object twin = Access.allocate(key.getClass());
+    InstanceField.allOf(key.getClass()).forEach(field -> field.copy(key, twin));
+    cache.forEach(field -> field.setBits(twin, 0));
+    return twin;
+  }
+
   /** For a copy whose fields are set, and hash as they always will. */
   void renew(Object key) {
     Object twin = hashedAgain(key);
@@ -130,9 +138,7 @@ final class CachedHash {
         }
         return constructor.newInstance(values);
       }
-      Object twin = Access.allocate(key.getClass());
-      InstanceField.allOf(key.getClass()).forEach(field -> field.copy(key, twin));
-      cache.forEach(field -> field.setBits(twin, 0));
+      Object twin = withoutHash(key);
       twin.hashCode();
       return twin;
     } catch (ReflectiveOperationException | RuntimeException | StackOverflowError e) {
@@ -141,7 +147,7 @@ final class CachedHash {
   }
 
   /** Whether the key leads to an object that hashes by identity, and that {@code counts}. */
-  static boolean holdsIdentity(Object key, Predicate<Object> counts) {
+  public static boolean holdsIdentity(Object key, Predicate<Object> counts) {
     List<Object> reached = new ArrayList<>(List.of(key));
     for (int i = 0; i < Math.min(reached.size(), SEARCHED); i++) {
       Object each = reached.get(i);

@@ -146,12 +146,16 @@ public final class ObjectCodec extends Codec {
     if (type == NullPointerException.class) {
       return withMessage((Throwable) object);
     }
-    return anatomy.writeReplace == null ? object : (Object) anatomy.writeReplace.invokeExact(object);
+    try {
+      return anatomy.writeReplace == null ? object : (Object) anatomy.writeReplace.invokeExact(object);
+    } catch (Exception e) {
+      throw SerialLayer.refusalForHook(type, e);
+    }
   }
 
   @Override
   public void write(Object object, RecordWriter out) throws Throwable {
-    writeFrom(0, object, out);
+    writeFrom(0, renewing == this && out.isForDigest() ? cachedHash.withoutHash(object) : object, out);
   }
 
   /** As in the JDK, a layer is read from the object only once all that the layer above refers to is written. */

@@ -1,6 +1,7 @@
 package cloudpicklejx.objects;
 
 import cloudpicklejx.LoadFailure;
+import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
@@ -144,9 +145,20 @@ final class SerialLayer extends Layer {
           stream.defaultWriteObject();
         }
       }
+    } catch (Exception e) {
+      throw refusalForHook(owner, e);
     } finally {
       stream.end();
     }
+  }
+
+  /** What to throw when a writing hook has thrown. */
+  static Exception refusalForHook(Class<?> owner, Exception error) {
+    if (error instanceof Refusal || Classes.isJdk(owner)) {
+      return error;
+    }
+    String cure = "cloudpickle_jx.copy_by_fields(\"" + owner.getName() + "\") copies its fields, and runs none of its hooks";
+    return Refusal.ofThrown(error, cure);
   }
 
   void writeFields(Object object, RecordWriter out) {

@@ -28,6 +28,11 @@ public final class SuperclassLoading {
     return codec instanceof ObjectCodec ? ((ObjectCodec) codec).superclassLoading : null;
   }
 
+  /** Whether loading a record of this codec runs a constructor, whatever else the stream holds. */
+  public static boolean runsConstructor(Codec codec) {
+    return (of(codec) == null ? codec : of(codec).forOwnHooks()).has(Codec.Trait.CONSTRUCTS);
+  }
+
   /** The codec for an object that only its own hooks use. */
   public Codec forOwnHooks() {
     if (forOwnHooks == null) {

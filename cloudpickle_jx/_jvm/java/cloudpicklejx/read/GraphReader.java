@@ -187,7 +187,7 @@ public final class GraphReader {
   private void parse(Input in) {
     while (in.position < in.end) {
       int tag = in.readCount();
-      if (tag > Records.HEADER) {
+      if (tag > Records.HASHES) {
         if (hasNewTypes && changes == null) {
           adaptTypesToHooks();
         }
@@ -196,6 +196,8 @@ public final class GraphReader {
         graph.addFinished(in.readCount(), in.readString(), true);
       } else if (tag == Records.TYPE) {
         parseType(in);
+      } else if (tag == Records.HASHES) {
+        graph.readHashes(in);
       } else if (tag == Records.HEADER) {
         writersJdk = in.readCount();
       } else {

@@ -1,10 +1,14 @@
 package cloudpicklejx.read;
 
+import cloudpicklejx.access.IdentityHashes;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.containers.Bucketing;
+import cloudpicklejx.io.Input;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.ObjectList;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** The objects of one load by node number, and the fields that point at them. */
 final class LoadedGraph {
@@ -17,6 +21,8 @@ final class LoadedGraph {
   /** Only for the nodes that are {@link #OPEN}. Most graphs have none. */
   private ObjectList nodes;
   private byte[] kinds = new byte[64];
+  /** By node: the identity hash to give its object, or 0. */
+  private final IntList hashes = new IntList();
 
   LoadedGraph() {
     addFinished(0, null, true);
@@ -52,7 +58,25 @@ final class LoadedGraph {
     return number < kinds.length ? kinds[number] : UNPARSED;
   }
 
+  /** Takes the hashes by which the keys of hash tables keep their places. They come before the keys' records. */
+  void readHashes(Input in) {
+    for (int left = in.readCount(); left > 0; left--) {
+      int number = in.readCount();
+      Bucketing bucketing = Bucketing.values()[in.readCount()];
+      int buckets = in.readCount();
+      int hash = (int) in.readBits(4);
+      hashes.set(number, bucketing.anotherHash(hash, buckets, ThreadLocalRandom.current().nextInt()));
+    }
+  }
+
+  private void giveHash(int number, Object object) {
+    if (number < hashes.size() && hashes.get(number) != 0 && object != null) {
+      IdentityHashes.giveFirst(object, hashes.get(number));
+    }
+  }
+
   void addFinished(int number, Object object, boolean isValue) {
+    giveHash(number, object);
     put(number, object, isValue ? VALUE : FINISHED);
   }
 
@@ -95,6 +119,7 @@ final class LoadedGraph {
 
   /** Gives a node its shell or its final object. */
   void set(Node node, Object object) {
+    giveHash(node.number, object);
     objects.set(node.number, object);
     node.isCreated = true;
     if (node.links != null) {

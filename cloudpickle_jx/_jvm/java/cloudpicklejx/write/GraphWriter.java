@@ -28,6 +28,7 @@ public final class GraphWriter {
   public final StaticsWriter statics;
   public final Treatments treatments = new Treatments(this);
   public final Types types;
+  public final HashedKeys hashedKeys = new HashedKeys(nodes);
   /** Null until an object is met that copy_without applies to. */
   public Omissions omissions;
   final RecordSink sink;
@@ -353,7 +354,7 @@ public final class GraphWriter {
       throw (OutOfMemoryError) error;
     }
     checkNotRefused();
-    Refusal found = error instanceof Refusal ? (Refusal) error : new Refusal("writing it threw " + error, error);
+    Refusal found = error instanceof Refusal ? (Refusal) error : Refusal.ofThrown(error, null);
     found.blame(node, culprit);
     if (surveyor == null) {
       throw refusal = found;
@@ -409,6 +410,6 @@ public final class GraphWriter {
     }
     int first = rootsTaken;
     rootsTaken = roots.size();
-    return ((Records) sink).take(roots, first);
+    return ((Records) sink).take(roots, first, hashedKeys);
   }
 }

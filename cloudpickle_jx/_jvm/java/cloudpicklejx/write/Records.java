@@ -14,8 +14,9 @@ public final class Records implements RecordSink {
   public static final int ROOTS = 1;
   public static final int STRING = 2;
   public static final int RECORD = 3;
-  /** Strings are type 0 and have entries of their own, which leaves this tag free. */
+  /** Strings are type 0 and have entries of their own, which leaves these two tags free. */
   public static final int HEADER = 3;
+  public static final int HASHES = 4;
 
   private static final int CHUNK = 1 << 16;
   /** For how many references room is made at a time. A power of two. */
@@ -91,7 +92,8 @@ public final class Records implements RecordSink {
   }
 
   /** Hands over one batch: the records since the last call, and these roots. */
-  List<Output> take(IntList roots, int firstRoot) {
+  List<Output> take(IntList roots, int firstRoot, HashedKeys keys) {
+    keys.writeTo(head);
     out.writeCount(ROOTS);
     out.writeCount(roots.size() - firstRoot);
     for (int i = firstRoot; i < roots.size(); i++) {
