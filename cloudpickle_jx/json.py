@@ -35,11 +35,11 @@ def loads(s: str | bytes | bytearray, **options: Any) -> Any:
     """Takes json.loads's options. Load only documents that you trust."""
     # Windows editors add a byte order mark, which json accepts in bytes only.
     text = s.removeprefix("\ufeff") if isinstance(s, str) else s
-    marked = False
+    marked = []
 
     def notice(mapping: dict[str, Any]) -> dict[str, Any]:
-        nonlocal marked
-        marked = marked or MARKER in mapping
+        if MARKER in mapping:
+            marked.append(mapping)
         return mapping
 
     reader: Any = (options.pop("cls", None) or json.JSONDecoder)(**options)
@@ -48,7 +48,7 @@ def loads(s: str | bytes | bytearray, **options: Any) -> Any:
     }
     document = json.loads(text, object_hook=notice, **parsers)
     if marked:
-        return Decoder(document, reader.object_hook, reader.object_pairs_hook).value()
+        return Decoder(document, marked, reader.object_hook, reader.object_pairs_hook).value()
     has_hooks = reader.object_hook or reader.object_pairs_hook
     if type(reader) is json.JSONDecoder and not has_hooks:
         return document

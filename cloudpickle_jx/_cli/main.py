@@ -30,7 +30,9 @@ def main(argv: list[str] | None = None) -> int:
         usage="%(prog)s (script.py | -m module) [ARGS ...]",
     )
     inspect = commands.add_parser("inspect", help="say what a pickle needs, without loading it")
-    inspect.add_argument("file", help="a pickle, or - for standard input")
+    inspect.add_argument(
+        "file", help="a pickle, a file of torch or Stable-Baselines3, or - for standard input"
+    )
     inspect.add_argument("--json", action="store_true", help="print the report as JSON")
 
     # All that follows the program's name is the program's, so argparse must not see it.
@@ -64,13 +66,19 @@ def _inspect(path: str, as_json: bool) -> int:
     return 0
 
 
+class _Map(mmap.mmap):
+    def seekable(self) -> Any:
+        """zipfile asks, and a map has this method only from Python 3.13 on."""
+        return True
+
+
 def _contents(path: str) -> Any:
     if path == "-":
         return sys.stdin.buffer.read()
     with open(path, "rb") as file:
         # A pipe and an empty file both have size 0, and neither can be mapped.
         return (
-            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            _Map(file.fileno(), 0, access=mmap.ACCESS_READ)
             if os.fstat(file.fileno()).st_size
             else file.read()
         )
@@ -90,6 +98,7 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
         if report[key]:
             yield f"{title}: {report[key]}"
     for title, key in (
+        ("pickles in the archive", "members"),
         ("Python modules", "python_modules"),
         ("Python names", "python_names"),
         ("Java classes", "java_classes"),

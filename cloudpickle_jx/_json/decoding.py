@@ -12,13 +12,17 @@ from cloudpickle_jx._core.unpickler import Unpickler
 from cloudpickle_jx._json import markers
 from cloudpickle_jx._json.markers import MARKER
 
+_CONTAINERS = frozenset([dict, list])
+
 
 def _malformed(detail: str) -> ValueError:
     return ValueError(f"this document has a {MARKER} entry that cannot be read: {detail}")
 
 
 class Decoder:
-    def __init__(self, document: Any, object_hook: Any, object_pairs_hook: Any) -> None:
+    def __init__(self, document: Any, marked: list[Any], object_hook: Any, object_pairs_hook: Any) -> None:
+        """`marked` are the document's dicts that have the marker."""
+        self._marked = marked
         self._document = document
         self._object_hook = object_hook
         self._object_pairs_hook = object_pairs_hook
@@ -29,21 +33,12 @@ class Decoder:
         self._embedded: list[Any] = []
 
     def value(self) -> Any:
-        holders = [node for node in self._markers() if "pickle" in node]
+        holders = [node for node in self._marked if "pickle" in node]
         if len(holders) > 1:
             raise _malformed("it holds the objects of several documents; load each by itself")
         for holder in holders:
             self._unpickle(holder)
         return self._decode(self._document)
-
-    def _markers(self) -> Any:
-        pending = [self._document]
-        while pending:
-            node = pending.pop()
-            if type(node) is dict and MARKER in node:
-                yield node
-            if type(node) in (dict, list):
-                pending += node.values() if type(node) is dict else node
 
     def _unpickle(self, holder: dict[str, Any]) -> None:
         format.check_version(int(_field(holder, "version")))
@@ -68,16 +63,19 @@ class Decoder:
         return node
 
     def _decode(self, node: Any) -> Any:
-        if type(node) not in (dict, list):
+        if type(node) not in _CONTAINERS:
             return node
         if id(node) in self._decoded:
             return self._decoded[id(node)]
         if type(node) is list:
             items = self._empty(node, list)
-            items += map(self._decode, node)
+            items += node if _CONTAINERS.isdisjoint(map(type, node)) else map(self._decode, node)
             return items
         if MARKER not in node:
-            return self._apply_object_hook(node, self._fill(node, node.items()))
+            mapping = self._empty(node, dict)
+            for key, value in node.items():
+                mapping[key] = self._decode(value) if type(value) in _CONTAINERS else value
+            return self._apply_object_hook(node, mapping)
         kind = node[MARKER]
         if kind == markers.DICT:
             return self._fill(node, _field(node, "items", list))

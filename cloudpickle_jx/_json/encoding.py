@@ -19,10 +19,15 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 #: Python refuses to read integers of more than 4300 digits.
 _MAX_INT_BITS = 14_000
 _PROTOCOL = 5
+_STR = frozenset([str])
 
 
 def _is_text(value: Any) -> bool:
     return type(value) is str and (value.isascii() or not _SURROGATE.search(value))
+
+
+def _are_texts(keys: Any) -> bool:
+    return _STR.issuperset(map(type, keys)) and _is_text("".join(keys))
 
 
 class Encoder:
@@ -46,12 +51,9 @@ class Encoder:
 
     def _encode(self, value: Any, path: Any) -> Any:
         cls = type(value)
-        if (
-            value is None
-            or cls is bool
-            or _is_text(value)
-            or (cls is int and value.bit_length() < _MAX_INT_BITS)
-        ):
+        if cls is str and _is_text(value):
+            return value
+        if value is None or cls is bool or (cls is int and value.bit_length() < _MAX_INT_BITS):
             return value
         if cls is float:
             return value if math.isfinite(value) else {MARKER: markers.FLOAT, "value": repr(value)}
@@ -64,7 +66,7 @@ class Encoder:
             return self._encode_items(value, path)
         if cls is tuple:
             return {MARKER: markers.TUPLE, "items": self._encode_items(value, (path, "items"))}
-        if MARKER not in value and all(map(_is_text, value)):
+        if MARKER not in value and _are_texts(value):
             encoded = {}
             for key, item in value.items():
                 encoded[key] = self._encode(item, (path, key))

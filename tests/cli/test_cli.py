@@ -2,6 +2,8 @@ import contextlib
 import io
 import json
 import pickle
+import zipfile
+from base64 import b64encode
 
 import numpy as np
 import pytest
@@ -157,3 +159,49 @@ def test_inspect_answers_a_bad_file_with_one_line(tmp_path, data, words):
 def test_inspect_neither_hangs_nor_overallocates(script, fuzzer):
     # In a process of its own: stopping tracemalloc can crash one that has JPype's threads.
     script(f"import conftest; from cli import fuzzing; fuzzing.{fuzzer}()")
+
+
+def zipped(members, compression=zipfile.ZIP_DEFLATED):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", compression) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return file.getvalue()
+
+
+def test_inspect_reads_zip_archives_and_names_what_is_wrong_with_one(tmp_path):
+    weights = zipped({"archive/data.pkl": pickle.dumps(np.save, 2), "archive/data/0": b"\x80\x02 raw"})
+    attributes = json.dumps({"gamma": 0.9, "env": {":serialized:": b64encode(pickle.dumps(abs, 0)).decode()}})
+    model = zipped({"policy.pth": weights, "data": attributes, "system_info.txt": "text"}, zipfile.ZIP_STORED)
+    report = json.loads(command(tmp_path, zipped({"m.zip": model, "__MACOSX/._m.zip": "x"}), "--json")[1])
+    assert report["members"] == ["m.zip/policy.pth/archive/data.pkl", "m.zip/data/env"]
+    assert report["python_names"] == ["__builtin__.abs", "numpy.save"]
+    for data, words in (
+        (zipped({"notes.txt": "text"}), "holds no pickle"),
+        (model[:-30], "cannot be read"),
+        (model.replace(b"gamma", b"delta"), "cannot be read"),
+        (zipped({"a/data.pkl": pickle.dumps("text")[:-3]}), "a/data.pkl: the stream is cut short"),
+        (zipped({"a.zip": zipped({"m.zip": model})}), "nested too deeply"),
+    ):
+        status, out, err = command(tmp_path, data)
+        assert (status, out, err.count("\n")) == (1, "", 1) and words in err
+
+
+@pytest.mark.engine("torch", "stable_baselines3")
+def test_inspect_reads_the_checkpoints_of_torch_and_stable_baselines3(script):
+    script(
+        WITH_JVM,
+        """
+        import torch
+        from stable_baselines3 import PPO
+        jx.install()
+        torch.save({"weights": torch.zeros(3), "game": J("zoo.Plain").Box(1)}, "torch.pt")
+        model = PPO("MlpPolicy", "CartPole-v1", device="cpu")
+        model.game = J("zoo.Plain").Box(1)
+        model.save("model")
+        """,
+    )
+    for name, member in (("torch.pt", "torch/data.pkl"), ("model.zip", "data/game")):
+        report = json.loads(command(script.folder, (script.folder / name).read_bytes(), "--json")[1])
+        assert member in report["members"] and "zoo.Plain$Box" in report["java_classes"]
+        assert "torch._utils._rebuild_tensor_v2" in report["python_names"] and report["persistent_ids"]

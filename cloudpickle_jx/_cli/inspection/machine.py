@@ -7,6 +7,7 @@ import dataclasses
 import io
 import json
 import pickle
+import pickletools
 import re
 import zipfile
 import zlib
@@ -27,8 +28,22 @@ _MAX_NAME = 1024
 # In Java's own serialization: a class descriptor's tag, and the length of its name.
 _JAVA_CLASS = re.compile(rb"r\x00([\x01-\xff])(?=\[*[A-Za-z_$])")
 _JAVA_NAME = re.compile(rb"(?:\[+L)?([\w$]+(?:\.[\w$]+)+);?")
-_TEXT = {"SHORT_BINUNICODE", "BINUNICODE", "BINUNICODE8", "SHORT_BINSTRING", "BINSTRING"}
+_TEXT = {"BINUNICODE", "BINUNICODE8", "SHORT_BINSTRING", "BINSTRING"}
 _BYTES = {"SHORT_BINBYTES", "BINBYTES", "BINBYTES8", "BYTEARRAY8"}
+_BINARY = {ord(opcode.code) for opcode in pickletools.opcodes if opcode.proto}
+#: By code: the opcodes that make a value which cannot matter, as (bytes of argument, operands).
+_INERT = {
+    ord(opcode.code): (opcode.arg.n if opcode.arg else 0, len(opcode.stack_before))
+    for opcode in pickletools.opcodes
+    if opcode.name
+    in ("BINFLOAT", "NONE", "NEWTRUE", "NEWFALSE", "EMPTY_DICT", "EMPTY_LIST", "APPEND", "SETITEM")
+}
+_MEMOIZE, _BINGET, _SHORT_TEXT, _MARK = pickle.MEMOIZE + pickle.BINGET + pickle.SHORT_BINUNICODE + pickle.MARK
+_EMPTY_TUPLE, _BUILD, _BINPUT, _LONG_BINPUT = (
+    pickle.EMPTY_TUPLE + pickle.BUILD + pickle.BINPUT + pickle.LONG_BINPUT
+)
+_INTEGER_SIZES = {pickle.BININT1[0]: 1, pickle.BININT2[0]: 2, pickle.BININT[0]: 4}
+_FILLS, _CALLS = pickle.APPENDS + pickle.SETITEMS, pickle.REDUCE + pickle.NEWOBJ
 
 
 class _Name(NamedTuple):
@@ -38,7 +53,7 @@ class _Name(NamedTuple):
 
 @dataclasses.dataclass
 class _Text:
-    """A string, decoded only if it turns out to matter."""
+    """A string, decoded only if it turns out to matter. One of SHORT_BINUNICODE is just its `bytes`."""
 
     raw: Any
     encoding: str = "utf-8"
@@ -48,8 +63,8 @@ class _Text:
         return codecs.decode(bytes(self.raw), self.encoding, "backslashreplace")
 
 
-#: On the stack: pickle's mark, what `open_java` returns, and JPickler's object that loads Java bytes.
-_MARK, _JAVA_TABLE, _JPICKLER = object(), object(), object()
+#: On the stack: what `open_java` returns, and JPickler's object that loads Java bytes.
+_JAVA_TABLE, _JPICKLER = object(), object()
 
 
 class Machine:
@@ -58,61 +73,105 @@ class Machine:
     def __init__(self, report: Report, nesting: int) -> None:
         self._report = report
         self._nesting = nesting
+        self.protocol = 0
         self._stack: list[Any] = []
+        #: The height of the stack at each open mark.
+        self._marks: list[int] = []
         self._memo: dict[int, Any] = {}
         self._examined: dict[int, Any] = {}
 
     def run(self, source: BufferSource) -> None:
-        self._stack = []
+        self._stack, self._marks = [], []
         try:
             if self._memo and not _uses_earlier_memo(BufferSource(source.data, source.position)):
                 self._memo = {}
+            self._run_common_opcodes(source)
             for opcode, _, argument in scan(source):
                 self._step(opcode, argument)
+                if opcode.name != "STOP":
+                    self._run_common_opcodes(source)
         except (IndexError, KeyError, ValueError) as error:
             raise damaged(f"its opcodes do not fit together near byte {source.position}") from error
 
+    def _run_common_opcodes(self, source: BufferSource) -> None:
+        """Stops at one that is left to `_step`. Most of a large pickle passes here, so calls are few."""
+        data, position, end = source.data, source.position, source.end
+        stack, memo, marks, push = self._stack, self._memo, self._marks, self._stack.append
+        # What is cut short stops here too, and `scan` says so.
+        while position < end:
+            code = data[position]
+            position += 1
+            if not self.protocol and code in _BINARY:
+                self.protocol = 1
+            if code == _MEMOIZE:
+                memo[len(memo)] = stack[-1]
+            elif code in _INERT:
+                size, operands = _INERT[code]
+                position += size
+                if operands:
+                    del stack[-operands:]
+                push(None)
+            elif code == _MARK:
+                marks.append(len(stack))
+            elif code in _FILLS:
+                del stack[marks.pop() :]
+            elif code == _BINGET and position < end:
+                push(memo[data[position]])
+                position += 1
+            elif code == _SHORT_TEXT and position < end:
+                start, position = position + 1, position + 1 + data[position]
+                push(data[start:position])
+            elif code in _INTEGER_SIZES:
+                start, position = position, position + _INTEGER_SIZES[code]
+                push(int.from_bytes(data[start:position], "little", signed=position - start == 4))
+            elif code in (_BINPUT, _LONG_BINPUT):
+                start, position = position, position + (1 if code == _BINPUT else 4)
+                memo[int.from_bytes(data[start:position], "little")] = stack[-1]
+            elif code == _EMPTY_TUPLE:
+                push(())
+            elif code == _BUILD:
+                stack.pop()
+            elif code in _CALLS:
+                arguments = stack.pop()
+                stack[-1] = self._call(stack[-1], arguments)
+            else:
+                position -= 1
+                break
+        source.position = min(position, end)
+
     def _step(self, opcode: Any, argument: Any) -> None:
-        name, stack, report = opcode.name, self._stack, self._report
+        name, stack = opcode.name, self._stack
         if name == "PROTO" and argument[0] > pickle.HIGHEST_PROTOCOL:
             raise damaged(f"protocol {argument[0]} is unknown")
-        report.protocol = max(report.protocol, argument[0] if name == "PROTO" else min(opcode.proto, 1))
-        if name in _TEXT:
+        if name == "PROTO":
+            self.protocol = max(self.protocol, argument[0])
+        elif name in _TEXT:
             stack.append(_Text(argument))
         elif name in _BYTES:
             stack.append(argument)
         elif name == "UNICODE":
             stack.append(_Text(argument[:-1], "raw-unicode-escape"))
-        elif name in ("BININT", "BININT1", "BININT2"):
-            stack.append(int.from_bytes(argument, "little", signed=name == "BININT"))
         elif name in ("INT", "LONG") and len(argument) < 24:
             stack.append(int(bytes(argument).rstrip(b"L\r\n")))
-        elif name == "MARK":
-            stack.append(_MARK)
-        elif name == "MEMOIZE":
-            self._memo[len(self._memo)] = stack[-1]
-        elif name.endswith("PUT"):
+        elif name == "PUT":
             self._memo[_memo_index(opcode, argument)] = stack[-1]
         elif name.endswith("GET"):
             stack.append(self._memo[_memo_index(opcode, argument)])
         elif name == "DUP":
             stack.append(stack[-1])
         elif name == "POP":
-            stack.pop()
+            (self._marks if self._marks[-1:] == [len(stack)] else stack).pop()
         else:
             self._compute(opcode, argument, self._operands(opcode))
 
     def _operands(self, opcode: Any) -> list[Any]:
         stack, before = self._stack, [each.name for each in opcode.stack_before]
-        marked = []
-        if "mark" in before:
-            while (top := stack.pop()) is not _MARK:
-                marked.append(top)
-            before = before[: before.index("mark")]
-        fixed = [stack.pop() for _ in before]
-        if any(each is _MARK for each in fixed):
+        first = self._marks.pop() - before.index("mark") if "mark" in before else len(stack) - len(before)
+        if not max(self._marks[-1:], default=0) <= first <= len(stack):
             raise IndexError
-        return fixed[::-1] + marked[::-1]
+        operands = stack[first:]
+        del stack[first:]
+        return operands
 
     def _compute(self, opcode: Any, argument: Any, operands: list[Any]) -> None:
         name = opcode.name
@@ -128,13 +187,11 @@ class Machine:
             )
         elif "TUPLE" in name:
             result = tuple(operands)
-        elif name in ("REDUCE", "NEWOBJ"):
-            result = self._call(*operands)
         elif name == "NEXT_BUFFER":
             self._report.out_of_band_buffers += not self._nesting
         elif name.endswith("PERSID"):
             self._report.persistent_ids += not self._nesting
-        elif name in ("BUILD", "READONLY_BUFFER"):
+        elif name == "READONLY_BUFFER":
             result = operands[0]
         self._stack += [result] * len(opcode.stack_after)
 
@@ -261,12 +318,14 @@ def _memo_index(opcode: Any, argument: Any) -> int:
 
 
 def _as_name(value: Any) -> str | None:
+    if type(value) is bytes:
+        value = _Text(value)
     return value.decoded() if type(value) is _Text and len(value.raw) <= _MAX_NAME else None
 
 
 def _once(value: Any) -> str | None:
     """Decodes a text of any length, but only at its first use: the memo can repeat it without end."""
     if type(value) is not _Text or value.used:
-        return None
+        return _as_name(value) if type(value) is bytes else None
     value.used = True
     return value.decoded()

@@ -12,6 +12,8 @@ class Report:
     protocol: int = 0
     format_version: int | None = None
     pickles: int = 0
+    #: For a zip archive: where its pickles lie.
+    members: list[str] = dataclasses.field(default_factory=list)
     #: Module to the names that are taken from it.
     python: dict[str, set[str]] = dataclasses.field(default_factory=dict)
     java_classes: set[str] = dataclasses.field(default_factory=set)
@@ -20,6 +22,8 @@ class Report:
     classpath: dict[str, None] = dataclasses.field(default_factory=dict)
     jvm_options: dict[str, None] = dataclasses.field(default_factory=dict)
     total_bytes: int = 0
+    pickle_bytes: int = 0
+    #: The part of those that is Java's.
     java_bytes: int = 0
     #: What follows the last pickle, as raw arrays do in some of joblib's and torch's files.
     trailing_bytes: int = 0
@@ -32,6 +36,7 @@ class Report:
             "protocol": self.protocol,
             "format_version": self.format_version,
             "pickles": self.pickles,
+            "members": self.members,
             "python_modules": sorted(self.python),
             "python_names": sorted(
                 f"{module}.{name}" for module, names in self.python.items() for name in names
@@ -45,7 +50,7 @@ class Report:
             "persistent_ids": self.persistent_ids,
             "sizes": {
                 "total": self.total_bytes,
-                "python": self.total_bytes - self.java_bytes - self.trailing_bytes,
+                "python": self.pickle_bytes - self.java_bytes,
                 "java": self.java_bytes,
                 "trailing": self.trailing_bytes,
             },

@@ -99,7 +99,7 @@ def test_python_sees_a_copy_complete_even_behind_a_callback(route):
     inner = connected()
     tasks = J("java.util.ArrayList")([J("java.util.function.Supplier") @ [inner].pop])
     if route is not copy.deepcopy:  # It shares the methods of built-in objects.
-        assert str(route(tasks)[0].get()) == "9 again"
+        assert str(route(tasks)[0]()) == "9 again"
 
 
 @every_route

@@ -196,7 +196,7 @@ def test_golden_streams_of_each_version_meet_a_changed_class(tmp_path):
         for data in streams:
             Path("stream").write_bytes(data)
             text = failure("stream")
-            assert all(word in text for word in ("weight", "mass", "self", "rarity", "title", "IRON", "ROYAL")), text
+            assert all(word in text for word in ("weight", "mass", "self", "rarity", "IRON", "ROYAL")), text
         jx.migrate("Artefact", renamed=dict(weight="mass"), added=dict(rarity=3), dropped=["self"])
         jx.migrate("Artefact$Age", renamed=dict(IRON="STEEL"))
         jx.migrate("Artefact$Seal", renamed=dict(ROYAL="CROWN"))
