@@ -2,11 +2,22 @@
 
 import gzip
 import importlib
+import importlib.util
 import operator
 import sys
 from pathlib import Path
 
 import cloudpickle
+
+if sys.argv[1] == "cloudpickle_jx":
+    # The former modules exist for an unpickler alone.
+    assert importlib.util.find_spec("cloudpickle_jx.pickler") is None
+    try:
+        import cloudpickle_jx.hosts.ray  # noqa: F401
+    except ModuleNotFoundError:
+        assert "cloudpickle_jx.hosts" not in sys.modules
+    else:
+        raise AssertionError("a former module can be imported")
 
 with gzip.open(Path(__file__).parents[2] / "golden/version1/names.pkl.gz") as file:
     stored = importlib.import_module(sys.argv[1]).load(file)
