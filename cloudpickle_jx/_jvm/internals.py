@@ -111,7 +111,8 @@ def is_jpype_module(name: str) -> bool:
 @functools.cache
 def handed_out_types() -> tuple[type, ...]:
     """The bases of everything that JPype hands out."""
-    return tuple(map(__getattr__, ("OBJECT", "CLASS", "PROXY", "METHOD", "FIELD", "PACKAGE")))
+    # In JPype 1.4.1 a boolean is not among its objects.
+    return tuple(map(__getattr__, ("OBJECT", "BOOLEAN", "CLASS", "PROXY", "METHOD", "FIELD", "PACKAGE")))
 
 
 # Starting and leaving the JVM

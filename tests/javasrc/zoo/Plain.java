@@ -176,6 +176,7 @@ public final class Plain {
 
   public static final class Worker extends Thread {}
 
+  @FunctionalInterface
   public interface Listener { void heard(int value); }
 
   public static final class Bus {

@@ -5,6 +5,7 @@ import cloudpicklejx.Refusal;
 import java.io.File;
 import java.net.URISyntaxException;
 import java.net.URL;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -155,7 +156,8 @@ public final class Classes {
       entries.add(new File(entry).getAbsolutePath());
     }
     for (URL url : JPype.addedClassPath(loader)) {
-      entries.add(new File(url.toURI()).getPath());
+      // File would reject the URL of a Windows network share.
+      entries.add(Path.of(url.toURI()).toString());
     }
     return entries.toArray(new String[0]);
   }
