@@ -39,6 +39,9 @@ class Tokens(Host):
             return functools.partial(normalize_unless_foreign, original(cls))
 
         patches.wrap(module.normalize_token, "dispatch", dispatch)
+        # This takes a short cut for numbers, as which Java's boxed ones count.
+        if hasattr(module, "_normalize_seq_func"):
+            patches.wrap(module, "_normalize_seq_func", normalize_unless_foreign)
 
 
 def _release() -> tuple[int, ...]:

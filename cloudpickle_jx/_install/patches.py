@@ -13,6 +13,9 @@ from typing import Any, Callable
 from cloudpickle_jx._install.import_hooks import ImportCallback, when_imported
 
 _ABSENT: Any = object()
+#: Patches that were undone while a later one lay on top, which stays. Each has its value and the one that it
+#: replaced, so that undoing the later one does not bring it back.
+_covered: dict[tuple[int, str, int], tuple[Any, Any]] = {}
 
 
 class _Unbound:
@@ -42,13 +45,16 @@ class Patches:
         setattr(owner, name, value)
 
         def undo() -> None:
-            # Someone else's later patch stays.
             if vars(owner).get(name) is not value:
+                _covered[id(owner), name, id(value)] = value, previous
                 return
-            if previous is _ABSENT:
+            restored = previous
+            while below := _covered.pop((id(owner), name, id(restored)), None):
+                restored = below[1]
+            if restored is _ABSENT:
                 delattr(owner, name)
             else:
-                setattr(owner, name, previous)
+                setattr(owner, name, restored)
 
         self.on_undo(undo)
 

@@ -1,7 +1,12 @@
 """Runs an action as the current `load()` ends, where the stream cannot do so with a call of ours.
 
-Another library's pickler gives us no last word, nor does a load that fails, and unpicklers have no hook.
-So the frame that called `load()` is traced up to its next instruction, as a debugger would stop it.
+A Java hash table whose keys call into Python can be put in order only once those Python objects are
+complete. Our own streams end with a call that does so. Another library's pickler writes no such call, a load
+that fails never reaches it, and unpicklers have no hook for their end.
+
+So the frame that called `load()` is traced up to its next instruction, as a debugger would stop it. Without
+that, the action would wait until the unpickler is dropped: the caller of one that is kept, to read a second
+dump, would meanwhile hold a table that cannot find its own keys. Loads with no such work are not traced.
 """
 
 from __future__ import annotations
