@@ -37,6 +37,14 @@ class BackendError(pickle.PicklingError, pickle.UnpicklingError, ValueError):
     """A backend is unknown, or cannot run here."""
 
 
+class StaticStateWarning(UserWarning):
+    """Java's static state is not what the loaded objects had, so they may behave differently.
+
+    A load gives it once for each static field: for a setting that has another value here, and for a
+    singleton that it had to copy. The cure is `statics`.
+    """
+
+
 def refusal(
     culprit: str, reason: str, way_out: str = WAY_OUT, path: str = "", kind: type[RefusedError] | None = None
 ) -> RefusedError:

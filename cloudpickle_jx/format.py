@@ -95,6 +95,14 @@ def open_java(
 
 
 @_versioned
+def open_statics(version: int, state: Any) -> Any:
+    """What `statics` returned, around its Java object."""
+    from cloudpickle_jx._jvm.statics import StaticState
+
+    return StaticState(state)
+
+
+@_versioned
 def embed_java(
     version: int, description: str, modules: str, text_checksum: int, jars: tuple[tuple[str, bytes, str], ...]
 ) -> None:

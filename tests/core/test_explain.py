@@ -41,7 +41,7 @@ def test_every_refusal_at_once_with_the_path_that_a_dump_would_give():
 def test_a_graph_that_can_be_copied_has_no_findings():
     target = Holder()
     explanation = jx.explain([target, weakref.ref(target), lambda: target, Holder])
-    assert not explanation and "lack nothing" in str(explanation)
+    assert not explanation and "No check found" in str(explanation)
 
 
 def test_it_prints_each_cause_once_and_shows_no_values():

@@ -27,9 +27,13 @@ _KINDS = {
     ),
     "static": (
         "Static state that stays behind",
-        "Where the loader does not set these up by itself, set them there before the load.",
+        "To bring one along, dump its statics(...) with the graph, and call restore() after the load.",
     ),
 }
+_NOTHING_FOUND = (
+    "It can be copied. No check found a lost field, a changed order, or static state that its classes use.\n"
+    "Not checked: what hooks and reducers leave out, and static state that only other classes use."
+)
 _PLACES_SHOWN = 20
 #: The kind under which a carrier hands in a line for `Explanation.cures`, as the reason.
 CURE = "cure"
@@ -48,7 +52,7 @@ class Finding(NamedTuple):
 
 
 class Explanation:
-    """The findings about one object. It is empty, and so false, if a copy will lack nothing."""
+    """The findings about one object. It is empty, and so false, if no check found anything."""
 
     def __init__(self, findings: Iterable[Finding]) -> None:
         order = {kind: position for position, kind in enumerate(_KINDS)}
@@ -70,7 +74,7 @@ class Explanation:
 
     def __repr__(self) -> str:
         if not self.findings:
-            return "It can be copied, and the copy will lack nothing."
+            return _NOTHING_FOUND
         lines = ["It cannot be copied." if self.refusals else "It can be copied."]
         for kind in dict.fromkeys(finding.kind for finding in self.findings):
             found = [finding for finding in self.findings if finding.kind == kind]

@@ -18,9 +18,9 @@ from cloudpickle_jx._jvm.process import launch  # noqa: F401  # isort: skip (exp
 
 import jpype
 
-from cloudpickle_jx._jvm import left_out, statics
+from cloudpickle_jx._jvm import left_out
 from cloudpickle_jx._jvm.helper import helper
-from cloudpickle_jx._jvm.objects import callbacks, handles
+from cloudpickle_jx._jvm.objects import callbacks, handles, load_statics
 from cloudpickle_jx._jvm.objects.buffers import pinned
 from cloudpickle_jx._jvm.objects.load_end import after_load
 from cloudpickle_jx._jvm.process import class_path, on_demand, status
@@ -63,19 +63,19 @@ def open_table(
     return Table((version, data, data_checksum), require(description, classes, modules, checksum))
 
 
-def require(description: str, classes: str, modules: str, checksum: int) -> statics.NewClasses | None:
+def require(description: str, classes: str, modules: str, checksum: int) -> str:
     """Makes sure that a JVM runs, and that it has these classes. Returns those not initialized so far."""
     if _met.get(checksum) == (description, classes, modules) and not status.is_forked():
-        return None
+        return ""
     if text_checksum(description, classes, modules) != checksum:
         raise damaged("the checksum of its JVM description is wrong")
     on_demand.start_after_imports(description, modules.split())
     try:
-        new_classes = statics.before_load(classes)
+        new_classes = load_statics.new_classes(classes)
         _require_classes(classes, modules, description)
     except jpype.JException as error:
         raise _explained(error) from error
-    if new_classes is None:
+    if not new_classes:
         if len(_met) == _MOST_REMEMBERED:
             _met.clear()
         _met[checksum] = description, classes, modules
@@ -108,14 +108,12 @@ class Table:
 
     _batches = 1
     _has_no_closing_call = False
-    #: Whether a Java constant is to get state that takes the rest of the load. Other loads may wait for it.
-    _is_giving_state = False
     _on_drop: Any = None
     _reader: Any = None
     #: A Java array of every root, once they are known to be finished.
     _roots: Any = None
 
-    def __init__(self, records: Any, new_classes: statics.NewClasses | None = None) -> None:
+    def __init__(self, records: Any, new_classes: str = "") -> None:
         self._records = records
         self._new_classes = new_classes
         #: By node: what Python supplied, as Python knows it.
@@ -129,9 +127,7 @@ class Table:
         except jpype.JException as error:
             self._end_load(succeeded=False)
             raise _explained(error) from error
-        if self._is_giving_state or (
-            self._has_no_closing_call and code != CLOSE and self._reader.suspectCount()
-        ):
+        if self._has_no_closing_call and code != CLOSE and self._reader.hasWorkAtEnd():
             after_load(sys._getframe(), self._end_load)
         return result
 
@@ -141,35 +137,21 @@ class Table:
             java = helper()
             (version, data, checksum), self._records = self._records, None
             self._reader = java.GraphReader(java.classes, version)
-            if self._new_classes is not None:
-                self._new_classes.tell(self._reader)
+            if self._new_classes:
+                self._reader.statics.expect(self._new_classes)
             with pinned(data) as (address, size):
                 roots = self._reader.read(address, size, checksum)
-            self._new_classes = None
             if roots is None:
-                self._note_unfinished_turns()
+                load_statics.pass_on_warnings(self._reader)
             self._roots = None if java.converts_strings else roots
         return self._reader
 
-    def _note_unfinished_turns(self) -> None:
-        self._is_giving_state = self._reader.statics.turns.isAnyUnfinished()
-        if self._is_giving_state and self._on_drop is None:
-            self._when_dropped(_fail)
-
-    def _when_dropped(self, action: Callable[[Any], None]) -> None:
-        """Where `after_load` cannot act, a load is known to have ended only as its memo goes."""
-        if self._on_drop is not None:
-            self._on_drop.detach()
-        self._on_drop = weakref.finalize(self, action, self.reader())
-        self._on_drop.atexit = False
-
     def _require(self, *arguments: Any) -> None:
         if new_classes := require(*arguments):
-            new_classes.tell(self.reader())
-            self._new_classes = new_classes
+            self.reader().statics.expect(new_classes)
 
     def _class(self, name: str) -> Any:
-        # The records hold the class's static state, even where they hold no object.
+        # The records hold the class's counters, even where they hold no object.
         self.reader()
         return handles.find_class(name)
 
@@ -182,21 +164,22 @@ class Table:
         reader = self.reader()
         with pinned(data) as (address, size):
             if next(_detached(reader.read, address, size, checksum)) is None:
-                self._note_unfinished_turns()
+                load_statics.pass_on_warnings(reader)
         self._batches += 1
-        self._roots = self._new_classes = None
+        self._roots = None
 
     def _close_when_dropped(self) -> None:
-        """For another pickler's stream."""
-        self._when_dropped(_settle)
+        """For another pickler's stream. If `after_load` cannot act, it ends as its memo goes."""
+        self._on_drop = self._on_drop or weakref.finalize(self, _settle, self.reader())
+        self._on_drop.atexit = False
         self._has_no_closing_call = True
 
     def _end_load(self, succeeded: bool) -> None:
-        if not succeeded:
-            self._new_classes = None
-            _fail(self._reader)
-        elif self._has_no_closing_call:
+        if self._has_no_closing_call and succeeded:
             self(CLOSE)
+        elif self._has_no_closing_call:
+            # No singleton is to take the state of a load that has failed.
+            self._on_drop.detach()
 
     def _root(self, number: int) -> Any:
         reader = self.reader()
@@ -238,8 +221,7 @@ class Table:
     def close(self) -> Table:
         """Every Python object is complete now, so hash tables with keys that call Python can be checked."""
         if self._reader is not None:
-            self._reader.settle()
-        self._new_classes, self._is_giving_state = None, False
+            _settle(self._reader)
         return self
 
 
@@ -252,13 +234,8 @@ def _detached(method: Any, *arguments: int) -> Iterator[Any]:
 
 
 def _settle(reader: Any) -> None:
-    if status.is_usable():
-        reader.settle()
-
-
-def _fail(reader: Any) -> None:
-    if reader is not None and status.is_usable():
-        reader.statics.turns.fail()
+    if status.is_usable() and reader.settle():
+        load_statics.pass_on_warnings(reader)
 
 
 def _as_java(root: Any) -> Any:

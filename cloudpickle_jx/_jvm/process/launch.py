@@ -12,7 +12,7 @@ from typing import Any
 from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.process import class_path, parent, settings, status
 from cloudpickle_jx._jvm.process.exiting import exit_without_waiting_for_java
-from cloudpickle_jx.extend import is_worker, lasting_patches, may_start_runtime
+from cloudpickle_jx.extend import lasting_patches, may_start_runtime
 
 try:
     import jpype
@@ -62,11 +62,6 @@ def ensure_started(description: str | None) -> None:
 
 def may_start() -> bool:
     return bool(settings.effective().start) and may_start_runtime()
-
-
-def takes_static_state() -> bool:
-    """Whether the JVM is a worker's, or one that a load started: no user has set its classes up."""
-    return _our_class_path is not None or is_worker()
 
 
 def start_for_caller(description: str | None, *arguments: Any, **options: Any) -> None:

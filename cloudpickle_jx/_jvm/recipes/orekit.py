@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Iterator
+from typing import Any, Callable
+
 from cloudpickle_jx._jvm.recipes.recipe import Recipe
 
 _CONTEXT = "org.orekit.data.DataContext.getDefault()"
@@ -46,3 +50,25 @@ RECIPES = [
     Recipe(f"{_BODY}$InertiallyOriented", f"{_BODIES}.getBody(this$0.getName).getInertiallyOrientedFrame()"),
     Recipe(f"{_BODY}$BodyOriented", f"{_BODIES}.getBody(this$0.getName).getBodyOrientedFrame()"),
 ]
+
+
+def for_worker(java: Any) -> Iterator[tuple[str, Callable[[], None]]]:
+    # This class is in use once anything has asked for the default data context.
+    holder = java.Classes.lookUp("org.orekit.data.DefaultDataContextHolder")
+    if holder is not None and java.StaticField.isInitialized(holder):
+        providers = list(_manager().getProviders())
+        if providers:
+            yield "Orekit's data providers", functools.partial(_use_providers, providers)
+
+
+def _use_providers(providers: list[Any]) -> None:
+    manager = _manager()
+    manager.clearProviders()
+    for provider in providers:
+        manager.addProvider(provider)
+
+
+def _manager() -> Any:
+    import jpype
+
+    return jpype.JClass("org.orekit.data.DataContext").getDefault().getDataProvidersManager()

@@ -10,7 +10,7 @@ import cloudpicklejx.jdk.RefusedCodec;
 import cloudpicklejx.lambdas.LambdaCodec;
 import cloudpicklejx.objects.Anatomy;
 import cloudpicklejx.objects.ObjectCodec;
-import cloudpicklejx.statics.Statics;
+import cloudpicklejx.staticcodecs.StaticCodecs;
 import java.lang.reflect.Proxy;
 
 /** Picks the codec for a class. */
@@ -42,7 +42,7 @@ public final class Codecs {
   }
 
   public static Codec named(String name, Classes classes) {
-    Codec ofStatics = name.startsWith("#") ? Statics.codecNamed(name) : null;
+    Codec ofStatics = name.startsWith("#") ? StaticCodecs.named(name) : null;
     if (ofStatics != null) {
       return ofStatics;
     }

@@ -4,8 +4,7 @@ import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.ExternalCodec;
-import cloudpicklejx.statics.Statics;
-import cloudpicklejx.statics.StaticsSurvey;
+import cloudpicklejx.staticcodecs.StaticCodecs;
 import cloudpicklejx.write.GraphWriter;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -44,7 +43,7 @@ public final class Survey {
   public Finding[] findings() {
     List<Finding> findings = new ArrayList<>(refusals);
     Map<Object, Integer> copied = new IdentityHashMap<>();
-    Map<Object, Integer> constants = new IdentityHashMap<>();
+    Map<Object, Integer> named = new IdentityHashMap<>();
     TransientFields transients = new TransientFields(classes);
     for (int node = 1; node < writer.nodes.size(); node++) {
       Object object = writer.nodes.object(node);
@@ -52,8 +51,8 @@ public final class Survey {
         continue;
       }
       Codec codec = writer.nodes.codec(node);
-      if (Statics.codecNamed(codec.name) != null || object instanceof Enum) {
-        constants.put(object, node);
+      if (StaticCodecs.named(codec.name) != null || object instanceof Enum) {
+        named.put(object, node);
       } else if (!codec.isValue() && (codec != ExternalCodec.INSTANCE || object.getClass().isArray())) {
         copied.put(object, node);
         transients.note(object, node, codec);
@@ -62,10 +61,9 @@ public final class Survey {
     findings.addAll(transients.findings());
     writer.hashedKeys.findReordered((node, reason) ->
         findings.add(new Finding("order", node, writer.nodes.codec(node).name, reason)));
-    StaticsSurvey statics = new StaticsSurvey(writer.statics, classes, copied, constants);
-    statics.findKnownTwins((node, subject, reason) -> findings.add(new Finding("shared", node, subject, reason)));
-    statics.findStateLeftBehind(writer.types.classNames, (node, subject, reason) ->
-        findings.add(new Finding("static", node, subject, reason)));
+    List<Class<?>> classesInGraph = new ArrayList<>();
+    writer.types.classNames.forEach(name -> classesInGraph.add(classes.find(name)));
+    findings.addAll(new StaticFindings(copied, named).find(classesInGraph));
     return findings.toArray(new Finding[0]);
   }
 

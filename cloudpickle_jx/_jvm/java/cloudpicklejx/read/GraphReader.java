@@ -13,7 +13,7 @@ import cloudpicklejx.io.Output;
 import cloudpicklejx.objects.EarlierSuperclasses;
 import cloudpicklejx.objects.HookInput;
 import cloudpicklejx.objects.SuperclassLoading;
-import cloudpicklejx.statics.StaticsReader;
+import cloudpicklejx.staticcodecs.StaticsReader;
 import cloudpicklejx.write.GraphWriter;
 import cloudpicklejx.write.KnownTwins;
 import cloudpicklejx.write.Records;
@@ -105,11 +105,11 @@ public final class GraphReader {
     return hookInput;
   }
 
-  /** Reads a batch out of memory that Python owns. Returns its roots if none waits for Python, or else null. */
+  /** Reads a batch out of memory that Python owns. Returns its roots, or null if there are externals or warnings. */
   public Object[] read(long address, long size, long checksum) {
     int firstRoot = roots.size();
     add(Memory.loadChunks(address, size, checksum), graph.size());
-    if (assembler.waiting.hasExternals()) {
+    if (assembler.waiting.hasExternals() || statics.hasWarnings()) {
       return null;
     }
     Object[] objects = new Object[roots.size() - firstRoot];
@@ -136,7 +136,6 @@ public final class GraphReader {
 
   private void add(List<Input> chunks, int first) {
     openCount = 0;
-    statics.turns.beginBatch();
     try {
       for (int i = 0; i < chunks.size(); i++) {
         parseNotingChanges(chunks.set(i, null));
@@ -151,8 +150,6 @@ public final class GraphReader {
       }
     } catch (LoadFailure e) {
       throw e.between(writersJdk);
-    } finally {
-      statics.turns.endBatch();
     }
   }
 
@@ -218,6 +215,7 @@ public final class GraphReader {
     int number = typeCount++;
     Codec codec;
     try {
+      statics.initializeSuperclasses(name, classes);
       codec = Codecs.named(name, classes).reading(in.bytes, start, length);
     } catch (LinkageError e) {
       throw LoadFailure.during(name, e);
@@ -320,7 +318,12 @@ public final class GraphReader {
   }
 
   public Object object(int node) {
-    return assembler.giveToPython(node);
+    return statics.forPython(node, assembler.giveToPython(node));
+  }
+
+  /** By node, as far as they exist. Setting one changes what later references to that node get. */
+  public List<Object> objects() {
+    return graph.objects();
   }
 
   public void supply(int node, Object object) {
@@ -350,13 +353,19 @@ public final class GraphReader {
     assembler.repairs.atEndOfLoad.repairFrom(first);
   }
 
-  /** Every Python object is complete now, so those that are keys hash as they finally will. */
-  public void settle() {
-    if (assembler.waiting.isAnyWaiting()) {
-      // Another pickler's load has failed, and its memo is going.
-      statics.turns.fail();
-    } else {
+  public boolean hasWorkAtEnd() {
+    return suspectCount() > 0 || !assembler.repairs.afterPython.isEmpty() || statics.hasWarnings();
+  }
+
+  /**
+   * Every Python object is complete now, so those that are keys hash as they finally will. Returns whether there are
+   * warnings.
+   */
+  public boolean settle() {
+    // Objects still wait if another pickler's load has failed, and its memo is going.
+    if (!assembler.waiting.isAnyWaiting()) {
       assembler.settle();
     }
+    return statics.hasWarnings();
   }
 }

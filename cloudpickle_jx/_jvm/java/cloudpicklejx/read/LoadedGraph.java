@@ -6,8 +6,10 @@ import cloudpicklejx.containers.Bucketing;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.ObjectList;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** The objects of one load by node number, and the fields that point at them. */
@@ -35,6 +37,27 @@ final class LoadedGraph {
 
   Object object(int number) {
     return objects.get(number);
+  }
+
+  List<Object> objects() {
+    return new AbstractList<>() {
+      @Override
+      public int size() {
+        return objects.size();
+      }
+
+      @Override
+      public Object get(int number) {
+        return objects.get(number);
+      }
+
+      @Override
+      public Object set(int number, Object object) {
+        Object before = objects.get(number);
+        objects.set(number, object);
+        return before;
+      }
+    };
   }
 
   /** Null for an object that is finished and that nothing can change any more. */

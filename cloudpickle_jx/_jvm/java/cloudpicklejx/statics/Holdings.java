@@ -1,87 +1,123 @@
 package cloudpicklejx.statics;
 
+import cloudpicklejx.access.Classes;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
-/** The static fields of the initialized application classes, sorted by how their contents can change. */
-final class Holdings {
-  /** Guards everything here, and whatever is derived from it. */
-  static final Object LOCK = new Object();
-
-  /** The fields that are not final, and may hold any one object. */
-  static final List<StaticField> VARIABLES = new ArrayList<>();
-
-  static final List<StaticContainer> CONTAINERS = new ArrayList<>();
-
-  /** Grows whenever a class has been added. */
+/**
+ * The static fields of the initialized application classes, filed by what they may hold.
+ *
+ * <p>Each class is looked at once, so that a dump has to look only at the fields which concern its own classes.
+ */
+public final class Holdings {
+  /** Grows whenever classes have been added. */
   static volatile int version = 1;
 
-  /** The final fields, by the class of the object that each holds. */
-  private static final Map<Class<?>, List<StaticField>> FINALS = new HashMap<>();
+  private static final InitializedClasses WATCHED = new InitializedClasses(Holdings.class.getClassLoader().getParent());
+  private static final Map<String, Class<?>> BY_NAME = new ConcurrentHashMap<>();
+  private static final FinalFields FINALS = new FinalFields();
+  /**
+   * The fields that are not final, and the containers. Each is filed under the class that it declares for its
+   * objects. One that declares only Object or an interface of the JDK's is filed under its owner's package name.
+   */
+  private static final Map<Object, List<StaticField>> VARIABLES = new HashMap<>();
 
-  /** The classes that are initialized, or are loaded and have no state of their own. */
-  private static final Set<String> SEEN = ConcurrentHashMap.newKeySet();
-  private static final LoadedClasses LOADED = new LoadedClasses(Holdings.class.getClassLoader().getParent());
-  private static final Consumer<Class<?>> ADD = Holdings::add;
-  private static final Consumer<Class<?>> NOTE = Holdings::note;
+  private static final Map<Object, List<StaticContainer>> CONTAINERS = new HashMap<>();
 
   private Holdings() {}
 
-  static void update() {
-    synchronized (LOCK) {
-      LOADED.forEachNewlyInitialized(ADD, NOTE);
+  /** Catches up with the classes that have been initialized since the last call. */
+  static synchronized void update() {
+    List<Class<?>> added = WATCHED.takeNew();
+    if (!added.isEmpty()) {
+      for (Class<?> owner : added) {
+        add(owner);
+      }
+      version++;
     }
   }
 
-  static boolean hasSeen(String className) {
-    return SEEN.contains(className);
+  /** The initialized application classes. */
+  public static List<Class<?>> classes() {
+    update();
+    return new ArrayList<>(BY_NAME.values());
   }
 
-  static List<StaticField> finalsHolding(Class<?> type) {
-    return FINALS.getOrDefault(type, List.of());
+  /** Null unless an application class of that name was initialized at the last update. It loads no class. */
+  static Class<?> classNamed(String name) {
+    return BY_NAME.get(name);
   }
 
-  static List<StaticField> finalFieldsWith(Object object) {
-    synchronized (LOCK) {
-      return finalsHolding(object.getClass()).stream().filter(field -> field.get() == object)
-          .collect(Collectors.toList());
+  static FinalFields finals() {
+    return FINALS;
+  }
+
+  /** Has the constants that a class of the JDK's declares itself count too. */
+  static synchronized void addJdkConstants(Class<?> owner) {
+    for (StaticField field : StaticField.declaredBy(owner)) {
+      if (field.isFinal && field.width == 0 && field.get() != null) {
+        FINALS.add(field);
+      }
     }
   }
 
-  static List<StaticField> allFields() {
-    synchronized (LOCK) {
-      List<StaticField> fields = new ArrayList<>(VARIABLES);
-      FINALS.values().forEach(fields::addAll);
-      return fields;
+  static List<StaticField> variablesFor(Class<?> type) {
+    return filedFor(type, VARIABLES);
+  }
+
+  static List<StaticContainer> containersFor(Class<?> type) {
+    return filedFor(type, CONTAINERS);
+  }
+
+  private static synchronized <T> List<T> filedFor(Class<?> type, Map<Object, List<T>> files) {
+    Set<T> found = new LinkedHashSet<>(files.getOrDefault(type, List.of()));
+    for (Class<?> each : applicationTypesOf(type)) {
+      found.addAll(files.getOrDefault(each, List.of()));
     }
+    found.addAll(files.getOrDefault(type.getPackageName(), List.of()));
+    return new ArrayList<>(found);
+  }
+
+  /** A class and its supertypes, as far as they are the application's. */
+  public static Set<Class<?>> applicationTypesOf(Class<?> type) {
+    Set<Class<?>> types = new LinkedHashSet<>();
+    if (type != null && !Classes.isJdk(type)) {
+      types.add(type);
+      types.addAll(applicationTypesOf(type.getSuperclass()));
+      for (Class<?> each : type.getInterfaces()) {
+        types.addAll(applicationTypesOf(each));
+      }
+    }
+    return types;
   }
 
   private static void add(Class<?> owner) {
+    BY_NAME.put(owner.getName(), owner);
     for (StaticField field : StaticField.declaredBy(owner)) {
       if (field.width != 0 || field.isFinal && field.get() == null) {
         continue;
       }
       if (field.isFinal) {
-        FINALS.computeIfAbsent(field.get().getClass(), type -> new ArrayList<>()).add(field);
+        FINALS.add(field);
       } else {
-        VARIABLES.add(field);
+        file(field, Classes.isJdk(field.type) ? owner.getPackageName() : field.type, VARIABLES);
       }
-      StaticContainer container = StaticContainer.in(field);
-      if (container != null) {
-        CONTAINERS.add(container);
+      StaticContainer container = new StaticContainer(field);
+      for (Object heading : container.headings()) {
+        file(container, heading, CONTAINERS);
       }
     }
-    note(owner);
   }
 
-  private static void note(Class<?> type) {
-    SEEN.add(type.getName());
-    version++;
+  private static <T> void file(T entry, Object heading, Map<Object, List<T>> files) {
+    if (!files.containsKey(heading)) {
+      files.put(heading, new ArrayList<>(2));
+    }
+    files.get(heading).add(entry);
   }
 }

@@ -7,7 +7,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /** The string literals in the code of the classes that dumps have met. Such code may compare them with ==. */
-final class Literals {
+public final class Literals {
   private static final Map<String, String> INTERNED = new ConcurrentHashMap<>();
   /** A bit by identity hash. Nearly every string that is looked up is absent, and its bit says so. */
   private static final AtomicLongArray BITS = new AtomicLongArray(1 << 10);
@@ -30,7 +30,7 @@ final class Literals {
 
   private Literals() {}
 
-  static void noteThoseOf(Class<?> type) {
+  public static void noteThoseOf(Class<?> type) {
     NOTED.get(type);
   }
 
@@ -41,7 +41,7 @@ final class Literals {
   }
 
   /** Whether this very object is one of them. */
-  static boolean include(String text) {
+  public static boolean include(String text) {
     int hash = System.identityHashCode(text);
     return (BITS.get(wordOf(hash)) & 1L << hash) != 0 && INTERNED.get(text) == text;
   }

@@ -2,42 +2,64 @@ package cloudpicklejx.statics;
 
 import cloudpicklejx.recipes.Recipe;
 
-/** Where a load finds a constant. */
-final class Place {
-  enum Kind {
-    /** A final field, whose object is a constant whatever it holds, and has no fields to carry. */
-    MARKER,
-    /** A final field, whose object is a constant if it holds only values and constants. */
-    FINAL,
-    /** The field of a singleton or an enum constant, which its class's initializer sets. */
-    EAGER,
-    /** The field of a singleton that is made at its first use. */
-    LAZY,
-    /** A final field or a container, whose object counts only if the loader's is like it. */
+/** Where a JVM keeps a constant or a singleton. */
+public final class Place {
+  public enum Kind {
+    /** A final field, whose object is the same constant in every JVM. */
+    CONSTANT,
+    /** A field or a container, whose object is the same constant in another JVM only if the two are alike. */
     VALUE,
     /** The JVM's pool of string literals. */
     LITERAL,
     /** The result of a recipe's calls. */
-    RECIPE
+    RECIPE,
+    SINGLETON
   }
 
-  static final Place LITERAL = new Place(Kind.LITERAL, null, null, null);
+  static final Place LITERAL = new Place(Kind.LITERAL, null);
 
-  final Kind kind;
-  final StaticField field;
+  public final Kind kind;
+  public final StaticField field;
   /** Null unless the constant is an element of the field's container. */
-  final StaticContainer.Step step;
+  public final Step step;
+  /** Whether that container may hold another element that is like it, so that only its place tells which it is. */
+  public final boolean mayHaveDouble;
 
-  final Recipe.Match recipe;
+  public final Recipe.Match recipe;
+
+  /** How a container leads to one of its elements. */
+  public static final class Step {
+    /** The step to the container itself, or null. */
+    public final Step outer;
+    /** The position in an array or a list; otherwise -1. */
+    public final int index;
+    /** The key that leads to a map's value, or an InstanceField. Null for a set's element and for a map's key. */
+    public final Object key;
+
+    Step(Step outer, int index, Object key) {
+      this.outer = outer;
+      this.index = index;
+      this.key = key;
+    }
+  }
 
   Place(Kind kind, StaticField field) {
-    this(kind, field, null, null);
+    this(kind, field, null, false, null);
   }
 
-  Place(Kind kind, StaticField field, StaticContainer.Step step, Recipe.Match recipe) {
+  Place(StaticField container, Step step, boolean mayHaveDouble) {
+    this(Kind.VALUE, container, step, mayHaveDouble, null);
+  }
+
+  Place(Recipe.Match recipe) {
+    this(Kind.RECIPE, null, null, false, recipe);
+  }
+
+  private Place(Kind kind, StaticField field, Step step, boolean mayHaveDouble, Recipe.Match recipe) {
     this.kind = kind;
     this.field = field;
     this.step = step;
+    this.mayHaveDouble = mayHaveDouble;
     this.recipe = recipe;
   }
 }

@@ -1,65 +1,69 @@
 package cloudpicklejx.statics;
 
-import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Access;
+import cloudpicklejx.access.Classes;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Modifier;
-import java.util.Arrays;
-import java.util.regex.Pattern;
 
-/** Tells a singleton's field from one that merely keeps track of an object. */
-final class Singletons {
-  private static final Pattern USUAL_NAME =
-      Pattern.compile("(?i)_?(s|m|our|the|unique|single|shared)?_?(instance|singleton)_?|MODULE\\$");
-
+/** Tells, by the structure of its class, a singleton's field from one that merely keeps track of an object. */
+public final class Singletons {
   private Singletons() {}
 
   /** Whether an object of an application class that sits in this field is a singleton. */
-  static boolean isSingleton(StaticField field, Class<?> type) {
-    if (!field.isFinal && !Nest.of(field.owner).setsOnlyOnce(field)) {
+  public static boolean isSingleton(StaticField field, Class<?> type) {
+    boolean isOwn = field.owner.isAssignableFrom(type);
+    if (!isOwn && Classes.topLevel(field.owner) != Classes.topLevel(type)) {
       return false;
     }
-    Class<?> top = Nest.topLevel(field.owner);
-    boolean isAtHome = top == Nest.topLevel(type) || top.isAssignableFrom(type);
+    Assignments code = Assignments.of(field.owner);
+    if (!field.isFinal && !code.setOnlyOnce(field)) {
+      return false;
+    }
+    boolean isInHolder =
+        Classes.topLevel(field.owner) != field.owner && field.owner.getEnclosingClass().isAssignableFrom(type);
     // A field that is emptied and filled again, like that of the current game, sees many objects.
-    boolean staysFilled = isLazy(field) && !Nest.of(field.owner).clears(field);
-    return hasUsualName(field)
-        || staysFilled && (field.owner.isAssignableFrom(type) || isHolder(field.owner, type))
-        || isHolder(field.owner, type) && StaticField.declaredBy(field.owner).length == 1
-        || (field.isFinal || isAtHome) && isClosed(type) && Nest.of(type).makesOnlyOnce(type);
+    boolean staysFilled = isLazy(field) && !code.clear(field);
+    boolean isHandedOut =
+        field.isFinal && field.owner == type && Modifier.isPrivate(field.field.getModifiers()) && !hasSiblings(field);
+    return staysFilled && (isOwn || isInHolder)
+        || isInHolder && StaticField.declaredBy(field.owner).length == 1
+        || (isClosed(type) || isHandedOut) && Assignments.of(type).makeOnlyOnce(type);
   }
 
-  static boolean hasUsualName(StaticField field) {
-    return USUAL_NAME.matcher(field.name).matches();
+  /** Whether another static field of its class holds another object of the same declared type. */
+  static boolean hasSiblings(StaticField field) {
+    for (StaticField other : StaticField.declaredBy(field.owner)) {
+      if (other.type == field.type && other.get() != null && other.get() != field.get()) {
+        return true;
+      }
+    }
+    return false;
   }
 
-  static boolean isLazy(StaticField field) {
-    return !field.isFinal && Nest.of(field.owner).setsLazily(field);
+  public static boolean isLazy(StaticField field) {
+    return !field.isFinal && Assignments.of(field.owner).setLazily(field);
   }
 
-  /** Has a lazy singleton made by its class's own method, if it has one. */
-  static void callAccessor(StaticField field, String accessor) {
+  /** Has a lazy singleton made by its class's own method, if it has one. The field stays null if that fails. */
+  public static void callAccessor(StaticField field) {
+    String accessor = Assignments.of(field.owner).accessorOf(field);
     try {
       if (accessor != null) {
         Access.lookup().unreflect(field.owner.getDeclaredMethod(accessor)).invoke();
       }
+    } catch (OutOfMemoryError e) {
+      throw e;
     } catch (Throwable e) {
-      throw LoadFailure.during(field.owner.getName(), e);
+      // It needs something that this JVM lacks, such as a file. A loaded copy does not.
     }
   }
 
-  private static boolean isHolder(Class<?> owner, Class<?> type) {
-    return owner != type && Nest.topLevel(owner) != owner && owner.getEnclosingClass() == type;
-  }
-
-  /** Whether only its own nest can make objects of it. */
-  private static boolean isClosed(Class<?> type) {
-    return type.isAnonymousClass()
-        || Modifier.isPrivate(type.getModifiers())
-        || hasOnlyPrivateConstructors(type);
-  }
-
-  static boolean hasOnlyPrivateConstructors(Class<?> type) {
-    return Arrays.stream(type.getDeclaredConstructors())
-        .allMatch(each -> each.isSynthetic() || Modifier.isPrivate(each.getModifiers()));
+  /** Whether only the code of its own top-level class can make objects of it. */
+  public static boolean isClosed(Class<?> type) {
+    boolean areAllPrivate = true;
+    for (Constructor<?> each : type.getDeclaredConstructors()) {
+      areAllPrivate &= each.isSynthetic() || Modifier.isPrivate(each.getModifiers());
+    }
+    return areAllPrivate || type.isAnonymousClass() || Modifier.isPrivate(type.getModifiers());
   }
 }

@@ -2,57 +2,41 @@ package cloudpicklejx.statics;
 
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.io.IntList;
+import cloudpicklejx.statics.Place.Step;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Field;
 import java.lang.reflect.GenericArrayType;
-import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.lang.reflect.WildcardType;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Hashtable;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.RandomAccess;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The elements of the array, collection or map in one static field, and of those nested in it. An enum constant
  * or a singleton is a container too, of what its fields hold.
  */
 final class StaticContainer {
-  /** A field with more elements than this is taken to have none, which bounds what a dump costs. */
-  private static final int MOST_ELEMENTS = 1 << 16;
-
-  private static final int MOST_CONTAINERS = 1 << 10;
-  private static final int MOST_DEPTH = 3;
-  /** With more elements of one hash than this, each is taken to have a double, to save comparing all pairs. */
-  private static final int MOST_COMPARED = 64;
-
   /** The application's classes alone, since its objects hold the JDK's values for all sorts of reasons. */
-  private static final ClassValue<List<Class<?>>> TYPES_IN_FIELDS =
+  private static final ClassValue<Set<Class<?>>> TYPES_IN_FIELDS =
       new ClassValue<>() {
         @Override
-        protected List<Class<?>> computeValue(Class<?> owner) {
-          List<Class<?>> types = new ArrayList<>();
-          try {
-            for (Field field : Classes.isJdk(owner) ? new Field[0] : owner.getDeclaredFields()) {
-              for (Class<?> type :
-                  Modifier.isStatic(field.getModifiers()) ? List.<Class<?>>of() : elementTypesOf(field)) {
-                if (!Classes.isJdk(type) && !type.isEnum()) {
-                  types.add(type);
-                }
+        protected Set<Class<?>> computeValue(Class<?> type) {
+          Set<Class<?>> types = new HashSet<>();
+          for (InstanceField field : Values.of(type).fields) {
+            for (Class<?> held : elementTypesOf(field.field)) {
+              if (!Classes.isJdk(held) && !held.isEnum()) {
+                types.add(held);
               }
             }
-          } catch (LinkageError e) {
-            // Reflection shows no field of a class that names an optional library which is absent.
-          }
-          if (owner.getSuperclass() != null) {
-            types.addAll(get(owner.getSuperclass()));
           }
           return types;
         }
@@ -60,95 +44,82 @@ final class StaticContainer {
 
   final StaticField field;
 
-  private final List<Class<?>> elementTypes;
   /** Weak, so that having been looked at keeps no element alive. */
-  private WeakReference<Contents> lastContents = new WeakReference<>(null);
+  private volatile WeakReference<Contents> lastContents;
 
-  private long checkedAt;
-
-  /** How a container leads to one of its elements. */
-  static final class Step {
-    /** The step to the container itself, or null. */
-    final Step outer;
-    /** The position in an array or a list; otherwise -1. */
-    final int index;
-    /**
-     * The key that leads to a map's value, or an {@link InstanceField}. Null for a set's element and for a map's key.
-     */
-    final Object key;
-
-    Step(Step outer, int index, Object key) {
-      this.outer = outer;
-      this.index = index;
-      this.key = key;
-    }
-  }
-
-  private StaticContainer(StaticField field, List<Class<?>> elementTypes) {
+  StaticContainer(StaticField field) {
     this.field = field;
-    this.elementTypes = elementTypes;
   }
 
-  /** Null for a field that can have no elements. */
-  static StaticContainer in(StaticField field) {
+  /** What {@link Holdings} files it under: the classes that it is for, or a package's name. None if it is none. */
+  Set<?> headings() {
     Class<?> type = field.isFinal ? field.get().getClass() : field.type;
-    List<Class<?>> types = List.of();
-    if (isContainer(type)) {
-      types = elementTypesOf(field.field);
-    } else if (!Classes.isJdk(type) && (field.isFinal && field.type == field.owner || Singletons.hasUsualName(field))) {
-      types = TYPES_IN_FIELDS.get(type);
+    if (!Elements.isContainer(type)) {
+      boolean isOwn = !Classes.isJdk(type) && field.owner.getName().startsWith(field.type.getName());
+      return isOwn ? TYPES_IN_FIELDS.get(type) : Set.of();
     }
-    return types.isEmpty() ? null : new StaticContainer(field, types);
-  }
-
-  static boolean isContainer(Class<?> type) {
-    return Object[].class.isAssignableFrom(type) || Collection.class.isAssignableFrom(type)
-        || Map.class.isAssignableFrom(type);
-  }
-
-  /** Whether its elements can be listed without running code that may do more, such as load them. */
-  static boolean isReadable(Object object) {
-    Class<?> type = object.getClass();
-    return isContainer(type)
-        && (type.isArray()
-            || Classes.isJdk(type)
-            || Classes.isJdk(type.getSuperclass()) && !Modifier.isAbstract(type.getSuperclass().getModifiers())
-                && isContainer(type.getSuperclass())
-            || Values.isImmutableCollection(type));
-  }
-
-  /** An array's or a collection's elements. For a map, each key and then its value. */
-  static Object[] itemsOf(Object container) {
-    return container instanceof Object[]
-        ? ((Object[]) container).clone()
-        : cloudpicklejx.containers.Contents.itemsOf(container);
-  }
-
-  static int sizeOf(Object container) {
-    return container instanceof Object[]
-        ? ((Object[]) container).length
-        : container instanceof Map ? ((Map<?, ?>) container).size() : ((Collection<?>) container).size();
-  }
-
-  /** Whether the field's declaration allows elements of a class. */
-  boolean admits(Class<?> type) {
-    for (Class<?> declared : elementTypes) {
-      if (declared.isAssignableFrom(type)) {
-        return true;
+    Set<Object> headings = new HashSet<>();
+    for (Class<?> declared : elementTypesOf(field.field)) {
+      if (!Classes.isJdk(declared) || Values.of(declared).isJdkValue) {
+        headings.add(declared);
+      } else if ((declared == Object.class || declared.isInterface()) && headings.add(field.owner.getPackageName())) {
+        // Its declaration says little, and every dump would have to read it. What it starts with says more.
+        headings.addAll(contents().types);
       }
     }
-    return false;
+    return headings;
   }
 
-  /** What the container holds, read again if it has changed. {@code dump} saves checking twice in one dump. */
-  Contents contents(long dump) {
-    Contents contents = lastContents.get();
+  boolean keepsConstantsOf(Class<?> type) {
+    Object held = field.get();
+    if (Classes.isJdk(type)) {
+      // A map of dates or prices is the program's data, which may be large. Equal ones are interchangeable anyway.
+      return field.isFinal && (held instanceof Object[] || Values.of(held.getClass()).isReadOnlyCollection);
+    }
+    return Values.of(type).isFrozen()
+        && (field.isFinal || Elements.isContainer(field.type) || Singletons.isSingleton(field, field.type));
+  }
+
+  /**
+   * Finds an element that holds its own key or index, as those of intern pools do, without reading the rest.
+   * Null does not mean that it is absent.
+   */
+  Place lookUp(Object element) {
+    Object held = field.get();
+    boolean isMap = held instanceof ConcurrentHashMap || held instanceof Hashtable
+        || held != null && held.getClass() == HashMap.class;
+    boolean isIndexed = held instanceof Object[] || held instanceof List && held instanceof RandomAccess;
+    if (!isMap && !isIndexed || !Elements.areReadable(held)) {
+      return null;
+    }
     try {
-      if (contents == null || checkedAt != dump && !contents.isCurrent(field.get())) {
+      for (InstanceField part : Values.of(element.getClass()).fields) {
+        Object key = part.width == 0 ? part.get(element)
+            : part.type() == int.class ? (Object) (int) part.bits(element)
+            : part.type() == long.class ? (Object) part.bits(element) : null;
+        if (isMap && key != null && Values.isScalar(key.getClass()) && ((Map<?, ?>) held).get(key) == element) {
+          return new Place(field, new Step(null, -1, key), false);
+        }
+        if (isIndexed && key instanceof Integer && Elements.at(held, (Integer) key) == element) {
+          return new Place(field, new Step(null, (Integer) key, null), true);
+        }
+      }
+      boolean isOwnKey = isMap && ((Map<?, ?>) held).get(element) == element;
+      return isOwnKey ? new Place(field, new Step(null, -1, element), false) : null;
+    } catch (RuntimeException e) {
+      // Another thread is changing it, or the element cannot be hashed.
+      return null;
+    }
+  }
+
+  /** What the container holds, read again if it has changed. */
+  Contents contents() {
+    Contents contents = lastContents == null ? null : lastContents.get();
+    try {
+      if (contents == null || !contents.isCurrent()) {
         contents = new Contents(field, field.get());
         lastContents = new WeakReference<>(contents);
       }
-      checkedAt = dump;
     } catch (RuntimeException e) {
       // Another thread is changing it, or it cannot list its elements. The next dump tries again.
     }
@@ -158,7 +129,7 @@ final class StaticContainer {
   private static List<Class<?>> elementTypesOf(Field field) {
     List<Class<?>> types = new ArrayList<>(2);
     try {
-      addElementTypes(isContainer(field.getType()) ? field.getGenericType() : field.getType(), types);
+      addElementTypes(Elements.isContainer(field.getType()) ? field.getGenericType() : field.getType(), types);
     } catch (TypeNotPresentException | LinkageError e) {
       // It holds objects of an optional library that is absent.
     }
@@ -169,127 +140,117 @@ final class StaticContainer {
     if (type instanceof GenericArrayType) {
       addElementTypes(((GenericArrayType) type).getGenericComponentType(), types);
     } else if (type instanceof WildcardType) {
-      WildcardType wildcard = (WildcardType) type;
-      addElementTypes(wildcard.getUpperBounds()[0], types);
+      addElementTypes(((WildcardType) type).getUpperBounds()[0], types);
     } else if (type instanceof ParameterizedType) {
       Class<?> raw = (Class<?>) ((ParameterizedType) type).getRawType();
-      for (Type part : isContainer(raw) ? ((ParameterizedType) type).getActualTypeArguments() : new Type[] {raw}) {
+      Type[] parts = Elements.isContainer(raw) ? ((ParameterizedType) type).getActualTypeArguments() : new Type[] {raw};
+      for (Type part : parts) {
         addElementTypes(part, types);
       }
     } else if (type instanceof Class && ((Class<?>) type).isArray()) {
       addElementTypes(((Class<?>) type).getComponentType(), types);
     } else {
-      types.add(type instanceof Class && !isContainer((Class<?>) type) ? (Class<?>) type : Object.class);
+      types.add(type instanceof Class && !Elements.isContainer((Class<?>) type) ? (Class<?>) type : Object.class);
     }
   }
 
   /** What the field held at one time. */
   static final class Contents {
-    final StaticField field;
-    /** By element: the last step to it. */
-    final Map<Object, Step> steps = new IdentityHashMap<>(4);
     final Set<Class<?>> types = new HashSet<>();
 
+    private final StaticField field;
     private final Object root;
-    /** What the root's fields held, if it is no array or collection. */
-    private final Map<InstanceField, Object> parts = new LinkedHashMap<>(4);
-
+    /** By element, and by nested container: the last step to it. */
+    private final Map<Object, Step> steps = new IdentityHashMap<>(4);
+    /** The root and the containers in it, and what each held. */
     private final List<Object> containers = new ArrayList<>();
-    private final IntList sizes = new IntList();
-    /** By container: its items, or null if it cannot change or is too large to search. */
-    private final List<Object[]> compared = new ArrayList<>();
 
-    private int elements;
-    /** The elements by {@link Likeness#hash}. Made on demand. */
-    private volatile Map<Integer, List<Object>> byHash;
+    private final List<Object[]> items = new ArrayList<>();
+    /** The values of {@link Values#hash} that several elements have. Made on demand. */
+    private volatile Set<Integer> sharedHashes;
 
     Contents(StaticField field, Object root) {
       this.field = field;
       this.root = root;
-      if (root != null && isReadable(root)) {
-        read(root, null, 1);
-      } else if (root != null && !isContainer(root.getClass())) {
-        for (InstanceField part : Values.of(root.getClass()).fields) {
-          if (part.width == 0) {
-            parts.put(part, part.get(root));
-            add(parts.get(part), null, -1, part, 0);
-          }
-        }
-      }
-    }
-
-    /** Whether another element may be like this one, so that only its place tells which it is. */
-    boolean mayHaveDouble(Object element) {
-      if (byHash == null) {
-        Map<Integer, List<Object>> made = new HashMap<>();
-        for (Object each : steps.keySet()) {
-          made.computeIfAbsent(Likeness.hash(each), hash -> new ArrayList<>(1)).add(each);
-        }
-        byHash = made;
-      }
-      List<Object> others = byHash.getOrDefault(Likeness.hash(element), List.of());
-      return others.size() > MOST_COMPARED
-          || others.stream().anyMatch(each -> each != element && Likeness.areAlike(each, element));
-    }
-
-    boolean isCurrent(Object now) {
-      if (now != root) {
-        return false;
-      }
-      for (Map.Entry<InstanceField, Object> part : parts.entrySet()) {
-        if (part.getKey().get(root) != part.getValue()) {
-          return false;
-        }
+      if (root != null && (Elements.areReadable(root) || !Elements.isContainer(root.getClass()))) {
+        containers.add(root);
       }
       for (int i = 0; i < containers.size(); i++) {
+        read(containers.get(i));
+      }
+    }
+
+    Place placeOf(Object element) {
+      Step step = steps.get(element);
+      if (step == null) {
+        return null;
+      }
+      if (sharedHashes == null) {
+        Set<Integer> seen = new HashSet<>();
+        Set<Integer> shared = new HashSet<>();
+        for (Object each : steps.keySet()) {
+          if (!seen.add(Values.hash(each))) {
+            shared.add(Values.hash(each));
+          }
+        }
+        sharedHashes = shared;
+      }
+      return new Place(field, step, sharedHashes.contains(Values.hash(element)));
+    }
+
+    boolean isCurrent() {
+      boolean isSame = field.get() == root;
+      for (int i = 0; isSame && i < containers.size(); i++) {
         Object container = containers.get(i);
-        if (sizeOf(container) != sizes.get(i) || compared.get(i) != null && !holdsSame(container, compared.get(i))) {
-          return false;
-        }
+        isSame = Values.of(container.getClass()).isImmutableCollection
+            || areSame(container instanceof Object[] ? (Object[]) container : itemsOf(container), items.get(i));
       }
-      return true;
+      return isSame;
     }
 
-    private static boolean holdsSame(Object container, Object[] before) {
-      Object[] now = container instanceof Object[] ? (Object[]) container : itemsOf(container);
-      for (int i = 0; i < before.length; i++) {
+    private static boolean areSame(Object[] now, Object[] before) {
+      boolean isSame = now.length == before.length;
+      for (int i = 0; isSame && i < now.length; i++) {
         // Some maps box a new key each time.
-        if (now[i] != before[i] && !(now[i] instanceof Number && now[i].equals(before[i]))) {
-          return false;
-        }
+        isSame = now[i] == before[i] || now[i] instanceof Number && now[i].equals(before[i]);
       }
-      return true;
+      return isSame;
     }
 
-    private void read(Object container, Step outer, int depth) {
-      int size = sizeOf(container);
-      Object[] items = size > MOST_ELEMENTS - elements ? null : itemsOf(container);
-      containers.add(container);
-      sizes.add(size);
-      compared.add(Values.isImmutableCollection(container.getClass()) ? null : items);
-      if (items == null) {
-        return;
+    /** For an object that is no array or collection: one item for each field, null for a primitive. */
+    private static Object[] itemsOf(Object container) {
+      if (Elements.isContainer(container.getClass())) {
+        return Elements.of(container);
       }
-      elements += size;
+      InstanceField[] fields = Values.of(container.getClass()).fields;
+      Object[] parts = new Object[fields.length];
+      for (int i = 0; i < parts.length; i++) {
+        parts[i] = fields[i].width == 0 ? fields[i].get(container) : null;
+      }
+      return parts;
+    }
+
+    private void read(Object container) {
+      Object[] held = itemsOf(container);
+      items.add(held);
+      Step outer = container == root ? null : steps.get(container);
       boolean isIndexed = container instanceof Object[] || container instanceof List;
-      for (int i = 0; i < items.length; i++) {
-        add(items[i], outer, isIndexed ? i : -1, container instanceof Map && i % 2 == 1 ? items[i - 1] : null, depth);
-      }
-    }
-
-    private void add(Object item, Step outer, int index, Object key, int depth) {
-      if (item == null || Values.isScalar(item.getClass())) {
-        return;
-      }
-      Step step = new Step(outer, index, key);
-      if (!isReadable(item)) {
+      InstanceField[] fields = Elements.isContainer(container.getClass()) ? null : Values.of(container.getClass()).fields;
+      for (int i = 0; i < held.length; i++) {
+        Object item = held[i];
+        if (item == null || item == root || Values.isScalar(item.getClass())) {
+          continue;
+        }
+        Object key = fields != null ? fields[i] : container instanceof Map && i % 2 == 1 ? held[i - 1] : null;
+        boolean isNew = !steps.containsKey(item);
         // Where an object is both a key and its value, the value's step says more.
-        if (steps.putIfAbsent(item, step) != null && key == item) {
-          steps.put(item, step);
+        if (isNew || key == item) {
+          steps.put(item, new Step(outer, isIndexed ? i : -1, key));
         }
         types.add(item.getClass());
-      } else if (depth < MOST_DEPTH && containers.size() < MOST_CONTAINERS) {
-        read(item, step, depth + 1);
+        if (isNew && Elements.areReadable(item)) {
+          containers.add(item);
+        }
       }
     }
   }

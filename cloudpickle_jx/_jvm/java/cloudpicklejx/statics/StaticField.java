@@ -8,11 +8,15 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** One static field. Reading it does not initialize its class. */
-final class StaticField {
+public final class StaticField {
   private static final ClassValue<StaticField[]> DECLARED =
       new ClassValue<>() {
         @Override
@@ -37,13 +41,14 @@ final class StaticField {
       unsafe("shouldBeInitialized", methodType(boolean.class, Class.class));
   private static final MethodHandle INITIALIZE = unsafe("ensureClassInitialized", methodType(void.class, Class.class));
 
-  final Field field;
-  final Class<?> owner;
-  final Class<?> type;
-  final String name;
-  final boolean isFinal;
+  public final Field field;
+  public final Class<?> owner;
+  public final Class<?> type;
+  public final String name;
+  public final boolean isFinal;
+  public final boolean isPublic;
   /** Bytes of a primitive; 0 for a reference. */
-  final int width;
+  public final int width;
 
   private final Object base;
   private final long offset;
@@ -54,6 +59,7 @@ final class StaticField {
     type = field.getType();
     name = field.getName();
     isFinal = Modifier.isFinal(field.getModifiers());
+    isPublic = Modifier.isPublic(field.getModifiers());
     width = InstanceField.widthOf(type.getName());
     try {
       base = (Object) BASE.invokeExact(field);
@@ -63,12 +69,12 @@ final class StaticField {
     }
   }
 
-  static StaticField[] declaredBy(Class<?> owner) {
+  public static StaticField[] declaredBy(Class<?> owner) {
     return DECLARED.get(owner);
   }
 
   /** The named field, or null. */
-  static StaticField find(Class<?> owner, String name) {
+  public static StaticField find(Class<?> owner, String name) {
     for (StaticField field : declaredBy(owner)) {
       if (field.name.equals(name)) {
         return field;
@@ -77,7 +83,7 @@ final class StaticField {
     return null;
   }
 
-  static boolean isInitialized(Class<?> type) {
+  public static boolean isInitialized(Class<?> type) {
     try {
       return !(boolean) UNINITIALIZED.invokeExact(type);
     } catch (Throwable e) {
@@ -85,7 +91,15 @@ final class StaticField {
     }
   }
 
-  static void initialize(Class<?> type) {
+  /**
+   * Initializes a class after its superclasses are complete. The JVM would begin with the subclass, and a superclass
+   * whose constant is one of the subclass's, as Joda's DateTimeZone.UTC is, would then be left with null for good.
+   */
+  public static void initialize(Class<?> type) {
+    if (type == null || isInitialized(type)) {
+      return;
+    }
+    initialize(type.getSuperclass());
     try {
       INITIALIZE.invokeExact(type);
     } catch (Throwable e) {
@@ -93,20 +107,61 @@ final class StaticField {
     }
   }
 
-  Object get() {
+  public Object get() {
     return Access.getReference(base, offset);
   }
 
-  void set(Object value) {
+  public void set(Object value) {
     Access.putReference(base, offset, type.cast(value));
   }
 
-  long bits() {
+  /** Returns whether it was null. */
+  public synchronized boolean setIfNull(Object value) {
+    boolean isNull = get() == null;
+    if (isNull) {
+      set(value);
+    }
+    return isNull;
+  }
+
+  public long bits() {
     return Access.getBits(base, offset, width);
   }
 
-  void setBits(long bits) {
+  public void setBits(long bits) {
     Access.putBits(base, offset, width, bits);
+  }
+
+  /** Whether it holds a number, a boolean or an enum. Unlike text, those are no secrets. */
+  public boolean isComparable() {
+    return width != 0 && type != char.class || type.isEnum() || type == Boolean.class || type == BigDecimal.class
+        || type == BigInteger.class || Number.class.isAssignableFrom(type) && Values.isScalar(type);
+  }
+
+  /** Text that is equal in two JVMs if their values are, for a field that {@link #isComparable}. */
+  public String spelledValue() {
+    Object held = width != 0 ? (Object) bits() : get();
+    return held instanceof Enum ? ((Enum<?>) held).name() : String.valueOf(held);
+  }
+
+  /** The integer in the field or in its atomic, or null if it has none that can be counted up. */
+  public Long count() {
+    if (width != 0) {
+      return !isFinal && (type == int.class || type == long.class || type == short.class) ? (Long) bits() : null;
+    }
+    Object held = get();
+    return held instanceof AtomicInteger || held instanceof AtomicLong ? (Long) ((Number) held).longValue() : null;
+  }
+
+  /** For a field that has a {@link #count}. */
+  public synchronized void raiseCount(long least) {
+    if (width != 0 && bits() < least) {
+      setBits(least);
+    } else if (width == 0 && get() instanceof AtomicLong) {
+      ((AtomicLong) get()).accumulateAndGet(least, Math::max);
+    } else if (width == 0) {
+      ((AtomicInteger) get()).accumulateAndGet((int) least, Math::max);
+    }
   }
 
   @Override

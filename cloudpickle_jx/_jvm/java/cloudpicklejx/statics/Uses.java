@@ -1,83 +1,80 @@
 package cloudpicklejx.statics;
 
 import static cloudpicklejx.classfile.Opcodes.GETSTATIC;
-import static cloudpicklejx.classfile.Opcodes.INVOKESPECIAL;
 import static cloudpicklejx.classfile.Opcodes.INVOKESTATIC;
+import static cloudpicklejx.classfile.Opcodes.NEW;
 import static cloudpicklejx.classfile.Opcodes.PUTSTATIC;
 
 import cloudpicklejx.classfile.ClassFile;
-import cloudpicklejx.classfile.CodeText;
-import java.lang.invoke.MethodHandleInfo;
-import java.nio.ByteBuffer;
-import java.util.HashMap;
-import java.util.HashSet;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.TreeMap;
 
-/** The ways in which one method's code reaches static state. */
+/** The ways in which one method's code reaches the application's static state. */
 final class Uses {
-  /** Stands for the method references of a class, which belong to none of its methods. */
-  private static final String REFERENCES = "";
-
-
   private static final ClassValue<Map<String, Uses>> BY_CLASS =
       new ClassValue<>() {
         @Override
         protected Map<String, Uses> computeValue(Class<?> type) {
+          Map<String, Uses> bySignature = new TreeMap<>();
           ClassFile file = ClassFile.of(type);
-          return file == null ? Map.of() : read(file);
+          for (String signature : file == null ? List.<String>of() : file.methodSignatures()) {
+            if (file.hasCode(signature) && !signature.startsWith("<clinit>")) {
+              bySignature.put(signature, new Uses(type, file, signature));
+            }
+          }
+          return bySignature;
         }
       };
 
-  /** By the name of a class whose static members or constructors it uses: the signatures of those that it calls. */
-  final Map<String, Set<String>> calls = new HashMap<>(4);
+  /** A field's name or a method's signature, with the class by which the code names it. */
+  static final class Member {
+    final String className;
+    final String name;
+
+    Member(String internalClassName, String name) {
+      className = internalClassName.replace('/', '.');
+      this.name = name;
+    }
+  }
+
+  final Class<?> owner;
+  final List<Member> read = new ArrayList<>(0);
+  final List<Member> countedUp = new ArrayList<>(0);
+  /** The static methods that it calls, and those of its own class. */
+  final List<Member> called = new ArrayList<>(0);
+  /** Whether it is a constructor, or a static method that calls one of its own class's. */
+  final boolean constructs;
+
+  private Uses(Class<?> owner, ClassFile file, String signature) {
+    this.owner = owner;
+    Code code = new Code(file, signature);
+    boolean makesOwn = false;
+    for (int i = 0; i < code.size(); i++) {
+      int opcode = code.opcode(i);
+      makesOwn |= opcode == NEW && file.text(code.constant(i)).equals(file.name);
+      String named = opcode == GETSTATIC || opcode == PUTSTATIC || code.isCall(i) ? file.ownerOf(code.constant(i)) : null;
+      if (named == null || named.startsWith("java/")) {
+        continue;
+      }
+      String name = file.nameOf(code.constant(i));
+      if (opcode == INVOKESTATIC || code.isCall(i) && named.equals(file.name)) {
+        called.add(new Member(named, name + file.descriptorOf(code.constant(i))));
+      }
+      if (opcode == GETSTATIC) {
+        read.add(new Member(named, name));
+      }
+      if (code.countsUp(i)) {
+        countedUp.add(new Member(named, name));
+      }
+    }
+    constructs = signature.startsWith("<init>") || makesOwn && Modifier.isStatic(file.modifiers(signature));
+  }
 
   /** By signature, for the methods that have code. */
   static Map<String, Uses> in(Class<?> type) {
     return BY_CLASS.get(type);
-  }
-
-  private static Map<String, Uses> read(ClassFile file) {
-    Map<String, Uses> bySignature = new HashMap<>();
-    for (String signature : file.methodSignatures()) {
-      if (file.hasCode(signature)) {
-        bySignature.put(signature, inCode(file, ByteBuffer.wrap(file.instructions(signature))));
-      }
-    }
-    Uses references = new Uses();
-    for (int constant = 1; constant < file.constantCount(); constant++) {
-      int kind = file.tag(constant) == ClassFile.METHOD_HANDLE ? file.first(constant) : 0;
-      if (kind == MethodHandleInfo.REF_invokeStatic || kind == MethodHandleInfo.REF_newInvokeSpecial) {
-        references.add(file, file.second(constant), true);
-      }
-    }
-    bySignature.put(REFERENCES, references);
-    return bySignature;
-  }
-
-  private static Uses inCode(ClassFile file, ByteBuffer code) {
-    Uses uses = new Uses();
-    for (int at = 0; at < code.limit(); at += CodeText.length(code, at)) {
-      int opcode = code.get(at) & 0xFF;
-      if (opcode == GETSTATIC || opcode == PUTSTATIC) {
-        uses.add(file, code.getChar(at + 1), false);
-      } else if (opcode == INVOKESTATIC || opcode == INVOKESPECIAL) {
-        uses.add(file, code.getChar(at + 1), true);
-      }
-    }
-    return uses;
-  }
-
-  private void add(ClassFile file, int member, boolean isCall) {
-    if (file.ownerOf(member).startsWith("java/")) {
-      return;
-    }
-    String owner = file.ownerOf(member).replace('/', '.');
-    if (!calls.containsKey(owner)) {
-      calls.put(owner, new HashSet<>(4));
-    }
-    if (isCall) {
-      calls.get(owner).add(file.nameOf(member) + file.descriptorOf(member));
-    }
   }
 }

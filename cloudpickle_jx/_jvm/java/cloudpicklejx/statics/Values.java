@@ -1,24 +1,22 @@
 package cloudpicklejx.statics;
 
-import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.codec.ScalarCodec;
 import java.io.Serializable;
-import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.AbstractList;
 import java.util.AbstractMap;
 import java.util.ArrayList;
-import java.util.BitSet;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** What a class alone tells about its objects: whether they can change, and when two are alike. */
-final class Values {
+/** What a class alone tells about its objects: whether they can change, and which fields say what they are. */
+public final class Values {
   private static final Set<String> JDK_VALUES =
       Set.of(
           "java.awt.BasicStroke",
@@ -42,7 +40,10 @@ final class Values {
           "java\\.util\\.(ImmutableCollections\\$|Collections\\$(Empty|Singleton|Copies)).*"
               + "|com\\.google\\.common\\.collect\\.(Regular|Singleton|JdkBacked)?Immutable\\w*");
 
-  private static final Pattern CACHED_HASH = Pattern.compile("(?i)_?(cached)?hash(code|value)?_?");
+  private static final Set<Class<?>> SCALARS =
+      Set.of(
+          String.class, Class.class, Boolean.class, Character.class, Byte.class, Short.class, Integer.class,
+          Long.class, Float.class, Double.class);
 
   private static final ClassValue<Values> BY_CLASS =
       new ClassValue<>() {
@@ -53,26 +54,23 @@ final class Values {
       };
 
   /** Equal objects of it are interchangeable, and what they hold is no concern of ours. */
-  final boolean isJdkValue;
-  /** It holds a fixed list of elements, or shows one that cannot be changed through it. */
-  final boolean isReadOnlyCollection;
+  public final boolean isJdkValue;
+  public final boolean isImmutableCollection;
+  /** It is immutable, or shows a collection that cannot be changed through it. */
+  public final boolean isReadOnlyCollection;
   /** Whether {@link #fields} are all the state that it has. False for the JDK's classes. */
-  final boolean isPlain;
-  /** Plain, with final fields only. */
-  final boolean isFrozen;
+  public final boolean isPlain;
   /** The instance fields that application classes declare, from the class itself upwards. */
-  final InstanceField[] fields;
+  public final InstanceField[] fields;
 
-  /** These two go by position in {@link #fields}. */
-  private final int[] modifiers;
-
-  private final BitSet cachedHashes = new BitSet();
-  private final boolean isImmutableCollection;
   private final boolean isSerializable;
+  // These two are worked out on demand, as that may take reading class files.
+  private volatile Boolean isFrozen;
+  private volatile List<InstanceField> telling;
 
   private Values(Class<?> type) {
     String name = type.getName();
-    boolean isContainer = !type.isArray() && StaticContainer.isContainer(type);
+    boolean isContainer = !type.isArray() && Elements.isContainer(type);
     boolean isTime =
         type.getPackageName().equals("java.time") && !type.isArray() && !Throwable.class.isAssignableFrom(type);
     boolean isName = Path.class.isAssignableFrom(type) || Charset.class.isAssignableFrom(type);
@@ -81,74 +79,107 @@ final class Values {
     isReadOnlyCollection =
         isImmutableCollection || isContainer && name.startsWith("java.util.Collections$Unmodifiable");
     isSerializable = Serializable.class.isAssignableFrom(type);
-    List<Field> declared = new ArrayList<>();
-    boolean plain = !type.isArray() && !Classes.isJdk(type);
+    List<InstanceField> own = new ArrayList<>();
+    // Reflection hides the fields of class loaders.
+    boolean plain = !type.isArray() && !Classes.isJdk(type) && !ClassLoader.class.isAssignableFrom(type);
     try {
-      for (Class<?> owner = type; plain && owner != null && !isStatelessBase(owner); owner = owner.getSuperclass()) {
-        for (Field field : owner.getDeclaredFields()) {
-          if (!Modifier.isStatic(field.getModifiers())) {
-            plain &= !Classes.isJdk(owner);
-            if (!Classes.isJdk(owner)) {
-              declared.add(field);
-            }
-          }
+      for (InstanceField field : plain ? InstanceField.allOf(type) : List.<InstanceField>of()) {
+        if (!Classes.isJdk(field.declarer())) {
+          own.add(field);
+        } else {
+          plain &= isStatelessBase(field.declarer());
         }
       }
     } catch (LinkageError e) {
+      // Reflection shows no field of a class that names an optional library which is absent.
       plain = false;
     }
-    // Reflection hides the fields of class loaders.
-    isPlain = plain && !ClassLoader.class.isAssignableFrom(type);
-    fields = new InstanceField[declared.size()];
-    modifiers = new int[fields.length];
-    boolean frozen = isPlain;
-    for (int i = 0; i < fields.length; i++) {
-      fields[i] = new InstanceField(declared.get(i));
-      modifiers[i] = declared.get(i).getModifiers();
-      cachedHashes.set(i, fields[i].type() == int.class && CACHED_HASH.matcher(fields[i].name).matches());
-      frozen &= isFinal(i) || isCachedHash(i);
-    }
-    isFrozen = frozen;
+    isPlain = plain;
+    fields = own.toArray(new InstanceField[0]);
   }
 
-  static Values of(Class<?> type) {
+  public static Values of(Class<?> type) {
     return BY_CLASS.get(type);
   }
 
   /** Strings, boxed primitives, enums and classes. */
-  static boolean isScalar(Class<?> type) {
-    return type == String.class || Enum.class.isAssignableFrom(type) || ScalarCodec.covers(type) || type == Class.class;
+  public static boolean isScalar(Class<?> type) {
+    return SCALARS.contains(type) || Enum.class.isAssignableFrom(type);
   }
 
-  static boolean isImmutableCollection(Class<?> type) {
-    return of(type).isImmutableCollection;
+  /** Whether it is plain, and none of its fields can change. */
+  public boolean isFrozen() {
+    if (isFrozen == null) {
+      boolean frozen = isPlain;
+      for (int i = 0; frozen && i < fields.length; i++) {
+        frozen = !canChange(fields[i]);
+      }
+      isFrozen = frozen;
+    }
+    return isFrozen;
+  }
+
+  /** False for a field that is final, is a cached hash, or is private and assigned by constructors alone. */
+  public static boolean canChange(InstanceField field) {
+    int modifiers = field.field.getModifiers();
+    // A volatile field may be set through a handle, with no assignment to show it.
+    boolean showsAll = Modifier.isPrivate(modifiers) && !Modifier.isVolatile(modifiers);
+    return !Modifier.isFinal(modifiers)
+        && !(showsAll && Assignments.of(field.declarer()).setOnlyInConstructors(field))
+        && !isCachedHash(field);
   }
 
   /** Such a number may come from an identity hash code, and is then valid in one JVM only. */
-  boolean isCachedHash(int field) {
-    return cachedHashes.get(field);
-  }
-
-  boolean isFinal(int field) {
-    return Modifier.isFinal(modifiers[field]);
+  public static boolean isCachedHash(InstanceField field) {
+    return field.type() == int.class && Assignments.of(field.declarer()).setOnlyInHashCode(field);
   }
 
   /** Whether the class's own contract keeps the field out of streams. */
-  boolean isTransient(int field) {
-    return isSerializable && Modifier.isTransient(modifiers[field]);
+  public boolean isTransient(InstanceField field) {
+    return isSerializable && field.isTransient();
   }
 
-  /** A new object with the same fields. It is no constant, so it is written like any other. */
-  static Object twinOf(Object object) {
-    Object twin = Access.allocate(object.getClass());
-    copyFields(object, twin);
-    return twin;
-  }
-
-  static void copyFields(Object from, Object to) {
-    for (InstanceField field : InstanceField.allOf(from.getClass())) {
-      field.copy(from, to);
+  /** The fields in which two objects that are alike must agree. */
+  public List<InstanceField> tellingFields() {
+    if (telling == null) {
+      List<InstanceField> found = new ArrayList<>();
+      for (InstanceField field : fields) {
+        if (!isTransient(field) && !isCachedHash(field)) {
+          found.add(field);
+        }
+      }
+      telling = found;
     }
+    return telling;
+  }
+
+  /** The same for objects that are alike. */
+  public static int hash(Object object) {
+    Values values = of(object.getClass());
+    int hash = values.isJdkValue && !(object instanceof Pattern) ? object.hashCode() : object.getClass().hashCode();
+    for (InstanceField field : values.tellingFields()) {
+      Object part = field.width == 0 ? field.get(object) : (Object) field.bits(object);
+      hash = 31 * hash + (part != null && isScalar(part.getClass()) ? part.hashCode() : 0);
+    }
+    return hash;
+  }
+
+  /** What an object refers to, or null where that is hidden in the JDK's fields. */
+  public static Object[] partsOf(Object object) {
+    Values values = of(object.getClass());
+    if (values.isReadOnlyCollection) {
+      return Elements.of(object);
+    }
+    if (!values.isPlain && !(object instanceof Optional) && !Classes.isLambda(object.getClass())) {
+      return null;
+    }
+    List<Object> parts = new ArrayList<>();
+    for (InstanceField field : values.isPlain ? Arrays.asList(values.fields) : InstanceField.allOf(object.getClass())) {
+      if (field.width == 0) {
+        parts.add(field.get(object));
+      }
+    }
+    return parts.toArray();
   }
 
   /** These only name the object, cache views of it or count its changes. */

@@ -1,9 +1,9 @@
 /**
- * Constants, singletons and static state.
+ * Facts about static state. Nothing here writes, reads or copies an object.
  *
- * <p>A <em>constant</em> is an object that a load finds in the loader's own static fields instead of
- * copying. {@link ConstantFinder} tells which objects those are, from what {@link Holdings} has seen
- * of the initialized classes. {@link ClassState} is the part of a class's static fields that travels.
- * The writer and the reader speak to {@link StaticsWriter} and {@link StaticsReader} only.
+ * <p>A <em>constant</em> holds only values and sits in a static field or container. A <em>singleton</em> has state of
+ * its own, and its class's structure shows that it is the only one. {@link StaticObjects} finds both. A
+ * <em>counter</em> is a static integer that constructors count up, and a <em>setting</em> is a static field that a
+ * caller can set. {@link UsedFields} finds those two.
  */
 package cloudpicklejx.statics;

@@ -13,8 +13,7 @@ import cloudpicklejx.iterators.HeldEntries;
 import cloudpicklejx.objects.Anatomy;
 import cloudpicklejx.objects.LooseViews;
 import cloudpicklejx.objects.ObjectCodec;
-import cloudpicklejx.statics.Statics;
-import cloudpicklejx.statics.StaticsWriter;
+import cloudpicklejx.staticcodecs.StaticsWriter;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.IdentityHashMap;
@@ -69,7 +68,7 @@ public final class GraphWriter {
     this.externals = externals;
     this.sink = sink;
     types = new Types(classes, this);
-    statics = new StaticsWriter(this::canWrite, sink instanceof Digest);
+    statics = new StaticsWriter(sink instanceof Digest);
     writesStringsAtOnce = externals.leavesStrings();
   }
 
@@ -269,7 +268,7 @@ public final class GraphWriter {
 
   /** Null unless copy_without applies. A shallow copy shares what the fields hold, and so needs nothing left out. */
   private LeftOut leftOutOf(Object original, Object replacement, Codec codec) {
-    if (!LeftOut.isInUse() || codec == ExternalCodec.INSTANCE || codec.isValue() || externals.isShallow()) {
+    if (!LeftOut.isInUse() || codec.type == null || codec.isValue() || externals.isShallow()) {
       return null;
     }
     LeftOut ofReplacement = LeftOut.ofObject(replacement);
@@ -380,16 +379,15 @@ public final class GraphWriter {
     records.writeToHead(false);
   }
 
-  /** Whether a dump of this object alone would succeed. */
-  private boolean canWrite(Object object) {
-    GraphWriter trial = new GraphWriter(classes, externals.withSameReducers());
-    trial.statics.stayInThisJvm();
-    try {
-      trial.addRoot(object);
-      return true;
-    } catch (Refusal e) {
-      return false;
+  /** Whether Python holds an object, and has been given it with records that are already handed over. */
+  public boolean isRootOfEarlierBatch(Object object) {
+    int node = nodes.nodeOf(object);
+    for (int i = 0; node != 0 && i < rootsTaken; i++) {
+      if (roots.get(i) == node) {
+        return true;
+      }
     }
+    return false;
   }
 
   /** The external nodes that the last root leads to. */
@@ -404,9 +402,9 @@ public final class GraphWriter {
 
   /** The batch of records and roots since the last call. */
   public List<Output> takeChunks() {
-    Object state = statics.takeState();
-    if (state != null) {
-      writeAhead(Statics.STATE, state);
+    Object preamble = statics.takePreamble();
+    if (preamble != null) {
+      writeAhead(StaticsWriter.PREAMBLE, preamble);
     }
     int first = rootsTaken;
     rootsTaken = roots.size();

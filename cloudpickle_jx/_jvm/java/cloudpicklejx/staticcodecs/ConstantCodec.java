@@ -1,12 +1,15 @@
-package cloudpicklejx.statics;
+package cloudpicklejx.staticcodecs;
 
+import cloudpicklejx.ClassChanges;
 import cloudpicklejx.LoadFailure;
+import cloudpicklejx.access.Migration;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.statics.StaticField;
 import cloudpicklejx.write.RecordWriter;
 
 /** A constant that is only named: its field's class, and the field. */
-final class ConstantCodec extends Codec {
+public final class ConstantCodec extends Codec {
   static final Codec INSTANCE = new ConstantCodec();
 
   private ConstantCodec() {
@@ -20,7 +23,7 @@ final class ConstantCodec extends Codec {
 
   @Override
   public void write(Object object, RecordWriter out) {
-    writeField(out.writer.statics.finder.placeOf(object).field, out);
+    writeField(out.writer.statics.fieldOf(object), out);
     out.writer.statics.mention(object.getClass());
   }
 
@@ -39,12 +42,22 @@ final class ConstantCodec extends Codec {
   }
 
   /** Initializes the field's class. */
-  static StaticField readField(RecordReader in) {
+  public static StaticField readField(RecordReader in) {
+    StaticField field = readAnyField(in);
+    if (field.width != 0) {
+      throw LoadFailure.of(new ClassChanges().constantGone(field.owner, field.name));
+    }
+    return field;
+  }
+
+  /** It may hold a primitive. */
+  static StaticField readAnyField(RecordReader in) {
     Class<?> owner = in.readClass();
     String name = in.readString();
     StaticField field = StaticField.find(owner, name);
-    if (field == null || field.width != 0) {
-      throw LoadFailure.changed(owner, "its " + (owner.isEnum() ? "enum " : "") + "constant " + name + " is gone");
+    field = field != null ? field : StaticField.find(owner, Migration.presentConstant(owner, name));
+    if (field == null) {
+      throw LoadFailure.of(new ClassChanges().constantGone(owner, name));
     }
     in.reader.statics.initialize(owner);
     return field;

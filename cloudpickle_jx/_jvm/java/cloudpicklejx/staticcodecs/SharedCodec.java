@@ -1,4 +1,4 @@
-package cloudpicklejx.statics;
+package cloudpicklejx.staticcodecs;
 
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.read.RecordReader;

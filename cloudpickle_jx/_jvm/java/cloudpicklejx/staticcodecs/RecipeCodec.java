@@ -1,4 +1,4 @@
-package cloudpicklejx.statics;
+package cloudpicklejx.staticcodecs;
 
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.codec.Codec;
@@ -18,9 +18,9 @@ final class RecipeCodec extends LateCodec {
 
   @Override
   public void write(Object object, RecordWriter out) {
-    Recipe.Match match = out.writer.statics.finder.placeOf(object).recipe;
+    Recipe.Match match = out.writer.statics.known().placeOf(object).recipe;
     out.writeClass(match.factory);
-    out.writeReference(match.copiesOnFailure ? Values.twinOf(object) : null);
+    out.writeReference(match.copiesOnFailure ? Image.twinOf(object) : null);
     out.data.writeCount(match.methods.length);
     for (int i = 0; i < match.methods.length; i++) {
       out.data.writeString(match.methods[i]);

@@ -1,40 +1,40 @@
-package cloudpicklejx.statics;
+package cloudpicklejx.staticcodecs;
 
+import cloudpicklejx.Refusal;
+import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codecs;
-import cloudpicklejx.lambdas.LambdaCodec;
+import cloudpicklejx.statics.Elements;
+import cloudpicklejx.statics.Values;
+import cloudpicklejx.write.Digest;
 import java.lang.reflect.Array;
+import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Compares a loaded value with one of the loader's own, field by field: few such classes have equals. */
-final class Likeness {
+/** Compares a loaded object with one of the loader's own, by what they hold: few such classes have equals. */
+public final class Likeness {
+  /** Ends the comparison of values that refer to each other in a ring. */
   private static final int MOST_DEPTH = 16;
 
   private Likeness() {}
 
+  /** Whether streams of two objects would say the same. One that holds a Python object is like no other. */
+  public static boolean haveSameState(Object own, Object copy, Classes classes) {
+    try {
+      Digest ofOwn = new Digest(classes, null);
+      return ofOwn.of(new Object[] {own}).equals(new Digest(classes, null).of(new Object[] {copy}))
+          && ofOwn.externals().length == 0;
+    } catch (Refusal | NoSuchAlgorithmException e) {
+      return false;
+    }
+  }
+
+  /** For values, field by field. */
   static boolean areAlike(Object left, Object right) {
     return areAlike(left, right, 0);
-  }
-
-  /** The same for objects that are alike. */
-  static int hash(Object object) {
-    Values values = Values.of(object.getClass());
-    int hash = values.isJdkValue && !(object instanceof Pattern) ? object.hashCode() : object.getClass().hashCode();
-    for (int i = 0; i < values.fields.length; i++) {
-      InstanceField field = values.fields[i];
-      if (counts(values, i)) {
-        Object part = field.width == 0 ? field.get(object) : (Object) field.bits(object);
-        hash = 31 * hash + (part != null && Values.isScalar(part.getClass()) ? part.hashCode() : 0);
-      }
-    }
-    return hash;
-  }
-
-  private static boolean counts(Values values, int field) {
-    return !values.isTransient(field) && !values.isCachedHash(field);
   }
 
   private static boolean areAlike(Object left, Object right, int depth) {
@@ -46,9 +46,9 @@ final class Likeness {
       return Values.of(right.getClass()).isReadOnlyCollection
           && (left.equals(right)
               || type == right.getClass()
-              && areAlike(StaticContainer.itemsOf(left), StaticContainer.itemsOf(right), depth));
+              && areAlike(Elements.of(left), Elements.of(right), depth));
     }
-    if (LambdaCodec.isLambda(type) && LambdaCodec.isLambda(right.getClass())) {
+    if (Classes.isLambda(type) && Classes.isLambda(right.getClass())) {
       // A loaded lambda may have a class of its own. The layout names the body.
       return Arrays.equals(Codecs.of(type).layout(), Codecs.of(right.getClass()).layout())
           && areAlike(capturedBy(left), capturedBy(right), depth);
@@ -69,11 +69,8 @@ final class Likeness {
     if (!values.isPlain || left instanceof Enum) {
       return left.equals(right);
     }
-    for (int i = 0; i < values.fields.length; i++) {
-      InstanceField field = values.fields[i];
-      if (counts(values, i)
-          && !(field.width == 0
-              ? areAlike(field.get(left), field.get(right), depth + 1) : field.bits(left) == field.bits(right))) {
+    for (InstanceField field : values.tellingFields()) {
+      if (!(field.width == 0 ? areAlike(field.get(left), field.get(right), depth + 1) : field.isSameIn(left, right))) {
         return false;
       }
     }

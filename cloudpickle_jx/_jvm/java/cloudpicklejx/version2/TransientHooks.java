@@ -1,4 +1,4 @@
-package cloudpicklejx.statics;
+package cloudpicklejx.version2;
 
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Access;
@@ -27,7 +27,7 @@ final class TransientHooks {
     return applies ? Access.hook(owner, "readObject") : null;
   }
 
-  static boolean rebuilds(InstanceField field, Class<?> type) {
+  private static boolean rebuilds(InstanceField field, Class<?> type) {
     return field.isTransient() && declaredBy(field.declarer()) != null
         && HookCode.of(type).assigns(field);
   }
@@ -53,7 +53,8 @@ final class TransientHooks {
       return;
     }
     // Under the JDK a hook finds these at their defaults, and it may add to them.
-    Object before = Values.twinOf(constant);
+    Object before = Access.allocate(constant.getClass());
+    InstanceField.declaredBy(owner).forEach(field -> field.copy(constant, before));
     Object blank = Access.allocate(constant.getClass());
     for (InstanceField field : InstanceField.declaredBy(owner)) {
       if (rebuilds(field, constant.getClass())) {
@@ -64,7 +65,7 @@ final class TransientHooks {
       hook.invoke(constant, new FieldsAreSet(validations));
     } catch (ObjectStreamException e) {
       // It refuses to be read at all, or asks for readFields. The transient fields stay the loader's own.
-      Values.copyFields(before, constant);
+      InstanceField.declaredBy(owner).forEach(field -> field.copy(before, constant));
     }
   }
 

@@ -1,5 +1,7 @@
-package cloudpicklejx.statics;
+package cloudpicklejx.staticcodecs;
 
+import cloudpicklejx.statics.Elements;
+import cloudpicklejx.statics.Values;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -11,7 +13,7 @@ import java.util.Set;
 /** One static container of the loading JVM, for the elements that are not where the writer had them. */
 final class LoadersElements {
   private final Object container;
-  /** By {@link Likeness#hash}. Made at the first search, and again once another load has added an element. */
+  /** By {@link Values#hash}. Made at the first search, and again once another load has added an element. */
   private Map<Integer, List<Object>> byHash;
   private int knownSize;
   private final Set<Object> givenOut = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -24,16 +26,16 @@ final class LoadersElements {
 
   /** An element that is like the copy, or null. None is given out twice, so distinct objects stay distinct. */
   Object claimAlike(Object copy) {
-    if (byHash == null || knownSize != StaticContainer.sizeOf(container)) {
+    if (byHash == null || knownSize != Elements.count(container)) {
       byHash = new HashMap<>();
-      knownSize = StaticContainer.sizeOf(container);
-      for (Object item : StaticContainer.itemsOf(container)) {
+      knownSize = Elements.count(container);
+      for (Object item : Elements.of(container)) {
         if (item != null && !Values.isScalar(item.getClass())) {
-          byHash.computeIfAbsent(Likeness.hash(item), hash -> new ArrayList<>(1)).add(item);
+          byHash.computeIfAbsent(Values.hash(item), hash -> new ArrayList<>(1)).add(item);
         }
       }
     }
-    for (Object item : byHash.getOrDefault(Likeness.hash(copy), List.of())) {
+    for (Object item : byHash.getOrDefault(Values.hash(copy), List.of())) {
       if (!givenOut.contains(item) && Likeness.areAlike(item, copy)) {
         givenOut.add(item);
         return item;
@@ -45,7 +47,7 @@ final class LoadersElements {
   /** Puts the copy in its vacant place: at an index, under a key, or among a set's members. */
   @SuppressWarnings("unchecked") // The writer's container, of the same declaration, held these.
   void add(Object copy, int index, Object key, boolean isMember) {
-    int sizeBefore = StaticContainer.sizeOf(container);
+    int sizeBefore = Elements.count(container);
     try {
       if (container instanceof Map && key != null) {
         ((Map<Object, Object>) container).putIfAbsent(key, copy);
@@ -67,6 +69,6 @@ final class LoadersElements {
       // This JVM's container has no room for it, so the copy stays an object of its own.
     }
     givenOut.add(copy);
-    knownSize += StaticContainer.sizeOf(container) - sizeBefore;
+    knownSize += Elements.count(container) - sizeBefore;
   }
 }

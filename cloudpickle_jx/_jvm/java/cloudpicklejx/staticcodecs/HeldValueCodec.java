@@ -1,16 +1,21 @@
-package cloudpicklejx.statics;
+package cloudpicklejx.staticcodecs;
 
-import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.LateCodec;
 import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.statics.Assignments;
+import cloudpicklejx.statics.Elements;
+import cloudpicklejx.statics.Place;
+import cloudpicklejx.statics.Singletons;
+import cloudpicklejx.statics.StaticField;
+import cloudpicklejx.statics.StaticObjects;
+import cloudpicklejx.statics.Values;
 import cloudpicklejx.write.RecordWriter;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
-import java.util.List;
 import java.util.Map;
 
 /**
@@ -41,9 +46,9 @@ final class HeldValueCodec extends LateCodec {
 
   @Override
   public void write(Object object, RecordWriter out) {
-    ConstantFinder finder = out.writer.statics.finder;
-    Place place = finder.placeOf(object);
-    out.writeReference(Values.twinOf(object));
+    StaticObjects known = out.writer.statics.known();
+    Place place = known.placeOf(object);
+    out.writeReference(Image.twinOf(object));
     if (Classes.isJdk(object.getClass())) {
       // Data of the JDK's alone has to load without the class that happens to hold it.
       out.data.writeString(place.field.owner.getName());
@@ -51,14 +56,14 @@ final class HeldValueCodec extends LateCodec {
       out.writeClass(place.field.owner);
     }
     out.data.writeString(place.field.name);
-    Deque<StaticContainer.Step> steps = new ArrayDeque<>(4);
-    for (StaticContainer.Step step = place.step; step != null; step = step.outer) {
+    Deque<Place.Step> steps = new ArrayDeque<>(4);
+    for (Place.Step step = place.step; step != null; step = step.outer) {
       steps.push(step);
     }
-    out.data.writeCount(!steps.isEmpty() && finder.mayHaveDouble(object, place) ? 1 : 0);
+    out.data.writeCount(place.mayHaveDouble ? 1 : 0);
     out.data.writeCount(steps.size());
-    for (StaticContainer.Step step : steps) {
-      int kind = kindOf(step, object, finder);
+    for (Place.Step step : steps) {
+      int kind = kindOf(step, object, known);
       out.data.writeCount(kind);
       out.data.writeCount(kind == INDEX ? step.index : kind == HIDDEN_KEY ? hint(step.key) : 0);
       if (kind == KEY) {
@@ -69,20 +74,20 @@ final class HeldValueCodec extends LateCodec {
     }
   }
 
-  private static int kindOf(StaticContainer.Step step, Object element, ConstantFinder finder) {
+  private static int kindOf(Place.Step step, Object element, StaticObjects known) {
     if (step.key == null) {
       return step.index < 0 ? MEMBER : INDEX;
     }
     if (step.key instanceof InstanceField) {
       return FIELD;
     }
-    return step.key == element ? OWN_KEY : mayTravel(step.key, element, finder, 0) ? KEY : HIDDEN_KEY;
+    return step.key == element ? OWN_KEY : mayTravel(step.key, element, known, 0) ? KEY : HIDDEN_KEY;
   }
 
   /** A key is static text, which may be a secret, unless the element itself has that text. */
-  private static boolean mayTravel(Object key, Object element, ConstantFinder finder, int depth) {
+  private static boolean mayTravel(Object key, Object element, StaticObjects known, int depth) {
     if (key instanceof String) {
-      Object[] own = ConstantFinder.partsOf(element);
+      Object[] own = Values.partsOf(element);
       return own != null && Arrays.asList(own).contains(key);
     }
     if (key == null || Values.isScalar(key.getClass())) {
@@ -90,9 +95,9 @@ final class HeldValueCodec extends LateCodec {
     }
     // A key that is an element itself could lead back here before either exists.
     Object[] parts =
-        depth < 4 && finder.isValue(key) && !finder.isConstant(key) && !StaticsWriter.isRefused(key)
-            ? ConstantFinder.partsOf(key) : null;
-    return parts != null && Arrays.stream(parts).allMatch(part -> mayTravel(part, element, finder, depth + 1));
+        depth < 4 && known.isValue(key) && !known.includes(key) && !StaticsWriter.isRefused(key)
+            ? Values.partsOf(key) : null;
+    return parts != null && Arrays.stream(parts).allMatch(part -> mayTravel(part, element, known, depth + 1));
   }
 
   private static int hint(Object key) {
@@ -104,8 +109,8 @@ final class HeldValueCodec extends LateCodec {
   public Object finish(Object shell, RecordReader in) {
     Object copy = in.take();
     StaticsReader statics = in.reader.statics;
-    StaticField field = findField(in);
-    if (field == null) {
+    StaticField field = statics.findField(in);
+    if (field == null || field.width != 0) {
       return copy;
     }
     boolean hasDouble = in.readCount() != 0;
@@ -117,14 +122,17 @@ final class HeldValueCodec extends LateCodec {
     Object key = null;
     boolean isInConstant = false;
     for (int i = 0; i < count; i++) {
-      container = held != null && StaticContainer.isReadable(held) ? held : null;
+      container = held != null && Elements.areReadable(held) ? held : null;
       kind = in.readCount();
       number = in.readCount();
       key = kind == KEY ? in.take() : kind == OWN_KEY ? copy : null;
       if (kind == FIELD) {
         isInConstant = true;
-        // The same load may be giving that constant new containers, which are not fit to be read yet.
-        held = statics.partsBeforeLoad(held != null ? held : makeSingleton(field, statics)).get(in.readString());
+        if (!statics.isTaken(field)) {
+          // The program is going to compare the value with the one in its singleton.
+          SingletonCodec.make(field, statics);
+        }
+        held = partOf(field.get(), in.readString());
       } else if (i < count - 1) {
         synchronized (CONTAINERS) {
           held = follow(container, kind, number, key, null);
@@ -144,50 +152,34 @@ final class HeldValueCodec extends LateCodec {
       // Where the writer had two alike, the one that the loader has in another place is the other.
       boolean isKnownAbsent = held == null && kind == KEY || hasDouble && kind != MEMBER;
       Object elsewhere = isKnownAbsent ? null : statics.elementsOf(container).claimAlike(copy);
-      boolean isVacant = elsewhere == null && held == null && !isInConstant;
-      if (isVacant && (interns(field, copy.getClass()) || statics.takesElementsOf(field.owner))) {
+      boolean isVacant = elsewhere == null && held == null && !isInConstant && !statics.isTaken(field);
+      if (isVacant && (interns(field, copy.getClass()) || in.reader.isOlderThan(3) && statics.isNew(field.owner))) {
         statics.elementsOf(container).add(copy, kind == INDEX ? number : -1, key, kind == MEMBER);
       }
       return elsewhere == null ? copy : elsewhere;
     }
   }
 
-  /** The lazy singleton that the program is going to compare the value's with, or null. */
-  private static Object makeSingleton(StaticField field, StaticsReader statics) {
-    try {
-      if (Singletons.isLazy(field) && statics.takesElementsOf(field.owner)) {
-        Singletons.callAccessor(field, Nest.of(field.owner).accessorOf(field));
+  /** Null if the holder is, or has no such field. */
+  private static Object partOf(Object holder, String name) {
+    for (InstanceField field : holder == null ? new InstanceField[0] : Values.of(holder.getClass()).fields) {
+      if (field.width == 0 && field.name.equals(name)) {
+        return field.get(holder);
       }
-    } catch (LoadFailure e) {
-      // It needs something that this JVM lacks, and the copy does not.
     }
-    return field.get();
+    return null;
   }
 
-  /** Whether the container is how a class gives out one object for each value. */
+  /** Whether the container is an intern pool: the way in which one object is given out for each value. */
   private static boolean interns(StaticField field, Class<?> type) {
-    return Nest.topLevel(field.owner) == Nest.topLevel(type) && Singletons.hasOnlyPrivateConstructors(type);
-  }
-
-  private static StaticField findField(RecordReader in) {
-    String ownerName = in.readString();
-    String name = in.readString();
-    if (!in.reader.classes.has(ownerName)) {
-      return null;
-    }
-    StaticField field = StaticField.find(in.reader.classes.find(ownerName), name);
-    if (field == null || field.width != 0) {
-      return null;
-    }
-    in.reader.statics.initialize(field.owner);
-    return field;
+    return Classes.topLevel(field.owner) == Classes.topLevel(type) && Singletons.isClosed(type)
+        || !Classes.isJdk(type) && Assignments.of(field.owner).intern(field, type);
   }
 
   /** What the container has at one step, or null. {@code copy} is null unless the step is the last. */
   private static Object follow(Object container, int kind, int number, Object key, Object copy) {
-    if (container != null && kind == INDEX && number < StaticContainer.sizeOf(container)) {
-      return container instanceof Object[] ? ((Object[]) container)[number]
-          : container instanceof List ? ((List<?>) container).get(number) : null;
+    if (container != null && kind == INDEX) {
+      return Elements.at(container, number);
     }
     if (!(container instanceof Map) || kind == INDEX || kind == MEMBER) {
       return null;

@@ -1,32 +1,28 @@
-package cloudpicklejx.statics;
+package cloudpicklejx.version2;
 
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.statics.Elements;
+import cloudpicklejx.statics.StaticField;
+import cloudpicklejx.statics.Values;
 import java.lang.reflect.Array;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
-/**
- * Sums up what static arrays and collections hold, so that two JVMs can tell a lookup table from a cache.
- *
- * <p>The digest goes into streams. So it has few bits, and of text and bytes it counts only whether they are there.
- */
+/** Sums up a class's static arrays and collections. Its stored numbers apply only where the writer's sum was the same. */
 final class ContainerDigest {
-  /** A larger container is taken for a cache without a look, which bounds what a dump costs. */
   private static final int LARGEST = 1 << 14;
-
   private static final int MOST_DEPTH = 3;
+  private static final Pattern CACHED_HASH = Pattern.compile("(?i)_?(cached)?hash(code|value)?_?");
 
   private ContainerDigest() {}
 
-  static boolean covers(Object held) {
-    return held == null || isContainer(held) && sizeOf(held) <= LARGEST;
-  }
-
-  static int of(List<StaticField> fields) {
+  static int of(Class<?> owner) {
     long digest = 0;
-    for (StaticField field : fields) {
+    for (StaticField field : StaticField.declaredBy(owner)) {
+      Class<?> held = field.isFinal && field.width == 0 && field.get() != null ? field.get().getClass() : field.type;
       try {
-        digest = mix(digest + of(field.get(), 0));
+        digest = held.isArray() || Elements.isContainer(held) ? mix(digest + of(field.get(), 0)) : digest;
       } catch (RuntimeException e) {
         // Another thread is changing it, or it cannot list its elements.
         digest++;
@@ -42,20 +38,18 @@ final class ContainerDigest {
     if (held instanceof Enum) {
       return ((Enum<?>) held).name().hashCode();
     }
-    if (held instanceof Boolean || FlatState.isSetting(held.getClass())) {
+    if (held instanceof Boolean || StoredValue.isReplaced(held.getClass())) {
       return held.hashCode();
     }
-    if (FlatState.isCounter(held.getClass())) {
+    if (held instanceof Number && held.getClass().getPackageName().equals("java.util.concurrent.atomic")) {
       return ((Number) held).longValue();
     }
     if (isContainer(held)) {
       return sizeOf(held) > LARGEST ? sizeOf(held) : ofElements(held, depth);
     }
-    Values values = Values.of(held.getClass());
     long digest = 1;
-    for (int i = 0; i < values.fields.length; i++) {
-      InstanceField field = values.fields[i];
-      if (!values.isCachedHash(i)) {
+    for (InstanceField field : Values.of(held.getClass()).fields) {
+      if (field.type() != int.class || !CACHED_HASH.matcher(field.name).matches()) {
         // An element's references may lead anywhere, so they count only by being set.
         digest += mix(field.name.hashCode() + (field.width != 0 ? field.bits(held) : field.get(held) == null ? 0 : 1));
       }
@@ -64,7 +58,7 @@ final class ContainerDigest {
   }
 
   private static long ofElements(Object container, int depth) {
-    Object items = container.getClass().isArray() ? container : StaticContainer.itemsOf(container);
+    Object items = container.getClass().isArray() ? container : Elements.of(container);
     boolean isOrdered = items == container || container instanceof List;
     int length = Array.getLength(items);
     long digest = 1 + length;
@@ -95,11 +89,11 @@ final class ContainerDigest {
   }
 
   private static boolean isContainer(Object held) {
-    return held.getClass().isArray() || StaticContainer.isReadable(held);
+    return held.getClass().isArray() || Elements.areReadable(held);
   }
 
   private static int sizeOf(Object container) {
-    return container.getClass().isArray() ? Array.getLength(container) : StaticContainer.sizeOf(container);
+    return container.getClass().isArray() ? Array.getLength(container) : Elements.count(container);
   }
 
   private static long mix(long bits) {

@@ -1,0 +1,137 @@
+package cloudpicklejx.staticcodecs;
+
+import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.Codecs;
+import cloudpicklejx.jdk.Chooser;
+import cloudpicklejx.jdk.RefusedCodec;
+import cloudpicklejx.statics.Literals;
+import cloudpicklejx.statics.Place;
+import cloudpicklejx.statics.StaticField;
+import cloudpicklejx.statics.StaticObjects;
+import cloudpicklejx.statics.UsedFields;
+
+/** The constants, singletons, counters and settings of one dump. */
+public final class StaticsWriter {
+  /** Writes what {@link #takePreamble} returns. */
+  public static final Codec PREAMBLE = PreambleCodec.INSTANCE;
+
+  private final boolean isForDigest;
+  private boolean staysInThisJvm;
+  private StaticObjects known = new StaticObjects();
+  /** Null while there is nothing to say of the batch's classes. */
+  private Preamble preamble;
+  /** A singleton whose place has been written, and whose state is the next thing to be. */
+  private Object singletonInHand;
+
+  public StaticsWriter(boolean isForDigest) {
+    this.isForDigest = isForDigest;
+  }
+
+  public StaticObjects known() {
+    return known;
+  }
+
+  /** For a copy that shares all constants and singletons, and has no preamble. */
+  public void stayInThisJvm() {
+    staysInThisJvm = true;
+  }
+
+  /** Forgets what it has seen of static fields, which may have changed. */
+  public void lookAgain() {
+    known = new StaticObjects();
+  }
+
+  /** Whether {@link #constantCodec} has to be asked about the objects of a class. */
+  public boolean mayBeConstant(Class<?> type) {
+    return known.mayInclude(type) || type == StaticState.class;
+  }
+
+  /** The codec for a constant or a singleton, or null for an object that is written like any other. */
+  public Codec constantCodec(Object object) {
+    if (object == singletonInHand) {
+      singletonInHand = null;
+      return null;
+    }
+    Codec codec = object instanceof StaticState ? StaticStateCodec.INSTANCE : codecFor(object, known.placeOf(object));
+    return codec != null && staysInThisJvm ? SharedCodec.INSTANCE : codec;
+  }
+
+  private Codec codecFor(Object object, Place place) {
+    if (place == null || place.kind == Place.Kind.SINGLETON) {
+      // A digest is of what an object is, wherever it happens to be kept.
+      return onlyNameOf(object) != null ? ConstantCodec.INSTANCE
+          : place == null || isForDigest ? null : SingletonCodec.INSTANCE;
+    }
+    switch (place.kind) {
+      case CONSTANT: return ConstantCodec.INSTANCE;
+      case RECIPE: return RecipeCodec.INSTANCE;
+      case LITERAL: return isForDigest ? null : LiteralCodec.INSTANCE;
+      default:
+        return isForDigest && object.getClass() != Object.class || !staysInThisJvm && isRefused(object)
+            ? null : HeldValueCodec.INSTANCE;
+    }
+  }
+
+  /** The field of an object that {@link ConstantCodec} writes. */
+  StaticField fieldOf(Object constant) {
+    Place place = known.placeOf(constant);
+    return place != null ? place.field : onlyNameOf(constant);
+  }
+
+  /** A class that cannot be copied may still have unchanging objects in its own final fields, which go by name. */
+  private StaticField onlyNameOf(Object object) {
+    if (known.isInFinalField(object) && !Classes.isJdk(object.getClass()) && isRefused(object)) {
+      for (StaticField field : known.finalFieldsWith(object)) {
+        if (field.owner.isInstance(object) && InstanceField.allFinal(object.getClass())) {
+          return field;
+        }
+      }
+    }
+    return null;
+  }
+
+  /** Half of most graphs is strings, so they have a shorter way. This codec's record leads to nothing but strings. */
+  public Codec stringCodec(String text) {
+    if (known.isInFinalField(text) && known.mayInclude(String.class)) {
+      return constantCodec(text);
+    }
+    return !isForDigest && Literals.include(text) ? LiteralCodec.INSTANCE : null;
+  }
+
+  /** Notes that the stream names a class, whose counters and settings then go into the preamble. */
+  public void mention(Class<?> type) {
+    if (staysInThisJvm || isForDigest || Classes.isJdk(type)) {
+      return;
+    }
+    Literals.noteThoseOf(type);
+    UsedFields used = known.usedBy(type);
+    if (!used.countedUp.isEmpty() || !used.settings.isEmpty()) {
+      preamble().countedUp.addAll(used.countedUp);
+      preamble.settings.addAll(used.settings);
+    }
+  }
+
+  /** What to write with {@link #PREAMBLE} ahead of the records since the last call, or null. */
+  public Object takePreamble() {
+    Preamble taken = preamble;
+    preamble = null;
+    return taken;
+  }
+
+  Preamble preamble() {
+    if (preamble == null) {
+      preamble = new Preamble();
+    }
+    return preamble;
+  }
+
+  void writeStateNext(Object singleton) {
+    singletonInHand = singleton;
+  }
+
+  static boolean isRefused(Object object) {
+    return Chooser.usualOf(Codecs.of(object.getClass())) instanceof RefusedCodec;
+  }
+}

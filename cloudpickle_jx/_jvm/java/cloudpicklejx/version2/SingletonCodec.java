@@ -1,0 +1,121 @@
+package cloudpicklejx.version2;
+
+import cloudpicklejx.LoadFailure;
+import cloudpicklejx.access.Access;
+import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.codec.Codec;
+import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.staticcodecs.ConstantCodec;
+import cloudpicklejx.staticcodecs.Likeness;
+import cloudpicklejx.staticcodecs.StaticsReader;
+import cloudpicklejx.statics.Singletons;
+import cloudpicklejx.statics.StaticField;
+import cloudpicklejx.statics.Values;
+import cloudpicklejx.write.RecordWriter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * A singleton, an enum constant or another constant, with its state. It loads as the loader's own.
+ *
+ * <p>The data is the field, the constant's class, and how to get one where the field is null. Then come each instance
+ * field's name, tag and value, or for "#singleton-twin" a reference to a copy.
+ */
+final class SingletonCodec extends Codec {
+  /** In place of an accessor's name: every field follows, so a blank object will do. */
+  private static final String WHOLE = "*";
+
+  SingletonCodec(String name) {
+    super(name);
+  }
+
+  @Override
+  public boolean needsFinish() {
+    return true;
+  }
+
+  @Override
+  public void write(Object object, RecordWriter out) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public Object create(RecordReader in) {
+    StaticField field = ConstantCodec.readField(in);
+    Class<?> type = in.readClass();
+    String maker = in.readString();
+    if (field.get() == null && !maker.isEmpty()) {
+      in.reader.statics.expect(field.toString());
+      if (maker.equals(WHOLE)) {
+        in.reader.statics.initialize(type);
+        return Access.allocate(type);
+      }
+      Singletons.callAccessor(field);
+    }
+    if (field.get() == null) {
+      throw LoadFailure.changed(field.owner, "its constant " + field.name + " is null");
+    }
+    return field.get();
+  }
+
+  @Override
+  public Object finish(Object constant, RecordReader in) {
+    StaticsReader load = in.reader.statics;
+    StaticField place = ConstantCodec.readField(in);
+    Class<?> type = in.readClass();
+    boolean isWhole = in.readString().equals(WHOLE);
+    if (type != (constant instanceof Enum ? ((Enum<?>) constant).getDeclaringClass() : constant.getClass())) {
+      return constant;
+    }
+    boolean isBlank = constant != place.get();
+    boolean takesState =
+        isBlank || (load.isNew(place) || load.isNew(place.owner) && Statics.mayChange(constant, load)) && load.claim(place);
+    boolean hasTwin = name.equals("#singleton-twin");
+    Object stored = hasTwin ? in.take() : isBlank ? constant : Access.allocate(constant.getClass());
+    List<InstanceField> fields = hasTwin ? InstanceField.allOf(type) : readFields(stored, isWhole && isBlank, in);
+    in.afterPython(() -> {
+      if (takesState) {
+        fields.forEach(field -> field.copy(stored, constant));
+        if (!hasTwin && !fields.isEmpty()) {
+          TransientHooks.run(constant);
+        }
+      }
+      boolean isSame = hasTwin
+          ? takesState || Likeness.haveSameState(constant, stored, in.reader.classes)
+          : takesState || Likeness.haveSameState(valuesOf(constant, fields), valuesOf(stored, fields), in.reader.classes);
+      if (isBlank ? !place.setIfNull(constant) : !isSame) {
+        load.warn(place, "is in use here, so it keeps its own state and not the one in this stream of format version 2");
+      }
+    });
+    return constant;
+  }
+
+  private static List<InstanceField> readFields(Object target, boolean needsAll, RecordReader in) {
+    List<InstanceField> unread = new ArrayList<>(Arrays.asList(Values.of(target.getClass()).fields));
+    List<InstanceField> read = new ArrayList<>();
+    for (int left = in.readCount(); left > 0; left--) {
+      // A field that a subclass hides comes later, and has primes after its name.
+      String name = in.readString().replace("'", "");
+      int tag = in.readCount();
+      InstanceField field = unread.stream().filter(each -> each.name.equals(name) && StoredValue.tagOf(each.type()) == tag)
+          .findFirst()
+          .orElseThrow(() -> LoadFailure.changed(target.getClass(), "its field " + name + " is gone or has another type"));
+      unread.remove(field);
+      read.add(field);
+      if (field.width == 0) {
+        in.link(target, field);
+      } else {
+        field.setBits(target, in.readBits(field.width));
+      }
+    }
+    if (needsAll && !unread.isEmpty()) {
+      throw LoadFailure.changed(target.getClass(), "its field " + unread.get(0).name + " is new");
+    }
+    return read;
+  }
+
+  private static Object[] valuesOf(Object object, List<InstanceField> fields) {
+    return fields.stream().map(field -> field.width == 0 ? field.get(object) : Long.toString(field.bits(object))).toArray();
+  }
+}

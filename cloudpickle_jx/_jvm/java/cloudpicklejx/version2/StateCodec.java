@@ -1,0 +1,65 @@
+package cloudpicklejx.version2;
+
+import cloudpicklejx.codec.Codec;
+import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.staticcodecs.StaticsReader;
+import cloudpicklejx.statics.Singletons;
+import cloudpicklejx.statics.StaticField;
+import cloudpicklejx.write.RecordWriter;
+
+/**
+ * The static numbers, enums and generators of some classes, as a record that nothing refers to.
+ *
+ * <p>For each class: its name, the length of the rest, a digest of its containers, and then fields up to an
+ * empty name. A field is its name, whether it may describe those containers, and a {@link StoredValue}.
+ */
+final class StateCodec extends Codec {
+  StateCodec() {
+    super("#statics");
+  }
+
+  @Override
+  public boolean isValue() {
+    return true;
+  }
+
+  @Override
+  public void write(Object object, RecordWriter out) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public Object create(RecordReader in) throws ReflectiveOperationException {
+    StaticsReader load = in.reader.statics;
+    for (int left = in.readCount(); left > 0; left--) {
+      Class<?> type = in.readClass();
+      int length = (int) in.readBits(4);
+      load.initialize(type);
+      if (load.isNew(type) && load.claim(type)) {
+        restore(type, in);
+      } else {
+        in.skip(length);
+      }
+    }
+    return this;
+  }
+
+  private static void restore(Class<?> type, RecordReader in) throws ReflectiveOperationException {
+    boolean takesNumbers = in.readCount() == ContainerDigest.of(type);
+    for (String name = in.readString(); !name.isEmpty(); name = in.readString()) {
+      boolean isNumber = in.readCount() != 0;
+      StoredValue stored = new StoredValue(in);
+      StaticField field = StaticField.find(type, name);
+      if (field == null || isNumber && !takesNumbers) {
+        continue;
+      }
+      if (field.type == type && !type.isEnum() && field.get() == null) {
+        Singletons.callAccessor(field);
+      }
+      // A number or an enum is replaced in its field. Anything else is changed within the object that the field holds.
+      if (field.width != 0 || StoredValue.isReplaced(field.type) || Statics.mayChange(field.get(), in.reader.statics)) {
+        stored.restore(field, in.reader.classes);
+      }
+    }
+  }
+}
