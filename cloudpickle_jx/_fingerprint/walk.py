@@ -82,7 +82,7 @@ class Walk:
 
     def _token(self, obj: Any, depth: int) -> bytes:
         key = id(obj)
-        token = _atom_token(obj) or self._numbers.get(key) or self._values.get(key)
+        token = self._numbers.get(key) or self._values.get(key) or _atom_token(obj)
         if token is not None:
             return token
         node = self._node(obj)
@@ -98,7 +98,9 @@ class Walk:
         if (quick := _hash_of_atoms(node)) is not None:
             return quick
         children = node.children if node.is_ordered else self._in_order(node.children)
-        return _hash(node.kind, [self._token(child, depth) for child in children])
+        # A token stands in a tuple, which tells it from an atom that is bytes.
+        parts = [each if type(each) in _ATOMS else (self._token(each, depth),) for each in children]
+        return _hash(node.kind, [marshal.dumps(parts, _PLAIN_MARSHAL)])
 
     def _in_order(self, members: Sequence[Any]) -> list[Any]:
         """Sorts a set's members by their contents, without giving any of them a number."""

@@ -13,6 +13,7 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
 
@@ -27,6 +28,8 @@ import java.util.List;
 public final class Digest implements RecordSink {
   /** How many references deep a colour looks inside a cycle. Outside cycles it sees everything. */
   private static final int ROUNDS = 12;
+  /** How many bytes are hashed at a time. */
+  private static final int WINDOW = 1 << 16;
 
   private final GraphWriter writer;
   private final ObjectList records = new ObjectList();
@@ -47,6 +50,8 @@ public final class Digest implements RecordSink {
     int stride;
     boolean isValue;
     External external;
+    /** Of the label alone, and then of all that the node leads to. */
+    long ownColour;
     long colour;
     boolean leadsToCycle;
     /** The position in the digest's own walk, from 1; 0 until that gets here. */
@@ -65,11 +70,11 @@ public final class Digest implements RecordSink {
     return writer;
   }
 
-  /** The digest in hexadecimal. Call it once. */
-  public String of(Object[] roots) {
-    int[] nodes = new int[roots.length];
-    for (int i = 0; i < roots.length; i++) {
-      nodes[i] = writer.addRoot(roots[i]);
+  /** The digest as text. Call it once. */
+  public String of(DigestRoots roots) {
+    int[] nodes = new int[roots.all().size()];
+    for (int i = 0; i < nodes.length; i++) {
+      nodes[i] = writer.addRoot(roots.all().get(i));
     }
     for (External external : writer.externals.takeNew()) {
       Entry entry = entry(external.node);
@@ -82,12 +87,12 @@ public final class Digest implements RecordSink {
     if (hasUnordered) {
       colour();
     }
-    return String.format("%064x", new java.math.BigInteger(1, walk(nodes)));
+    return Base64.getEncoder().encodeToString(walk(nodes));
   }
 
-  /** The Python objects and the objects with reducers, which the digest leaves out, in an order as lasting as it. */
+  /** The Python objects and the objects with reducers, which the digest leaves out, in a lasting order. Null for none. */
   public External[] externals() {
-    return externals.toArray(new External[0]);
+    return externals.isEmpty() ? null : externals.toArray(new External[0]);
   }
 
   @Override
@@ -141,7 +146,7 @@ public final class Digest implements RecordSink {
   private byte[] digestOfArray(Object array) {
     sha.update(array.getClass().getName().getBytes(StandardCharsets.UTF_8));
     int width = InstanceField.widthOf(array.getClass().getComponentType().getName());
-    ByteBuffer window = ByteBuffer.allocate(1 << 16).order(ByteOrder.LITTLE_ENDIAN);
+    ByteBuffer window = ByteBuffer.allocate(WINDOW).order(ByteOrder.LITTLE_ENDIAN);
     for (int done = 0, length = Array.getLength(array); done < length; ) {
       int count = Math.min(length - done, window.capacity() / width);
       Memory.put(array, done, count, window.clear());
@@ -154,6 +159,7 @@ public final class Digest implements RecordSink {
   private void colour() {
     List<Entry> cyclic = new ArrayList<>();
     for (Entry entry : written) {
+      entry.ownColour = colourOf(entry.label);
       if (entry.leadsToCycle) {
         cyclic.add(entry);
       } else {
@@ -172,16 +178,21 @@ public final class Digest implements RecordSink {
     }
   }
 
-  private long nextColour(Entry entry) {
-    long colour = 0;
-    for (byte each : entry.label) {
-      colour = mix(colour, each);
+  private static long colourOf(byte[] label) {
+    ByteBuffer bytes = ByteBuffer.wrap(label);
+    long colour = label.length;
+    while (bytes.hasRemaining()) {
+      colour = mix(colour, bytes.remaining() >= Long.BYTES ? bytes.getLong() : bytes.get());
     }
+    return colour;
+  }
+
+  private long nextColour(Entry entry) {
     long unordered = 0;
     for (int i = entry.first; i < entry.end; i += entry.stride) {
       unordered += colourOf(entry, i, i + entry.stride);
     }
-    colour = mix(colour, colourOf(entry, 0, entry.first));
+    long colour = mix(entry.ownColour, colourOf(entry, 0, entry.first));
     return mix(mix(colour, unordered), colourOf(entry, entry.end, entry.references.length));
   }
 
@@ -206,12 +217,14 @@ public final class Digest implements RecordSink {
     for (int i = 0; i < queue.size(); i++) {
       Entry entry = queue.get(i);
       writeLabel(entry, out);
-      writeReferences(sortedReferences(entry), queue, out);
+      writeReferences(entry.stride == 0 ? entry.references : sortedReferences(entry), queue, out);
       if (entry.external != null) {
         externals.add(entry.external);
       }
-      sha.update(out.buffer(), 0, out.size());
-      out.resize(0);
+      if (out.size() >= WINDOW) {
+        sha.update(out.buffer(), 0, out.size());
+        out.resize(0);
+      }
     }
     return sha.digest(out.toArray());
   }
