@@ -14,15 +14,15 @@ from cloudpickle_jx._core.standins import Reduced, Reduction
 from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import other_refusals, reductions, table
-from cloudpickle_jx._jvm.objects.deep_copies import DeepCopy, wrap_like
-from cloudpickle_jx._jvm.objects.registered import is_customized, java_reducers, reduce_customized
+from cloudpickle_jx._jvm.objects.deep_copies import DeepCopy, Rules, wrap_like
+from cloudpickle_jx._jvm.objects.late_keys import MEMO_KEY
+from cloudpickle_jx._jvm.objects.registered import is_customized, reduce_customized
 from cloudpickle_jx._jvm.process import status
 from cloudpickle_jx._reducers.attributes import definer, has_own_reduce
 from cloudpickle_jx.errors import RefusedError
 
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
 _IMMUTABLE = (internals.INTEGER, internals.FLOAT, internals.BOOLEAN, internals.CHAR, jpype.JString)
-_MEMO_KEY = id(DeepCopy)
 _is_immutable: Callable[[type], bool] = functools.cache(lambda cls: issubclass(cls, _IMMUTABLE))
 
 
@@ -47,7 +47,7 @@ def _copy_object(obj: Any) -> Any:
         return obj
     if status.is_forked():
         raise _forked(obj)
-    reducer = java_reducers(_COPYREG).get(type(obj), reduce_customized if is_customized(type(obj)) else None)
+    reducer = Rules.now().reducers.get(type(obj), reduce_customized if is_customized(type(obj)) else None)
     if reducer is not None:
         return copy.copy(Reduced(reducer(obj)))
     java = helper()
@@ -65,13 +65,13 @@ def _deepcopy_object(obj: Any, memo: dict[Any, Any]) -> Any:
     if status.is_forked():
         raise _forked(obj)
     # One for the whole deepcopy call, which keeps what separate Java objects share.
-    copies = memo.get(_MEMO_KEY)
+    copies = memo.get(MEMO_KEY)
     if copies is None:
-        copies = memo[_MEMO_KEY] = DeepCopy()
+        copies = memo[MEMO_KEY] = DeepCopy(Rules.now())
     try:
         return copies.twin_of(obj, memo)
     except BaseException as error:
-        memo.pop(_MEMO_KEY, None)
+        memo.pop(MEMO_KEY, None)
         if isinstance(error, RefusedError) and error.culprit:
             raise other_refusals.with_deepcopy_path(error, obj, memo) from error.__cause__
         raise

@@ -1,26 +1,27 @@
 """The Java objects of one copy.deepcopy call.
 
-They are copied inside the JVM in one step where no code has to run. From the first one that needs a
-hook, a reducer or a Python object, they go through a writer and a reader, as in a dump and a load.
+The helper copies them, and Python makes the twins that only it can: callbacks, and objects with a reducer.
 """
 
 from __future__ import annotations
 
+import collections
 import copy
 import copyreg
 import functools
+import gc
 import itertools
-import pickle
-from typing import Any, Callable
+from typing import Any
 
 import jpype
 
-from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction
-from cloudpickle_jx._jvm import internals
+from cloudpickle_jx._core.standins import Reduced, Reducer, call
+from cloudpickle_jx._jvm import internals, left_out
 from cloudpickle_jx._jvm.helper import helper
-from cloudpickle_jx._jvm.objects import table
-from cloudpickle_jx._jvm.objects.graph import JavaGraph
-from cloudpickle_jx._jvm.objects.registered import is_customized, java_reducers
+from cloudpickle_jx._jvm.objects import callbacks, java_paths, registered, ways_out
+from cloudpickle_jx._jvm.objects.graph import _NESTING, _rebuilt
+from cloudpickle_jx._jvm.objects.late_keys import LateKeys
+from cloudpickle_jx.errors import also_a, refusal
 
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
 
@@ -39,131 +40,185 @@ def wrap_like(original: Any, twin: Any) -> Any:
     return twin if part is None else twin[part]
 
 
-class DeepCopy:
-    _direct: Any = None
-    _by_records: _ByRecords | None = None
+class Rules:
+    """The reducers that are registered, and the helper's plans for copies that obey them."""
 
-    def twin_of(self, obj: Any, memo: dict[Any, Any]) -> Any:
-        if self._by_records is not None:
-            return self._by_records.twin_of(obj, memo)
-        cls = type(obj)
-        root = None if obj.__dict__ or is_customized(cls) else obj
-        if self._direct is None:
-            java, reducers = helper(), java_reducers(_COPYREG)
-            reduced = [each.class_ for each in reducers] if reducers else None
-            self._direct = direct = java.DirectCopy(java.classes, reduced, root)
-            twin = direct.firstTwin
-        else:
-            twin = self._direct.copy(root)
-        if twin is not None:
-            return wrap_like(obj, twin)
-        self._by_records = _ByRecords(self._direct, java_reducers(_COPYREG))
-        return self._by_records.twin_of(obj, memo)
-
-
-class _LocalTable(table.Table):
-    """A table that reads straight from a writer in this process."""
-
-    writer: Any
+    _latest: Rules | None = None
 
     def __init__(self) -> None:
-        super().__init__(())
         java = helper()
-        self._reader = java.GraphReader(java.classes)
+        self._registered = dict(_COPYREG)
+        self._customized = registered.customized_names()
+        self.reducers: dict[Any, Reducer] = registered.java_reducers(_COPYREG)
+        self.reduced = [cls.class_ for cls in self.reducers]
+        self.plans = java.Plans(java.classes, self.reduced)
+        self.plans_without_reducers = java.Plans(java.classes, []) if self.reduced else self.plans
+        self.deep_copy_class = java.DeepCopy
+        self.begin = java.DeepCopy.of
 
-    def reader(self) -> Any:
-        self._reader.addFrom(self.writer)
-        return self._reader
+    @classmethod
+    def now(cls) -> Rules:
+        rules = cls._latest
+        is_current = (
+            rules is not None
+            and rules._registered == _COPYREG
+            and rules._customized is registered.customized_names()
+            # A customizer may name a class that joins the class path later.
+            and (not rules._customized or rules.reducers == registered.java_reducers(_COPYREG))
+        )
+        if rules is None or not is_current:
+            rules = cls._latest = cls()
+        return rules
 
-    def supply_copy(self, node: int, array: Any) -> Any:
-        self.reader().supplyCopy(node, array)
-        return self._reader.object(node)
+    def explained(self, error: Any, root: Any) -> Exception:
+        """What to raise for a Java exception of the helper's."""
+        java = helper()
+        if isinstance(error, jpype.JClass("java.lang.OutOfMemoryError")):
+            return MemoryError(f"the JVM ran out of memory during the copy (raise -Xmx): {error}")
+        if not isinstance(error, java.Blocked):
+            reason = error.getMessage() if isinstance(error, java.LoadFailure) else error
+            return also_a(TypeError)(f"cannot copy a Java object: {reason}")
+        path = f"obj{java_paths.spell(java.Path(error.chain))}"
+        way_out = ways_out.for_graph(root, self.reduced or None)
+        explained = refusal(str(error.typeName), str(error.getMessage()), way_out, path)
+        explained.__cause__ = error.getCause()
+        return explained
 
-    def count_suspects(self) -> int:
-        return int(self._reader.suspectCount())
 
-    def repair_suspects(self, first: int) -> None:
-        self._reader.repairSuspects(first)
+class DeepCopy:
+    """A "root" is a Java object that Python holds. Its parts may be Python's, and hold further roots."""
 
+    #: How many of the memo's entries have been looked at, and how many of the objects that it keeps alive.
+    _memo_read = 1
+    _kept_read = 0
+    #: How many roots are in the middle of having their Python parts copied.
+    _depth = 0
+    _late_keys: LateKeys | None = None
 
-class _LocalGraph(JavaGraph):
-    def reduce_array(self, node: int, array: Any) -> Reduction:
-        return lambda: self.anchor.supply_copy(node, array), ()
-
-
-class _ByRecords:
-    def __init__(self, direct: Any, reducers: dict[Any, Reducer]) -> None:
-        self._table = _LocalTable()
-        self._graph = _LocalGraph(self._table, reducers, pickle.HIGHEST_PROTOCOL)
-        self._graph.writer.continueCopy(direct)
-        self._table.writer = self._graph.writer
-        self._reducers: dict[type, Reducer] = {}
-        self._depth = 0
-        self._holders = _Holders(self._table)
+    def __init__(self, rules: Rules, begun: Any = None) -> None:
+        self._rules = rules
+        #: The helper's side, which exists from the first root on.
+        self._copy = begun
+        #: The keys of the memo's entries that are this copy's own work, and not the user's word.
+        self._made: set[int] = set()
 
     def twin_of(self, obj: Any, memo: dict[Any, Any]) -> Any:
-        if type(obj) not in self._reducers:
-            self._reducers[type(obj)] = self._graph.reducer_for(type(obj))
-        reduction = self._reducers[type(obj)](obj)
+        rules = self._rules
+        if registered.is_customized(type(obj)) and type(obj) not in rules.reducers:
+            # The methods are inherited or were set by hand, so the helper does not look out for the class.
+            return copy.deepcopy(Reduced(registered.reduce_customized(obj)), memo)
+        try:
+            if len(memo) > self._memo_read:
+                self._obey(memo)
+            if self._copy is None:
+                # Anything that deepcopy has begun on before would be in the memo.
+                self._copy = rules.begin(rules.plans, obj, len(memo) == 1)
+                twin = self._copy.firstTwin
+            else:
+                twin = self._copy.copy(obj)
+            if twin is None:
+                twin = self.complete(obj, memo)
+        except jpype.JException as error:
+            explained = rules.explained(error, obj)
+            raise explained from explained.__cause__
+        # A cycle may have led back to this very wrapper. If not, deepcopy is about to add this entry.
+        twin = memo.setdefault(id(obj), wrap_like(obj, twin))
+        self._made.add(id(obj))
+        if obj.__dict__:
+            twin.__dict__.update(copy.deepcopy(obj.__dict__, memo))
+        return twin
+
+    def complete(self, root: Any, memo: dict[Any, Any]) -> Any:
+        """Makes the twins that the helper is waiting for, and returns the root's."""
+        position = int(self._copy.positionOf(root))
+        new = self._take_parts()
+        # The outermost root does what is left, so a long ring of both languages needs no deep recursion.
+        self._queue.extend(new)
+        is_outermost = not self._depth
         self._depth += 1
         try:
-            twin = copy.deepcopy(Reduced(reduction), memo)
+            for each in new if self._depth <= _NESTING else ():
+                self._supply(each, memo)
+            if position in self._parts:
+                self._supply(position, memo)
+            twin = self._copy.finish(position, root)
+            if is_outermost or (twin is None and position and position not in self._supplied):
+                while self._queue:
+                    self._supply(self._queue.popleft(), memo)
+                twin = self._copy.finish(1, root)
         finally:
             self._depth -= 1
-        if not self._depth and self._graph.supplies:
-            self._holders.watch(memo)
-        # A cycle may have led back to this very wrapper.
-        return memo.get(id(obj), twin)
+        if is_outermost and self._copy.conclude():
+            self._late_keys = self._late_keys or LateKeys(self._rules.explained)
+            self._late_keys.watch(self._copy.rehashing(), memo)
+            left_out.complete(self._copy.takeIncomplete())
+        return self._supplied.get(position, twin)
 
+    @functools.cached_property
+    def _queue(self) -> collections.deque[int]:
+        return collections.deque()
 
-class _Holders:
-    """The Python objects that deepcopy is still inside when it has copied a Java one.
+    @functools.cached_property
+    def _parts(self) -> dict[int, Any]:
+        """By position: the helper's `External`, and from its first use on, what to deep-copy for it."""
+        return {}
 
-    A key in a Java hash table may call Python for its hash, and that code may read such an object. So
-    the tables are checked again as each of them is finished.
-    """
+    @functools.cached_property
+    def _supplied(self) -> dict[int, Any]:
+        """By position: the twin as Python knows it. JPype would hand some back as another object."""
+        return {}
 
-    def __init__(self, tables: _LocalTable) -> None:
-        self._table = tables
-        #: By id: how many tables there were to check before the copy of this object began.
-        self._unfinished: dict[int, int] = {}
-        self._suspects = 0
-        self._memo_size = self._finished_size = 0
+    def _take_parts(self) -> list[int]:
+        new = {int(external.node): external for external in self._copy.takeForPython()}
+        self._parts.update(new)
+        return list(new)
 
-    def watch(self, memo: dict[Any, Any]) -> None:
-        first, self._suspects = self._suspects, self._table.count_suspects()
-        finished = memo.get(id(memo), [])
-        if first == self._suspects:
+    def _supply(self, position: int, memo: dict[Any, Any]) -> None:
+        if position in self._supplied:
             return
-        # An object enters the memo as its copy begins, and this list as its copy ends.
-        begun = set(itertools.islice(reversed(memo), len(memo) - self._memo_size))
-        begun.difference_update(map(id, finished[self._finished_size :]), (id(memo), id(DeepCopy)))
-        self._unfinished.update((key, first) for key in begun if id(memo[key]) != key)
-        self._memo_size, self._finished_size = len(memo), len(finished)
-        if not self._unfinished:
-            self._close()
-        elif type(finished) is list:
-            memo[id(memo)] = _Finished(finished, self._on_finished)
+        # A cycle can ask twice, and a reducer must run once.
+        if isinstance(self._parts[position], helper().External):
+            self._parts[position] = self._python_side(self._parts[position])
+        self._made.add(id(self._parts[position]))
+        twin = copy.deepcopy(self._parts[position], memo)
+        if position not in self._supplied:
+            self._supplied[position] = twin
+            try:
+                self._copy.supply(position, twin)
+            except TypeError as error:
+                raise also_a(TypeError)(
+                    f"a reducer rebuilt a Java object as a {type(twin).__name__}, which Java cannot hold"
+                ) from error
 
-    def _on_finished(self, obj: Any) -> None:
-        first = self._unfinished.pop(id(obj), None)
-        if first is not None and self._unfinished:
-            self._table.repair_suspects(first)
-        elif first is not None:
-            self._close()
+    def _python_side(self, external: Any) -> Any:
+        obj = external.object
+        if external.reducer >= 0:
+            return _rebuilt(obj, list(self._rules.reducers.values())[external.reducer])
+        if isinstance(obj, internals.PROXY) and external.isFaceOf(obj):
+            return obj
+        proxy = callbacks.proxy_behind(external, obj)
+        interface = jpype.JClass(external.pythonInterfaces()[0])
+        return call(callbacks.make_functional, interface, obj) if proxy is None else proxy
 
-    def _close(self) -> None:
-        self._table(table.CLOSE)
-        self._suspects = 0
+    def _obey(self, memo: dict[Any, Any]) -> None:
+        """Tells the helper of the Java objects that the caller or a `__deepcopy__` has put in the memo."""
+        entries = itertools.islice(reversed(memo.items()), len(memo) - self._memo_read + 1)
+        given = {key: twin for key, twin in entries if key not in self._made and _is_java(twin)}
+        # deepcopy keeps alive each object that it has copied itself.
+        kept = memo.get(id(memo), ())
+        for each in kept[self._kept_read :] if given else ():
+            given.pop(id(each), None)
+        self._memo_read, self._kept_read = len(memo), len(kept)
+        if not given:
+            return
+        if self._copy is None:
+            self._copy = self._rules.begin(self._rules.plans, None, False)
+        # The memo has only an original's id, and a wrapper that was made just to take that may be gone.
+        sought = {key for key, twin in given.items() if key != id(twin)}
+        alive = {id(each): each for each in gc.get_objects() if id(each) in sought} if sought else {}
+        for key, twin in given.items():
+            self._copy.prescribe(alive[key] if _is_java(alive.get(key)) else twin, twin)
 
 
-class _Finished(list):  # type: ignore[type-arg]
-    """deepcopy's list of the objects that it has finished, which tells of each new one."""
-
-    def __init__(self, objects: list[Any], tell: Callable[[Any], None]) -> None:
-        super().__init__(objects)
-        self._tell = tell
-
-    def append(self, obj: Any) -> None:
-        super().append(obj)
-        self._tell(obj)
+def _is_java(obj: Any) -> bool:
+    return issubclass(type(obj), internals.OBJECT)

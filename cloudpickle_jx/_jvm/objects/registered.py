@@ -31,7 +31,7 @@ class Redirect:
 def java_reducers(dispatch_table: Mapping[Any, Any]) -> dict[Any, Reducer]:
     """By Java class: its reducer. As in pickle, the dispatch table wins over a class's own methods."""
     found: dict[Any, Reducer] = {}
-    for name in _customized_names():
+    for name in customized_names():
         if helper().classes.has(name):
             found[handles.find_class(name)] = reduce_customized
     for mapping in reversed(getattr(dispatch_table, "maps", [dispatch_table])):
@@ -69,7 +69,7 @@ def reduce_customized(obj: Any) -> Reduction:
 
 
 @functools.cache
-def _customized_names() -> tuple[str, ...]:
+def customized_names() -> tuple[str, ...]:
     """Known before a dump starts, because an instance may be deep inside the Java graph."""
     internals.check()
     _watch_customizers()
@@ -85,7 +85,7 @@ def _customized_names() -> tuple[str, ...]:
 def _watch_customizers() -> None:
     def register(original: Any, *arguments: Any) -> None:
         original(*arguments)
-        _customized_names.cache_clear()
+        customized_names.cache_clear()
 
     patches = Patches()
     patches.wrap(internals.HINTS, internals.ADD_IMPLEMENTATION, register)

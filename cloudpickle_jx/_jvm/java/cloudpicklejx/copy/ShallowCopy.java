@@ -1,18 +1,17 @@
 package cloudpicklejx.copy;
 
+import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.Memory;
-import cloudpicklejx.read.GraphReader;
-import cloudpicklejx.write.External;
-import cloudpicklejx.write.Externals;
-import cloudpicklejx.write.GraphWriter;
+import cloudpicklejx.statics.StaticObjects;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 
 /** copy.copy for Java objects: a new object that holds the same things. */
 public final class ShallowCopy {
   private ShallowCopy() {}
 
-  public static Object of(Object object, Classes classes) throws ReflectiveOperationException {
+  public static Object of(Object object, Classes classes) throws Throwable {
     if (object == null) {
       return null;
     }
@@ -22,39 +21,22 @@ public final class ShallowCopy {
     // A public clone knows which of its parts are private storage, as a BitSet's words are.
     Method clone = publicClone(object.getClass());
     if (clone != null) {
-      return clone.invoke(object);
+      try {
+        return Access.lookup().unreflect(clone).invoke(object);
+      } catch (CloneNotSupportedException | UnsupportedOperationException e) {
+        // The class says that it has none after all.
+      }
     }
-    Externals externals = Externals.allButRoot();
-    GraphWriter writer = new GraphWriter(classes, externals);
-    writer.statics.stayInThisJvm();
-    if (writer.statics.mayBeConstant(object.getClass()) && writer.statics.constantCodec(object) != null) {
-      return object;
-    }
-    writer.addRoot(object);
-    GraphReader reader = new GraphReader(classes);
-    reader.addFrom(writer);
-    for (External part : externals.takeNew()) {
-      reader.supply(part.node, part.object);
-    }
-    Object copy = reader.finishRoot(0);
-    reader.settle();
-    return copy;
+    StaticObjects statics = new StaticObjects();
+    return statics.mayInclude(object.getClass()) && statics.includes(object) ? object : Remake.shallow(object, classes);
   }
 
   private static Method publicClone(Class<?> type) {
-    if (!Cloneable.class.isAssignableFrom(type)) {
+    try {
+      Method clone = type.getMethod("clone");
+      return Modifier.isStatic(clone.getModifiers()) || clone.getReturnType().isPrimitive() ? null : clone;
+    } catch (NoSuchMethodException e) {
       return null;
     }
-    for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
-      try {
-        Method clone = owner.getMethod("clone");
-        if (clone.trySetAccessible()) {
-          return clone;
-        }
-      } catch (NoSuchMethodException e) {
-        return null;
-      }
-    }
-    return null;
   }
 }

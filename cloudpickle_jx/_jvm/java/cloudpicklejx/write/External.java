@@ -12,8 +12,7 @@ public final class External {
   /** The position of its reducer, or -1. */
   public final int reducer;
 
-
-  External(int node, Object object, int[] earlier, int reducer) {
+  public External(int node, Object object, int[] earlier, int reducer) {
     this.node = node;
     this.object = object;
     this.earlier = earlier;

@@ -123,17 +123,19 @@ public final class Externals {
     }
     Integer reducer = reducerByClass.get(object.getClass());
     if (reducer == null) {
-      reducer = findReducer(object.getClass());
+      reducer = findReducer(reduced, object.getClass());
       reducerByClass.put(object.getClass(), reducer);
     }
     return reducer;
   }
 
   /**
-   * As in pickle, a concrete class's reducer would rebuild a subclass as the wrong class, so it
+   * The position of the class's reducer, or -1.
+   *
+   * <p>As in pickle, a concrete class's reducer would rebuild a subclass as the wrong class, so it
    * covers that class alone. Interfaces and abstract classes cover their subtypes.
    */
-  private int findReducer(Class<?> type) {
+  public static int findReducer(Class<?>[] reduced, Class<?> type) {
     int best = -1;
     for (int i = 0; i < reduced.length; i++) {
       Class<?> each = reduced[i];

@@ -1,0 +1,95 @@
+package cloudpicklejx.copy;
+
+import static cloudpicklejx.classfile.Opcodes.ALOAD_0;
+import static cloudpicklejx.classfile.Opcodes.GOTO;
+import static cloudpicklejx.classfile.Opcodes.INVOKEINTERFACE;
+import static cloudpicklejx.classfile.Opcodes.INVOKEVIRTUAL;
+import static cloudpicklejx.classfile.Opcodes.PUTFIELD;
+
+import cloudpicklejx.access.Classes;
+import cloudpicklejx.classfile.ClassFile;
+import cloudpicklejx.classfile.CodeText;
+import java.nio.ByteBuffer;
+
+/** What a copy reads from the bytecode of an application's class. */
+final class CodeFacts {
+  private static final int ARETURN = 176;
+  private static final String READ_RESOLVE = "readResolve()Ljava/lang/Object;";
+
+  private static final ClassValue<Boolean> KEEPS_HASHES =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          ClassFile file = ClassFile.of(type);
+          if (file != null) {
+            for (String method : file.methodSignatures()) {
+              if (file.hasCode(method) && keepsHashes(file, method)) {
+                return true;
+              }
+            }
+          }
+          return mayKeepHashes(type.getSuperclass());
+        }
+      };
+
+  private CodeFacts() {}
+
+  /** Whether its state may depend on the hashes of other objects, as that of a hash table or a cached hash does. */
+  static boolean mayKeepHashes(Class<?> type) {
+    return !Classes.isJdk(type) && !type.isArray() && KEEPS_HASHES.get(type);
+  }
+
+  private static boolean keepsHashes(ClassFile file, String method) {
+    ByteBuffer code = ByteBuffer.wrap(file.instructions(method));
+    boolean hashes = false;
+    boolean stores = false;
+    for (int at = 0; at < code.limit(); at += CodeText.length(code, at)) {
+      int opcode = code.get(at) & 0xFF;
+      stores |= opcode == PUTFIELD;
+      hashes |= opcode >= INVOKEVIRTUAL && opcode <= INVOKEINTERFACE && mayHash(file, code.getChar(at + 1));
+    }
+    boolean onlyReports = method.equals("hashCode()I") || method.equals("toString()Ljava/lang/String;");
+    return hashes && (stores || !onlyReports);
+  }
+
+  private static boolean mayHash(ClassFile file, int called) {
+    String owner = file.ownerOf(called);
+    String name = file.nameOf(called);
+    boolean turnsObjectToInt = file.descriptorOf(called).endsWith("Ljava/lang/Object;)I");
+    if (name.equals("hashCode") && file.descriptorOf(called).equals("()I")) {
+      return !owner.startsWith("java/lang/") || owner.equals("java/lang/Object");
+    }
+    if (owner.startsWith("java/")) {
+      return turnsObjectToInt && (owner.equals("java/lang/System") || owner.equals("java/util/Objects")
+          || owner.equals("java/util/Arrays"));
+    }
+    // Libraries hash through helpers of their own, and all of those have this shape.
+    return turnsObjectToInt;
+  }
+
+  /** Whether each way out of its readResolve is {@code return this}. */
+  static boolean resolvesToItself(Class<?> type) {
+    for (Class<?> owner = type; !Classes.isJdk(owner); owner = owner.getSuperclass()) {
+      ClassFile file = ClassFile.of(owner);
+      if (file != null && file.methodSignatures().contains(READ_RESOLVE)) {
+        return file.hasCode(READ_RESOLVE) && returnsOnlyThis(ByteBuffer.wrap(file.instructions(READ_RESOLVE)));
+      }
+    }
+    return false;
+  }
+
+  private static boolean returnsOnlyThis(ByteBuffer code) {
+    int previous = 0;
+    int beforeThat = 0;
+    for (int at = 0; at < code.limit(); at += CodeText.length(code, at)) {
+      int opcode = code.get(at) & 0xFF;
+      // In `found ? other : this`, a jump leads past the second value to the same return.
+      if (opcode == ARETURN && (previous != ALOAD_0 || beforeThat == GOTO)) {
+        return false;
+      }
+      beforeThat = previous;
+      previous = opcode;
+    }
+    return true;
+  }
+}

@@ -1,0 +1,212 @@
+package cloudpicklejx.copy;
+
+import cloudpicklejx.Refusal;
+import cloudpicklejx.copy.Plan.Kind;
+import cloudpicklejx.io.IntList;
+import cloudpicklejx.write.External;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+
+/**
+ * The objects of one deep copy for which fields cannot do, and which go by their class's hooks and transient marks.
+ *
+ * <p>An object that cannot be copied makes its holders fail too, up to the first whose hooks leave it out.
+ * If the root fails, the copy is refused.
+ */
+final class Detours {
+  private final DeepCopy copy;
+  private final Twins table;
+  private final Map<Integer, Detour> byPosition = new HashMap<>();
+  private final IntList unwritten = new IntList();
+  private final TreeSet<Integer> unfinished = new TreeSet<>();
+  /** The links to objects that have failed, whose holders have yet to hear of it. */
+  private final IntList brokenLinks = new IntList();
+  private int linksSeen = 1;
+  private boolean hasFailure;
+
+  private static final class Detour {
+    /** What copying its fields has given, if that was done. */
+    Object twinByFields;
+    /** Whether it is here only because a transient long may be an address. */
+    boolean isOnTrial;
+    Remake remake;
+    Refusal failure;
+    /** The position of the object that it has failed because of, or 0 if it is itself to blame. */
+    int cause;
+  }
+
+  Detours(DeepCopy copy) {
+    this.copy = copy;
+    table = copy.table;
+  }
+
+  void add(int position) {
+    Detour detour = new Detour();
+    detour.twinByFields = table.twins[position];
+    detour.isOnTrial = detour.twinByFields != null;
+    byPosition.put(position, detour);
+    unwritten.add(position);
+  }
+
+  boolean covers(int position) {
+    return byPosition.containsKey(position);
+  }
+
+  boolean hasFailed(int position) {
+    return hasFailure && covers(position) && byPosition.get(position).failure != null;
+  }
+
+  boolean hasUnfinishedFrom(int first) {
+    return unfinished.ceiling(first) != null;
+  }
+
+  Object twinByFields(int position) {
+    return covers(position) ? byPosition.get(position).twinByFields : table.twins[position];
+  }
+
+  /** Runs the writing hooks, which settles what is copied. The reading ones wait for Python's objects. */
+  void begin(int root) {
+    while (true) {
+      copy.walk();
+      findBrokenLinks();
+      if (brokenLinks.size() > 0) {
+        tellHolder(brokenLinks.pop());
+      } else if (unwritten.size() > 0) {
+        write(unwritten.pop());
+      } else {
+        break;
+      }
+    }
+    if (hasFailed(root)) {
+      List<Object> chain = new ArrayList<>();
+      for (int position = root; position != 0; position = byPosition.get(position).cause) {
+        chain.add(table.originals[position]);
+      }
+      throw new Blocked(byPosition.get(root).failure, chain);
+    }
+  }
+
+  private void findBrokenLinks() {
+    if (hasFailure) {
+      Holders holders = copy.holders();
+      for (; linksSeen < holders.linkCount(); linksSeen++) {
+        if (hasFailed(holders.target(linksSeen))) {
+          brokenLinks.add(linksSeen);
+        }
+      }
+    }
+  }
+
+  private void tellHolder(int link) {
+    Holders holders = copy.holders();
+    int holder = holders.holder(link);
+    int held = holders.target(link);
+    boolean isNew = !covers(holder);
+    if (isNew) {
+      add(holder);
+    }
+    Detour detour = byPosition.get(holder);
+    detour.isOnTrial = false;
+    boolean hasNoWayRound = holders.slot(link) == Holders.WRITTEN || !Oddities.hasContract(table.plans[holder].type);
+    if (detour.failure == null && hasNoWayRound) {
+      fail(holder, byPosition.get(held).failure, held);
+    } else if (isNew) {
+      detour.cause = held;
+    }
+  }
+
+  private void write(int position) {
+    Detour detour = byPosition.get(position);
+    Plan plan = table.plans[position];
+    if (detour.failure != null) {
+      return;
+    }
+    if (plan.kind == Kind.REFUSED) {
+      fail(position, new Refusal(plan.reason), 0);
+      return;
+    }
+    Object original = table.originals[position];
+    try {
+      detour.remake = new Remake(plan.leftOut == null ? original : plan.leftOut.strip(original), copy.classes());
+    } catch (Refusal refusal) {
+      fail(position, detour.cause == 0 ? refusal : byPosition.get(detour.cause).failure, detour.cause);
+      return;
+    }
+    IntList parts = new IntList();
+    for (External part : detour.remake.parts) {
+      parts.add(copy.meet(part.object));
+    }
+    copy.walk();
+    for (int i = 0; i < parts.size(); i++) {
+      if (hasFailed(parts.get(i))) {
+        fail(position, byPosition.get(parts.get(i)).failure, parts.get(i));
+        return;
+      }
+      copy.holders().add(position, Holders.WRITTEN, parts.get(i));
+    }
+    unfinished.add(position);
+    copy.supply(position, detour.remake.shell());
+  }
+
+  private void fail(int position, Refusal refusal, int cause) {
+    Detour detour = byPosition.get(position);
+    detour.failure = refusal;
+    detour.cause = cause;
+    detour.remake = null;
+    unfinished.remove(position);
+    hasFailure = true;
+    Holders holders = copy.holders();
+    for (int link = holders.firstLinkTo(position); link != 0; link = holders.next(link)) {
+      brokenLinks.add(link);
+    }
+  }
+
+  /** Backwards, since an object is usually met after its holder. One that waits for another gets a further turn. */
+  void finishFrom(int first) {
+    for (boolean progress = true; progress; ) {
+      progress = false;
+      for (int position : new ArrayList<>(unfinished.tailSet(first, true).descendingSet())) {
+        if (hasAllParts(byPosition.get(position))) {
+          finish(position);
+          progress = true;
+        }
+      }
+    }
+  }
+
+  /** Refuses what is still unfinished once Python has made all its twins. */
+  void checkFinished() {
+    if (!unfinished.isEmpty()) {
+      String reason = "its hooks can make it only from its parts, and one of those leads back to it";
+      throw new Blocked(new Refusal(reason), List.of(table.originals[unfinished.last()]));
+    }
+  }
+
+  private boolean hasAllParts(Detour detour) {
+    for (External part : detour.remake.parts) {
+      int position = table.find(part.object);
+      if (position != 0 && table.twins[position] == null && (unfinished.contains(position) || copy.awaits(position))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private void finish(int position) {
+    Detour detour = byPosition.get(position);
+    unfinished.remove(position);
+    Object remade = detour.remake.finish(this::twinOf);
+    detour.remake = null;
+    Oddities oddities = table.plans[position].oddities;
+    boolean fieldsDo = detour.isOnTrial && oddities.areNoHandles(table.originals[position], remade);
+    copy.supply(position, fieldsDo ? detour.twinByFields : remade);
+  }
+
+  private Object twinOf(Object original) {
+    int position = table.find(original);
+    return position == 0 ? original : table.twins[position];
+  }
+}

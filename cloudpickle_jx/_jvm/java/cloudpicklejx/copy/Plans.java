@@ -1,0 +1,161 @@
+package cloudpicklejx.copy;
+
+import cloudpicklejx.Refusal;
+import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.access.LeftOut;
+import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.Codecs;
+import cloudpicklejx.copy.Plan.Kind;
+import cloudpicklejx.jdk.Chooser;
+import cloudpicklejx.jdk.Policy;
+import cloudpicklejx.jdk.RefusedCodec;
+import cloudpicklejx.lambdas.LambdaCodec;
+import cloudpicklejx.objects.ObjectCodec;
+import cloudpicklejx.write.Externals;
+import java.io.Externalizable;
+import java.lang.reflect.Proxy;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Decides how each class is copied, for all the copies that have the same reducers and share the same objects. */
+public final class Plans {
+  final Classes classes;
+  final Class<?>[] reduced;
+  final boolean sharesCallbacks;
+
+  private final Map<Class<?>, Set<Object>> shared = new HashMap<>();
+  private final AtomicInteger count = new AtomicInteger();
+  private final Map<Class<?>, Plan> byClass = new ConcurrentHashMap<>();
+  /** A new one shows that the codecs were forgotten, because the user has said something about a class. */
+  private volatile Codec sample;
+
+  /** @param reduced the classes that have a Python reducer */
+  public Plans(Classes classes, Class<?>[] reduced) {
+    this(classes, reduced, false);
+  }
+
+  private Plans(Classes classes, Class<?>[] reduced, boolean sharesCallbacks) {
+    this.classes = classes;
+    this.reduced = reduced;
+    this.sharesCallbacks = sharesCallbacks;
+  }
+
+  /** For copies that share Python's callbacks, and all that these objects reach now. */
+  public Plans sharing(Object[] objects) {
+    Plans sharing = new Plans(classes, reduced, true);
+    for (Object each : SavedGraph.reachOf(new Plans(classes, new Class<?>[0]), objects)) {
+      sharing.shared.computeIfAbsent(each.getClass(), type -> Collections.newSetFromMap(new IdentityHashMap<>()))
+          .add(each);
+    }
+    return sharing;
+  }
+
+  /** The root's twin, or the {@link DeepCopy} itself if Python has a part in it. That saves Python a call. */
+  public Object copy(Object root) {
+    if (root != null && !shared.isEmpty() && shared.getOrDefault(root.getClass(), Set.of()).contains(root)) {
+      throw rootIsShared();
+    }
+    DeepCopy copy = DeepCopy.of(this, root, true);
+    return copy.firstTwin != null ? copy.firstTwin : copy;
+  }
+
+  static IllegalArgumentException rootIsShared() {
+    return new IllegalArgumentException(
+        "the object is in `share`, or something there leads to it, so all of it would be shared");
+  }
+
+  /** Called once before each walk. Returns how many plans there are. */
+  int refresh() {
+    Codec now = Codecs.of(Object.class);
+    if (now != sample) {
+      byClass.clear();
+      count.set(0);
+      sample = now;
+    }
+    return count.get();
+  }
+
+  Plan of(Class<?> type) {
+    Plan plan = byClass.get(type);
+    if (plan == null) {
+      // Not inside the map's lock, since looking at a class may load others.
+      Plan made = make(type);
+      plan = byClass.putIfAbsent(type, made);
+      return plan == null ? made : plan;
+    }
+    return plan;
+  }
+
+  private Plan make(Class<?> type) {
+    if (Externals.findReducer(reduced, type) >= 0) {
+      return bare(type, Kind.PYTHON, null, null);
+    }
+    Codec codec = null;
+    try {
+      codec = Codecs.of(type);
+      Kind kind = kindOf(type, codec);
+      if (kind == Kind.SHARED) {
+        return bare(type, kind, null, null);
+      }
+      JdkClasses.findMarkersFor(type);
+      List<InstanceField> fields = kind == Kind.FIELDS ? JdkClasses.fieldsOf(type) : List.of();
+      Oddities oddities = new Oddities(type, codec, shared.get(type));
+      return new Plan(type, kind, count.getAndIncrement(), fields, LeftOut.of(type), oddities, null);
+    } catch (Refusal refusal) {
+      JdkClasses.findMarkersFor(Classes.isJdk(type) ? type : Object.class);
+      return bare(type, Kind.REFUSED, codec instanceof Chooser ? codec : null, refusal.getMessage());
+    } catch (LinkageError | RuntimeException e) {
+      // Its members may name a class that is not on the class path.
+      return bare(type, Kind.REFUSED, null, "looking at its class threw " + e);
+    }
+  }
+
+  private Plan bare(Class<?> type, Kind kind, Codec codec, String reason) {
+    Oddities oddities = new Oddities(type, codec, shared.get(type));
+    return new Plan(type, kind, count.getAndIncrement(), List.of(), null, oddities, reason);
+  }
+
+  private static Kind kindOf(Class<?> type, Codec codec) {
+    if (type.isArray()) {
+      return type.getComponentType().isPrimitive() ? Kind.PRIMITIVE_ARRAY : Kind.REFERENCE_ARRAY;
+    }
+    Codec usual = Chooser.usualOf(codec);
+    if (usual.isValue() || JdkClasses.isImmutable(type)) {
+      return Kind.SHARED;
+    }
+    if (LambdaCodec.isLambda(type)) {
+      return InstanceField.allOf(type).isEmpty() ? Kind.SHARED : Kind.FIELDS;
+    }
+    if (JdkClasses.goesByFields(type) || Proxy.isProxyClass(type)) {
+      checkNoNativeState(type);
+      return Kind.FIELDS;
+    }
+    // A stream has no way to make such an object, whereas a copy by fields needs none.
+    boolean lacksConstructor = Externalizable.class.isAssignableFrom(type) && !Thread.class.isAssignableFrom(type);
+    if (usual instanceof RefusedCodec && !lacksConstructor) {
+      usual.choose(null, null); // Throws the refusal.
+    }
+    if (!(usual instanceof ObjectCodec || usual instanceof RefusedCodec)) {
+      return Kind.REMADE;
+    }
+    try {
+      checkNoNativeState(type);
+      return Kind.FIELDS;
+    } catch (Refusal e) {
+      return Kind.REMADE;
+    }
+  }
+
+  private static void checkNoNativeState(Class<?> type) {
+    for (Class<?> owner = type; !Classes.isJdk(owner); owner = owner.getSuperclass()) {
+      Policy.checkNoNativeState(owner);
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package cloudpicklejx.copy;
+
+import cloudpicklejx.Refusal;
+import cloudpicklejx.copy.Plan.Kind;
+import cloudpicklejx.io.IntList;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * What each object of a graph holds at one moment. Its twins are shallow, so they refer to the originals.
+ *
+ * <p>No object is replaced by a restore, so none changes its identity hash, and no table needs mending.
+ */
+public final class SavedGraph extends Walk {
+  /** By position: that of the holder through which the object was first met. */
+  private final IntList holders = new IntList();
+  /** The objects below this position are those that the user wants left alone. */
+  private int first = 1;
+
+  private SavedGraph(Plans plans) {
+    super(plans);
+    table = new Twins(0);
+    holders.add(0);
+  }
+
+  /** Not a constructor, since JPype hangs if memory runs out in one. */
+  public static SavedGraph of(Plans plans, Object root, Object[] shared) {
+    SavedGraph saved = new SavedGraph(plans);
+    saved.save(shared);
+    saved.first = saved.table.end;
+    if (saved.table.find(root) != 0) {
+      throw Plans.rootIsShared();
+    }
+    saved.save(root);
+    saved.checkComplete();
+    return saved;
+  }
+
+  /** All that these objects reach, but for what any copy shares. */
+  static List<Object> reachOf(Plans plans, Object[] roots) {
+    SavedGraph saved = new SavedGraph(plans);
+    saved.save(roots);
+    return Arrays.asList(saved.table.originals).subList(1, saved.table.end);
+  }
+
+  private void save(Object... roots) {
+    int position = table.end;
+    for (Object root : roots) {
+      if (root != null) {
+        meet(root, plans.of(root.getClass()), 0);
+      }
+    }
+    for (; position < table.end; position++) {
+      Plan plan = table.plans[position];
+      Object saved = table.twins[position];
+      for (int slot = 0, count = plan.slotCount(saved); slot < count; slot++) {
+        Object held = plan.get(saved, slot);
+        if (held != null) {
+          meet(held, planIn(plan, plan.kind == Kind.FIELDS ? slot : 0, held), position);
+        }
+      }
+    }
+  }
+
+  public void restore() {
+    for (int position = first; position < table.end; position++) {
+      if (table.twins[position] != null) {
+        table.plans[position].overwrite(table.originals[position], table.twins[position]);
+      }
+    }
+  }
+
+  private void meet(Object object, Plan usual, int holder) {
+    if (usual.kind == Kind.SHARED) {
+      return;
+    }
+    int hash = System.identityHashCode(object);
+    if (table.find(object, hash) == 0) {
+      Plan plan = holder == 0 ? planForAsked(object, usual) : planFor(object, usual);
+      table.addMissed(object, hash, plan.isCopiedHere() ? plan.shallowCopyOf(object) : null, plan);
+      holders.add(holder);
+    }
+  }
+
+  private void checkComplete() {
+    for (int position = first; position < table.end; position++) {
+      Plan plan = table.plans[position];
+      if (plan.kind == Kind.REFUSED || plan.kind == Kind.REMADE) {
+        List<Object> chain = new ArrayList<>();
+        for (int each = position; each != 0; each = holders.get(each)) {
+          chain.add(table.originals[each]);
+        }
+        Collections.reverse(chain);
+        String reason = plan.reason != null ? plan.reason : "part of its state is not in its fields";
+        throw new Blocked(new Refusal(reason + ", so a snapshot could not put it back"), chain);
+      }
+    }
+  }
+}
