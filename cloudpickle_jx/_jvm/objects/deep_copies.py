@@ -15,13 +15,13 @@ from typing import Any
 
 import jpype
 
-from cloudpickle_jx._core.standins import Reduced, Reducer, call
 from cloudpickle_jx._jvm import internals, left_out
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import callbacks, java_paths, registered, ways_out
 from cloudpickle_jx._jvm.objects.graph import _NESTING, _rebuilt
 from cloudpickle_jx._jvm.objects.late_keys import LateKeys
 from cloudpickle_jx.errors import also_a, refusal
+from cloudpickle_jx.extend import Reduced, Reducer, call
 
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
 
