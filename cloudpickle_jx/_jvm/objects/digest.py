@@ -48,7 +48,7 @@ class JavaDigest:
         self._digested = self._count
         java = helper()
         digest = java.Digest(java.classes, [cls.class_ for cls in self._graph.reducers] or None)
-        text = str(digest.of(self._roots))
+        text = str(digest.of(self._roots.toArray()))
         jars = packing.available_jars() if packing.has_jars() else ()
         return text, *(jar.digest for jar in jars), *map(self._python_side, digest.externals() or ())
 

@@ -71,10 +71,10 @@ public final class Digest implements RecordSink {
   }
 
   /** The digest as text. Call it once. */
-  public String of(DigestRoots roots) {
-    int[] nodes = new int[roots.all().size()];
-    for (int i = 0; i < nodes.length; i++) {
-      nodes[i] = writer.addRoot(roots.all().get(i));
+  public String of(Object[] roots) {
+    int[] nodes = new int[roots.length];
+    for (int i = 0; i < roots.length; i++) {
+      nodes[i] = writer.addRoot(roots[i]);
     }
     for (External external : writer.externals.takeNew()) {
       Entry entry = entry(external.node);

@@ -18,7 +18,7 @@ public final class DigestRoots {
     return numbers.getOrDefault(object, -1);
   }
 
-  List<Object> all() {
-    return objects;
+  public Object[] toArray() {
+    return objects.toArray();
   }
 }
