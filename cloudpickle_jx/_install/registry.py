@@ -79,10 +79,6 @@ class Runtime(Host):
         """Whether this is one of the runtime's objects."""
         return False
 
-    def visible_state(self, obj: Any) -> Iterable[tuple[str, Any]]:
-        """Names and plain values that show whether an object of its, which pickle refuses, has changed."""
-        return ()
-
     def keeping_signal_handlers(self, call: Callable[[], Any]) -> Any:
         """Makes a call that may replace the signal handlers on which the runtime depends."""
         return call()

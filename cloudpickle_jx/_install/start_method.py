@@ -2,7 +2,8 @@
 
 Once a runtime is imported, the default becomes a context of our own, which decides as each process
 starts. A program that chose a method holds one of the package's own contexts instead, and that is all the
-record of its choice.
+record of its choice. Where the default is not fork, as on Windows, workers get fork's state all the same:
+the default there would run the script again, and could not serve a notebook.
 This serves multiprocessing, and the packages that copy its layout, such as multiprocess and billiard.
 """
 
@@ -29,7 +30,7 @@ def replace_fork(package: str, patches: Patches) -> None:
     module = importlib.import_module(f"{package}.context")
     default = module._default_context
     stock = default._default_context
-    if "fork" not in module._concrete_contexts or stock not in module._concrete_contexts.values():
+    if stock not in module._concrete_contexts.values():
         return
     # A second context of the stock class, so that a later choice of the same method can be told from it.
     unchosen = type(stock)()
@@ -92,11 +93,11 @@ def _make_context(package: str, method: str) -> Any:
 
         @staticmethod
         def _Popen(process: Any) -> Any:
-            if not _is_replaced(method):
+            if is_fork_safe():
                 return stock.Process._Popen(process)
-            from cloudpickle_jx._install.inheritance.spawning import spawn
+            from cloudpickle_jx._install.fork_state.spawning import spawn
 
-            return spawn(process, package, main_only=method != "fork")
+            return spawn(process, package)
 
     class Context(stock_context):
         def get_start_method(self, allow_none: bool = False) -> str:
@@ -104,7 +105,7 @@ def _make_context(package: str, method: str) -> Any:
 
         @property
         def _name(self) -> str:
-            return _DefaultMethod("spawn" if method == "fork" and _is_replaced(method) else method)
+            return _DefaultMethod("spawn" if method == "fork" and not is_fork_safe() else method)
 
         def __reduce__(self) -> tuple[Any, ...]:
             return default_context, (package, method)
@@ -113,15 +114,6 @@ def _make_context(package: str, method: str) -> Any:
     Process.__name__, Process.__qualname__ = stock.Process.__name__, f"Process {package} {method}"
     Context.Process = Process
     return Context()
-
-
-def _is_replaced(method: str) -> bool:
-    """Where the default is not fork, only a notebook or a script with no main guard needs to inherit."""
-    if is_fork_safe():
-        return False
-    from cloudpickle_jx._install.program import guarded_script
-
-    return method == "fork" or guarded_script() is None
 
 
 def __getattr__(name: str) -> Any:

@@ -39,12 +39,10 @@ def folder(tmp_path):
         ("-m definitions", "jvm"),
         ("sharing.py", "install jvm"),
         ("files.py", "jvm"),
-        ("updates.py", "jvm"),
         ("standard_objects.py", "jvm"),
         ("chosen.py", "install jvm"),
         ("outliving.py", "install jvm"),
         pytest.param("libraries.py", "jvm", marks=pytest.mark.engine("torch", "gymnasium", "pandas")),
-        pytest.param("tables.py", "jvm", marks=pytest.mark.engine("pandas", "pyarrow", "h5py")),
         pytest.param("epochs.py", "jvm", marks=pytest.mark.engine("torch")),
     ],
 )

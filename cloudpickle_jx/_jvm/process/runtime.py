@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from collections.abc import Iterable
 from typing import Any, Callable
 
 from cloudpickle_jx._jvm import internals
@@ -30,11 +29,6 @@ class Jvm(Runtime):
 
     def owns(self, obj: Any) -> bool:
         return issubclass(type(obj), internals.handed_out_types())
-
-    def visible_state(self, obj: Any) -> Iterable[tuple[str, Any]]:
-        from cloudpickle_jx._jvm.process.visible_state import visible_state
-
-        return visible_state(obj)
 
     def keeping_signal_handlers(self, call: Callable[[], Any]) -> Any:
         return keeping_handlers(call)

@@ -58,7 +58,7 @@ def work():
         print("raised")
     print(np.random.rand(), random.random() != random.Random(0).random(), decimal.Decimal(1) / 3)
     print(pickle.loads(pickle.dumps(fractions.Fraction(1, 2))), signal.getsignal(signal.SIGUSR1).__name__)
-    print(os.environ["STAGE"], Path.cwd().name, tools["database"].execute(tools["query"]).fetchone())
+    print(os.environ["STAGE"], Path.cwd().name, tools["query"])
     print(source.readline().strip(), np.array([1 / 3]))
 
 

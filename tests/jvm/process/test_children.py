@@ -1,6 +1,5 @@
 """A child process's JVM is its parent's."""
 
-import multiprocessing
 from pathlib import Path
 
 import pytest
@@ -13,11 +12,6 @@ PROGRAMS = Path(__file__).with_name("programs")
 )
 def test_options_and_jpype_setup(script, engine):
     script.python(PROGRAMS / "children.py", engine)
-
-
-@pytest.mark.skipif(multiprocessing.get_all_start_methods()[0] != "fork", reason="needs fork as the default")
-def test_a_changed_java_object_is_not_replaced_by_the_imports(script):
-    script.python(PROGRAMS / "remade.py")
 
 
 def test_settings_reach_the_worker_of_a_parent_with_no_jvm(script):

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import functools
+import gc
 import io
 import mmap
+import operator
 import os
 import pickle
 import sys
 from collections.abc import Iterator
 from typing import Any, Callable
 
-from cloudpickle_jx._core.standins import Reducer, Reduction
-from cloudpickle_jx._install.inheritance import process_objects
-from cloudpickle_jx._install.inheritance.missing import UnshareableError
-from cloudpickle_jx._install.inheritance.shared_memory import SharedMemory
+from cloudpickle_jx._core.standins import Reducer, Reduction, StandIn, call
+from cloudpickle_jx._install.fork_state.missing import UnshareableError
+from cloudpickle_jx._install.fork_state.shared_memory import SharedMemory
 
 _FILES = (io.TextIOWrapper, io.BufferedReader, io.BufferedWriter, io.BufferedRandom, io.FileIO)
 
@@ -24,7 +25,6 @@ class Resources:
 
     def __init__(self, package: str) -> None:
         self._package = package
-        self._hand_over: Callable[[int], Any] = sys.modules[f"{package}.reduction"].DupFd
         memory = SharedMemory(self._hand_over)
         #: A semaphore loses its name when the parent drops it, which must wait until the worker has it.
         self.semaphores: list[Any] = []
@@ -38,6 +38,19 @@ class Resources:
                 dict.fromkeys((numpy.ndarray, numpy.memmap, numpy.recarray), memory.reduce_array)
             )
 
+    def _hand_over(self, descriptor: int, appends: bool = False) -> StandIn:
+        """What loads in the worker as a descriptor of the same open file."""
+        if sys.platform == "win32":
+            import msvcrt
+
+            popen = sys.modules[f"{self._package}.context"].get_spawning_popen()
+            handle = popen.duplicate_for_child(msvcrt.get_osfhandle(descriptor))
+            # There, appending is a matter of the descriptor, and not of the open file.
+            return call(msvcrt.open_osfhandle, handle, os.O_NOINHERIT | (os.O_APPEND if appends else 0))
+        return call(
+            operator.methodcaller("detach"), sys.modules[f"{self._package}.reduction"].DupFd(descriptor)
+        )
+
     def reducer_for(self, cls: type) -> Reducer | None:
         locks = sys.modules.get(f"{self._package}.synchronize")
         if locks is not None and issubclass(cls, locks.SemLock):
@@ -45,7 +58,7 @@ class Resources:
         queues = sys.modules.get(f"{self._package}.queues")
         if queues is not None and issubclass(cls, queues.Queue):
             return self._note_queue
-        return self.reducers.get(cls) or process_objects.reducer_for(cls)
+        return self.reducers.get(cls)
 
     def _note_queue(self, queue: Any) -> Reduction:
         self._queues[id(queue)] = queue
@@ -63,8 +76,8 @@ class Resources:
         if semaphore._semlock.name is None:
             raise UnshareableError(
                 f"this {type(semaphore).__name__} was made for fork, so a spawned worker cannot share it: "
-                "call cloudpickle_jx.install() before you, or a library such as tqdm, make locks, queues "
-                "and shared values"
+                "import jpype and call cloudpickle_jx.install() before you, or a library such as tqdm, make "
+                "locks, queues and shared values"
             )
         self.semaphores.append(semaphore)
         return NotImplemented
@@ -82,20 +95,20 @@ class Resources:
         raw = getattr(binary, "raw", binary)
         if type(raw) is not io.FileIO:
             raise pickle.PicklingError("it is a stream over something other than a file")
-        text = (
-            (file.encoding, file.errors, None, file.line_buffering, file.write_through) if is_text else None
-        )
+        text = None
+        if is_text:
+            text = file.encoding, file.errors, _newline_of(file), file.line_buffering, file.write_through
         # A reader has read ahead, so its descriptor is not where the program is in the file.
         is_reader = raw.mode == "rb" and binary is not raw and raw.seekable()
         position = file.tell() if is_reader else None
-        return _open_file, (
-            self._hand_over(raw.fileno()),
-            raw.name,
-            raw.mode,
-            binary is not raw,
-            text,
-            position,
-        )
+        descriptor = self._hand_over(raw.fileno(), appends="a" in raw.mode)
+        return _open_file, (descriptor, raw.name, raw.mode, binary is not raw, text, position)
+
+
+def _newline_of(file: io.TextIOWrapper) -> str | None:
+    """The `newline` of its `open`. Only the garbage collector is shown it, as the text after the encoding."""
+    texts = [each for each in gc.get_referents(file) if type(each) is str]
+    return next((each for each in texts[1:2] if each in ("", "\n", "\r", "\r\n")), None)
 
 
 def _disown(semaphore: Any) -> None:
@@ -111,12 +124,22 @@ def _closed_file(is_text: bool) -> Any:
         return file
 
 
-def _open_file(handle: Any, name: Any, mode: str, is_buffered: bool, text: Any, position: int | None) -> Any:
-    descriptor = handle.detach()
-    own = f"/proc/self/fd/{descriptor}"
-    # Opened anew, a reader has a position of its own and leaves the parent's alone.
-    source = own if position is not None and os.path.exists(own) else os.dup(descriptor)
-    file: Any = open(source, mode, buffering=-1 if is_buffered else 0)  # noqa: SIM115 (the program's to close)
+def _open_anew(descriptor: int, name: Any) -> int:
+    """A duplicate of a descriptor has the same position, so reading or seeking would move the parent's."""
+    for path in (f"/proc/self/fd/{descriptor}", name):
+        if not isinstance(path, int) and os.path.exists(path):
+            own = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+            if os.path.sameopenfile(own, descriptor):
+                return own
+            os.close(own)
+    raise OSError(f"the file that is being read is no longer at {name!r}")
+
+
+def _open_file(
+    descriptor: int, name: Any, mode: str, is_buffered: bool, text: Any, position: int | None
+) -> Any:
+    own = os.dup(descriptor) if position is None else _open_anew(descriptor, name)
+    file: Any = open(own, mode, buffering=-1 if is_buffered else 0)  # noqa: SIM115 (the program's to close)
     getattr(file, "raw", file).name = name
     if text is not None:
         file = io.TextIOWrapper(file, *text)

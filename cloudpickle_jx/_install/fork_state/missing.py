@@ -10,8 +10,10 @@ from cloudpickle_jx.errors import RefusedError, refusal
 #: One move from an object to a part of it: `getattr` or `operator.getitem`, and its argument.
 Step = tuple[Callable[[Any, Any], Any], Any]
 
-_SHOWN = (bool, int, float, str)
-_WAY_OUT = "Unless workers must share it, make it in the worker, or give its class a __reduce__"
+_WAY_OUT = (
+    "Make it at the top level of a module that is not the script, or in a pool's initializer, or choose "
+    "multiprocessing.set_start_method('spawn')"
+)
 
 
 class UnshareableError(pickle.PicklingError):
@@ -29,7 +31,7 @@ class Missing:
 
 def error_of(missing: Missing) -> RefusedError:
     culprit, reason, path = object.__getattribute__(missing, "_parts")
-    reason = f"this worker was spawned, since a JVM does not survive fork, and lacks it: {reason}"
+    reason = f"beside a JVM, a worker gets a copy of each global, and this one lacks it: {reason}"
     return refusal(culprit, reason, _WAY_OUT, path)
 
 

@@ -12,8 +12,8 @@ from typing import Any, Callable, NoReturn
 
 from cloudpickle_jx._core.standins import Reduction, StandIn
 from cloudpickle_jx._install import registry, start_failure, worker
-from cloudpickle_jx._install.inheritance import reader
-from cloudpickle_jx._install.inheritance.records import Records
+from cloudpickle_jx._install.fork_state import reader
+from cloudpickle_jx._install.fork_state.records import Records
 from cloudpickle_jx._install.patches import Patches
 
 _lock = threading.RLock()
@@ -23,11 +23,8 @@ class HeirName(str):
     """A process's name, which is all that `get_preparation_data` is told of the process."""
 
 
-def spawn(process: Any, package: str, main_only: bool) -> Any:
-    """Starts the process, and returns its Popen. A pool may still call this after uninstall().
-
-    With `main_only`, the worker inherits `__main__` and finds every other module as its import leaves it.
-    """
+def spawn(process: Any, package: str) -> Any:
+    """Starts the process, and returns its Popen. A pool may still call this after uninstall()."""
 
     def get_preparation_data(original: Any, name: str) -> dict[str, Any]:
         data = original(name)
@@ -43,41 +40,36 @@ def spawn(process: Any, package: str, main_only: bool) -> Any:
             importlib.import_module(f"{package}.spawn"), "get_preparation_data", get_preparation_data
         )
         try:
-            return _fork_template(process, package, main_only, patches) or spawned._Popen(
-                _Heir(process, package, main_only)
-            )
+            return _fork_template(process, package, patches) or spawned._Popen(_Heir(process, package))
         finally:
             patches.undo()
 
 
-def _fork_template(process: Any, package: str, main_only: bool, patches: Patches) -> Any:
+def _fork_template(process: Any, package: str, patches: Patches) -> Any:
     modules = registry.modules_to_preload(process) if package == "multiprocessing" else ()
     if not modules:
         return None
-    from cloudpickle_jx._install.inheritance import template
+    from cloudpickle_jx._install.fork_state import template
 
-    return template.fork(_Heir(process, package, main_only, template.detachment), modules, patches)
+    return template.fork(_Heir(process, package, template.detachment), modules, patches)
 
 
 class _Heir(StandIn):
     """Loads as the process, with all that it inherits in place."""
 
-    def __init__(
-        self, process: Any, package: str, main_only: bool, detachment: Callable[[], Any] | None = None
-    ) -> None:
+    def __init__(self, process: Any, package: str, detachment: Callable[[], Any] | None = None) -> None:
         self._process, self._package, self._detachment = process, package, detachment
-        self._main_only = main_only
         self._name = HeirName(process._name)
 
     def __reduce__(self) -> Reduction:
-        from cloudpickle_jx._install.inheritance.writer import Writer
+        from cloudpickle_jx._install.fork_state.writer import Writer
 
         records = io.BytesIO()
-        writer = Writer(records, self._package, self._main_only)
+        writer = Writer(records, self._package)
         writer.dump(start_failure.channels_of(self._process))
         writer.write(self._process)
         popen = sys.modules[f"{self._package}.context"].get_spawning_popen()
-        if self._detachment is None:
+        if self._detachment is None and os.name == "posix":
             # Spawning refuses a descriptor that is listed twice, as one is after a failed dump.
             popen._fds[:] = dict.fromkeys(popen._fds)
         popen.cloudpickle_jx_semaphores = writer.resources.semaphores

@@ -14,7 +14,7 @@ from typing import Any
 from cloudpickle_jx._core.standins import StandIn, call
 from cloudpickle_jx._install.patches import Patches
 
-_OURS = ("cloudpickle_jx._install.inheritance.spawning", "cloudpickle_jx._install.hosts.multiprocessing")
+_OURS = ("cloudpickle_jx._install.fork_state.spawning", "cloudpickle_jx._install.processes")
 
 
 @functools.cache

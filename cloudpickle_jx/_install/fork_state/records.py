@@ -12,8 +12,8 @@ from typing import Any, Callable
 
 from cloudpickle_jx._core.stream.opcodes import count_memo_entries
 from cloudpickle_jx._core.unpickler import Unpickler, UnpicklerCore
-from cloudpickle_jx._install.inheritance.missing import Missing
-from cloudpickle_jx._install.inheritance.parts import ATOMS
+from cloudpickle_jx._install.fork_state.missing import Missing
+from cloudpickle_jx._install.fork_state.parts import ATOMS
 
 _PurePythonUnpickler: Any = pickle._Unpickler
 #: The opcodes that run code, and how many values each takes from the stack. None: all since the mark.
@@ -39,6 +39,7 @@ class Records:
         self._data = data
         self._file = io.BufferedReader(io.BytesIO(data))  # type: ignore[type-var]
         self._unpickler: Any = Unpickler(self._file)
+        self._unpickler.persistent_load = _left_out
         self._ends = [0]
 
     def load(self, what: str) -> tuple[Any, Exception | None]:
@@ -71,7 +72,11 @@ class Records:
         memo = {index: obj for index, obj in self._unpickler.memo.copy().items() if index < count}
         self._file.seek(self._ends[-1])
         self._unpickler = _Tolerant(self._file)
-        self._unpickler.memo = memo
+        self._unpickler.memo, self._unpickler.persistent_load = memo, _left_out
+
+
+def _left_out(persistent_id: Any) -> Missing:
+    return Missing("a value", "its module's import was given up, and no function names it", "")
 
 
 def _tolerating(opcode: bytes, taken: int | None) -> Callable[[Any], None]:

@@ -1,7 +1,7 @@
 """Arrays and buffers over memory that processes share, which must not arrive as private copies.
 
-Whoever mapped the memory (RawArray, SharedMemory, numpy.memmap, torch), the system knows which file
-is behind an address. The worker maps the same part of that file.
+Whoever mapped the memory (RawArray, SharedMemory, numpy.memmap, torch), Linux tells which file is
+behind an address. The worker maps the same part of that file.
 """
 
 from __future__ import annotations
@@ -15,7 +15,8 @@ import sys
 from typing import Any, Callable, NamedTuple
 
 from cloudpickle_jx._core.standins import Reduction, call
-from cloudpickle_jx._install.inheritance.missing import UnshareableError
+from cloudpickle_jx._install.fork_state.memory_owners import find_shared
+from cloudpickle_jx._install.fork_state.missing import UnshareableError
 
 _MAPS, _DESCRIPTORS = "/proc/self/maps", "/proc/self/fd"
 
@@ -30,7 +31,7 @@ class _Mapping(NamedTuple):
 
 
 class SharedMemory:
-    """The reducers for one new worker. `hand_over` makes a descriptor reach it."""
+    """The reducers for one new worker. `hand_over` gives what loads there as a descriptor."""
 
     def __init__(self, hand_over: Callable[[int], Any]) -> None:
         self._hand_over = hand_over
@@ -41,7 +42,7 @@ class SharedMemory:
             return NotImplemented
         numpy, address = sys.modules["numpy"], array.ctypes.data
         base = array.base
-        if (found := self._locate(address)) is not None:
+        if (found := self._locate(array, address)) is not None:
             buffer, offset = found
         elif type(base) is type(array) is numpy.ndarray and base.flags.forc and not base.dtype.hasobject:
             # A view stays a view, so that the worker's writes to one show in the other.
@@ -61,11 +62,14 @@ class SharedMemory:
         if type(buffer) is mmap.mmap and (mapping := self._mapping_at(address)) is not None:
             offset = mapping.offset + address - mapping.start
             return _map, (self._file_of(mapping), len(buffer), offset, True, buffer.tell())
-        found = self._locate(address)
+        found = self._locate(buffer, address)
         return NotImplemented if found is None else (_make_memoryview, (*found, *layout))
 
-    def _locate(self, address: int) -> tuple[Any, int] | None:
+    def _locate(self, obj: Any, address: int) -> tuple[Any, int] | None:
         """What loads as the shared mapping that holds the address, and the offset in it."""
+        if self._mappings is None:
+            found = find_shared(obj, _map)
+            return found and (found[0], address - found[1])
         mapping = self._mapping_at(address)
         if mapping is None:
             return None
@@ -75,12 +79,12 @@ class SharedMemory:
         return self._sent[mapping], address - mapping.start
 
     def _mapping_at(self, address: int) -> _Mapping | None:
-        return next((each for each in self._mappings if each.start <= address < each.end), None)
+        return next((each for each in self._mappings or () if each.start <= address < each.end), None)
 
     @functools.cached_property
-    def _mappings(self) -> list[_Mapping]:
+    def _mappings(self) -> list[_Mapping] | None:
         if not os.path.exists(_MAPS):
-            raise UnshareableError("this system does not tell whether its memory is shared")
+            return None
         found = []
         with open(_MAPS, errors="surrogateescape") as lines:
             for line in lines:
@@ -112,7 +116,7 @@ class SharedMemory:
 
 def _map(file: Any, size: int, offset: int, writable: bool, position: int = 0) -> mmap.mmap:
     is_path = type(file) is str
-    descriptor = os.open(file, os.O_RDWR if writable else os.O_RDONLY) if is_path else os.dup(file.detach())
+    descriptor = os.open(file, os.O_RDWR if writable else os.O_RDONLY) if is_path else os.dup(file)
     try:
         # A mapping is whole pages, so it may reach past the end of its file.
         size = min(size, os.fstat(descriptor).st_size - offset)

@@ -6,7 +6,7 @@ from types import MemberDescriptorType
 from typing import Any, Callable
 
 from cloudpickle_jx._core.standins import Reduction, call
-from cloudpickle_jx._install.inheritance import instances, parts
+from cloudpickle_jx._install.fork_state import instances, parts
 
 
 def flatten(

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import contextlib
 import importlib
-import os
 import random
 import sys
-from types import ModuleType
+import warnings
+from types import FunctionType, ModuleType
 from typing import Any, Callable, NamedTuple
 
-from cloudpickle_jx._install.inheritance import reimport
-from cloudpickle_jx._install.inheritance.definitions import is_adopted
-from cloudpickle_jx._install.inheritance.effects import without_effects
-from cloudpickle_jx._install.inheritance.missing import Missing
-from cloudpickle_jx._install.inheritance.records import Records, unloadable
-from cloudpickle_jx._install.inheritance.reimport import Outline
+from cloudpickle_jx._install.fork_state import definitions, importing, parts, remade
+from cloudpickle_jx._install.fork_state.missing import Missing
+from cloudpickle_jx._install.fork_state.records import Records, unloadable
 
 _UNNAMED = "no function of the program names it, so it was not sent"
+_REMADE = (
+    "cloudpickle_jx cannot pickle {}, so workers use what their own import has made, without any change that "
+    "the parent has made since. Make such changes in an initializer"
+)
 
 
 class Next(NamedTuple):
@@ -52,29 +53,35 @@ class End(NamedTuple):
 
 
 def read(records: Records, first_folder: str | None, after_import: Callable[[], Any]) -> Any:
-    """Loads what `Writer` wrote, and returns the process. The script first ran in `first_folder`."""
+    """Loads what `Writer` wrote, and returns the process. The program began in `first_folder`."""
     outline, _ = records.load("")
-    with without_effects(outline.modules) as warnings:
-        with _then_restoring(outline.environment, first_folder):
-            warnings += reimport.import_program(outline)
-        after_import()
-        process, states, end = _load_variables(records)
-        records.close()
-        _remove_leftovers(outline, end)
+    importing.import_program(outline, first_folder, lambda spare: _load_variables(Records(spare)))
+    after_import()
+    process, states, end = _load_variables(records)
+    _remove_leftovers(outline, end)
     for name in end.submodules:
         with contextlib.suppress(ImportError):
             importlib.import_module(name)
-    # Fork does so too, where the script's top level may have given every worker the same seed.
+    # Fork does so too, where a module's top level may have given every worker the same seed.
     random.seed()
     for state in states:
         state.apply()
+    if remade.to_report:
+        warnings.warn(_REMADE.format(", ".join(remade.to_report)), RuntimeWarning, stacklevel=1)
     return process
+
+
+def loads_whole(value: Any) -> bool:
+    """Whether a load that fails cannot leave it half made, so that it needs no `Next`."""
+    cls = type(value)
+    is_simple = cls is ModuleType or (cls is FunctionType and definitions.is_stateless(value))
+    return is_simple or parts.is_small_and_plain(value)
 
 
 def _load_variables(records: Records) -> tuple[Any, list[State], End]:
     process, states, variable = None, [], None
     while True:
-        record, error = records.load(variable.path if variable else "the process")
+        record, error = records.load(variable.path if variable else "a global")
         if error is not None and variable is not None and type(record) not in (Part, Next, State, Process):
             _give_up(variable, error)
         elif type(record) is Process:
@@ -84,36 +91,18 @@ def _load_variables(records: Records) -> tuple[Any, list[State], End]:
         elif type(record) is State and error is None:
             states.append(record)
         elif type(record) is End:
+            records.close()
             return process, states, record
         variable = record if type(record) is Next else None
 
 
 def _give_up(variable: Next, error: Exception) -> None:
     path, module, owner, name = variable
-    if type(owner) is not Missing and not is_adopted(vars(owner or sys.modules[module]).get(name)):
+    if type(owner) is not Missing:
         assign(module, owner, name, unloadable(path, error))
 
 
-@contextlib.contextmanager
-def _then_restoring(environment: dict[str, str], first_folder: str | None) -> Any:
-    """The program's top level runs where it first did, and what it sets gives way to the parent's."""
-    folder, path, arguments = os.getcwd(), list(sys.path), list(sys.argv)
-    with contextlib.suppress(OSError):
-        os.chdir(first_folder or folder)
-    _set_environment(environment)
-    yield
-    os.chdir(folder)
-    sys.path[:], sys.argv[:] = path, arguments
-    _set_environment(environment)
-
-
-def _set_environment(environment: dict[str, str]) -> None:
-    for name in os.environ.keys() - environment.keys():
-        del os.environ[name]
-    os.environ.update(environment)
-
-
-def _remove_leftovers(outline: Outline, end: End) -> None:
+def _remove_leftovers(outline: importing.Outline, end: End) -> None:
     """The import's own value for a global may no longer be the parent's."""
     for module, names in outline.names.items():
         namespace = vars(sys.modules[module])
@@ -137,3 +126,7 @@ def assign(module: str, owner: type | None, name: str, value: Any) -> None:
 
 def module_named(name: str) -> ModuleType:
     return sys.modules[name]
+
+
+def globals_of(module: str) -> dict[str, Any]:
+    return vars(sys.modules[module])

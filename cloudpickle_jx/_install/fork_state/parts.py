@@ -12,7 +12,7 @@ from types import FunctionType, MemberDescriptorType, MethodType, SimpleNamespac
 from typing import Any, Callable
 
 from cloudpickle_jx._core.namespaces import own_attributes
-from cloudpickle_jx._install.inheritance.missing import Step
+from cloudpickle_jx._install.fork_state.missing import Step
 from cloudpickle_jx.errors import type_name
 
 ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes})
@@ -92,6 +92,15 @@ def parts_of(obj: Any, is_own: Callable[[Any], bool]) -> list[tuple[tuple[Step, 
         return None
     attributes = attributes_of(obj).items()
     return parts + [(((getattr, name),), part) for name, part in attributes if not _is_machinery(name, part)]
+
+
+def held_by(function: FunctionType) -> Iterator[Any]:
+    """Its defaults, its attributes and the contents of its closure."""
+    yield from (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
+    yield from vars(function).values()
+    for cell in function.__closure__ or ():
+        with contextlib.suppress(ValueError):
+            yield cell.cell_contents
 
 
 def attributes_of(obj: Any) -> dict[str, Any]:

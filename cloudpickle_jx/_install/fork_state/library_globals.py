@@ -9,26 +9,27 @@ from typing import Any
 
 from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.standins import Reduction
-from cloudpickle_jx._install.inheritance.missing import Missing
-from cloudpickle_jx._install.inheritance.parts import ATOMS
-from cloudpickle_jx._install.inheritance.variables import Variables
+from cloudpickle_jx._install.fork_state.missing import Missing
+from cloudpickle_jx._install.fork_state.modules import Modules
+from cloudpickle_jx._install.fork_state.parts import ATOMS
+from cloudpickle_jx._install.fork_state.variables import Variables
 
 
-def find_imported_globals(variables: Variables) -> dict[int, Reduction]:
+def find_library_globals(modules: Modules) -> dict[int, Reduction]:
     """By id: what `from library import name` has bound, and markers that libraries may have been handed."""
     found: dict[int, Reduction] = {}
     candidates: dict[str, list[Any]] = {}
-    for own, module in variables.modules.items():
+    for own, module in modules.by_name.items():
         for name, value in own_attributes(module).items():
             cls = type(value)
-            if cls is object and name not in variables.rebound:
+            if cls is object:
                 found.setdefault(id(value), (_marker, (own, name)))
             is_data = cls not in ATOMS and not issubclass(cls, (type, ModuleType, FunctionType))
-            if is_data and not name.startswith("__") and not variables.is_own(value):
+            if is_data and not name.startswith("__") and not modules.is_own(value):
                 candidates.setdefault(name, []).append(value)
     # Backwards, so that the library that was imported first, which is the one that made it, has the last say.
     for library, module in reversed(sys.modules.copy().items()):
-        if type(module) is ModuleType and id(vars(module)) not in variables.module_by_globals:
+        if type(module) is ModuleType and id(vars(module)) not in modules.name_by_globals:
             for name in candidates.keys() & vars(module).keys():
                 value = vars(module)[name]
                 if any(value is each for each in candidates[name]):
@@ -53,7 +54,7 @@ def named_submodules(variables: Variables) -> list[str]:
     named = variables.named
     packages = [
         value.__name__
-        for module in variables.modules.values()
+        for module in variables.modules.by_name.values()
         for name, value in own_attributes(module).items()
         if name in named and type(value) is ModuleType
     ]
