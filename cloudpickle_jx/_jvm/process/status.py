@@ -40,7 +40,7 @@ def is_usable() -> bool:
 
 def _lacks_its_threads() -> bool:
     """For a fork that happened before this module was imported. Only Linux can tell."""
-    if not os.path.isdir(_THREADS):
+    if sys.platform != "linux" or not os.path.isdir(_THREADS):
         return False
     for thread in os.listdir(_THREADS):
         try:
