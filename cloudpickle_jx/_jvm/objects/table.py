@@ -60,10 +60,11 @@ def text_checksum(*texts: str) -> int:
 def open_table(
     version: int, description: str, classes: str, modules: str, checksum: int, data: Any, data_checksum: int
 ) -> Table:
-    return Table((version, data, data_checksum), require(description, classes, modules, checksum))
+    records = version, data, data_checksum
+    return Table(records, require(description, classes, modules, checksum, records))
 
 
-def require(description: str, classes: str, modules: str, checksum: int) -> str:
+def require(description: str, classes: str, modules: str, checksum: int, records: Any = None) -> str:
     """Makes sure that a JVM runs, and that it has these classes. Returns those not initialized so far."""
     if _met.get(checksum) == (description, classes, modules) and not status.is_forked():
         return ""
@@ -72,7 +73,7 @@ def require(description: str, classes: str, modules: str, checksum: int) -> str:
     on_demand.start_after_imports(description, modules.split())
     try:
         new_classes = load_statics.new_classes(classes)
-        _require_classes(classes, modules, description)
+        _require_classes(classes, modules, description, records)
     except jpype.JException as error:
         raise _explained(error) from error
     if not new_classes:
@@ -82,7 +83,7 @@ def require(description: str, classes: str, modules: str, checksum: int) -> str:
     return new_classes
 
 
-def _require_classes(classes: str, modules: str, description: str) -> None:
+def _require_classes(classes: str, modules: str, description: str, records: Any) -> None:
     """Fails here, with the cause, and not later inside the import of some module of the user's."""
     finder = helper().classes
     if not len(finder.missing(classes)):
@@ -93,9 +94,15 @@ def _require_classes(classes: str, modules: str, description: str) -> None:
             importlib.import_module(module)
     if missing := str(finder.missing(classes)):
         this_jdk = int(finder.THIS_JDK)
-        raise pickle.UnpicklingError(
-            class_path.missing_classes_message(missing.split(", "), description, this_jdk)
-        )
+        message = class_path.missing_classes_message(missing.split(", "), description, this_jdk)
+        raise pickle.UnpicklingError(f"{message}\n{_changes_in(*records) if records else ''}".rstrip())
+
+
+def _changes_in(version: int, data: Any, checksum: int) -> str:
+    """A class that has been renamed is seldom the only one that has changed."""
+    java = helper()
+    with pinned(data) as (address, size):
+        return str(java.GraphReader(java.classes, version).listChanges(address, size, checksum))
 
 
 def _explained(error: Any) -> pickle.UnpicklingError:

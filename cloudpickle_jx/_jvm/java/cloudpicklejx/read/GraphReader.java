@@ -1,5 +1,6 @@
 package cloudpicklejx.read;
 
+import cloudpicklejx.ClassChanges;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.Memory;
@@ -117,6 +118,13 @@ public final class GraphReader {
       objects[i] = graph.object(roots.get(firstRoot + i));
     }
     return objects;
+  }
+
+  /** For a batch that cannot be loaded anyway: how the classes that are there have changed, or "". */
+  public String listChanges(long address, long size, long checksum) {
+    changes = LoadFailure.of(new ClassChanges());
+    Memory.loadChunks(address, size, checksum).forEach(this::parseNotingChanges);
+    return changes.getMessage();
   }
 
   /** Takes what a writer in this process has written since the last call. */
