@@ -32,10 +32,13 @@ from ._jvm.embedded.by_value import unregister_pickle_by_value as unregister_pic
 from ._jvm.left_out import copy_without as copy_without
 from ._jvm.migrations import migrate as migrate
 from ._jvm.process.settings import configure_jvm as configure_jvm
+from ._jvm.statics import StaticState as StaticState
+from ._jvm.statics import statics as statics
 from ._jvm.tree_search import Snapshot as Snapshot
 from ._jvm.tree_search import copier as copier
 from ._jvm.tree_search import snapshot as snapshot
 from .errors import BackendError as BackendError
 from .errors import RefusedError as RefusedError
+from .errors import StaticStateWarning as StaticStateWarning
 
 __version__: str

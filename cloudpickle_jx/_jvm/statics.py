@@ -68,9 +68,12 @@ def statics(*targets: Any, without: Iterable[str] = ()) -> StaticState:
     for target in targets:
         name, found = resolve(target, "statics", takes_packages=True)
         names += [name] if found is None else map(str, java.Scope.namesFor(found))
-    scope = java.Scope(names, [without] if isinstance(without, str) else list(without))
-    fields = scope.fields()
-    state = java.StaticState.take(scope, fields)
+    without = [without] if isinstance(without, str) else list(without)
+    for name in without:
+        if len(java.Scope(names, [name]).fields()) == len(java.Scope(names, []).fields()):
+            raise ValueError(f"these classes have no static field {name!r}")
+    scope = java.Scope(names, without)
+    state = java.StaticState.take(scope, scope.fields())
     for field, error in _refusals(state):
         way_out = f'Leave it out with statics(..., without=["{field}"]), or register a reducer for it'
         raise refusal(error.culprit, error.reason, way_out, f"{field}{error.path.removeprefix('obj')}")

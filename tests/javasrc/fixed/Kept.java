@@ -13,7 +13,6 @@ public final class Kept {
   public static class OfAnotherClass implements Case {
     static class Kind {
       final String name;
-      int cost;
       Kind next;
       Kind(String name) { this.name = name; }
     }
@@ -27,12 +26,11 @@ public final class Kept {
     final Map<Kind, String> byKind = new HashMap<>(Map.of(Catalog.SOLDIER, "found"));
 
     public OfAnotherClass() {
-      kind.cost = 7;
       kind.next = Catalog.SOLDIER;
       Catalog.SOLDIER.next = kind;
     }
 
-    public String answer() { return (kind == Catalog.WORKER) + byKind.get(Catalog.SOLDIER) + kind.cost + kind.next.next.name; }
+    public String answer() { return (kind == Catalog.WORKER) + byKind.get(Catalog.SOLDIER) + kind.name; }
   }
 
   public static class BareLiterals implements Case {
@@ -105,34 +103,37 @@ public final class Kept {
     public String answer() { return "" + (symbol == Symbol.of("made at run time")); }
   }
 
-  public static class Numbered implements Case {
-    static final class Tag {
-      static final List<Tag> ALL = new ArrayList<>();
-      final int index = ALL.size();
-      Tag() { ALL.add(this); }
+  /** The pool is another class's, and its elements' field only lacks the word "final". */
+  public static class Pooled implements Case {
+    static final class Point {
+      private int x;
+      private int cache;
+      Point(int x) { this.x = x; }
+      @Override public boolean equals(Object other) { return other instanceof Point && ((Point) other).x == x; }
+      @Override public int hashCode() { return cache == 0 ? cache = x + 1 : cache; }
     }
 
-    final Tag first = new Tag();
-    final Tag second = new Tag();
-    final Tag[] backwards = {new Tag(), second, first};
+    static final Map<Point, Point> POOL = new HashMap<>();
+    static Point intern(Point point) { return POOL.computeIfAbsent(point, same -> same); }
 
-    public String answer() { return "" + Arrays.stream(backwards).allMatch(tag -> Tag.ALL.get(tag.index) == tag); }
+    final Point point = intern(new Point(3));
+
+    public String answer() { return "" + (point == intern(new Point(3))); }
   }
 
   public static class Eager implements Case {
     static final class Ledger {
       static final Ledger BOOK = create();
       final List<Object> lines = new ArrayList<>();
-      final ExecutorService clerk = Executors.newCachedThreadPool();
       private Ledger() {}
       private static Ledger create() { return new Ledger(); }
     }
 
     final Ledger ledger = Ledger.BOOK;
 
-    public Eager() { Collections.addAll(ledger.lines, "paid", this); }
+    public Eager() { Collections.addAll(ledger.lines, "paid", ledger); }
 
-    public String answer() { return (ledger == Ledger.BOOK) + " " + ledger.lines.get(0) + ledger.clerk.isShutdown(); }
+    public String answer() { return (ledger == Ledger.BOOK) + " " + ledger.lines.get(0) + (ledger.lines.get(1) == ledger); }
   }
 
   public static class Lazy implements Case {
@@ -163,21 +164,6 @@ public final class Kept {
     public String answer() { return (settings == Settings.get()) + settings.title + settings.flags; }
   }
 
-  public static class LazyWithThread implements Case {
-    public static final class Service {
-      private static Service shared;
-      final Thread poller = new Thread();
-      int calls;
-      static Service get() { return shared == null ? shared = new Service() : shared; }
-    }
-
-    final Service service = Service.get();
-
-    public LazyWithThread() { service.calls = 4; }
-
-    public String answer() { return (service == Service.get()) + " " + service.calls + service.poller.getState(); }
-  }
-
   public static class BehindHolder implements Case {
     static class Registry extends HashMap<String, Integer> {
       private static final long serialVersionUID = 1;
@@ -201,9 +187,7 @@ public final class Kept {
 
     final Clock clock = Clock.INSTANCE;
 
-    public Resolving() { clock.ticks = 12; }
-
-    public String answer() { return (clock == Clock.INSTANCE) + " " + clock.ticks; }
+    public String answer() { return "" + (clock == Clock.INSTANCE); }
   }
 
   public static class EnumWithState implements Case {
@@ -216,12 +200,7 @@ public final class Kept {
 
     final Team team = Team.RED;
 
-    public EnumWithState() {
-      team.members.add("ada");
-      team.score = 4;
-    }
-
-    public String answer() { return (team == Team.RED) + " " + team + team.members + team.score; }
+    public String answer() { return (team == Team.RED) + " " + team; }
   }
 
   public static class InsideConstants implements Case {

@@ -63,17 +63,24 @@ public final class Odd {
     public static final Instant STARTED = Instant.now();
   }
 
-  public static class InUse { public static int level; }
-  public static class Unused { public static int level; }
-  public static class Imported { public static int level; }
-  public static class Alone { public static int level; }
-
-  public static class Lender {
-    public static final java.util.concurrent.atomic.AtomicInteger COUNT = new java.util.concurrent.atomic.AtomicInteger();
+  public static class Begun {
+    public static final long STARTED = System.nanoTime();
+    public static int level;
   }
 
-  public static class Borrower {
-    static final Object COUNT = Lender.COUNT;
+  public static class Sized {
+    public static final int[] CELLS = new int[Integer.getInteger("fixed.size", 1)];
+    public static int level;
+  }
+
+  public static class Nested {
+    public static int level;
+    public static class Inner { public static int level; }
+  }
+
+  public static class Pooling {
+    static final Map<String, Object> HELPERS = new HashMap<>(Map.of("poller", new Thread()));
+    public static int level;
   }
 
   public static class Watched {
@@ -92,8 +99,6 @@ public final class Odd {
       return NOTES.isEmpty();
     }
   }
-
-  public enum Gate { NORTH; public int visits; }
 
   public static class Forgetful implements Serializable {
     private static final long serialVersionUID = 1;
@@ -143,6 +148,7 @@ public final class Odd {
     public static final Server INSTANCE = new Server();
     Thread poller = new Thread();
     int polls;
+    private Server() {}
   }
 
   public static class Unhurried {

@@ -84,6 +84,24 @@ def orekit_propagation():
 
 
 def microrts():
+    """Bots that draw no random numbers, so that the counter of unit ids is all the static state there is."""
+    return _microrts(lambda table: J("ai.abstraction.WorkerRush")(table))
+
+
+def microrts_with_random_bots():
+    """They draw from a static generator of a class that has no instances."""
+    import cloudpickle_jx
+
+    game, play = _microrts(lambda table: J("ai.RandomBiasedAI")())
+
+    def use(parts):
+        parts[1].restore()
+        return play(parts[0])
+
+    return (game, cloudpickle_jx.statics("util.Sampler")), use
+
+
+def _microrts(bot):
     import jpype
 
     home = Path(importlib.util.find_spec("gym_microrts").origin).parent / "microrts"
@@ -91,8 +109,7 @@ def microrts():
     jpype.startJVM(classpath=jars)
     table = J("rts.units.UnitTypeTable")()
     board = J("rts.PhysicalGameState").load(str(home / "maps/8x8/basesWorkers8x8.xml"), table)
-    game = J("rts.GameState")(board, table), J("ai.RandomBiasedAI")(), J("ai.RandomBiasedAI")()
-    # The players draw from a static generator of a class that has no instances.
+    game = J("rts.GameState")(board, table), bot(table), bot(table)
     generator = J("util.Sampler").class_.getDeclaredField("generator")
     generator.setAccessible(True)
     generator.get(None).setSeed(7)

@@ -2,16 +2,18 @@
 
 import importlib
 import json
-import multiprocessing
 import pickle
 import sys
+import warnings
 from pathlib import Path
 
+import jpype
 from support import J, same, start_jvm
 
 import cloudpickle_jx as jx
 
 KEPT = [
+    "BareLiterals",
     "BehindHolder",
     "Doubles",
     "Eager",
@@ -21,31 +23,26 @@ KEPT = [
     "Interned",
     "JdkValues",
     "Lazy",
-    "LazyWithThread",
     "Markers",
-    "Numbered",
     "OfAnotherClass",
+    "Pooled",
     "ReplacedRules",
     "Resolving",
 ]
-CARRIED = [
-    "Counters",
-    "Dice",
-    "Ids",
-    "Memo",
-    "OtherEnumConstant",
-    "SeenByHooks",
-    "Settings",
-    "Spawned",
-    "Utilities",
-]
+CARRIED = ["Counters", "Dice", "Ids", "Memo", "SeenByHooks"]
 CASES = [*(f"Kept${name}" for name in KEPT), *(f"Carried${name}" for name in CARRIED)]
 
 USES_JAVA = """
 import jpype, support
 jpype.isJVMStarted() or support.start_jvm()
-support.J("fixed.Odd$Imported").level
+support.J("fixed.Lexicon")
 def work(): pass
+
+class Fragile:
+    fails = False
+    def __init__(self): self.part = 1
+    def __setstate__(self, state): assert not self.fails
+    def getAsInt(self): return 3
 """
 
 
@@ -53,12 +50,25 @@ def odd(name):
     return J(f"fixed.Odd${name}")
 
 
-def save(name, obj):
-    Path(f"{name}.pkl").write_bytes(jx.dumps(obj))
+def sole(name):
+    return J(f"fixed.Sole${name}")
+
+
+def save(name, obj, pickler=jx):
+    Path(f"{name}.pkl").write_bytes(pickler.dumps(obj))
 
 
 def load(name):
     return pickle.loads(Path(f"{name}.pkl").read_bytes())
+
+
+def told(action, *arguments):
+    """The result, and the field that each warning starts with."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        result = action(*arguments)
+    assert all(each.category is jx.StaticStateWarning and each.filename == __file__ for each in caught)
+    return result, [str(each.message).split()[0].removeprefix("fixed.") for each in caught]
 
 
 def answers():
@@ -73,22 +83,33 @@ def answers():
 
 def write():
     start_jvm()
+    jx.install()
     found = {}
     for case in CASES:
         original = J(f"fixed.{case}")()
         save(case, original)
         found[case] = str(original.answer())
-    for level in (5, 6):
-        odd("Gate").NORTH.visits = level
-        for name in ("InUse", "Unused", "Imported", "Alone"):
-            odd(name).level = level
-        save(f"levels{level}", [odd("InUse")(), odd("Unused")(), odd("Gate").NORTH])
-    odd("Lender").COUNT.set(9)
-    save("borrower", odd("Borrower")())
-    save("alone", odd("Alone"))
+
     Path("uses_java.py").write_text(USES_JAVA)
-    sys.path.insert(0, str(Path.cwd()))
-    save("imported", [importlib.import_module("uses_java").work, odd("Imported")()])
+    module = importlib.import_module("uses_java")
+    lexicon = J("fixed.Lexicon").INSTANCE
+    lexicon.add("a"), lexicon.add("b")
+    save("lexicon", [module.work, lexicon])
+    model, tree = sole("Model").get(), sole("Tree").TRUNK
+    for number in (1, 2):
+        model.weight = number
+        tree.grow()
+        save(f"singletons{number}", [model, tree])
+    model.referee = jpype.JProxy("java.util.function.IntSupplier", inst=module.Fragile())
+    save("refereed_jx", [model, module.Fragile()])
+    save("refereed_pickle", [model, module.Fragile()], pickle)
+
+    rules = sole("Rules")
+    rules.gravity, rules.unread, rules.title = 3, 1, "other"
+    rules.setHard(True)
+    save("player", sole("Player")())
+    save("listed", [sole("Listed")() for _ in range(3)])
+    save("zones", [sole("Zone").another(), sole("Zone").UTC])
     cards = [odd("Shuffled$Card")(name) for name in ("ace", "king", "queen")]
     odd("Shuffled").DECK.addAll(cards)
     save("shuffled", [*cards, odd("Shuffled").STARTED])
@@ -97,29 +118,32 @@ def write():
     return {"answers": found, "started": str(odd("Shuffled").STARTED)}
 
 
-def levels_after_loads():
-    """The level of a class that was in use, and of others, after each of two loads."""
-    odd("InUse").level = 1
-    seen = []
-    for name in ("levels5", "levels6"):
-        load(name)
-        seen.append([int(odd("InUse").level), int(odd("Unused").level), int(odd("Gate").NORTH.visits)])
-    return seen
+def common():
+    """What every loader does, however its JVM came to run."""
+    found = {"lexicon": load("lexicon")[1], "answers": answers()}
+    lexicon = found["lexicon"]
+    found["lexicon"] = [same(lexicon, lexicon.INSTANCE), len(lexicon.positions), lexicon.lock is not None]
+    found["singletons"] = []
+    for name in ("singletons1", "singletons1", "singletons2", "singletons2"):
+        (model, tree), fields = told(load, name)
+        are_own = [same(model, sole("Model").get()), same(tree, tree.TRUNK)]
+        found["singletons"].append([float(model.weight), str(tree.describe()), are_own, fields])
+    found["own"] = [float(sole("Model").get().weight), str(tree.TRUNK.describe()), bool(tree.TRUNK.hasLock())]
+    found["settings"] = [told(load, "player")[1], told(load, "player")[1], str(sole("Rules").show())]
+    found["listed"] = [told(load, "listed")[1], int(sole("Listed").count)]
+    found["zone"] = same(load("zones")[1], sole("Zone").UTC) and sole("Zone").UTC is not None
+    found["notes"] = str(load("forgetful").notes)
+    return found
 
 
 def started_by_load():
-    return {"answers": answers(), "levels": levels_after_loads(), "notes": str(load("forgetful").notes)}
+    return common()
 
 
 def own_jvm():
     start_jvm()
-    sys.path.insert(0, str(Path.cwd()))
-    found = {"answers": answers(), "levels": levels_after_loads()}
-    odd("Lender").COUNT.set(1)
-    load("borrower")
-    found["lent"] = int(odd("Lender").COUNT.get())
-    found["alone"] = int(load("alone").level)
-    found["imported"] = int(load("imported")[1].level)
+    J("fixed.Carried$Ids$Unit")
+    found = common()
     deck = odd("Shuffled").DECK
     deck.addAll([odd("Shuffled$Card")(name) for name in ("king", "ace")])
     ace, king, queen, started = load("shuffled")
@@ -128,20 +152,21 @@ def own_jvm():
     return found
 
 
-def started_by_import():
-    sys.path.insert(0, str(Path.cwd()))
-    return {"imported": int(load("imported")[1].level)}
-
-
-def levels_in_worker():
-    start_jvm()
-    return levels_after_loads()
-
-
-def worker():
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return {"levels": pool.apply(levels_in_worker)}
+def after_failures(last):
+    fragile = importlib.import_module("uses_java").Fragile
+    fragile.fails = True
+    failures = 0
+    for name in ("refereed_jx", "refereed_pickle"):
+        try:
+            load(name)
+        except AssertionError:
+            failures += 1
+    exists = bool(sole("Model").exists())
+    fragile.fails = False
+    model = load(f"refereed_{last}")[0]
+    return [failures, exists, same(model, sole("Model").get()), int(model.referee.getAsInt())]
 
 
 if __name__ == "__main__":
-    print(json.dumps(globals()[sys.argv[1]]()))
+    sys.path.insert(0, str(Path.cwd()))
+    print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))

@@ -7,41 +7,32 @@ from support import run_command
 SOURCE = """
 public class Shop {{
   public static {level};
-  public static int stock;
   public static final Till {till} = new Till();
-  public static final Drawer DRAWER = new Drawer();
   public static class Till {{}}
-  public static class Drawer {{ public {coins}; }}
 }}
 """
 WRITE = """
 import jpype, cloudpickle_jx as jx
 jpype.startJVM(classpath=["old"])
 shop = jpype.JClass("Shop")
-shop.level, shop.stock = 3, 4
-for name, obj in {"class": shop, "till": shop.TILL, "drawer": shop.DRAWER}.items():
-    Path(name).write_bytes(jx.dumps(obj))
+Path("till").write_bytes(jx.dumps(shop.TILL))
+Path("state").write_bytes(jx.dumps(jx.statics(shop, without=["TILL"])))
 """
 LOAD = """
-for name in ("drawer", "till"):
-    try:
-        pickle.loads(Path(name).read_bytes())
-    except pickle.UnpicklingError as error:
-        print(error)
-shop = pickle.loads(Path("class").read_bytes())
-print(shop.level, shop.stock)
+import pytest, cloudpickle_jx as jx
+with pytest.raises(pickle.UnpicklingError, match="TILL is gone"):
+    pickle.loads(Path("till").read_bytes())
+with pytest.raises(pickle.UnpicklingError, match="field level has another type"):
+    pickle.loads(Path("state").read_bytes())
 """
 
 
-def test_a_changed_setting_keeps_its_default_and_a_changed_constant_is_an_error(script):
+def test_a_constant_that_is_gone_and_a_field_of_another_type_are_errors(script):
     versions = {
-        "old": SOURCE.format(level="int level", till="TILL", coins="int coins"),
-        "new": SOURCE.format(level="float level = 0.5f", till="CASH", coins="float coins"),
+        "old": SOURCE.format(level="int level", till="TILL"),
+        "new": SOURCE.format(level="float level", till="CASH"),
     }
     for name, source in versions.items():
         run_command(["javac", "-d", script.folder / name, script.write(f"{name}/Shop.java", source)])
     script(WRITE)
-    environment = {"CLOUDPICKLE_JX_CLASSPATH": os.fspath(script.folder / "new")}
-    drawer, till, settings = script(LOAD, env=environment).stdout.splitlines()
-    assert "field coins is gone or has another type" in drawer and "constant TILL is gone" in till
-    assert settings == "0.5 4"
+    script(LOAD, env={"CLOUDPICKLE_JX_CLASSPATH": os.fspath(script.folder / "new")})

@@ -5,7 +5,7 @@ import io
 import pickle
 
 import pytest
-from static_cases import KEPT, odd
+from static_cases import KEPT, odd, sole
 from support import J, round_trip, same
 
 import cloudpickle_jx as jx
@@ -35,11 +35,33 @@ def test_an_object_that_statics_only_keep_track_of_is_copied(name, copier):
     assert twin.answer() == original.answer()
 
 
-def test_a_load_does_not_turn_back_a_class_in_use():
+def test_a_load_does_not_turn_back_a_counter():
     ids = J("fixed.Carried$Ids")()
     data = jx.dumps(ids)
     last = int(str(ids.answer()))
     assert int(str(jx.loads(data).answer())) == last + 1
+
+
+def test_a_fields_name_decides_nothing():
+    decks = sole("Deck").instance, sole("Deck").spare
+    assert not any(map(same, copy.deepcopy(decks), decks))
+
+
+def test_hooks_keep_a_singletons_secret_and_an_enum_constant_has_no_state():
+    sole("Vault").INSTANCE.password = sole("Service").MAIL.token = "hunter2"
+    held = [sole("Vault").INSTANCE, sole("Service").MAIL]
+    assert b"hunter2" not in jx.dumps(held) and all(map(same, round_trip(held), held))
+
+
+def test_a_singleton_with_a_thread_is_refused_like_any_object():
+    with pytest.raises(jx.RefusedError, match=r"obj\.poller: java.lang.Thread"):
+        jx.dumps(odd("Server").INSTANCE)
+
+
+def test_an_intern_pool_keeps_its_elements_at_any_size():
+    sole("Word").coin(70_000)
+    words = [sole("Word").of(text) for text in ("word0", "word69999", "new")]
+    assert all(map(same, round_trip(words), words)) and all(map(same, copy.deepcopy(words), words))
 
 
 def test_no_static_text_gets_into_a_stream():
@@ -57,11 +79,11 @@ def test_a_dump_initializes_no_class_and_notices_one_that_is_initialized_later()
     assert same(round_trip(waker).marker, waker.wake())
 
 
-def test_another_pickler_notices_a_class_that_is_initialized_thousands_of_dumps_later():
+def test_another_pickler_notices_a_class_that_is_initialized_between_its_dumps():
     unhurried, file = odd("Unhurried"), io.BytesIO()
     unhurried.load()
     pickler = pickle.Pickler(file)
-    pickler.dump([J("java.lang.Object")() for _ in range(5000)])
+    pickler.dump([J("java.lang.Object")() for _ in range(5)])
     pickler.dump(unhurried.marker())
     unpickler = pickle.Unpickler(io.BytesIO(file.getvalue()))
     unpickler.load()

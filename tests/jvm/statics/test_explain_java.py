@@ -5,7 +5,7 @@ import threading
 
 import jpype
 import pytest
-from static_cases import odd
+from static_cases import odd, sole
 from support import J, round_trip
 
 import cloudpickle_jx as jx
@@ -40,12 +40,10 @@ def test_every_refusal_on_both_sides_at_once():
     }
 
 
-def test_a_singletons_transient_fields_that_no_hook_rebuilds():
-    singletons = [J("fixed.Lexicon").INSTANCE, J("fixed.Lexicon$Unindexed").INSTANCE]
-    assert of_kind("static", singletons) == [
-        ("obj[0]", "fixed.Lexicon.lock"),
-        ("obj[1]", "fixed.Lexicon$Unindexed.recent"),
-    ]
+def test_a_singleton_and_its_transient_fields_that_no_hook_rebuilds():
+    singleton = J("fixed.Lexicon$Unindexed").INSTANCE
+    assert of_kind("static", [singleton]) == [("obj[0]", "fixed.Lexicon$Unindexed.INSTANCE")]
+    assert of_kind("transient", [singleton]) == [("obj[0]", "fixed.Lexicon$Unindexed.recent")]
 
 
 def test_transient_fields_that_no_hook_rebuilds():
@@ -58,13 +56,6 @@ def test_transient_fields_that_no_hook_rebuilds():
     ]
 
 
-def test_transient_fields_of_a_plain_superclass_that_are_left_to_a_hook():
-    trader = odd("Trader")()
-    twin = round_trip(trader)
-    assert twin.random is None and twin.inbox.isEmpty()
-    assert sorted(of_kind("transient", trader)) == [("obj", "Agent.inbox"), ("obj", "Agent.random")]
-
-
 def test_copied_objects_that_a_static_field_holds_too():
     registered = odd("Registered")()
     (found,) = [each for each in jx.explain({"game": registered}) if each.kind == "shared"]
@@ -72,9 +63,19 @@ def test_copied_objects_that_a_static_field_holds_too():
 
 
 def test_static_state_that_stays_behind():
-    fields = ["ALL", "count", "ready", "title"]
+    fields = ["ALL", "STEPS", "count", "dice", "ready", "title"]
     assert sorted(of_kind("static", odd("Registered")())) == [("", f"Registered.{name}") for name in fields]
-    assert of_kind("static", [odd("Server").INSTANCE]) == [("obj[0]", "Server.INSTANCE")]
+    assert of_kind("static", [sole("Service").MAIL]) == [("obj[0]", "fixed.Sole$Service.MAIL")]
+    assert of_kind("shared", J("fixed.Carried$Dice")()) == [("obj.own", "java.util.Random")]
+
+
+def test_it_lists_the_settings_that_a_load_compares_with_their_cure():
+    sole("Player")().weigh()
+    found = jx.explain(sole("Player")())
+    settings = [each.subject.rpartition(".")[2] for each in found if each.reason.startswith("a setting")]
+    assert settings == ["gravity", "hard", "mode"]
+    assert 'cloudpickle_jx.statics("fixed.Sole$Rules")' in str(found)
+    assert not jx.explain((sole("Player")(), jx.statics("fixed.Sole$Rules")))
 
 
 def test_it_shows_no_values():
@@ -82,7 +83,7 @@ def test_it_shows_no_values():
     assert "It can be copied." in text and "hunter2" not in text and "31337" not in text
 
 
-@pytest.mark.parametrize("name", ["Kept$OfAnotherClass", "Kept$Lazy", "Carried$Dice", "Carried$Settings"])
+@pytest.mark.parametrize("name", ["Kept$Markers", "Kept$JdkValues", "Carried$Counters"])
 def test_what_travels_whole_has_no_findings(name):
     assert not jx.explain(J(f"fixed.{name}")())
 

@@ -1,11 +1,13 @@
-"""Constants and static state in another JVM. The original's own answer is the expected value."""
+"""Constants, singletons, counters and settings in another JVM. The original's answer is the expected value."""
 
 import json
 
 import pytest
 import static_cases
 from static_cases import CASES
-from support import WITH_JVM, Scripts
+from support import Scripts
+
+loaders = pytest.mark.parametrize("loader", ["started_by_load", "own_jvm"])
 
 
 @pytest.fixture(scope="module")
@@ -16,39 +18,55 @@ def found(tmp_path_factory, classes):
     def run(role):
         for each in ("write", role):
             if each not in results:
-                results[each] = json.loads(scripts.python(static_cases.__file__, each).stdout)
+                results[each] = json.loads(scripts.python(static_cases.__file__, *each.split()).stdout)
         return results[role]
 
     return run
 
 
-@pytest.mark.parametrize("loader", ["started_by_load", "own_jvm"])
+@loaders
 def test_a_copy_answers_like_its_original(found, loader):
     wanted = found("write")["answers"]
     assert all(wanted[case].startswith("true") for case in CASES if case.startswith("Kept"))
     assert found(loader)["answers"] == wanted
 
 
-def test_a_class_that_the_users_jvm_has_in_use_is_left_alone(found):
-    assert found("own_jvm")["levels"] == [[1, 5, 5], [1, 5, 5]]
+@loaders
+def test_a_singleton_takes_the_first_state_and_is_copied_with_one_warning_for_another(found, loader):
+    assert found(loader)["singletons"] == [
+        [1, "1 true oak", [True, True], []],
+        [1, "1 true oak", [True, True], []],
+        [2, "2 true oak", [False, False], ["Sole$Model.only", "Sole$Tree.TRUNK"]],
+        [2, "2 true oak", [False, False], []],
+    ]
+    assert found(loader)["own"] == [1, "1 true oak", True]
 
 
-@pytest.mark.parametrize("loader", ["started_by_load", "worker"])
-def test_a_new_jvm_takes_the_state_of_each_class_once(found, loader):
-    assert found(loader)["levels"] == [[5, 5, 5], [5, 5, 5]]
+@loaders
+def test_a_singleton_whose_class_an_import_initializes_during_the_load_takes_state(found, loader):
+    assert found(loader)["lexicon"] == [True, 3, True]
 
 
-def test_an_object_that_a_new_class_borrows_from_one_in_use_is_left_alone(found):
-    assert found("own_jvm")["lent"] == 1
+@pytest.mark.parametrize("pickler", ["jx", "pickle"])
+def test_a_load_that_fails_leaves_no_singleton_behind(found, pickler):
+    assert found(f"after_failures {pickler}") == [2, False, True, 3]
 
 
-def test_a_class_alone_brings_its_state(found):
-    assert found("own_jvm")["alone"] == 6
+@loaders
+def test_settings_are_never_applied_and_those_that_are_read_warn_once(found, loader):
+    first, second, values = found(loader)["settings"]
+    assert sorted(first) == ["Sole$Rules.gravity", "Sole$Rules.hard"] and second == []
+    assert values == "[10, EASY, plain, false, {}, 0]"
 
 
-@pytest.mark.parametrize("loader", ["own_jvm", "started_by_import"])
-def test_a_class_that_an_import_initializes_during_the_load_takes_state(found, loader):
-    assert found(loader)["imported"] == 6
+@loaders
+def test_a_count_beside_a_static_list_is_not_raised(found, loader):
+    assert found(loader)["listed"] == [["Sole$Listed.count"], 0]
+
+
+@loaders
+def test_a_superclass_is_initialized_first(found, loader):
+    assert found(loader)["zone"]
 
 
 def test_an_element_is_found_by_what_it_is_where_the_loaders_list_differs(found):
@@ -63,19 +81,33 @@ def test_a_class_copied_by_fields_loads_where_nobody_asked_for_that(found):
     assert found("started_by_load")["notes"] == "kept"
 
 
-def test_a_singletons_hook_rebuilds_its_transient_fields(script):
-    script(
-        WITH_JVM,
-        """
-        lexicon = J("fixed.Lexicon").INSTANCE
-        lexicon.add("a"), lexicon.add("b")
-        Path("lexicon").write_bytes(jx.dumps(lexicon))
-        """,
-    )
+def test_a_worker_gets_what_a_fork_would_have_but_for_generators(script):
     script(
         """
-        lexicon = pickle.loads(Path("lexicon").read_bytes())
-        assert dict(lexicon.positions) == {"the": 0, "a": 1, "b": 2}
-        assert lexicon.letters == 5 and lexicon.lock is not None
+        import multiprocessing, pytest, cloudpickle_jx as jx
+        from static_cases import sole
+        from support import J, same, start_jvm
+
+        def prepare():
+            sole("Rules").gravity += 1
+
+        def look():
+            is_shared = same(model, sole("Model").get())
+            state = str(sole("Rules").show()), float(model.weight), str(sole("Tree").TRUNK.describe())
+            return *state, is_shared, str(J("fixed.Carried$Ids")().answer()), int(sole("Rules").dice.nextLong())
+
+        jx.install()
+        start_jvm()
+        rules, model = sole("Rules"), sole("Model").get()
+        rules.gravity, rules.title, rules.watcher, model.weight = 3, "other", J("java.lang.Thread")(), 0.5
+        rules.setHard(True), rules.price("axe", 7), sole("Tree").TRUNK.grow()
+        J("fixed.Carried$Ids")(), J("fixed.Carried$Ids$Unit")
+        with pytest.warns(jx.StaticStateWarning, match="workers do not get fixed.Sole.Rules.watcher"):
+            pool = multiprocessing.Pool(1, prepare)
+        with pool:
+            *there, roll = pool.apply(look)
+        prepare()
+        *here, own_roll = look()
+        assert there == here and roll != own_roll, (there, here)
         """
     )
