@@ -79,6 +79,18 @@ def test_code_and_static_state(run, version):
     )
 
 
+@pytest.mark.parametrize("version", VERSIONS[2:])
+def test_fields_that_were_left_out(run, version):
+    run(
+        version,
+        """
+        import gzip
+        scroll = pickle.load(gzip.open(Path(folder, "left_out.pkl.gz")))
+        assert (scroll.title, scroll.lines) == (None, 9)
+        """,
+    )
+
+
 def test_version_2_gives_its_static_state_to_the_classes_that_its_load_initializes(run):
     run(
         2,

@@ -7,6 +7,7 @@ import collections
 import dataclasses
 import enum
 import gzip
+import operator
 import pickle
 import subprocess
 import sys
@@ -63,6 +64,9 @@ with tempfile.TemporaryDirectory() as classes:
         pickler.dump(relic.parts)
         file.seek(0)
         store("two_dumps.pkl", file.read())
+    jx.copy_without(Relic.Scroll, "title", then=operator.methodcaller("__setattr__", "lines", 9))
+    store("left_out.pkl", jx.dumps(Relic.Scroll()))
+    jx.copy_without(Relic.Scroll)
 
 Coin = enum.Enum("Coin", {"DIME": 10, "TEN": 10})
 Coin.DIME.colour = "silver"
