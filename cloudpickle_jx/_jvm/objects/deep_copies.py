@@ -18,7 +18,7 @@ import jpype
 from cloudpickle_jx._jvm import internals, left_out
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import callbacks, java_paths, registered, ways_out
-from cloudpickle_jx._jvm.objects.graph import _NESTING, _rebuilt
+from cloudpickle_jx._jvm.objects.graph import NESTING, rebuilt
 from cloudpickle_jx._jvm.objects.late_keys import LateKeys
 from cloudpickle_jx.errors import also_a, refusal
 from cloudpickle_jx.extend import Reduced, Reducer, call
@@ -137,7 +137,7 @@ class DeepCopy:
         is_outermost = not self._depth
         self._depth += 1
         try:
-            for each in new if self._depth <= _NESTING else ():
+            for each in new if self._depth <= NESTING else ():
                 self._supply(each, memo)
             if position in self._parts:
                 self._supply(position, memo)
@@ -193,7 +193,7 @@ class DeepCopy:
     def _python_side(self, external: Any) -> Any:
         obj = external.object
         if external.reducer >= 0:
-            return _rebuilt(obj, list(self._rules.reducers.values())[external.reducer])
+            return rebuilt(obj, list(self._rules.reducers.values())[external.reducer])
         if isinstance(obj, internals.PROXY) and external.isFaceOf(obj):
             return obj
         proxy = callbacks.proxy_behind(external, obj)

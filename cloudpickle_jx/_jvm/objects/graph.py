@@ -26,13 +26,13 @@ from cloudpickle_jx._jvm.objects.registered import is_customized, reduce_customi
 from cloudpickle_jx.errors import also_a, refusal
 
 #: How often a graph may cross from Python into Java and back before the rest waits in a queue.
-_NESTING = 8
+NESTING = 8
 #: From this many roots in a row on, each is fetched as "the next one" and not by its number.
 _LONG_RUN = 16
 
 
 class JavaGraph:
-    """The Java objects of one dump or one deepcopy.
+    """The Java objects of one dump.
 
     A "root" is a Java object that Python holds. Roots are numbered in the order of the dump, and the
     pickle fetches each by calling `anchor`, which loads as the table, with that number.
@@ -169,7 +169,7 @@ class JavaGraph:
                 self._depth, first = 1, [_Round(self, 1)]
         elif port.isLate():
             first = [self.supplies[node] for node in self.writer.externalsOfLastRoot()]
-        elif new and self._depth < _NESTING and not self.writer.externals.isEntangled():
+        elif new and self._depth < NESTING and not self.writer.externals.isEntangled():
             self._depth += 1
             first = [*new, _Leave(self)]
         reduction = self.anchor, (number,) if first is None else (table.FINISH, number, *first)
@@ -200,7 +200,7 @@ class JavaGraph:
         obj = external.object
         if external.reducer >= 0:
             reducer = list(self.reducers.values())[external.reducer]
-            return self.anchor, (table.SUPPLY, node, _rebuilt(obj, reducer))
+            return self.anchor, (table.SUPPLY, node, rebuilt(obj, reducer))
         interfaces = [jpype.JClass(each) for each in external.pythonInterfaces()]
         if not interfaces:
             return self.reduce_array(node, obj)
@@ -232,7 +232,7 @@ class JavaGraph:
         return self.anchor, (table.RELEASE, int(self.writer.externals.close(self.writer)), *incomplete)
 
 
-def _rebuilt(obj: Any, reducer: Reducer) -> StandIn:
+def rebuilt(obj: Any, reducer: Reducer) -> StandIn:
     reduction = reducer(obj)
     if not isinstance(reduction, tuple):
         raise refusal(

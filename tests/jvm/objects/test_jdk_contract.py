@@ -46,7 +46,7 @@ def generated(jvm, classes, tmp_path_factory):
 
 
 @pytest.mark.parametrize("cycles", [False, True])
-def test_hooks_see_what_they_see_under_the_jdk(generated, clone, cycles):
+def test_hooks_see_what_they_see_under_the_jdk(generated, cycles):
     trial = J("contract.Trial")
     # In a cycle the JDK leaves the proxy itself in its holders' fields, where we put what it resolves to.
     classes = J("java.lang.Class")[:]([cls for cls, proxied in generated.items() if not (cycles and proxied)])
@@ -55,7 +55,8 @@ def test_hooks_see_what_they_see_under_the_jdk(generated, clone, cycles):
         graph = trial.graph(seed, classes, cycles)
         trial.takeLog()
         expected, got = (
-            f"{trial.describe(copier(graph))}{trial.takeLog()}".splitlines() for copier in (jdk_copy, clone)
+            f"{trial.describe(copier(graph))}{trial.takeLog()}".splitlines()
+            for copier in (jdk_copy, round_trip)
         )
         assert got == expected, f"seed {seed}"
         hooks_run += len(expected)
@@ -103,12 +104,12 @@ def test_no_constructor_runs_for_hooks_that_cannot_change_the_plain_superclass()
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_a_listener_that_a_hook_registers_again_is_there_once_and_in_its_place(clone, order):
+def test_a_listener_that_a_hook_registers_again_is_there_once_and_in_its_place(order):
     watched = J("contract.Watched")
     model = watched()
     graph = [model, watched.View(model, "a"), model.addStranger(), watched.View(model, "b")][::order]
     for holder in (graph, util("ArrayList")(graph)):
-        twin = list(clone(clone(holder)))[::order]
+        twin = list(round_trip(round_trip(holder)))[::order]
         assert (
             str(twin[0].fire())
             == str(model.fire())
@@ -154,12 +155,12 @@ def test_swings_models_and_components(clone, name):
     assert str(clone(twin).call()) == str(twin.call()) == str(jdk_copy(make()).call()) == str(original.call())
 
 
-def test_validations_run_in_the_jdks_order_and_a_descriptor_is_an_object(clone):
+def test_validations_run_in_the_jdks_order_and_a_descriptor_is_an_object():
     original = classic("Validated")(4)
-    assert str(clone(original)) == str(jdk_copy(original))
+    assert str(round_trip(original)) == str(jdk_copy(original))
 
 
-def test_a_view_into_storage_that_a_hook_builds_anew_is_refused(clone):
+def test_a_view_into_storage_that_a_hook_builds_anew_is_refused():
     for jar in debian_jars("guava", "commons-collections4"):
         jpype.addClassPath(jar)
     multimap = J("com.google.common.collect.ArrayListMultimap").create()
@@ -182,41 +183,41 @@ def test_a_view_into_storage_that_a_hook_builds_anew_is_refused(clone):
     for view in (*views, two_way.keySet(), two_way.values(), two_way.mapIterator()):
         for graph in ([view], [multimap, recent, two_way, view]):
             with pytest.raises(jx.RefusedError, match="points into the storage"):
-                clone(graph)
+                round_trip(graph)
     # These do not know their collection, so they are right by themselves, and wrong only beside it.
     for whole in (recent, two_way):
         entry = whole.entrySet().iterator().next()
         for graph in ([whole, entry], [entry, whole]):
             with pytest.raises(jx.RefusedError, match="points into the storage"):
-                clone(graph)
+                round_trip(graph)
     # From its fourth key on, this map hands out the views of another map inside it.
     flat = J("org.apache.commons.collections4.map.Flat3Map")(util("HashMap")(dict.fromkeys("abcde", "1")))
     for graph in ([flat, flat.keySet()], [flat.keySet(), flat]):
         with pytest.raises(jx.RefusedError, match="points into the storage"):
-            clone(graph)
-    assert clone(recent.entrySet().iterator().next()).getValue() == "1"
+            round_trip(graph)
+    assert round_trip(recent.entrySet().iterator().next()).getValue() == "1"
     pickler = jx.Pickler(io.BytesIO())
     pickler.dump(recent)
     with pytest.raises(jx.RefusedError, match="points into the storage"):
         pickler.dump(recent.mapIterator())
     # These go through their collection, or into what its hooks keep.
-    for whole, view in clone([(multimap, multimap.values()), (recent, recent.values())]):
+    for whole, view in round_trip([(multimap, multimap.values()), (recent, recent.values())]):
         whole.put("b", "2")
         assert sorted(map(str, view)) == ["1", "2"]
     kept = classic("KeepsItsList")()
-    iterator, twin = clone([kept.iterator(), kept])
+    iterator, twin = round_trip([kept.iterator(), kept])
     iterator.next(), iterator.remove()
     assert str(twin) == "[b]"
 
 
-def test_a_proxy_is_replaced_by_its_handler(clone):
+def test_a_proxy_is_replaced_by_its_handler():
     holder = J("contract.Classic").replacedProxy()
-    assert clone(holder)[0] == jdk_copy(holder)[0] == "instead"
+    assert round_trip(holder)[0] == jdk_copy(holder)[0] == "instead"
 
 
 @pytest.mark.parametrize(("length", "shares_lock"), [(100, True), (20_000, True), (20_000, False)])
-def test_deep_hooks_keep_their_order_their_locks_and_their_thread_locals(clone, length, shares_lock):
-    assert clone(classic("Link").chain(length, shares_lock)).countInOrder() == length
+def test_deep_hooks_keep_their_order_their_locks_and_their_thread_locals(length, shares_lock):
+    assert round_trip(classic("Link").chain(length, shares_lock)).countInOrder() == length
 
 
 def test_hooks_that_share_a_lock_load_on_a_smaller_stack_than_wrote_them():
@@ -236,9 +237,9 @@ def test_hooks_that_share_a_lock_past_the_end_of_the_stack_are_refused_and_do_no
 
 
 @pytest.mark.parametrize("length", [1, 10_000])
-def test_what_a_hook_writes_is_read_under_its_lock(clone, length):
+def test_what_a_hook_writes_is_read_under_its_lock(length):
     with classic("Bank")(length) as bank:
-        copies = [clone(bank.accounts) for _ in range(300)]
+        copies = [round_trip(bank.accounts) for _ in range(300)]
     assert {each["a"][0] + each["b"][0] for each in copies} == {0} and copies[-1]["a"][0] > 0
 
 

@@ -70,6 +70,15 @@ public final class Access {
     }
   }
 
+  /** Calls the one public constructor of a helper class that nothing may import, as it only reads an earlier format. */
+  public static Object construct(String className, Object... arguments) {
+    try {
+      return Class.forName(className).getConstructors()[0].newInstance(arguments);
+    } catch (ReflectiveOperationException e) {
+      throw unchecked(e);
+    }
+  }
+
   public static Object allocate(Class<?> type) {
     try {
       return (Object) ALLOCATE.invokeExact(type);

@@ -1,6 +1,5 @@
 package cloudpicklejx.codec;
 
-import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
 import java.lang.reflect.Array;
@@ -46,15 +45,5 @@ public final class ArrayCodec extends Codec {
       in.linkElements(array, i, i + 1);
     }
     return array;
-  }
-
-  @Override
-  public Object copyShell(Object object, DirectCopy copier) {
-    return ((Object[]) object).clone();
-  }
-
-  @Override
-  public void copyReferences(Object object, Object shell, DirectCopy copier) {
-    copier.replaceElements((Object[]) shell, ((Object[]) shell).length);
   }
 }

@@ -1,7 +1,6 @@
 package cloudpicklejx.codec;
 
 import cloudpicklejx.LoadFailure;
-import cloudpicklejx.copy.Copier;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.read.RecordReader;
@@ -16,7 +15,7 @@ import java.util.Arrays;
  * object, {@link #fill} it without running any of its code, and {@link #finish} it, if it needs code
  * run, once what it refers to is finished.
  */
-public abstract class Codec implements Copier {
+public abstract class Codec {
   /** A class name, or a name starting with '#' where the class is the JDK's own choice. */
   public final String name;
   /** The class that the loading JVM must have, or null. */

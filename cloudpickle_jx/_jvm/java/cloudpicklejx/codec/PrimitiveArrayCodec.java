@@ -2,7 +2,6 @@ package cloudpicklejx.codec;
 
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.Memory;
-import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.GraphWriter;
 import cloudpicklejx.write.RecordWriter;
@@ -30,11 +29,6 @@ public final class PrimitiveArrayCodec extends Codec {
     int length = Array.getLength(object);
     out.data.writeCount(length);
     Memory.put(object, 0, length, out.data.extend(length * width));
-  }
-
-  @Override
-  public Object copyShell(Object object, DirectCopy copier) {
-    return Memory.duplicate(object);
   }
 
   @Override

@@ -1,7 +1,6 @@
 package cloudpicklejx.containers;
 
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.objects.Fields;
 import cloudpicklejx.objects.Layer;
 import cloudpicklejx.read.RecordReader;
@@ -69,17 +68,13 @@ public final class ArrayBackedLayer extends Layer {
         setting.setBits(shell, bits);
       }
     }
-    in.linkElements(allocate(shell, count), 0, count);
-  }
-
-  private Object[] allocate(Object shell, int count) {
     // An empty PriorityQueue still reads its first element.
     Object[] elements = new Object[size == null ? count : Math.max(count, 1)];
     array.set(shell, elements);
     if (size != null) {
       size.setBits(shell, count);
     }
-    return elements;
+    in.linkElements(elements, 0, count);
   }
 
   @Override
@@ -92,24 +87,6 @@ public final class ArrayBackedLayer extends Layer {
     }
     for (int i = 0; i < count; i++) {
       in.prepare();
-    }
-  }
-
-  @Override
-  public void copy(Object object, Object shell, DirectCopy copier) {
-    int modifications = modifications(object);
-    Object[] elements = (Object[]) array.get(object);
-    int count = Math.min(elements.length, size == null ? elements.length : (int) size.bits(object));
-    Object[] twins = allocate(shell, count);
-    System.arraycopy(elements, 0, twins, 0, count);
-    if (isSettingReference) {
-      setting.set(shell, copier.twinOf(setting.get(object)));
-    } else if (setting != null) {
-      setting.copy(object, shell);
-    }
-    copier.replaceElements(twins, count);
-    if (modifications(object) != modifications) {
-      copier.giveUp();
     }
   }
 }

@@ -27,8 +27,13 @@ public enum Bucketing {
       return (int) (lowest + modulus * Math.floorMod(salt, 1 + (int) ((Integer.MAX_VALUE - lowest) / modulus)));
     }
   },
-  /** IdentityHashMap. */
-  LOW_BITS,
+  /** IdentityHashMap. Keys with one bucket take the slots after it, so fewer copies may share a bucket here. */
+  LOW_BITS {
+    @Override
+    long fewestBucketsKept() {
+      return 1 << 10;
+    }
+  },
   /** WeakHashMap. */
   SHIFTED {
     @Override
@@ -38,8 +43,6 @@ public enum Bucketing {
     }
   };
 
-  /** A table keeps its order as it grows to this many buckets, or to four times its size if that is more. */
-  private static final long FEWEST_BUCKETS_KEPT = 1 << 16;
   /** Leaves a thousand hashes to choose from. */
   private static final long LARGEST_MODULUS = 1 << 21;
 
@@ -48,9 +51,14 @@ public enum Bucketing {
     return hash;
   }
 
+  /** A table keeps its order as it grows to this many buckets, or to four times its size if that is more. */
+  long fewestBucketsKept() {
+    return 1 << 16;
+  }
+
   /** A hash with the same bucket in a table of this size, which {@code salt} picks from all that there are. */
   public int anotherHash(int hash, int buckets, int salt) {
-    long kept = Math.max(FEWEST_BUCKETS_KEPT, 4L * buckets) - 1;
+    long kept = Math.max(fewestBucketsKept(), 4L * buckets) - 1;
     int wanted = (int) (mix(hash) & kept | salt & ~kept & Integer.MAX_VALUE);
     int found = wanted;
     // Each round puts the highest wrong bits right, and changes none above them.

@@ -4,7 +4,6 @@ import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.containers.Contents.Shape;
-import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.objects.Fields;
 import cloudpicklejx.objects.Layer;
 import cloudpicklejx.read.RecordReader;
@@ -213,27 +212,6 @@ final class RebuiltLayer extends Layer {
   @Override
   public boolean needsFinish() {
     return true;
-  }
-
-  @Override
-  @SuppressWarnings("unchecked")
-  public void copy(Object object, Object shell, DirectCopy copier) {
-    Contents contents = contentsOf(object);
-    // Keys that the copy shares hash as they did. Any other key is a shell still.
-    boolean keysStay = contents.comparator == null || copier.shares(contents.comparator);
-    for (int i = 0; i < contents.items.length && keysStay; i += stride) {
-      keysStay = shape == Shape.LIST_OF || shape == Shape.IDENTITY_HASH_MAP || copier.shares(contents.items[i]);
-    }
-    if (keysStay) {
-      copier.replaceElements(contents.items, contents.items.length);
-      Suspects.require(new Rebuild(shell, contents));
-    } else if (shape == Shape.SKIP_LIST_MAP || shape == Shape.BLOCKING_HEAP) {
-      copier.giveUp();
-    } else {
-      Object[] originals = contents.items.clone();
-      copier.replaceElements(contents.items, contents.items.length);
-      copier.hashed.add(new Rebuild(shell, contents), originals, contents.items, stride);
-    }
   }
 
   private final class Rebuild extends Suspect {

@@ -5,7 +5,6 @@ import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.ScalarCodec;
-import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.objects.SuperclassLoading;
 import cloudpicklejx.read.GraphReader;
 import cloudpicklejx.write.External;
@@ -88,7 +87,7 @@ final class TransientFields {
   /** What cannot be copied stands in for itself, so that the hooks around it still run. */
   private Object[] copyOf(Object[] originals) {
     GraphWriter writer = new GraphWriter(classes, null, null);
-    writer.continueCopy(new DirectCopy(classes, null, null));
+    writer.statics.stayInThisJvm();
     writer.survey((node, refusal) -> {});
     writer.addRoot(originals);
     GraphReader reader = new GraphReader(classes);

@@ -30,7 +30,7 @@ public final class IdentityIndex {
 
   /** The object's position, or 0. */
   public int get(Object key) {
-    int hash = System.identityHashCode(key);
+    int hash = mix(System.identityHashCode(key));
     int[] all = cells;
     int mask = all.length - 1;
     int i = hash & mask;
@@ -44,11 +44,17 @@ public final class IdentityIndex {
     return 0;
   }
 
+  /** The copies of one key of a hash table are given hashes that agree in many bits, and would crowd a few cells. */
+  private static int mix(int hash) {
+    int product = hash * 0x9E3779B9;
+    return product ^ product >>> 15;
+  }
+
   /** Loads the cells of these identity hashes, so that later searches find them in the processor's cache. */
   public void touch(int[] hashes, int count) {
     int sum = 0;
     for (int i = 0; i < count; i++) {
-      sum += cells[hashes[i] & cells.length - 1];
+      sum += cells[mix(hashes[i]) & cells.length - 1];
     }
     touched = sum;
   }
@@ -97,7 +103,7 @@ public final class IdentityIndex {
   }
 
   private void place(int position) {
-    int hash = System.identityHashCode(objects.get(position));
+    int hash = mix(System.identityHashCode(objects.get(position)));
     int[] all = cells;
     int mask = all.length - 1;
     int i = hash & mask;

@@ -3,7 +3,6 @@ package cloudpicklejx.jdk;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.codec.LateCodec;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
@@ -62,23 +61,6 @@ final class ReferenceCodec extends BaseClassCodec {
 
   @Override
   public Codec adapt(Input stored) {
-    return stored.bytes.length > 0 ? super.adapt(stored) : new Version1(type);
-  }
-
-  /** Format version 1 has no layout, and only the referent. */
-  private static final class Version1 extends LateCodec {
-    Version1(Class<?> type) {
-      super(type);
-    }
-
-    @Override
-    public void write(Object object, RecordWriter out) {
-      throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public Object finish(Object shell, RecordReader in) {
-      return type == WeakReference.class ? new WeakReference<>(in.take()) : new SoftReference<>(in.take());
-    }
+    return stored.bytes.length > 0 ? super.adapt(stored) : (Codec) Access.construct("cloudpicklejx.version1.BareReferenceCodec", type);
   }
 }

@@ -6,7 +6,6 @@ import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.objects.Fields;
@@ -112,16 +111,6 @@ public final class LambdaCodec extends Codec {
   @Override
   public boolean isUniform() {
     return true;
-  }
-
-  @Override
-  public Object copyShell(Object object, DirectCopy copier) {
-    return Access.allocate(lambdaClass);
-  }
-
-  @Override
-  public void copyReferences(Object object, Object shell, DirectCopy copier) {
-    captured.copy(object, shell, copier);
   }
 
   @Override

@@ -13,7 +13,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /**
  * The fields in which a class keeps its hash, and how to work them out again.
@@ -108,7 +107,7 @@ public final class CachedHash {
   boolean isRenewable(Object key) {
     // Hashing a key that has no hash yet could fill the caches of what it holds, and so change the original.
     boolean isHashed = cache.stream().anyMatch(field -> field.bits(key) != 0);
-    Object twin = isHashed && holdsIdentity(key, each -> true) ? hashedAgain(key) : null;
+    Object twin = isHashed && holdsIdentity(key) ? hashedAgain(key) : null;
     return twin != null && cache.stream().allMatch(field -> field.isSameIn(key, twin));
   }
 
@@ -146,15 +145,13 @@ public final class CachedHash {
     }
   }
 
-  /** Whether the key leads to an object that hashes by identity, and that {@code counts}. */
-  public static boolean holdsIdentity(Object key, Predicate<Object> counts) {
+  /** Whether the key leads to an object that hashes by identity. */
+  public static boolean holdsIdentity(Object key) {
     List<Object> reached = new ArrayList<>(List.of(key));
     for (int i = 0; i < Math.min(reached.size(), SEARCHED); i++) {
       Object each = reached.get(i);
       if (hashesByIdentity(each)) {
-        if (counts.test(each)) {
-          return true;
-        }
+        return true;
       } else if (each instanceof Object[]) {
         Arrays.stream((Object[]) each).limit(SEARCHED).filter(Objects::nonNull).forEach(reached::add);
       } else if (!ScalarCodec.isValue(each)) {

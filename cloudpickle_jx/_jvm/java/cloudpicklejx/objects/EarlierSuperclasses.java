@@ -8,11 +8,7 @@ import java.util.List;
 public interface EarlierSuperclasses {
   /** By name, so that nothing current depends on that code. */
   static EarlierSuperclasses load() {
-    try {
-      return (EarlierSuperclasses) Class.forName("cloudpicklejx.version2.Superclasses").getConstructor().newInstance();
-    } catch (ReflectiveOperationException e) {
-      throw Access.unchecked(e);
-    }
+    return (EarlierSuperclasses) Access.construct("cloudpicklejx.version2.Superclasses");
   }
 
   /** @param hasMarks whether a count before each reference says if it was stored */

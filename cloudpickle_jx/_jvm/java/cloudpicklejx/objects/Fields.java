@@ -1,7 +1,6 @@
 package cloudpicklejx.objects;
 
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.read.RecordReader;
@@ -90,16 +89,6 @@ public final class Fields {
         in.prepare();
       } else {
         in.skip(field.width);
-      }
-    }
-  }
-
-  public void copy(Object object, Object shell, DirectCopy copier) {
-    for (InstanceField field : all) {
-      if (field.width == 0) {
-        field.set(shell, copier.twinOf(field.get(object)));
-      } else {
-        field.setBits(shell, field.bits(object));
       }
     }
   }

@@ -1,6 +1,5 @@
 package cloudpicklejx.objects;
 
-import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
@@ -71,10 +70,5 @@ public abstract class Layer {
   /** A number that changes with the object, if it {@link #isFailFast}. */
   public int modifications(Object object) {
     return 0;
-  }
-
-  /** Copies the layer within this JVM, or makes the copier give up. */
-  public void copy(Object object, Object shell, DirectCopy copier) {
-    copier.giveUp();
   }
 }

@@ -26,15 +26,6 @@ public final class LooseViews {
   private final Map<Object, Integer> shown = new IdentityHashMap<>();
   private int nodesSearched = 1;
 
-  /** @param earlier the objects that deepcopy has copied with no records, and so have no node */
-  public LooseViews(Collection<Object> earlier) {
-    for (Object object : earlier) {
-      if (covers(object.getClass())) {
-        shownBy(object).forEach(each -> shown.put(each, 0));
-      }
-    }
-  }
-
   public static boolean covers(Class<?> type) {
     boolean isView = Collection.class.isAssignableFrom(type) || Iterator.class.isAssignableFrom(type);
     return !Anatomy.isSerializable(type) && (isView || Map.Entry.class.isAssignableFrom(type));
@@ -61,7 +52,7 @@ public final class LooseViews {
       Object owner = owners.get(each);
       Integer node = owner == null ? null : shown.remove(each);
       if (node != null && !nodes.isReachedThrough(node, owner)) {
-        refuse.accept(DetachedViews.refusal(owner), node != 0 ? node : nodes.nodeOf(owner));
+        refuse.accept(DetachedViews.refusal(owner), node);
       }
     }
   }

@@ -8,7 +8,6 @@ import cloudpicklejx.codec.Codecs;
 import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.containers.ApplicationContainer;
 import cloudpicklejx.containers.SetMarkers;
-import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.objects.Layer.Kind;
@@ -46,8 +45,6 @@ public final class ObjectCodec extends Codec {
   private final Traits traits;
   private final boolean needsFinish;
   private final boolean mayBeView;
-  /** Whether a copy needs more than the fields. */
-  private final boolean runsCode;
   private final boolean hashesByItself;
   /** Null for most classes. */
   private final CachedHash cachedHash;
@@ -70,8 +67,6 @@ public final class ObjectCodec extends Codec {
     mayBeView = DetachedViews.mayBeView(type) && !has(Trait.HOOKED);
     hashesByItself = traits.hashesByItself();
     needsFinish = traits.hasLayerToFinish || resolves() || hashesByItself;
-    runsCode = has(Trait.HOOKED) || hashesByItself || resolves() || anatomy.writeReplace != null
-        || anatomy.constructor != null;
     cachedHash = renewed != null || needsFinish ? renewed : CachedHash.of(type);
     renewing = renewed != null ? this : cachedHash == null ? null : new ObjectCodec(anatomy, cachedHash);
     boolean canConstruct = anatomy.canStartFromConstructor();
@@ -272,19 +267,6 @@ public final class ObjectCodec extends Codec {
       in.watch(new ApplicationContainer(shell));
     }
     return resolves() ? (Object) anatomy.readResolve.invokeExact(shell) : shell;
-  }
-
-  @Override
-  public Object copyShell(Object object, DirectCopy copier) {
-    boolean hashesAnew = renewing == this && CachedHash.holdsIdentity(object, each -> !copier.shares(each));
-    return runsCode || hashesAnew ? null : Access.allocate(type);
-  }
-
-  @Override
-  public void copyReferences(Object object, Object shell, DirectCopy copier) {
-    for (Layer layer : layers) {
-      layer.copy(object, shell, copier);
-    }
   }
 
   @Override

@@ -1,7 +1,6 @@
 package cloudpicklejx.objects;
 
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
@@ -42,10 +41,5 @@ public class PlainLayer extends Layer {
   @Override
   public void describe(Output out) {
     fields.describe(out);
-  }
-
-  @Override
-  public void copy(Object object, Object shell, DirectCopy copier) {
-    fields.copy(object, shell, copier);
   }
 }

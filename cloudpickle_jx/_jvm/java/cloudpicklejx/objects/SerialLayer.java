@@ -5,7 +5,6 @@ import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.RecordWriter;
@@ -237,14 +236,5 @@ final class SerialLayer extends Layer {
     out.writeBits(version, 8);
     out.writeCount(form.ordinal());
     fields.describe(out);
-  }
-
-  @Override
-  public void copy(Object object, Object shell, DirectCopy copier) {
-    if (hasHook() || unshared != null) {
-      copier.giveUp();
-    } else {
-      fields.copy(object, shell, copier);
-    }
   }
 }

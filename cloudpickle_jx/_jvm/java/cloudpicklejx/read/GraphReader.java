@@ -16,7 +16,6 @@ import cloudpicklejx.objects.HookInput;
 import cloudpicklejx.objects.SuperclassLoading;
 import cloudpicklejx.staticcodecs.StaticsReader;
 import cloudpicklejx.write.GraphWriter;
-import cloudpicklejx.write.KnownTwins;
 import cloudpicklejx.write.Records;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -109,7 +108,7 @@ public final class GraphReader {
   /** Reads a batch out of memory that Python owns. Returns its roots, or null if there are externals or warnings. */
   public Object[] read(long address, long size, long checksum) {
     int firstRoot = roots.size();
-    add(Memory.loadChunks(address, size, checksum), graph.size());
+    add(Memory.loadChunks(address, size, checksum));
     if (assembler.waiting.hasExternals() || statics.hasWarnings()) {
       return null;
     }
@@ -129,20 +128,15 @@ public final class GraphReader {
 
   /** Takes what a writer in this process has written since the last call. */
   public void addFrom(GraphWriter writer) {
-    int first = graph.size();
-    if (writer.knownTwins() != null) {
-      for (KnownTwins.Entry each : writer.knownTwins().take()) {
-        graph.addFinished(each.node, each.object, each.isValue);
-      }
-    }
     List<Input> chunks = new ArrayList<>();
     for (Output chunk : writer.takeChunks()) {
       chunks.add(new Input(chunk.buffer(), chunk.size()));
     }
-    add(chunks, first);
+    add(chunks);
   }
 
-  private void add(List<Input> chunks, int first) {
+  private void add(List<Input> chunks) {
+    int first = graph.size();
     openCount = 0;
     try {
       for (int i = 0; i < chunks.size(); i++) {
@@ -340,10 +334,6 @@ public final class GraphReader {
 
   public void supplyArray(int node, String type, long address, long size, long checksum) {
     supply(node, Memory.load(classes.find(type), address, size, checksum));
-  }
-
-  public void supplyCopy(int node, Object array) {
-    supply(node, Memory.duplicate(array));
   }
 
   /** Python has supplied every external below this node number. */

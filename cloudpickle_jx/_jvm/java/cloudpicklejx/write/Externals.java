@@ -33,17 +33,8 @@ public final class Externals {
     return externals;
   }
 
-  Externals withSameReducers() {
-    return new Externals(null, reduced);
-  }
-
   boolean claims(Object object, int parent) {
     return shallow && parent != 0 || placeInHistory(object) != null || reducerOf(object) >= 0;
-  }
-
-  /** Whether an external is one only for its size. */
-  public boolean isLargeArray(Object object) {
-    return object.getClass().isArray() && reducerOf(object) < 0;
   }
 
   boolean isShallow() {

@@ -6,7 +6,6 @@ import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.LeftOut;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.ExternalCodec;
-import cloudpicklejx.copy.DirectCopy;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.iterators.HeldEntries;
@@ -15,7 +14,6 @@ import cloudpicklejx.objects.LooseViews;
 import cloudpicklejx.objects.ObjectCodec;
 import cloudpicklejx.staticcodecs.StaticsWriter;
 import java.io.Serializable;
-import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -37,8 +35,6 @@ public final class GraphWriter {
   final RecordWriter record = new RecordWriter(this);
   private final IntList roots = new IntList();
   private int rootsTaken;
-  /** Null unless the records are for a reader in this JVM. */
-  private KnownTwins twins;
   /** Null until an entry of a map is met, in this dump or an earlier one. */
   HeldEntries heldEntries;
   private LooseViews looseViews;
@@ -72,17 +68,6 @@ public final class GraphWriter {
     writesStringsAtOnce = externals.leavesStrings();
   }
 
-  /** Goes on with a copy within this JVM. What {@code copier} shares, or has copied already, is not written. */
-  public void continueCopy(DirectCopy copier) {
-    twins = new KnownTwins(copier);
-    treatments.hasLooseViews = copier.chooser.treatments.hasLooseViews;
-    statics.stayInThisJvm();
-  }
-
-  public KnownTwins knownTwins() {
-    return twins;
-  }
-
   /** From now on what needs a hook or Python is refused, so that a failure has no effect. */
   void beTentative() {
     isTentative = true;
@@ -110,7 +95,7 @@ public final class GraphWriter {
     int node = record.writeRoot(root);
     roots.add(node);
     if (treatments.hasLooseViews && record.hasRunHooks() && sink instanceof Records) {
-      looseViews = looseViews != null ? looseViews : new LooseViews(twins != null ? twins.copiedDirectly() : List.of());
+      looseViews = looseViews != null ? looseViews : new LooseViews();
       looseViews.check(nodes, this::refuse);
     }
     if (heldEntries != null && sink instanceof Records) {
@@ -127,8 +112,7 @@ public final class GraphWriter {
 
   public HeldEntries heldEntries() {
     if (heldEntries == null) {
-      Collection<Object> earlier = twins != null ? twins.copiedDirectly() : externals.writtenEarlier();
-      heldEntries = new HeldEntries(earlier, new IdentityHashMap<>());
+      heldEntries = new HeldEntries(externals.writtenEarlier(), new IdentityHashMap<>());
     }
     return heldEntries;
   }
@@ -145,8 +129,9 @@ public final class GraphWriter {
     if (node != 0) {
       return node;
     }
-    if (twins != null || statics.stringCodec(text) != null) {
-      return visitOddString(text);
+    Codec constant = statics.stringCodec(text);
+    if (constant != null) {
+      return visitConstantString(text, constant);
     }
     node = nodes.add(text, 0, 0);
     nodes.index.addMissed();
@@ -154,11 +139,7 @@ public final class GraphWriter {
     return node;
   }
 
-  private int visitOddString(String text) {
-    if (twins != null) {
-      return addString(text, true);
-    }
-    Codec constant = statics.stringCodec(text);
+  private int visitConstantString(String text, Codec constant) {
     int type = types.numberOf(constant);
     int node = addNode(text, type, true);
     record.writeLeaf(node, type, constant, text);
@@ -167,11 +148,7 @@ public final class GraphWriter {
 
   private int addString(String text, boolean isShared) {
     int node = addNode(text, 0, isShared);
-    if (twins != null) {
-      twins.add(node, text, true);
-    } else {
-      sink.addString(node, text);
-    }
+    sink.addString(node, text);
     return node;
   }
 
@@ -206,12 +183,6 @@ public final class GraphWriter {
       externals.noteShared(known, nodes);
       checkFit(original, known);
       return known;
-    }
-    Object twin = twins == null ? null : twins.twinOf(original);
-    if (twin != null) {
-      int node = addNode(original, 0, isShared);
-      twins.add(node, twin, twin == original);
-      return node;
     }
     Object object = original;
     Codec codec;
@@ -259,7 +230,7 @@ public final class GraphWriter {
     } else if (leftOut != null) {
       omissions = omissions != null ? omissions : new Omissions(nodes);
       written = omissions.strip(node, object, leftOut);
-    } else if (object == original && twins == null && codec == treatments.uniformCodec(object)) {
+    } else if (object == original && codec == treatments.uniformCodec(object)) {
       treatments.of(object.getClass()).uniformType = type;
     }
     record.open(node, type, object != original && codec.resolves(), codec, written);

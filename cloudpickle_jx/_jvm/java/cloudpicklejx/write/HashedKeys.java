@@ -160,7 +160,7 @@ public final class HashedKeys {
       if (isRebuilt) {
         return "a hook, a reducer or Python makes its keys anew, and they may hash otherwise then";
       }
-      return CachedHash.holdsIdentity(key, each -> true) ? "its keys hold objects that hash by identity" : null;
+      return CachedHash.holdsIdentity(key) ? "its keys hold objects that hash by identity" : null;
     }
     if (!IdentityHashes.CAN_BE_GIVEN) {
       return "its keys hash by identity, and this JVM lets no copy be given its hash";

@@ -74,7 +74,7 @@ public final class Treatments {
   }
 
   /** The codec of this object, if it is that of every object of its class. Otherwise null. */
-  public Codec uniformCodec(Object sample) {
+  Codec uniformCodec(Object sample) {
     Treatment treatment = of(sample.getClass());
     boolean isUniform = treatment.codec.isUniform() && !treatment.mayBeConstant;
     Externals externals = writer.externals;

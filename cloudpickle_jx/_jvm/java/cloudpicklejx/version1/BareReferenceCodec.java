@@ -1,0 +1,24 @@
+package cloudpicklejx.version1;
+
+import cloudpicklejx.codec.LateCodec;
+import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.write.RecordWriter;
+import java.lang.ref.SoftReference;
+import java.lang.ref.WeakReference;
+
+/** A weak or soft reference of which nothing but the referent was stored. */
+public final class BareReferenceCodec extends LateCodec {
+  public BareReferenceCodec(Class<?> type) {
+    super(type);
+  }
+
+  @Override
+  public void write(Object object, RecordWriter out) {
+    throw new UnsupportedOperationException("this codec only reads");
+  }
+
+  @Override
+  public Object finish(Object shell, RecordReader in) {
+    return type == WeakReference.class ? new WeakReference<>(in.take()) : new SoftReference<>(in.take());
+  }
+}
