@@ -23,10 +23,12 @@ import time
 from pathlib import Path
 from typing import Any
 
-from workloads import WORKLOADS
+import libraries
+import workloads
 
 import cloudpickle_jx
 
+WORKLOADS = {**workloads.WORKLOADS, **libraries.WORKLOADS}
 HERE = Path(__file__).parent
 TIMEOUT = 900
 WARM_UP_SECONDS = 3
@@ -56,7 +58,9 @@ def start_jvm(classes: str, warm_heap: bool) -> None:
         f"--add-opens=java.base/{name}=ALL-UNNAMED" for name in ("java.util", "java.util.concurrent.atomic")
     ]
     options = "-Xmx8g", *heap, *opens, "--enable-native-access=ALL-UNNAMED"
-    jpype.startJVM(*options, classpath=[classes, *kryo_jars()], ignoreUnrecognized=True)
+    jpype.startJVM(
+        *options, classpath=[classes, *kryo_jars(), *libraries.class_path()], ignoreUnrecognized=True
+    )
 
 
 def measure(name: str, what: str, scale: int, rounds: int, classes: str) -> dict[str, Any]:

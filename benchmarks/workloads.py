@@ -106,17 +106,17 @@ def _round_trips(
     return Contest(_our_round_trips(obj, repeats, out_of_band), peer, check, repeats)
 
 
-def _kryo() -> Any:
+def kryo() -> Any:
     return importlib.import_module("jpype").JClass("peer.KryoPeer")()
 
 
 def _against_kryo(obj: Any, check: Callable[[Any], bool], repeats: int = 1) -> Contest:
-    kryo = _kryo()
+    peers_kryo = kryo()
 
     def peer() -> tuple[Any, int]:
         for _ in range(repeats):
-            data = bytes(kryo.dump(obj))
-            got = kryo.load(data)
+            data = bytes(peers_kryo.dump(obj))
+            got = peers_kryo.load(data)
         return got, len(data)
 
     return Contest(_our_round_trips(obj, repeats), peer, check, repeats)
@@ -131,7 +131,7 @@ def _copies(obj: Any, check: Callable[[Any], bool], repeats: int) -> Contest:
 
         return run
 
-    return Contest(side(copy.deepcopy), side(_kryo().copy), check, repeats)
+    return Contest(side(copy.deepcopy), side(kryo().copy), check, repeats)
 
 
 def _things() -> Any:

@@ -10,6 +10,7 @@ import cloudpicklejx.write.Externals;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * One call of deepcopy, or of a copier. It copies every field, breadth first, and runs no hook.
@@ -29,6 +30,8 @@ public final class DeepCopy extends Walk {
   private Detours detours;
   private IntList forPython;
   private IntList incomplete;
+  private IntList guarded;
+  private IntList concurrentMaps;
   private BitSet awaited;
 
   private DeepCopy(Plans plans) {
@@ -94,9 +97,32 @@ public final class DeepCopy extends Walk {
 
   /** Copies the references of all the objects that have been met. */
   void walk() {
+    walkUnguarded();
+    // One monitor at a time, since taking a second could deadlock with the application's threads.
+    while (!isEmpty(guarded)) {
+      int position = guarded.pop();
+      Object original = table.originals[position];
+      synchronized (Threads.monitorOf(original)) {
+        table.plans[position].copyPrimitives(original, table.twins[position]);
+        copyFields(original, table.twins[position], table.plans[position]);
+        walkUnguarded();
+      }
+    }
+    while (!isEmpty(concurrentMaps)) {
+      int position = concurrentMaps.pop();
+      Object twin = table.twins[position];
+      if (Threads.isTorn((ConcurrentHashMap<?, ?>) table.originals[position], (ConcurrentHashMap<?, ?>) twin)) {
+        detours().add(position, false);
+      }
+    }
+  }
+
+  private void walkUnguarded() {
     for (; walked < table.end; walked++) {
       Plan plan = table.plans[walked];
-      if (plan.kind == Kind.FIELDS) {
+      if (plan.isGuarded) {
+        guarded = append(guarded, walked);
+      } else if (plan.kind == Kind.FIELDS) {
         copyFields(table.originals[walked], table.twins[walked], plan);
       } else if (plan.kind == Kind.REFERENCE_ARRAY) {
         copyElements((Object[]) table.originals[walked], (Object[]) table.twins[walked], plan);
@@ -168,7 +194,9 @@ public final class DeepCopy extends Walk {
       hashes.note(position);
     }
     if (plan.oddities.mayOwnHandle(original, plan)) {
-      detours().add(position);
+      detours().add(position, true);
+    } else if (original instanceof ConcurrentHashMap) {
+      concurrentMaps = append(concurrentMaps, position);
     }
     if (plan.leftOut != null) {
       incomplete = append(incomplete, position);
@@ -181,7 +209,7 @@ public final class DeepCopy extends Walk {
       forPython = append(forPython, position);
       awaited().set(position);
     } else if (plan.kind != Kind.SHARED) {
-      detours().add(position);
+      detours().add(position, false);
       incomplete = plan.leftOut == null ? incomplete : append(incomplete, position);
     }
     return position;

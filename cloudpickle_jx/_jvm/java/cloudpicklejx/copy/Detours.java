@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /**
  * The objects of one deep copy for which fields cannot do, and which go by their class's hooks and transient marks.
@@ -21,6 +22,9 @@ final class Detours {
   private final Twins table;
   private final Map<Integer, Detour> byPosition = new HashMap<>();
   private final IntList unwritten = new IntList();
+  /** They are written last, when it is known which of the objects around them can be copied by fields. */
+  private final IntList unwrittenWidgets = new IntList();
+  private final List<Remake> widgets = new ArrayList<>();
   private final TreeSet<Integer> unfinished = new TreeSet<>();
   /** The links to objects that have failed, whose holders have yet to hear of it. */
   private final IntList brokenLinks = new IntList();
@@ -43,12 +47,12 @@ final class Detours {
     table = copy.table;
   }
 
-  void add(int position) {
+  void add(int position, boolean isOnTrial) {
     Detour detour = new Detour();
     detour.twinByFields = table.twins[position];
-    detour.isOnTrial = detour.twinByFields != null;
+    detour.isOnTrial = isOnTrial;
     byPosition.put(position, detour);
-    unwritten.add(position);
+    (JdkClasses.isWidget(table.plans[position].type) ? unwrittenWidgets : unwritten).add(position);
   }
 
   boolean covers(int position) {
@@ -75,7 +79,9 @@ final class Detours {
       if (brokenLinks.size() > 0) {
         tellHolder(brokenLinks.pop());
       } else if (unwritten.size() > 0) {
-        write(unwritten.pop());
+        write(unwritten.pop(), part -> true);
+      } else if (unwrittenWidgets.size() > 0) {
+        writeWidget(unwrittenWidgets.pop());
       } else {
         break;
       }
@@ -106,7 +112,7 @@ final class Detours {
     int held = holders.target(link);
     boolean isNew = !covers(holder);
     if (isNew) {
-      add(holder);
+      add(holder, false);
     }
     Detour detour = byPosition.get(holder);
     detour.isOnTrial = false;
@@ -118,7 +124,26 @@ final class Detours {
     }
   }
 
-  private void write(int position) {
+  /** The hooks of a widget and of those inside it count on each other's order, so one writer takes them all. */
+  private void writeWidget(int position) {
+    if (widgets.stream().noneMatch(other -> other.includes(table.originals[position]))) {
+      write(position, this::isOutsideWidget);
+      if (!hasFailed(position)) {
+        widgets.add(byPosition.get(position).remake);
+      }
+    }
+  }
+
+  private boolean isOutsideWidget(Object object) {
+    int position = table.find(object);
+    if (position == 0) {
+      return copy.plans.of(object.getClass()).kind == Kind.PYTHON;
+    }
+    boolean isUnwrittenWidget = JdkClasses.isWidget(object.getClass()) && table.twins[position] == null;
+    return !hasFailed(position) && !isUnwrittenWidget;
+  }
+
+  private void write(int position, Predicate<Object> isPart) {
     Detour detour = byPosition.get(position);
     Plan plan = table.plans[position];
     if (detour.failure != null) {
@@ -130,7 +155,8 @@ final class Detours {
     }
     Object original = table.originals[position];
     try {
-      detour.remake = new Remake(plan.leftOut == null ? original : plan.leftOut.strip(original), copy.classes());
+      Object written = plan.leftOut == null ? original : plan.leftOut.strip(original);
+      detour.remake = new Remake(written, copy.classes(), isPart);
     } catch (Refusal refusal) {
       fail(position, detour.cause == 0 ? refusal : byPosition.get(detour.cause).failure, detour.cause);
       return;
@@ -188,7 +214,7 @@ final class Detours {
   private boolean hasAllParts(Detour detour) {
     for (External part : detour.remake.parts) {
       int position = table.find(part.object);
-      if (position != 0 && table.twins[position] == null && (unfinished.contains(position) || copy.awaits(position))) {
+      if (position != 0 && table.twins[position] == null && (covers(position) || copy.awaits(position))) {
         return false;
       }
     }
@@ -199,10 +225,23 @@ final class Detours {
     Detour detour = byPosition.get(position);
     unfinished.remove(position);
     Object remade = detour.remake.finish(this::twinOf);
+    if (widgets.remove(detour.remake)) {
+      detour.remake.forEachCopied(this::adopt);
+    }
     detour.remake = null;
     Oddities oddities = table.plans[position].oddities;
     boolean fieldsDo = detour.isOnTrial && oddities.areNoHandles(table.originals[position], remade);
     copy.supply(position, fieldsDo ? detour.twinByFields : remade);
+  }
+
+  /** So that whatever else holds an object inside a widget gets the same copy. */
+  private void adopt(Object original, Object twin) {
+    int position = table.find(original);
+    if (position == 0) {
+      copy.prescribe(original, twin);
+    } else if (table.twins[position] == null) {
+      copy.supply(position, twin);
+    }
   }
 
   private Object twinOf(Object original) {

@@ -78,6 +78,13 @@ final class JdkClasses {
             || type.getPackageName().equals("sun.util.calendar"));
   }
 
+  /** AWT's components and Swing's documents are tied to the JVM's toolkit, which only their hooks can do again. */
+  static boolean isWidget(Class<?> type) {
+    return type != null
+        && (type.getName().equals("java.awt.Component") || type.getName().equals("javax.swing.text.AbstractDocument")
+            || isWidget(type.getSuperclass()));
+  }
+
   /** Nodes, views and iterators. */
   static boolean isPartOfCollection(Class<?> type) {
     Class<?> outer = type.getNestHost();

@@ -9,6 +9,7 @@ import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** How the objects of one class are copied. A "slot" is a position among its reference fields, or an array's index. */
 final class Plan {
@@ -48,6 +49,8 @@ final class Plan {
   final String reason;
   /** Whether each twin gets its original's bucket, and not only those that are keys already. */
   final boolean takesHash;
+  /** Whether it is read while its monitor is held. */
+  final boolean isGuarded;
   /** Whether a deep copy has more to do for each object than to copy its fields. */
   final boolean needsAttention;
   /** How many objects the last copy that began with this class had. The next is likely to have as many. */
@@ -73,7 +76,10 @@ final class Plan {
     this.reason = reason;
     hashRole = kind == Kind.FIELDS || kind == Kind.REFERENCE_ARRAY ? HashRole.of(type) : HashRole.NONE;
     takesHash = type == Object.class || kind == Kind.FIELDS && !Classes.isJdk(type);
-    needsAttention = hashRole != HashRole.NONE || leftOut != null || oddities != null && oddities.hasHandleFields();
+    isGuarded = kind == Kind.FIELDS && Threads.isGuardedByMonitor(type);
+    needsAttention =
+        hashRole != HashRole.NONE || leftOut != null || oddities != null && oddities.hasHandleFields()
+            || ConcurrentHashMap.class.isAssignableFrom(type);
     List<InstanceField> referenceFields = new ArrayList<>();
     List<InstanceField> primitiveFields = new ArrayList<>();
     for (InstanceField field : fields) {
@@ -147,7 +153,7 @@ final class Plan {
     }
   }
 
-  private void copyPrimitives(Object from, Object to) {
+  void copyPrimitives(Object from, Object to) {
     if (words == null) {
       for (InstanceField field : primitives) {
         field.copy(from, to);

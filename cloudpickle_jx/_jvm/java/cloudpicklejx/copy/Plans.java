@@ -30,6 +30,8 @@ public final class Plans {
   final Class<?>[] reduced;
   final boolean sharesCallbacks;
 
+  /** Whether they are for snapshots, which make no new objects. */
+  private final boolean isInPlace;
   private final Map<Class<?>, Set<Object>> shared = new HashMap<>();
   private final AtomicInteger count = new AtomicInteger();
   private final Map<Class<?>, Plan> byClass = new ConcurrentHashMap<>();
@@ -38,19 +40,24 @@ public final class Plans {
 
   /** @param reduced the classes that have a Python reducer */
   public Plans(Classes classes, Class<?>[] reduced) {
-    this(classes, reduced, false);
+    this(classes, reduced, false, false);
   }
 
-  private Plans(Classes classes, Class<?>[] reduced, boolean sharesCallbacks) {
+  private Plans(Classes classes, Class<?>[] reduced, boolean sharesCallbacks, boolean isInPlace) {
     this.classes = classes;
     this.reduced = reduced;
     this.sharesCallbacks = sharesCallbacks;
+    this.isInPlace = isInPlace;
+  }
+
+  public static Plans forSnapshots(Classes classes) {
+    return new Plans(classes, new Class<?>[0], true, true);
   }
 
   /** For copies that share Python's callbacks, and all that these objects reach now. */
   public Plans sharing(Object[] objects) {
-    Plans sharing = new Plans(classes, reduced, true);
-    for (Object each : SavedGraph.reachOf(new Plans(classes, new Class<?>[0]), objects)) {
+    Plans sharing = new Plans(classes, reduced, true, false);
+    for (Object each : SavedGraph.reachOf(forSnapshots(classes), objects)) {
       sharing.shared.computeIfAbsent(each.getClass(), type -> Collections.newSetFromMap(new IdentityHashMap<>()))
           .add(each);
     }
@@ -122,7 +129,7 @@ public final class Plans {
     return new Plan(type, kind, count.getAndIncrement(), List.of(), null, oddities, reason);
   }
 
-  private static Kind kindOf(Class<?> type, Codec codec) {
+  private Kind kindOf(Class<?> type, Codec codec) {
     if (type.isArray()) {
       return type.getComponentType().isPrimitive() ? Kind.PRIMITIVE_ARRAY : Kind.REFERENCE_ARRAY;
     }
@@ -133,7 +140,8 @@ public final class Plans {
     if (LambdaCodec.isLambda(type)) {
       return InstanceField.allOf(type).isEmpty() ? Kind.SHARED : Kind.FIELDS;
     }
-    if (JdkClasses.goesByFields(type) || Proxy.isProxyClass(type)) {
+    boolean needsHooks = !isInPlace && Threads.needsItsHooks(type) || JdkClasses.isWidget(type);
+    if (JdkClasses.goesByFields(type) && !needsHooks || Proxy.isProxyClass(type)) {
       checkNoNativeState(type);
       return Kind.FIELDS;
     }
@@ -142,7 +150,7 @@ public final class Plans {
     if (usual instanceof RefusedCodec && !lacksConstructor) {
       usual.choose(null, null); // Throws the refusal.
     }
-    if (!(usual instanceof ObjectCodec || usual instanceof RefusedCodec)) {
+    if (needsHooks || !(usual instanceof ObjectCodec || usual instanceof RefusedCodec)) {
       return Kind.REMADE;
     }
     try {

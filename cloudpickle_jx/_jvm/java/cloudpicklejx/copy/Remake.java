@@ -2,24 +2,32 @@ package cloudpicklejx.copy;
 
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.read.GraphReader;
 import cloudpicklejx.write.External;
 import cloudpicklejx.write.Externals;
 import cloudpicklejx.write.GraphWriter;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
-/** One object on its way through a writer and a reader, hooks and all. The objects that it holds stay outside. */
+/** One object on its way through a writer and a reader, hooks and all. Its "parts" are copied elsewhere. */
 final class Remake {
   /** What the writer has met in it. */
   final External[] parts;
 
+  private final GraphWriter writer;
   private final GraphReader reader;
   private final boolean hasShell;
 
-  /** Writes it, or throws a refusal. */
-  Remake(Object original, Classes classes) {
-    Externals externals = Externals.allButRoot();
-    GraphWriter writer = new GraphWriter(classes, externals);
+  /**
+   * Writes it, or throws a refusal.
+   *
+   * @param isPart whether an object that the writer meets stays outside
+   */
+  Remake(Object original, Classes classes, Predicate<Object> isPart) {
+    Externals externals = Externals.allBelowRoot(isPart);
+    writer = new GraphWriter(classes, externals);
     writer.statics.stayInThisJvm();
     int node = writer.addRoot(original);
     Codec codec = node == 0 ? null : writer.nodes.codec(node);
@@ -43,8 +51,21 @@ final class Remake {
     return copy;
   }
 
+  /** After {@link #finish}: each object that was written, and its copy. */
+  void forEachCopied(BiConsumer<Object, Object> action) {
+    for (int node = 1; node < writer.nodes.size(); node++) {
+      action.accept(writer.nodes.object(node), reader.object(node));
+    }
+  }
+
+  /** Whether the object went through the writer, as more than a part. */
+  boolean includes(Object object) {
+    int node = writer.nodes.nodeOf(object);
+    return node != 0 && writer.nodes.codec(node) != ExternalCodec.INSTANCE;
+  }
+
   /** A new object that holds the very same things. */
   static Object shallow(Object original, Classes classes) {
-    return new Remake(original, classes).finish(UnaryOperator.identity());
+    return new Remake(original, classes, part -> true).finish(UnaryOperator.identity());
   }
 }
