@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /**
  * The objects of a dump that the Python side has to write. They are "open" from their discovery
@@ -17,6 +18,7 @@ public final class Externals {
   private final Map<Class<?>, Integer> reducerByClass = new IdentityHashMap<>();
   private final List<External> fresh = new ArrayList<>();
   private boolean shallow;
+  private Predicate<Object> isExternal;
   private int firstOpenNode = Integer.MAX_VALUE;
   private int rootStart;
   private boolean entangled;
@@ -26,15 +28,19 @@ public final class Externals {
     this.reduced = reduced;
   }
 
-  /** Makes everything but the root external. */
-  public static Externals allButRoot() {
+  /** For a copy within this JVM, which chooses the externals itself. The root is never one. */
+  public static Externals allBelowRoot(Predicate<Object> isExternal) {
     Externals externals = new Externals(null, null);
     externals.shallow = true;
+    externals.isExternal = isExternal;
     return externals;
   }
 
   boolean claims(Object object, int parent) {
-    return shallow && parent != 0 || placeInHistory(object) != null || reducerOf(object) >= 0;
+    if (shallow) {
+      return parent != 0 && isExternal.test(object);
+    }
+    return placeInHistory(object) != null || reducerOf(object) >= 0;
   }
 
   boolean isShallow() {
