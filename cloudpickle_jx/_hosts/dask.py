@@ -59,11 +59,12 @@ def _failing_task(error: Exception) -> Any:
     distributed = sys.modules["distributed"]
     if distributed.Scheduler._instances or not distributed.Worker._instances:
         raise error
-    function, arguments, _ = failing_task(error)
-    failing = functools.partial(function, *arguments)
-    # In Dask 2024.8 a task is still a tuple.
+    task = function, arguments, _ = failing_task(error)
+    # In Dask 2024.8 a task is still such a tuple.
     specification = sys.modules.get("dask._task_spec")
-    return specification.Task("unloadable", failing) if specification else (failing,)
+    return (
+        specification.Task("unloadable", functools.partial(function, *arguments)) if specification else task
+    )
 
 
 def _keep_containers_whole(package: Any, patches: Patches) -> None:

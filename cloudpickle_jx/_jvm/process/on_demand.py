@@ -43,6 +43,7 @@ def start_after_imports(description: str, modules: Sequence[str]) -> None:
     was_awaited = _patches is not None
     described = class_path.parse(description)
     if not status.is_running() and may_start():
+        internals.check()
         start_on_demand(description)
         # A library that holds the jars sets up their JVM, even if the stream has none of its Python objects.
         modules = *modules, *described.get("libraries", ())

@@ -68,7 +68,7 @@ def check_gym(name):
         def step(self, action):
             throw(self.game)
 
-    gym.register("Walk-v0", Walk)
+    gym.register("Walk-v0", entry_point=Walk)
     game, _ = pair()
     envs = gym.vector.AsyncVectorEnv([lambda: gym.spec("Walk-v0").entry_point(game)])
     envs.reset()
