@@ -21,6 +21,13 @@ def once_imported(module: str, function: Callable[..., Any], *arguments: Any) ->
     return functools.partial(when_imported, module, functools.partial(function, *arguments))
 
 
+def forks_by_default() -> bool:
+    """Elsewhere each worker has a seed of its own, and a program may count on their draws to differ."""
+    import multiprocessing
+
+    return multiprocessing.get_all_start_methods()[0] == "fork"
+
+
 def _is_programs(obj: Any) -> bool:
     return module_origin(str(getattr(obj, "__module__", ""))) in ("script", "program")
 
@@ -165,7 +172,7 @@ def _set_matplotlib_option(name: str, value: Any, matplotlib: Any) -> None:
 class Numpy(Host):
     def inherited_states(self, numpy: Any) -> States:
         yield once_imported("numpy", _set_numpy_options, numpy.geterr(), numpy.get_printoptions())
-        if "numpy.random" in sys.modules:
+        if "numpy.random" in sys.modules and forks_by_default():
             state = numpy.random.get_state(legacy=False)
             if state["bit_generator"] == "MT19937":
                 state["state"]["key"] = state["state"]["key"].tolist()

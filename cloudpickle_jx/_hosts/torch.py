@@ -6,7 +6,7 @@ import ctypes
 import sys
 from typing import Any
 
-from cloudpickle_jx._hosts.library_state import States, once_imported
+from cloudpickle_jx._hosts.library_state import States, forks_by_default, once_imported
 from cloudpickle_jx.extend import Host, Patches, keeping_signal_handlers
 
 #: What a DataLoader's workers commonly import. None starts a JVM, and each is forked by stock Python too.
@@ -19,8 +19,10 @@ def patch_signals(signal_handling: Any, patches: Patches) -> None:
 
 class Torch(Host):
     def inherited_states(self, torch: Any) -> States:
-        seed, dtype = bytes(torch.get_rng_state().tolist()), str(torch.get_default_dtype()).partition(".")[2]
-        yield once_imported("torch", _set_up, seed, dtype, torch.get_num_threads(), torch.is_grad_enabled())
+        dtype = str(torch.get_default_dtype()).partition(".")[2]
+        yield once_imported("torch", _set_up, dtype, torch.get_num_threads(), torch.is_grad_enabled())
+        if forks_by_default():
+            yield once_imported("torch", _set_seed, bytes(torch.get_rng_state().tolist()))
 
     def inheritance_reducers(self, torch: Any) -> dict[type, Any]:
         return {torch.UntypedStorage: _reduce_storage}
@@ -32,8 +34,11 @@ class Torch(Host):
         return [name for name in _LARGE_MODULES if name in sys.modules] if is_loaders else []
 
 
-def _set_up(seed: bytes, dtype: str, threads: int, grad: bool, torch: Any) -> None:
+def _set_seed(seed: bytes, torch: Any) -> None:
     torch.set_rng_state(torch.tensor(list(seed), dtype=torch.uint8))
+
+
+def _set_up(dtype: str, threads: int, grad: bool, torch: Any) -> None:
     torch.set_default_dtype(getattr(torch, dtype))
     torch.set_num_threads(threads)
     torch.set_grad_enabled(grad)

@@ -48,7 +48,8 @@ class Host:
     def inherited_states(self, module: Any) -> Iterable[Callable[[], Any]]:
         """For a worker that is spawned in the place of fork: calls that set the library up as it is here.
 
-        Each is pickled in one graph with the program's globals, and left out if it cannot be.
+        Each is pickled in one graph with the program's globals, and left out if it cannot be. A Runtime's
+        are called before the globals are loaded, and the others' afterwards.
         """
         return ()
 
@@ -230,8 +231,11 @@ def worker_setups() -> list[Callable[[], Any]]:
     return [setup for host in hosts if (setup := host.worker_setup()) is not None]
 
 
-def inherited_states() -> Iterator[Callable[[], Any]]:
-    for states in _ask_each(lambda host, module: list(host.inherited_states(module))):
+def inherited_states(of_runtimes: bool) -> Iterator[Callable[[], Any]]:
+    def ask(host: Host, module: Any) -> list[Callable[[], Any]]:
+        return list(host.inherited_states(module)) if isinstance(host, Runtime) == of_runtimes else []
+
+    for states in _ask_each(ask):
         yield from states
 
 

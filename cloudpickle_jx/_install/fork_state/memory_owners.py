@@ -12,7 +12,7 @@ from typing import Any, Callable
 from cloudpickle_jx._core.standins import call
 from cloudpickle_jx._install.fork_state.missing import UnshareableError
 
-_CTYPES_DATA = ctypes.Array.__base__ or object
+_CTYPES_DATA: Any = ctypes.Array.__base__
 
 
 def find_shared(obj: Any, map_file: Callable[..., Any]) -> tuple[Any, int] | None:

@@ -31,9 +31,10 @@ class Next(NamedTuple):
 
 
 class State(NamedTuple):
-    """A library's state. It is applied once every variable is in place."""
+    """A library's state. It is applied at once, or else when every variable is in place."""
 
     apply: Callable[[], Any]
+    at_once: bool = False
 
 
 class Part(NamedTuple):
@@ -88,6 +89,10 @@ def _load_variables(records: Records) -> tuple[Any, list[State], End]:
             if error is not None:
                 raise error
             process = record.process
+        elif type(record) is State and record.at_once:
+            if error is not None:
+                raise error
+            record.apply()
         elif type(record) is State and error is None:
             states.append(record)
         elif type(record) is End:

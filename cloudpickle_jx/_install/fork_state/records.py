@@ -39,7 +39,7 @@ class Records:
         self._data = data
         self._file = io.BufferedReader(io.BytesIO(data))  # type: ignore[type-var]
         self._unpickler: Any = Unpickler(self._file)
-        self._unpickler.persistent_load = _left_out
+        self._unpickler.persistent_load = _left_out  # type: ignore[method-assign]
         self._ends = [0]
 
     def load(self, what: str) -> tuple[Any, Exception | None]:

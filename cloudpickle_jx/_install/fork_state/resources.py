@@ -73,7 +73,7 @@ class Resources:
             yield functools.partial(register, semaphore, _disown)
 
     def _check_semaphore(self, semaphore: Any) -> Reduction:
-        if semaphore._semlock.name is None:
+        if semaphore._semlock.name is None and os.name == "posix":
             raise UnshareableError(
                 f"this {type(semaphore).__name__} was made for fork, so a spawned worker cannot share it: "
                 "import jpype and call cloudpickle_jx.install() before you, or a library such as tqdm, make "
@@ -126,7 +126,7 @@ def _closed_file(is_text: bool) -> Any:
 
 def _open_anew(descriptor: int, name: Any) -> int:
     """A duplicate of a descriptor has the same position, so reading or seeking would move the parent's."""
-    for path in (f"/proc/self/fd/{descriptor}", name):
+    for path in (f"/proc/self/fd/{descriptor}", name) if sys.platform == "linux" else (name,):
         if not isinstance(path, int) and os.path.exists(path):
             own = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
             if os.path.sameopenfile(own, descriptor):

@@ -83,7 +83,7 @@ class SharedMemory:
 
     @functools.cached_property
     def _mappings(self) -> list[_Mapping] | None:
-        if not os.path.exists(_MAPS):
+        if sys.platform != "linux" or not os.path.exists(_MAPS):
             return None
         found = []
         with open(_MAPS, errors="surrogateescape") as lines:

@@ -24,6 +24,7 @@ from cloudpickle_jx._install.fork_state.pickler import Pickler
 from cloudpickle_jx._install.fork_state.resources import Resources
 from cloudpickle_jx._install.fork_state.spares import spare_of
 from cloudpickle_jx._install.fork_state.variables import Variable, Variables
+from cloudpickle_jx._install.worker import Bootstrap
 from cloudpickle_jx._reducers.virtual_bases import registered_with
 from cloudpickle_jx.errors import RefusedError, type_name
 
@@ -44,12 +45,17 @@ class Writer(Pickler):
         super().__init__(file, modules, find_library_globals(modules))
         self.resources = Resources(package)
         self.resources.reducers.update(registry.inheritance_reducers())
+        # The worker has loaded one already, and each process holds another.
+        self.resources.reducers[Bootstrap] = lambda bootstrap: (Bootstrap, ())
         self._variables = Variables(modules)
 
     def write(self, process: Any) -> None:
         """A variable that cannot be pickled is left out. A process that cannot be raises the error."""
         self._process = process
         self.dump(self._outline())
+        # A global may hold a Java singleton, or an object of a class that reads a setting as it starts.
+        for state in registry.inherited_states(of_runtimes=True):
+            self._try(call(reader.State, state, True))
         self._write_variables()
         record = call(reader.Process, process)
         # An argument that cannot be pickled raises the error. An attribute of one is left out.
@@ -57,7 +63,9 @@ class Writer(Pickler):
             Variable("", None, "process", process), functools.partial(self._try, record)
         ):
             raise error
-        self._write_states(itertools.chain(registry.inherited_states(), library_attributes(self._variables)))
+        self._write_states(
+            itertools.chain(registry.inherited_states(of_runtimes=False), library_attributes(self._variables))
+        )
         self._write_states(self._states_of_definitions())
         self._write_states(self.resources.fork_handlers())
         self.dump(reader.End(self._variables.unnamed(), named_submodules(self._variables)))
@@ -90,7 +98,8 @@ class Writer(Pickler):
 
     def _write_variables(self) -> None:
         for variables in self._variables.to_send():
-            simple, others = [], []
+            simple: list[Variable] = []
+            others: list[Variable] = []
             for each in variables:
                 (simple if each.owner is None and reader.loads_whole(each.value) else others).append(each)
             # One dump for many is several times faster.

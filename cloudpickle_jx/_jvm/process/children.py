@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import glob
 import os
+import pickle
 import re
 import sys
+import warnings
+from collections.abc import Iterator
 from typing import Any, Callable
 
-from cloudpickle_jx._install.registry import Host
-from cloudpickle_jx._install.worker import replaces_fork
 from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.process import parent, settings, status
+from cloudpickle_jx.extend import Host, dumps_message, replaces_fork
 
 #: These listen on a port that the parent holds, and would stop a second JVM from starting.
 _PARENTS_ALONE = re.compile(r"-agentlib:jdwp|-Xrunjdwp|-Dcom\.sun\.management\.jmxremote")
@@ -28,9 +31,33 @@ _parents_setup: Any = None
 class Children(Host):
     def worker_setup(self) -> Callable[[], Any] | None:
         jvm, setup = _describe() if status.is_usable() else (parent.jvm(), _parents_setup)
-        if jvm is None and settings.configured() == settings.Settings():
+        declared = list(_declarations(has_jvm=jvm is not None and status.is_usable()))
+        if jvm is None and not declared and settings.configured() == settings.Settings():
             return None
-        return functools.partial(_set_up, settings.configured(), jvm, setup)
+        return functools.partial(_set_up, settings.configured(), jvm, setup, declared)
+
+
+def _declarations(has_jvm: bool) -> Iterator[bytes]:
+    """The user's word on Java classes, as calls. Each is pickled by itself, so that one can fail alone."""
+    if declarations := sys.modules.get("cloudpickle_jx._jvm.declarations"):
+        for declare in declarations.for_workers():
+            with _warning_of_refusal(declare.args[0].name):
+                yield dumps_message(declare)
+    if has_jvm:
+        from cloudpickle_jx._jvm.process import reducers
+
+        for cls, reducer in reducers.registered_reducers().items():
+            with _warning_of_refusal(cls.__name__):
+                yield dumps_message(reducers.declaring(cls, reducer))
+
+
+@contextlib.contextmanager
+def _warning_of_refusal(name: str) -> Iterator[None]:
+    try:
+        yield
+    except pickle.PicklingError as error:
+        advice = "register it at the top level of a module, or in an initializer"
+        warnings.warn(f"workers may lack your rule for {name}: {advice} ({error})", RuntimeWarning, 1)
 
 
 def _describe() -> tuple[parent.ParentJvm | None, Any]:
@@ -63,15 +90,25 @@ def _library(home: str) -> str | None:
     return next((path for path in found if path.endswith((".so", ".dylib", ".dll"))), None)
 
 
-def _set_up(configured: settings.Settings, jvm: parent.ParentJvm | None, setup: Any) -> Any:
+def _set_up(
+    configured: settings.Settings, jvm: parent.ParentJvm | None, setup: Any, declared: list[bytes]
+) -> Any:
     global _parents_setup
     if settings.configured() == settings.Settings():
         settings.restore(configured)
     if jvm is None:
-        return None
+        return functools.partial(_finish, None, declared)
     from cloudpickle_jx._jvm.process import jpype_setup, on_demand
 
     parent.follow(jvm._replace(prevails=replaces_fork()))
     on_demand.start_on_demand(jvm.description)
     _parents_setup = setup
-    return jpype_setup.repeat(setup)
+    return functools.partial(_finish, jpype_setup.repeat(setup), declared)
+
+
+def _finish(finish_jpypes: Callable[[], None] | None, declared: list[bytes]) -> None:
+    """Once the program is imported, as these may name its functions."""
+    if finish_jpypes is not None:
+        finish_jpypes()
+    for data in declared:
+        pickle.loads(data)()

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import copyreg
 import functools
+from collections.abc import Iterator
 from typing import Any, Callable
 
 from cloudpickle_jx._jvm import internals
@@ -29,6 +31,19 @@ class Jvm(Runtime):
 
     def owns(self, obj: Any) -> bool:
         return issubclass(type(obj), internals.handed_out_types())
+
+    def inherited_states(self, module: Any) -> Iterator[Callable[[], Any]]:
+        if not status.is_usable():
+            return
+        from cloudpickle_jx._jvm import helper, statics
+        from cloudpickle_jx._jvm.process.reducers import registered_reducers
+
+        if helper.is_available():
+            # Any worker gets these reducers. Here they also share the worker's own globals.
+            for cls, reducer in registered_reducers().items():
+                yield functools.partial(copyreg.pickle, cls, reducer)
+            if (restore := statics.for_worker()) is not None:
+                yield restore
 
     def keeping_signal_handlers(self, call: Callable[[], Any]) -> Any:
         return keeping_handlers(call)
