@@ -5,9 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
-import operator
 from collections.abc import MutableMapping
-from types import BuiltinFunctionType
 from typing import Any, Callable
 
 from cloudpickle_jx._install.import_hooks import ImportCallback, when_imported
@@ -16,19 +14,6 @@ _ABSENT: Any = object()
 #: Patches that were undone while a later one lay on top, which stays. Each has its value and the one that it
 #: replaced, so that undoing the later one does not bring it back.
 _covered: dict[tuple[int, str, int], tuple[Any, Any]] = {}
-
-
-class _Unbound:
-    """Stands for a built-in function. Unlike a Python one, that is no method when a class holds it."""
-
-    def __init__(self, function: Any) -> None:
-        vars(self).update(_function=function, __wrapped__=function.__wrapped__, __name__=function.__name__)
-
-    def __call__(self, *arguments: Any, **options: Any) -> Any:
-        return vars(self)["_function"](*arguments, **options)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return operator.getitem, ((vars(self)["__wrapped__"],), 0)
 
 
 class Patches:
@@ -74,7 +59,7 @@ class Patches:
         if isinstance(declared, (staticmethod, classmethod)):
             self.set(owner, name, type(declared)(wrapped))
         else:
-            self.set(owner, name, _Unbound(wrapped) if type(original) is BuiltinFunctionType else wrapped)
+            self.set(owner, name, wrapped)
 
     def set_item(self, mapping: MutableMapping[Any, Any], key: Any, value: Any) -> None:
         """Sets an item."""

@@ -10,7 +10,6 @@ from typing import Any, Callable
 import jpype
 
 from cloudpickle_jx import extend
-from cloudpickle_jx._core.standins import Reduced, Reduction
 from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import other_refusals, reductions, table
@@ -18,8 +17,8 @@ from cloudpickle_jx._jvm.objects.deep_copies import DeepCopy, Rules, wrap_like
 from cloudpickle_jx._jvm.objects.late_keys import MEMO_KEY
 from cloudpickle_jx._jvm.objects.registered import is_customized, reduce_customized
 from cloudpickle_jx._jvm.process import status
-from cloudpickle_jx._reducers.attributes import definer, has_own_reduce
 from cloudpickle_jx.errors import RefusedError
+from cloudpickle_jx.extend import Reduced, Reduction, has_own_reduce
 
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
 _IMMUTABLE = (internals.INTEGER, internals.FLOAT, internals.BOOLEAN, internals.CHAR, jpype.JString)
@@ -87,7 +86,7 @@ def _reduction_of(proxy: Any) -> Reduction:
         return _COPYREG[type(proxy)](proxy)
     if has_own_reduce(type(proxy), internals.PROXY):
         # The __reduce_ex__ that install() gives to every proxy is for picklers alone.
-        is_ours = definer(type(proxy), "__reduce_ex__") is internals.PROXY
+        is_ours = type(proxy).__reduce_ex__ is internals.PROXY.__reduce_ex__
         return proxy.__reduce__() if is_ours else proxy.__reduce_ex__(4)
     return reductions.reduce_proxy(table.Table(()), proxy)
 

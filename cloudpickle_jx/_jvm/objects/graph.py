@@ -16,7 +16,6 @@ from typing import Any
 
 import jpype
 
-from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, StandIn, call, last_of
 from cloudpickle_jx._jvm import declarations, internals
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.left_out import LeftOut
@@ -24,6 +23,7 @@ from cloudpickle_jx._jvm.objects import buffers, java_paths, table, ways_out
 from cloudpickle_jx._jvm.objects.callbacks import proxy_behind
 from cloudpickle_jx._jvm.objects.registered import is_customized, reduce_customized
 from cloudpickle_jx.errors import also_a, refusal
+from cloudpickle_jx.extend import Reduced, Reducer, Reduction, StandIn, call, last_of
 
 #: How often a graph may cross from Python into Java and back before the rest waits in a queue.
 NESTING = 8

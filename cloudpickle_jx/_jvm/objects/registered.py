@@ -7,11 +7,10 @@ import functools
 from collections.abc import Mapping
 from typing import Any
 
-from cloudpickle_jx._core.standins import Reducer, Reduction
-from cloudpickle_jx._install.patches import Patches
 from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import handles
+from cloudpickle_jx.extend import Reducer, Reduction, lasting_patches
 
 _PICKLE_METHODS = ("__reduce_ex__", "__reduce__", "__getstate__")
 _NEW_OBJECT: Any = copyreg.__newobj__  # type: ignore[attr-defined]
@@ -87,6 +86,8 @@ def _watch_customizers() -> None:
         original(*arguments)
         customized_names.cache_clear()
 
-    patches = Patches()
+    patches = lasting_patches()
+    patches.on_undo(customized_names.cache_clear)
+    patches.on_undo(_watch_customizers.cache_clear)
     patches.wrap(internals.HINTS, internals.ADD_IMPLEMENTATION, register)
     patches.wrap(internals.HINTS, internals.ADD_BASE, register)
