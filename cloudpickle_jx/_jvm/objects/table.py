@@ -70,9 +70,11 @@ def require(description: str, classes: str, modules: str, checksum: int, records
         return ""
     if text_checksum(description, classes, modules) != checksum:
         raise damaged("the checksum of its JVM description is wrong")
+    was_running = status.is_running()
     on_demand.start_after_imports(description, modules.split())
     try:
-        new_classes = load_statics.new_classes(classes)
+        # The import that starts a JVM may initialize classes too.
+        new_classes = load_statics.new_classes(classes) if was_running else classes
         _require_classes(classes, modules, description, records)
     except jpype.JException as error:
         raise _explained(error) from error

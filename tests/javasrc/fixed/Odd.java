@@ -75,7 +75,8 @@ public final class Odd {
 
   public static class Nested {
     public static int level;
-    public static class Inner { public static int level; }
+    static class Inner { static int level; }
+    public static void use() { Inner.level++; }
   }
 
   public static class Pooling {

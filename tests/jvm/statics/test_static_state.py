@@ -85,7 +85,7 @@ def test_a_worker_gets_what_a_fork_would_have_but_for_generators(script):
     script(
         """
         import multiprocessing, pytest, cloudpickle_jx as jx
-        from static_cases import sole
+        def sole(name): return J("fixed.Sole$" + name)
         from support import J, same, start_jvm
 
         def prepare():

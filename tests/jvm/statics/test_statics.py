@@ -69,7 +69,7 @@ class TestInOneJvm:
 
     def test_a_class_that_came_into_use_later_is_reported(self):
         state = jx.statics(odd("Nested"))
-        odd("Nested$Inner").level = 1
+        odd("Nested").use()
         with pytest.warns(jx.StaticStateWarning, match=r"Nested\$Inner.level is left as it is"):
             state.restore()
 
@@ -85,7 +85,7 @@ def test_it_resumes_in_a_jvm_in_which_other_things_have_run(script):
     script(
         WITH_JVM,
         """
-        from static_cases import odd
+        def odd(name): return J("fixed.Odd$" + name)
         jx.install()
         whole = J("fixed.Whole")
         game = [whole(), whole()][0]
@@ -103,7 +103,7 @@ def test_it_resumes_in_a_jvm_in_which_other_things_have_run(script):
         WITH_JVM,
         """
         import pytest, warnings
-        from static_cases import odd
+        def odd(name): return J("fixed.Odd$" + name)
         warnings.simplefilter("error")
         def load(name): return pickle.loads(Path(name).read_bytes())
         def resume(game, state, held=None):

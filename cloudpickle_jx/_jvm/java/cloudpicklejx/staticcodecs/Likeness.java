@@ -26,7 +26,7 @@ public final class Likeness {
     try {
       Digest ofOwn = new Digest(classes, null);
       return ofOwn.of(new Object[] {own}).equals(new Digest(classes, null).of(new Object[] {copy}))
-          && ofOwn.externals().length == 0;
+          && ofOwn.externals() == null;
     } catch (Refusal | NoSuchAlgorithmException e) {
       return false;
     }
