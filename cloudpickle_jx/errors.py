@@ -24,6 +24,10 @@ class RefusedError(pickle.PicklingError):
     reason = ""
     way_out = WAY_OUT
 
+    def __str__(self) -> str:
+        # joblib adds a second argument, after which Python would print the repr of both.
+        return str(self.args[0]) if self.args else ""
+
     def __reduce__(self) -> tuple[Any, ...]:
         # The subclasses that `also_a` makes have no importable name.
         return _as_type_error if isinstance(self, TypeError) else RefusedError, self.args, vars(self)

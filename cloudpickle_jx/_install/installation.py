@@ -85,7 +85,7 @@ def when_runtime_imported(patches: Patches, callback: Callable[[], Any]) -> None
     else:
         step = functools.partial(patches.attempt, callback) if type(patches) is _HostPatches else callback
         _awaiting_runtime.append(step)
-        patches.on_undo(lambda: step in _awaiting_runtime and _awaiting_runtime.remove(step))
+        patches.on_undo(lambda: _awaiting_runtime.remove(step) if step in _awaiting_runtime else None)
 
 
 def _retire(patches: Patches) -> None:

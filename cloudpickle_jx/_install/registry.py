@@ -81,8 +81,13 @@ class Runtime(Host):
         return False
 
     def keeping_signal_handlers(self, call: Callable[[], Any]) -> Any:
-        """Makes a call that may replace the signal handlers on which the runtime depends."""
-        return call()
+        """Makes a call that may replace the signal handlers on which the runtime depends.
+
+        By default those of SIGSEGV, SIGBUS, SIGFPE and SIGILL are put back afterwards, as a JVM needs.
+        """
+        from cloudpickle_jx._install.signals import keeping_handlers
+
+        return keeping_handlers(call)
 
 
 class _Function(Host):
@@ -206,11 +211,14 @@ def _present() -> list[Host]:
 
 
 def _ask_each(question: Callable[[Host, Any], Any]) -> list[Any]:
-    """The answers of the hosts whose modules are imported, except of those that fail."""
+    """The answers of the hosts whose modules are imported, except of those that fail.
+
+    A runtime's failure is raised: a worker that lacked its state would give wrong results.
+    """
     answers = []
     for entry in list(ENTRIES):
         if (module := sys.modules.get(entry.module)) is not None:
-            with entry.warning_of_failure():
+            with contextlib.nullcontext() if isinstance(entry.host, Runtime) else entry.warning_of_failure():
                 answers.append(question(entry.host, module))
     return answers
 

@@ -11,7 +11,6 @@ from typing import Any, Callable
 from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.process import jpype_setup, status
 from cloudpickle_jx._jvm.process.exiting import end_at_once_when_terminated, exit_without_waiting_for_java
-from cloudpickle_jx._jvm.process.signals import keeping_handlers
 from cloudpickle_jx.extend import Patches, Runtime
 
 
@@ -44,9 +43,6 @@ class Jvm(Runtime):
                 yield functools.partial(copyreg.pickle, cls, reducer)
             if (restore := statics.for_worker()) is not None:
                 yield restore
-
-    def keeping_signal_handlers(self, call: Callable[[], Any]) -> Any:
-        return keeping_handlers(call)
 
 
 def _on_start(patches: Patches) -> None:

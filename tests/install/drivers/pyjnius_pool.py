@@ -1,6 +1,7 @@
 """A pool beside a JVM that pyjnius started."""
 
 import copyreg
+import faulthandler
 import multiprocessing
 import os
 import pickle
@@ -31,6 +32,8 @@ if __name__ == "__main__":
     assert pickle.loads(jx.dumps(Integer(7))).intValue() == 7
 
     jx.install()
+    faulthandler.enable()
+    assert collect() == (3, "red")
     with multiprocessing.Pool(1) as pool:
         assert pool.apply(collect) == (3, "red")
         with pytest.raises(jx.RefusedError, match="pyjnius"):

@@ -1,4 +1,4 @@
-"""Keeps the JVM's signal handlers in place.
+"""Keeps a runtime's handlers of hardware faults in place.
 
 HotSpot uses SIGSEGV for null checks and safepoints. Once a library replaces that handler, an
 ordinary NullPointerException kills the process.
@@ -11,23 +11,21 @@ import os
 import signal
 from typing import Any, Callable
 
-from cloudpickle_jx._jvm.process import status
-
 _NAMES = ("SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL")
 #: More than any platform's struct sigaction, which is only stored and handed back.
 _ACTION_SIZE = 512
 
 
-def keeping_handlers(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
-    """Calls a function that may replace them, and puts them back."""
-    if os.name != "posix" or not status.is_running():
-        return function(*arguments, **options)
+def keeping_handlers(call: Callable[[], Any]) -> Any:
+    """Makes a call that may replace them, and puts them back."""
+    if os.name != "posix":
+        return call()
     sigaction = ctypes.CDLL(None).sigaction
     saved = {int(getattr(signal, name)): ctypes.create_string_buffer(_ACTION_SIZE) for name in _NAMES}
     for number, action in saved.items():
         sigaction(number, None, action)
     try:
-        return function(*arguments, **options)
+        return call()
     finally:
         for number, action in saved.items():
             sigaction(number, action, None)
