@@ -1,6 +1,8 @@
 """An importable module, with what the cases in python_cases.py import from one."""
 
 import abc
+import functools
+import inspect
 
 NOTHING = object()
 calls = []
@@ -20,6 +22,11 @@ class Tally:
         self.count += 1
 
 
+class Empty:
+    __slots__ = ()
+
+
+EMPTY = Empty()
 UNSET = Marker("<unset>")
 tally = Tally()
 bump = tally.bump
@@ -68,3 +75,32 @@ class Table(abc.ABCMeta):
         made = super().__new__(cls, name, bases, {**body, "table": table})
         cls.names[table] = made
         return made
+
+
+class Announced:
+    """Files each subclass where only a call reaches it."""
+
+    def __init_subclass__(cls, loud=False):
+        cls.loud = loud
+        announced().append(cls)
+
+
+@functools.cache
+def announced():
+    return []
+
+
+class Reading:
+    """Is pickled by name, as cachetools' descriptors are."""
+
+    def __init__(self, value):
+        self.value = value
+
+    def __set_name__(self, owner, name):
+        self.owner, self.name = owner, name
+
+    def __get__(self, instance, owner):
+        return self.value
+
+    def __reduce__(self):
+        return inspect.getattr_static, (self.owner, self.name)

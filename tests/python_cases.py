@@ -450,22 +450,158 @@ CASES = {
     ),
     "what a module exports": (
         """
-        from random import random, randint
-        from exporting import NOTHING, UNSET, Marker, bump, tally
+        from random import random
+        from exporting import EMPTY, NOTHING, UNSET, bump, tally
         import exporting
         exporting.ADDED = object()
-        tally.count = 5
-        def pick(x=NOTHING): return x is NOTHING, UNSET, random(), randint(0, 10 ** 9), bump()
-        obj = [UNSET, Marker("<unset>")], pick, tally, exporting.ADDED
+        tally.count = 5; random.__self__.seed(1)
+        obj = lambda x=NOTHING: x is NOTHING, EMPTY, UNSET, bump, tally, exporting.ADDED, random, random
         """,
         """
         import exporting, random
-        (unset, other), pick, tally, added = got
-        random.seed(1); expected = True, exporting.UNSET, random.random(), random.randint(0, 10 ** 9), None
-        random.seed(1); before = exporting.tally.count
-        assert pick(exporting.NOTHING) == expected and unset is exporting.UNSET is not other and type(added) is object
-        assert tally is not exporting.tally and tally.count == 5 and exporting.tally.count == before + 1
+        is_nothing, empty, unset, bump, tally, added, draw, same_draw = got
+        assert is_nothing(exporting.NOTHING) and empty is exporting.EMPTY and type(added) is object
+        assert unset is not exporting.UNSET and draw.__self__ is not random.random.__self__ and draw is same_draw
+        bump()
+        assert tally is not exporting.tally and tally.count == 6
         """,
+    ),
+    "an imported hook with a keyword that has a default": (
+        "import exporting\nclass obj(exporting.Announced, loud=True): pass",
+        "import exporting\nassert got.loud is True and got in exporting.announced()",
+    ),
+    "containers whose own code rebuilds links and locks": (
+        """
+        import collections, datetime, threading
+        class Node:
+            parent = None
+            def __getstate__(self): return {"name": "node"}
+        class Tree(dict):
+            def __setitem__(self, key, node): node.parent = self; super().__setitem__(key + "!", node)
+        class Row(list):
+            def extend(self, nodes):
+                for node in nodes: node.parent = self; self.append(node)
+        class Tally(collections.Counter):
+            def __init__(self, *items): self.lock, self.notes = threading.Lock(), []; super().__init__(*items)
+        class Day(datetime.date):
+            def __init__(self, *parts): self.lock = threading.Lock()
+        class Lazy(collections.defaultdict):
+            def __init__(self): super().__init__(self.make); self.size = 2
+            def make(self): return [0] * self.size
+        class Vivid(collections.defaultdict):
+            __getattr__ = collections.defaultdict.__getitem__
+        obj = Tree(), Row(), Tally("aab"), Day(2020, 1, 2), Lazy(), Vivid(list)
+        obj[0]["a"] = Node(); obj[1].extend([Node()]); obj[2].notes.append(obj[0]); obj[5].name = "n"
+        """,
+        """
+        tree, row, tally, day, lazy, vivid = got
+        assert list(tree) == ["a!"] and tree["a!"].parent is tree and len(row) == 1 and row[0].parent is row
+        assert tally == {"a": 2, "b": 1} and tally.lock.acquire(False) and tally.notes[0] is tree and day.lock.acquire(False)
+        assert lazy["new"] == [0, 0] and vivid.name == "n" and not vivid
+        """,
+    ),
+    "a logger of a class of its own": (
+        """
+        import logging
+        class Loud(logging.Logger): pass
+        logging.setLoggerClass(Loud); obj = logging.getLogger("a logger of its own"); logging.setLoggerClass(logging.Logger)
+        """,
+        "import logging\nassert got is logging.getLogger('a logger of its own') and got.manager is logging.root.manager",
+    ),
+    "a cause that cannot be loaded, and one that the graph shares with": (
+        """
+        class Broken(Exception):
+            def __reduce__(self): return int, ("no number",)
+        request, held = ["request"], KeyError("held")
+        obj = ValueError(request), ValueError(), ValueError(), held
+        obj[0].__cause__, obj[1].__cause__, obj[2].__cause__ = KeyError(request), Broken(), held
+        """,
+        """
+        assert got[0].__cause__.args[0] is got[0].args[0] and got[2].__cause__ is got[3]
+        assert "Broken, which was not loaded" in str(got[1].__cause__)
+        """,
+    ),
+    "annotations in strings": (
+        """
+        import dataclasses, decimal, sys, threading, typing
+        from fractions import Fraction
+        Prices, guard = typing.List[decimal.Decimal], threading.Lock()
+        Unsendable = type("Unsendable", (), {"guard": guard, "__module__": "elsewhere"})
+        @dataclasses.dataclass
+        class Order:
+            share: "Fraction"
+            next: "typing.Optional[Order]" = None
+        class Line(typing.NamedTuple): order: "Order"
+        def total(line: "Line", more: typing.List["Fraction"]) -> "Prices": pass
+        def unresolved(a: "Unsendable", b: "guard", c: "Nowhere", d: "not Python ("): pass
+        script = vars(sys.modules["__main__"])
+        script.update({name: globals()[name] for name in ("Fraction", "Order", "typing")})
+        obj = Order, total, unresolved
+        """,
+        """
+        import decimal, fractions, sys, typing
+        Order, total, unresolved = got
+        hints = typing.get_type_hints(total)
+        assert hints["return"] == typing.List[decimal.Decimal] and hints["more"] == typing.List[fractions.Fraction]
+        assert Order.__annotations__["share"] == "Fraction" and unresolved.__annotations__["b"] == "guard"
+        if sys.version_info >= (3, 10):
+            assert typing.get_type_hints(Order) == {"share": fractions.Fraction, "next": typing.Optional[Order]}
+            assert typing.get_type_hints(hints["line"]) == {"order": Order}
+        """,
+    ),
+    "a descriptor that looks itself up in its class": (
+        """
+        import exporting
+        class Gauge: level = exporting.Reading(7)
+        obj = Gauge()
+        """,
+        "assert got.level == 7 and vars(type(got))['level'].owner is type(got)",
+    ),
+    "finished futures": (
+        """
+        from concurrent.futures import Future
+        obj = Future(), Future(), Future()
+        obj[0].add_done_callback(lambda future: None)
+        obj[0].set_result([1]); obj[1].set_exception(KeyError("gone")); obj[2].cancel()
+        """,
+        """
+        seen = []
+        got[0].add_done_callback(seen.append)
+        assert got[0].result(0) == [1] and seen == [got[0]] and got[1].exception(0).args == ("gone",) and got[2].cancelled()
+        """,
+    ),
+    "iterators that have begun": (
+        """
+        import fractions, itertools as it
+        obj = [
+            it.count(3), it.count(fractions.Fraction(1, 2), 2), it.count(2 ** 70), it.repeat("a"), it.repeat("b", 3),
+            it.chain("a", "bc", "d"), it.chain("a"), it.cycle("ab"), it.cycle("abcd"), it.starmap(pow, [(2, n) for n in range(4)]),
+            it.filterfalse(None, [0, 1, "", ()]), it.compress("abcd", [1, 1, 0, 1]),
+        ]
+        for each in obj: list(it.islice(each, 2))
+        next(obj[7])
+        """,
+        """
+        import itertools
+        assert [list(itertools.islice(each, 3)) for each in got] == [
+            [5, 6, 7], [4.5, 6.5, 8.5], [2 ** 70 + n for n in (2, 3, 4)], list("aaa"), ["b"],
+            list("cd"), [], list("bab"), list("cda"), [4, 8], [()], ["d"],
+        ]
+        """,
+    ),
+    "a wrapper round an annotated method of an abstract class": (
+        """
+        import abc, functools
+        class timed:
+            def __init__(self, function): functools.update_wrapper(self, function)
+            def __get__(self, instance, owner): return functools.partial(self.__wrapped__, instance)
+        class Base(abc.ABC):
+            Size = int
+            @timed
+            def twice(self, n: Size) -> int: return 2 * n
+        obj = Base()
+        """,
+        "assert got.twice(2) == 4 and vars(type(got))['twice'].__wrapped__.__annotations__['n'] is int",
     ),
     "registrations with abstract base classes": (
         """

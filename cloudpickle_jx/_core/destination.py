@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from cloudpickle_jx._core.importable import ImportCheck
+from cloudpickle_jx._core.standins import StandIn, call
 from cloudpickle_jx._core.upstream import CLOUDPICKLE, Upstream
 
 
@@ -17,8 +18,8 @@ class Destination:
     upstream: Upstream = CLOUDPICKLE
     #: Whether the stream is a message that goes straight to or from a worker, and is never stored.
     is_worker = False
-    #: Whether an exception's cause and context go with it.
-    follows_links = True
+    #: Whether the pickle is a part of another, whose load can do without it.
+    is_apart = False
     #: Whether the graph is only hashed. Then nothing may depend on the process, or on where code stands.
     is_fingerprint = False
 
@@ -27,10 +28,12 @@ class Destination:
         self.modules: dict[str, bool] = {}
         #: The modules that functions by value import when they are called.
         self.imported_later: set[str] = set()
+        #: The modules that go by name though a fresh import would not find them. A copy goes along.
+        self.unimportable: set[str] = set()
         self._imports: ImportCheck | None = None
 
     def travels_by_name(self, obj: Any, name: str | None = None) -> bool:
-        """Whether the loader can import this function, class or other named object."""
+        """Whether the loader is to look this function, class or other named object up in its module."""
         home = getattr(obj, "__module__", None)
         module = sys.modules.get(home) if type(home) is str and home != "__main__" else None
         # The usual case, in a fifth of the time that cloudpickle's search takes.
@@ -44,13 +47,18 @@ class Destination:
         if name not in self.modules:
             if self._imports is None:
                 self._imports = ImportCheck.current()
-            self.modules[name] = (
-                name in sys.modules
-                and not (self.upstream.by_value_modules and self.upstream.is_registered_by_value(module))
-                and self._imports.can_import(name)
+            is_named = name in sys.modules and not (
+                self.upstream.by_value_modules and self.upstream.is_registered_by_value(module)
             )
-        return self.modules[name]
+            self.modules[name] = is_named and self._imports.can_import(name)
+            if is_named and not (self.modules[name] or self.is_apart or self.is_fingerprint):
+                self.unimportable.add(name)
+        return self.modules[name] or name in self.unimportable
 
-    def carried_link(self, dump: Any, link: BaseException, note: BaseException) -> Any:
-        """What this `Dump` writes for an exception's cause or context. `note` describes it, and will load."""
-        return link
+    def may_lack_modules(self) -> bool:
+        """Whether the loader may lack a module that this process has, and that no import would find."""
+        return True
+
+    def optional_call(self, function: Any, *arguments: Any) -> StandIn:
+        """A call that loads a part which the load can do without."""
+        return call(function, *arguments)

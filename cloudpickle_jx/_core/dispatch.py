@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import sys
 from collections import ChainMap
 from collections.abc import Mapping
@@ -11,12 +12,13 @@ from cloudpickle_jx._core.carrier import Carrier
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.hooks import Hooks, has_hooks
 from cloudpickle_jx._core.registry import PYTHON_RULES, carriers
-from cloudpickle_jx._core.standins import Reducer, StandIn, call
+from cloudpickle_jx._core.standins import Reduced, Reducer, StandIn, call
 from cloudpickle_jx._core.stream.memo import anchor_of
 from cloudpickle_jx.errors import refusal, type_name
 
 # The pure-Python picklers ask reducer_override about these too. The compiled ones never do.
 BUILT_IN = frozenset({type(None), bool, int, float, str, bytes, bytearray, tuple, list, dict, set, frozenset})
+_REDUCTION = operator.attrgetter("reduction")
 
 
 class Dispatch:
@@ -38,7 +40,7 @@ class Dispatch:
         self.carriers: dict[str, Carrier] = {}
 
     def choose(self, cls: type) -> Reducer | None:
-        reducer = None
+        reducer: Reducer | None = _REDUCTION if cls is Reduced else None
         if cls not in BUILT_IN and not issubclass(cls, StandIn):
             reducer = self.carried_by(cls) or self._python_reducer(cls)
         self.reducers[cls] = reducer

@@ -39,11 +39,17 @@ class Session(_States):
 class Lookahead(Protocol):
     """Answers questions about parts of the graph that the pickler may not have reached yet."""
 
+    #: The object that is being dumped.
+    root: Any
+
     def can_pickle(self, obj: Any) -> bool:
         """Whether this pickler could write the object."""
 
     def holds(self, obj: Any) -> bool:
         """Whether the dumped graph keeps the object alive."""
+
+    def leads_to(self, start: Any, obj: Any) -> bool:
+        """Whether a dump of `start` would come to the object."""
 
     def is_carried(self, cls: type) -> bool:
         """Whether a carrier takes the objects of this type."""
@@ -57,6 +63,7 @@ class Dump(_States):
         "dispatch_table",
         "follows_weak",
         "lookahead",
+        "names",
         "protocol",
         "session",
         "surveying",
@@ -80,6 +87,8 @@ class Dump(_States):
         self.destination = destination
         self.session = session
         self.lookahead = lookahead
+        #: The reducers' table of strings, which they need too often to ask `state` for it.
+        self.names: Any = None
         #: A trace writes nothing. It follows the graph to look ahead, or to explain a failure.
         self.tracing = tracing
         #: Whether this is the trace of `explain`, after which each carrier is asked for its findings.

@@ -66,7 +66,7 @@ class PicklerCore:
     _jx_dispatch: Dispatch | None = None
     #: The same as `_jx_dispatch.reducers`, kept here to save an attribute lookup for each object.
     _jx_reducers: Mapping[type, Reducer | None] = {}
-    #: In the pickler of `dumps_inside`: the outer dump's tracer.
+    #: In an `ApartPickler`: the outer dump's tracer.
     _jx_outer: Any = None
     #: cloudpickle's attribute, which users fill to choose the globals of functions by value.
     globals_ref: dict[int, Any]
@@ -97,15 +97,6 @@ class PicklerCore:
             base.memo.__set__(self, entries)
         self._jx_pickle(obj, body, reservation)
         return body
-
-    @classmethod
-    def dumps_inside(cls, outer: Dump, obj: Any) -> bytes:
-        """A pickle of its own for a part of the outer dump's graph. No hook is called again for it."""
-        file = io.BytesIO()
-        self = cls(file, outer.protocol)
-        self._jx_outer = outer.lookahead
-        self.dump(obj)
-        return file.getvalue()
 
     @classmethod
     def dispatch_for(cls, root: Any) -> Dispatch:
@@ -186,11 +177,13 @@ class PicklerCore:
         The reader's memo must match the writer's. So both drop those indexes, or the stream fills them.
         """
         is_first, compiled = fresh[0] == 0, self._jx_base is pickle.Pickler
+        # A class's pickle, with any pickle inside it, is compared between processes, of which only some may
+        # have imported JPype.
+        is_compared = issubclass(type(obj), type) or self._jx_outer is not None
         is_dropped = is_first and (
             self.fast
             or splicing.drop_reserved(body, self.proto, len(fresh), compiled)
-            # A class's pickle is compared between processes, of which only some may have imported JPype.
-            or (issubclass(type(obj), type) and splicing.renumber_without_reserved(body, len(fresh)))
+            or (is_compared and splicing.renumber_without_reserved(body, len(fresh)))
         )
         if not is_dropped:
             splicing.fill_reserved(body, self.proto, len(fresh))
@@ -237,12 +230,14 @@ class PicklerCore:
         dump = Dump(self.proto, table, self._jx_destination(), session, tracer, tracing, follows_weak)
         # A user's reducer_override may have its own plans for what ours leaves to pickle. And a
         # fast pickler has no memo, so it must not hold on to anything.
-        override = type(self).reducer_override
-        is_ours = override is PicklerCore.reducer_override or _is_in_this_package(override)
-        calls_hooks = is_ours and not self.fast
+        calls_hooks = self._jx_has_our_override() and not self.fast
         dispatch = self._jx_dispatch = Dispatch(dump, indexes, tracer.hooks_for if calls_hooks else None)
         self._jx_reducers = dispatch.reducers
         return dispatch
+
+    def _jx_has_our_override(self) -> bool:
+        override = type(self).reducer_override
+        return override is PicklerCore.reducer_override or _is_in_this_package(override)
 
     @contextlib.contextmanager
     def _jx_trace(self, tracer: Tracer, follows_weak: bool) -> Iterator[Dispatch]:

@@ -29,13 +29,13 @@ class StandIn:
 class Reduced(StandIn):
     """Whatever a given reduction builds."""
 
-    __slots__ = ("_reduction",)
+    __slots__ = ("reduction",)
 
     def __init__(self, reduction: Reduction) -> None:
-        self._reduction = reduction
+        self.reduction = reduction
 
     def __reduce__(self) -> Reduction:
-        return self._reduction
+        return self.reduction
 
 
 def call(function: Any, *arguments: Any) -> StandIn:

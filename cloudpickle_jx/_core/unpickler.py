@@ -13,6 +13,7 @@ from collections.abc import Iterable
 from pickle import loads as _plain_loads
 from typing import IO, Any
 
+from cloudpickle_jx._core import upstream
 from cloudpickle_jx._core.ownership import CHECKED_LOADERS, with_checks
 from cloudpickle_jx._core.reading import old_bytecode, python2
 from cloudpickle_jx._core.registry import FOREIGN_MODULES, find_backend
@@ -27,6 +28,8 @@ _ASCII = _Unspecified("ASCII")
 _PYTHON3 = (b"\x80\x05", b"\x80\x04", b"\x80\x03")
 #: Beyond this size, searching a stream takes longer than making an unpickler.
 _SHORT = 2048
+#: A stream without these has no class by value, and no bytecode of an unknown Python.
+_NAMES_TO_CHECK = (upstream.CLASS_MAKER, upstream.ENUM_MAKER, upstream.TYPE_FINDER)
 _SHIP_IT = (
     ". The stream names it, but this process cannot import it: install it here, put its folder on "
     "PYTHONPATH, or ship it inside the stream by calling "
@@ -157,6 +160,13 @@ def _buffered(data: Any) -> Any:
     return io.BufferedReader(io.BytesIO(data))
 
 
+def _needs_find_class(data: bytes) -> bool:
+    """If not, plain pickle.loads does for a stream of Python 3, and is quicker."""
+    return b"pickle" in data and any(
+        map(data.__contains__, map(str.encode, (*_NAMES_TO_CHECK, *FOREIGN_MODULES)))
+    )
+
+
 def load(
     file: IO[bytes],
     *,
@@ -184,13 +194,8 @@ def loads(
         if len(data) <= _SHORT:
             data = bytes(data)
     is_default = encoding is _ASCII and errors == "strict" and fix_imports
-    # Plain pickle.loads is quicker, and does for a stream that has no Python 2 strings and names no loader
-    # of cloudpickle's or JPickler's. Those all have "pickle" in their names; ours need only the seal checked.
-    mentions = (
-        data.count(b"pickle") if is_default and len(data) <= _SHORT and data.startswith(_PYTHON3) else -1
-    )
-    if mentions == 0 or (mentions > 0 and mentions == data.count(b"cloudpickle_jx")):
-        if mentions:
+    if is_default and len(data) <= _SHORT and data.startswith(_PYTHON3) and not _needs_find_class(data):
+        if data[2:3] == pickle.UNICODE:
             seal.check_seal(data)
         try:
             return _plain_loads(data, buffers=buffers)

@@ -16,6 +16,8 @@ FUNCTION_MAKER = "_make_function"
 CLASS_MAKER = "_make_skeleton_class"
 ENUM_MAKER = "_make_skeleton_enum"
 CLASS_FILLER = "_class_setstate"
+#: cloudpickle's own streams get the class of code objects from it.
+TYPE_FINDER = "_builtin_type"
 #: Where the makers' arguments hold the class's tracking id.
 TRACKING_ID_POSITION = -2
 
@@ -27,6 +29,7 @@ ABC_REGISTRY_KEY = "_abc_impl"
 NAMES = {
     "make_function": FUNCTION_MAKER,
     "fill_function": "_function_setstate",
+    "find_type": TYPE_FINDER,
     "make_cell": "_make_empty_cell",
     "make_class": CLASS_MAKER,
     "make_enum": ENUM_MAKER,
@@ -49,7 +52,7 @@ class Upstream:
     """One copy of cloudpickle, under our names for its parts."""
 
     def __init__(self, module: ModuleType) -> None:
-        self.module = module
+        self.module, self.namespace = module, vars(module)
         #: Type to reducer, for the types that cloudpickle adds to pickle.
         self.reducers: dict[type, Any] = module.Pickler.dispatch_table.maps[0]
 

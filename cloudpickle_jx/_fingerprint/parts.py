@@ -5,7 +5,7 @@ from __future__ import annotations
 import pickle
 import sys
 import weakref
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from cloudpickle_jx._core.carrier import Carrier
@@ -15,8 +15,7 @@ from cloudpickle_jx._core.standins import StandIn
 from cloudpickle_jx._core.upstream import CLOUDPICKLE, Upstream
 from cloudpickle_jx._reducers.attributes import definer, has_own_reduce
 from cloudpickle_jx._reducers.code.essence import essence_of
-from cloudpickle_jx._reducers.code.writing import Code
-from cloudpickle_jx._reducers.names import names_of
+from cloudpickle_jx._reducers.names import Names
 
 
 class Node(NamedTuple):
@@ -53,7 +52,7 @@ class Parts:
     def __init__(self, root: object) -> None:
         self._dispatch = _Pickler.dispatch_for(root)
         # In a spawned worker the script has this other name.
-        names_of(self._dispatch.dump)["__mp_main__"] = "__main__"
+        self._dispatch.dump.names = Names(__mp_main__="__main__")
         self._carriers: dict[type, Carrier | None] = {}
 
     def carrier_of(self, cls: type) -> Carrier | None:
@@ -78,8 +77,8 @@ class Parts:
             return Node(cls.__name__, list(obj), cls is frozenset, is_ordered=False)
         if cls is bytearray:
             return Node("bytearray", [pickle.PickleBuffer(obj)], False)
-        if cls is Code:
-            return Node("code", essence_of(obj.code), True)
+        if cls is CodeType:
+            return Node("code", essence_of(obj), True)
         if cls is StandIn:  # A carrier's anchor.
             return Node("anchor", (), True)
         if (carrier := self.carrier_of(cls)) is not None:

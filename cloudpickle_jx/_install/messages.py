@@ -8,9 +8,8 @@ import traceback
 from typing import Any, Callable
 
 from cloudpickle_jx._core.destination import Destination
-from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.pickler import Pickler as _Pickler
-from cloudpickle_jx._core.standins import call
+from cloudpickle_jx._core.standins import StandIn, call
 from cloudpickle_jx._install import registry
 from cloudpickle_jx.errors import RefusedError
 
@@ -18,24 +17,14 @@ from cloudpickle_jx.errors import RefusedError
 class WorkerDestination(Destination):
     is_worker = True
 
-    def carried_link(self, dump: Dump, link: BaseException, note: BaseException) -> Any:
-        """It is loaded apart, so that it can neither break a pool nor hide the error that it led to."""
-        return call(_load_link, _LinkPickler.dumps_inside(dump, link), note)
+    def optional_call(self, function: Any, *arguments: Any) -> StandIn:
+        return call(_without_starting_a_runtime, function, *arguments)
 
 
-class _LinkDestination(Destination):
-    is_worker = True
-    follows_links = False
-
-
-class _LinkPickler(_Pickler):
-    _jx_destination = _LinkDestination
-
-
-def _load_link(data: bytes, note: BaseException) -> Any:
+def _without_starting_a_runtime(function: Any, *arguments: Any) -> Any:
     token = registry.is_worth_a_runtime.set(False)
     try:
-        return load_message(data, lambda error: note)
+        return function(*arguments)
     finally:
         registry.is_worth_a_runtime.reset(token)
 

@@ -10,11 +10,12 @@ from __future__ import annotations
 import copyreg
 import functools
 import io
+import multiprocessing.process
 import pickle
 import sys
 import weakref
 from multiprocessing.reduction import ForkingPickler
-from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
+from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 
 from cloudpickle import list_registry_pickle_by_value
@@ -36,14 +37,6 @@ _other_names: dict[int, Any] = {}
 _plain_classes: set[type] = set()
 #: Processes that were started before any runtime. Our pickler tells them of one that a module needs.
 workers_without_runtime: weakref.WeakSet[Any] = weakref.WeakSet()
-_all_workers_inherit = True
-
-
-def note_fresh_worker() -> None:
-    """A worker has only the modules that it can import, where a forked one has all of the parent's."""
-    global _all_workers_inherit
-    _all_workers_inherit = False
-    _other_names.clear()
 
 
 class _Destination(messages.WorkerDestination):
@@ -51,16 +44,17 @@ class _Destination(messages.WorkerDestination):
         module = sys.modules.get(getattr(obj, "__module__", None) or "")
         if super().travels_by_name(obj, name):
             return True
-        if module is None or not self._is_in_worker(module):
+        if module is None or module.__name__ not in MAIN_NAMES:
             return False
         found: Any = module
         for part in (name or getattr(obj, "__qualname__", "")).split("."):
             found = getattr(found, part, None)
         return found is obj
 
-    def _is_in_worker(self, module: ModuleType) -> bool:
-        is_inherited = _all_workers_inherit and not self.upstream.is_registered_by_value(module)
-        return is_inherited or module.__name__ in MAIN_NAMES
+    def may_lack_modules(self) -> bool:
+        """A forked worker has all of this process's."""
+        children = list(multiprocessing.process._children)  # type: ignore[attr-defined]
+        return any(getattr(child._popen, "method", "fork") != "fork" for child in children)
 
 
 class Pickler(messages.Pickler):
@@ -72,7 +66,8 @@ class Pickler(messages.Pickler):
         if reduction is NotImplemented:
             cls = type(obj)
             if cls is FunctionType or cls is BuiltinFunctionType or issubclass(cls, type):
-                _learn_name(obj)
+                if not self._jx_dispatch.dump.destination.unimportable:  # type: ignore[union-attr]
+                    _learn_name(obj)
             elif cls not in _plain_classes and self._jx_reducers.get(cls, self) is None:
                 _learn_class(cls)
         return reduction

@@ -41,14 +41,10 @@ class Processes(registry.Host):
             data = original(name)
             # A forkserver asks too, under this name, and loads none of the data.
             if type(name) is str and name != "ignore":
-                self._note_fresh_worker()
                 return worker.with_bootstrap(data)
             return data
 
         patches.wrap(spawn, "get_preparation_data", get_preparation_data)
-
-    def _note_fresh_worker(self) -> None:
-        """Called as a worker starts by spawn or forkserver, at the program's own wish."""
 
 
 class Multiprocessing(Processes):
@@ -59,11 +55,6 @@ class Multiprocessing(Processes):
         super().install(module, patches)
         _hook_pickler(module.context.reduction, patches)
         when_runtime_imported(patches, functools.partial(_watch_workers, module.process, patches))
-
-    def _note_fresh_worker(self) -> None:
-        from cloudpickle_jx._install import process_messages
-
-        process_messages.note_fresh_worker()
 
 
 def _hook_forkserver(module: Any, patches: Patches) -> None:

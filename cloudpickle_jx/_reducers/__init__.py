@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import functools
+import sys
 import types
 from typing import Any
 
@@ -15,14 +16,16 @@ from cloudpickle_jx._reducers import (
     exceptions,
     functions,
     generated,
+    methods,
     modules,
     old_protocols,
-    singletons,
+    sentinels,
     stdlib,
+    subclasses,
     type_hints,
     weak,
 )
-from cloudpickle_jx._reducers.attributes import has_own_reduce
+from cloudpickle_jx._reducers.attributes import definer, has_own_reduce, is_static_type
 from cloudpickle_jx._reducers.code.writing import reduce_code
 
 _UNION = getattr(types, "UnionType", None)
@@ -35,6 +38,10 @@ _BY_EXACT_TYPE: dict[type, Any] = {
     **type_hints.BY_EXACT_TYPE,
     **weak.BY_EXACT_TYPE,
 }
+if sys.version_info >= (3, 14):
+    from cloudpickle_jx._reducers import iterators
+
+    _BY_EXACT_TYPE.update(iterators.BY_EXACT_TYPE)
 
 
 def reducer_for(dump: Dump, cls: type, registered: Reducer | None) -> Reducer | None:
@@ -47,8 +54,8 @@ def reducer_for(dump: Dump, cls: type, registered: Reducer | None) -> Reducer | 
         rule = classes.reduce_class
     elif cls is types.FunctionType:
         rule = functions.reduce_function
-    elif cls is types.MethodType or cls is types.BuiltinMethodType:
-        rule = functools.partial(singletons.reduce_method, registered)
+    elif cls is types.MethodType and registered is not None:
+        rule = functools.partial(methods.reduce_method, registered)
     elif cls is _UNION and getattr(registered, "__module__", None) == "copyreg":
         rule = type_hints.reduce_union
     elif registered is not None:
@@ -58,13 +65,18 @@ def reducer_for(dump: Dump, cls: type, registered: Reducer | None) -> Reducer | 
     elif issubclass(cls, types.ModuleType) and not has_own_reduce(cls):
         rule = modules.reduce_special_module
     elif issubclass(cls, BaseException):
-        rule = exceptions.reduce_exception
+        return exceptions.ExceptionClass(dump, cls).reduce
     elif issubclass(cls, enum.Enum):
         rule = enums.rule_for_members(dump, cls)
-    else:
-        rule = stdlib.rule_for_subclass(cls)
-        if rule is None and cls not in dump.destination.upstream.reducers:
-            rule = singletons.rule_for_instances(cls)
-            if rule is None and dump.protocol < 2:
-                rule = old_protocols.rule_for(cls)
+    elif cls in dump.destination.upstream.reducers or (is_static_type(cls) and cls is not object):
+        return None
+    elif (rule := stdlib.rule_for_subclass(cls)) is None:
+        if definer(cls, "__get__") and has_own_reduce(cls):
+            rule = methods.reduce_descriptor
+        elif (reducer := subclasses.reducer_for(dump, cls)) is not None:
+            return reducer
+        elif sentinels.is_stateless(cls):
+            rule = sentinels.reduce_sentinel
+        elif dump.protocol < 2:
+            rule = old_protocols.rule_for(cls)
     return None if rule is None else functools.partial(rule, dump)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import inspect
 from collections.abc import Iterator
 from types import MemberDescriptorType
 from typing import Any
@@ -12,6 +13,7 @@ from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.standins import StandIn, call
 
 _HEAP_TYPE = 1 << 9
+PICKLING_HOOKS = ("__reduce__", "__reduce_ex__", "__getstate__", "__getnewargs__", "__getnewargs_ex__")
 
 
 def is_static_type(cls: type) -> bool:
@@ -20,7 +22,21 @@ def is_static_type(cls: type) -> bool:
 
 def definer(cls: type, name: str) -> type | None:
     """The class in the MRO that gives `cls` this attribute."""
-    return next((base for base in cls.__mro__ if name in vars(base)), None)
+    for base in cls.__mro__:
+        if name in vars(base):
+            return base
+    return None
+
+
+def accepts(cls: type, count: int) -> bool:
+    """Whether the class can be called with this many arguments."""
+    try:
+        inspect.signature(cls).bind(*range(count))
+    except TypeError:
+        return False
+    except ValueError:  # A compiled one, with no signature to read.
+        return True
+    return True
 
 
 def has_own_reduce(cls: type, *library: type) -> bool:

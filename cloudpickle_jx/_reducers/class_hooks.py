@@ -3,7 +3,7 @@
 A class is loaded empty and filled later, and Python does not record the keywords of its `class`
 statement. A hook that ran then would fail, or file the class under a wrong key. What a hook did to
 the class, and to anything else in the stream, is in the stream already. So a hook runs again only
-for its effects on what the loader imports, and only if it can be given what it had the first time.
+for its effects on what the loader imports, and only if it cannot misfile the class.
 """
 
 from __future__ import annotations
@@ -101,6 +101,8 @@ def needs_keywords(dump: Dump, cls: type) -> bool:
 def creation_of(dump: Dump, cls: type) -> Creation | None:
     """None if the class is best made the usual way, by calling its metaclass."""
     metaclass: type = type(cls)
+    if metaclass is type and cls.__bases__ == (object,):
+        return None
     subclass_hooks, meta_hooks = _subclass_hooks(cls), _meta_hooks(cls)
     hooks = subclass_hooks + meta_hooks
     if not hooks or _is_compiled(metaclass):
@@ -120,13 +122,15 @@ def creation_of(dump: Dump, cls: type) -> Creation | None:
         if dump.destination.travels_by_name(hook.owner)
         or (not is_filed_in_stream and _reaches_imports(dump, hook))
     ]
-    hook_to_run = None
-    if again and not any(hook.reads_keywords() for hook in subclass_hooks[subclass_hooks.index(again[0]) :]):
+    hook_to_run, running = None, subclass_hooks[subclass_hooks.index(again[0]) :] if again else []
+    lacks_keywords = any(hook.reads_keywords() for hook in running)
+    # With its defaults in the place of the keywords, a hook could file the class under another's key.
+    if running and not any(hook.requires_keyword() for hook in running) and not (lacks_keywords and entries):
         hook_to_run = _loaded_hook(dump, again[0])
         imported = imported if meta_hooks else []
     created: list[type] = []
     maker = call(functools.partial, shipped.CREATE_CLASS, metaclass, created)
-    return Creation(maker, (created, hook_to_run, [tuple(entry) for entry in imported]))
+    return Creation(maker, (created, hook_to_run, lacks_keywords, [tuple(entry) for entry in imported]))
 
 
 def _subclass_hooks(cls: type) -> list[_Hook]:

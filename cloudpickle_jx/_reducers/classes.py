@@ -11,22 +11,27 @@ from typing import Any
 
 from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.ownership import tracking_id
 from cloudpickle_jx._core.standins import Reduction, call
 from cloudpickle_jx._core.upstream import ABC_REGISTRY_KEY
 from cloudpickle_jx._reducers import shipped
+from cloudpickle_jx._reducers.annotations import FALLBACK, fallback_for
 from cloudpickle_jx._reducers.attributes import is_static_type
 from cloudpickle_jx._reducers.class_hooks import creation_of
 from cloudpickle_jx._reducers.generated import recipe_for
 from cloudpickle_jx._reducers.incidental import drop_incidental
 from cloudpickle_jx._reducers.names import names_of
+from cloudpickle_jx._reducers.optional import loaded_apart
 from cloudpickle_jx._reducers.type_hints import annotations_of
+from cloudpickle_jx._reducers.unimportable import by_name
 from cloudpickle_jx._reducers.versions import by_lasting_name, by_version, is_stored
 from cloudpickle_jx._reducers.virtual_bases import registered_with, virtual_bases_of
 from cloudpickle_jx.errors import refusal, type_name
 
 _IMMUTABLE = (type(None), bool, int, float, str, bytes)
+_SLOTS = (MemberDescriptorType, GetSetDescriptorType)
 _LAZY_ANNOTATIONS = ("__annotate_func__", "__annotations_cache__")
 # The skeleton has its own, or they are caches.
 _NOT_COPIED = {
@@ -35,6 +40,7 @@ _NOT_COPIED = {
     "__slotnames__",
     "__classdictcell__",
     ABC_REGISTRY_KEY,
+    FALLBACK,
     *_LAZY_ANNOTATIONS,
 }
 _NAME_LISTS = {
@@ -70,8 +76,10 @@ def reduce_class(dump: Dump, cls: type) -> Reduction:
         if reduction is NotImplemented:
             _STATIC_BY_NAME.add(id(cls))
         return reduction
+    if "__pydantic_generic_metadata__" in vars(cls) and (reduction := _by_subscript(dump, cls)) is not None:
+        return reduction
     if dump.destination.travels_by_name(cls):
-        return NotImplemented
+        return by_name(dump, cls)
     if _is_compiled(cls):
         raise refusal(type_name(cls), "the class is compiled, and cannot be imported by its name")
     attributes = attributes_of(dump, cls)
@@ -103,6 +111,17 @@ def reduce_class(dump: Dump, cls: type) -> Reduction:
         None,
     )
     return upstream.make_class, arguments, state, None, None, fill
+
+
+def _by_subscript(dump: Dump, cls: Any) -> Reduction:
+    """pydantic makes a class for `Box[int]`, and keeps it where only that expression finds it again."""
+    origin, arguments = (cls.__pydantic_generic_metadata__[key] for key in ("origin", "args"))
+    if origin is None or not dump.destination.travels_by_name(origin):
+        return None
+    # An argument that holds this class would still be empty when pydantic read its fields.
+    if not dump.tracing and dump.lookahead.leads_to(arguments, cls):
+        return None
+    return operator.getitem, (origin, arguments)
 
 
 def _bases_of(cls: type) -> tuple[Any, ...]:
@@ -138,10 +157,11 @@ def _body_of(dump: Dump, cls: type) -> dict[str, Any]:
 
 def attributes_of(dump: Dump, cls: type) -> dict[str, Any]:
     own, names = own_attributes(cls), names_of(dump)
+    imported = [base for base in cls.__mro__[1:-1] if dump.destination.travels_by_name(base)] + [object]
     attributes = {
-        name: _from_base(dump, cls, name, value)
+        name: value if type(value) in _IMMUTABLE else _from_base(dump, imported, name, value)
         for name, value in own.items()
-        if name not in _NOT_COPIED and not _is_own_slot(cls, name, value)
+        if name not in _NOT_COPIED and not (type(value) in _SLOTS and _is_own_slot(cls, name, value))
     }
     if cls.__qualname__ != cls.__name__:
         attributes["__qualname__"] = names[cls.__qualname__]
@@ -149,31 +169,40 @@ def attributes_of(dump: Dump, cls: type) -> dict[str, Any]:
         attributes["__module__"] = names.of(own["__module__"])
     if sys.version_info >= (3, 14) and any(own.get(name) for name in _LAZY_ANNOTATIONS):
         attributes["__annotations__"] = annotations_of(cls)
-    attributes.update({name: names.listed(attributes[name]) for name in _NAME_LISTS & attributes.keys()})
+    # A protocol would take one more attribute for one more member.
+    annotations = None if own.get("_is_protocol") else attributes.get("__annotations__")
+    if annotations and (fallback := fallback_for(dump, cls, annotations)) is not None:
+        attributes[FALLBACK] = fallback
+    for name in _NAME_LISTS.intersection(attributes):
+        attributes[name] = names.listed(attributes[name])
     if isinstance(cls, abc.ABCMeta):
         attributes[ABC_REGISTRY_KEY] = registered_with(cls)
     if dump.destination.is_fingerprint:
         drop_incidental(cls, attributes)
     # A skeleton has some special names from the start, so a loaded class has them in another order.
     # They are sorted in reverse, since setting __module__ deletes __firstlineno__.
-    special = sorted(filter(_is_special, attributes), reverse=True)
-    ordinary = [name for name in attributes if not _is_special(name)]
-    return {names.of(name): attributes[name] for name in ordinary + special}
+    for name in sorted(filter(_is_special, attributes), reverse=True):
+        attributes[name] = attributes.pop(name)
+    return names.keyed(attributes)
 
 
 def registrations_of(dump: Dump, cls: type) -> dict[str, Any]:
     """Steps that register the class with importable ABCs. One by value lists its virtual subclasses."""
-    bases = [base for base in virtual_bases_of(cls) if dump.destination.travels_by_name(base)]
-    return {"registrations": [call(abc.ABCMeta.register, base, cls) for base in bases]} if bases else {}
+    steps = []
+    for base in filter(dump.destination.travels_by_name, virtual_bases_of(cls)):
+        step = call(abc.ABCMeta.register, base, cls)
+        if not (dump.tracing or dump.destination.is_fingerprint or is_standard(sys.modules[base.__module__])):
+            # A loader that lacks the ABC's module has no use for the registration.
+            step = loaded_apart(dump, step, None, lambda obj: obj is cls)
+        steps.append(step)
+    return {"registrations": steps} if steps else {}
 
 
 def _is_compiled(cls: type) -> bool:
-    methods = (
-        each
-        for each in own_attributes(cls).values()
-        if type(each) in (MethodDescriptorType, WrapperDescriptorType)
-    )
-    return any(each.__objclass__ is cls for each in methods)
+    for each in own_attributes(cls).values():
+        if type(each) in (MethodDescriptorType, WrapperDescriptorType) and each.__objclass__ is cls:
+            return True
+    return False
 
 
 def _is_typed_dict(cls: type) -> bool:
@@ -189,14 +218,15 @@ def _is_from_typing(method: Any) -> bool:
 
 
 def _is_own_slot(cls: type, name: str, value: Any) -> bool:
-    is_slot = type(value) in (MemberDescriptorType, GetSetDescriptorType)
-    return is_slot and value.__objclass__ is cls and value.__name__ == name
+    if type(value) not in _SLOTS or value.__name__ != name:
+        return False
+    # From 3.15 on, all classes share their descriptors for these two.
+    return value.__objclass__ is cls or name in ("__dict__", "__weakref__")
 
 
-def _from_base(dump: Dump, cls: type, name: str, value: Any) -> Any:
+def _from_base(dump: Dump, imported: list[type], name: str, value: Any) -> Any:
     """An override that is an importable base's own object stays that object, not a copy of it."""
-    if type(value) not in _IMMUTABLE and not (type(value) is tuple and not value):
-        for base in cls.__mro__[1:]:
-            if vars(base).get(name) is value and dump.destination.travels_by_name(base):
-                return call(operator.getitem, call(vars, base), names_of(dump).of(name))
+    for base in imported:
+        if vars(base).get(name) is value and not (type(value) is tuple and not value):
+            return call(operator.getitem, call(vars, base), names_of(dump).of(name))
     return value

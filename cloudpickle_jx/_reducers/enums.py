@@ -16,6 +16,7 @@ from cloudpickle_jx._reducers.attributes import declared_slots, definer, has_own
 from cloudpickle_jx._reducers.class_hooks import creation_of, needs_keywords
 from cloudpickle_jx._reducers.classes import attributes_of, registrations_of
 from cloudpickle_jx._reducers.names import names_of
+from cloudpickle_jx._reducers.unimportable import by_name
 
 # The enum machinery works these out again as it makes the members.
 _CLASS_BOOKKEEPING = {
@@ -40,7 +41,7 @@ _LIBRARY = tuple(value for value in vars(enum).values() if isinstance(value, enu
 
 def reduce_enum(dump: Dump, cls: Any) -> Reduction:
     if dump.destination.travels_by_name(cls):
-        return NotImplemented
+        return by_name(dump, cls)
     upstream = dump.destination.upstream
     members = cls.__members__
     attributes = {

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
-from types import BuiltinFunctionType, WrapperDescriptorType
+from types import BuiltinFunctionType, MemberDescriptorType, WrapperDescriptorType
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
@@ -11,112 +12,126 @@ from cloudpickle_jx._core.hooks import reduce_ex
 from cloudpickle_jx._core.standins import Reduction, StandIn, build_then, call
 from cloudpickle_jx._reducers.attributes import (
     Labelled,
+    accepts,
     declared_slots,
+    definer,
     has_own_reduce,
     restoring,
-    slot_values,
 )
+from cloudpickle_jx._reducers.optional import can_carry, loaded_apart
 from cloudpickle_jx.errors import type_name
 
-_FIELDS = vars(BaseException)
-_LINKS = ("__cause__", "__context__")
+_ARGUMENTS, _CAUSE, _CONTEXT, _SUPPRESSES = (
+    vars(BaseException)[name] for name in ("args", "__cause__", "__context__", "__suppress_context__")
+)
+_arguments_of, _cause_of, _context_of = _ARGUMENTS.__get__, _CAUSE.__get__, _CONTEXT.__get__
+_suppresses = _SUPPRESSES.__get__
 # __suppress_context__ is set with the cause. An exception group's message and exceptions are read-only,
 # and go to its __new__. AttributeError.obj can be any object, and is often one that cannot be pickled.
 _NOT_COPIED = {"__suppress_context__", "message", "exceptions", "obj"}
 
 
-class _Linked(dict[int, BaseException]):
+class _Linked(dict[int, Any]):
     """For a dump, by the id of an exception whose cause and context are being set: what is sent for it."""
 
 
-def reduce_exception(dump: Dump, error: BaseException) -> Reduction:
-    cls = type(error)
-    chain = [] if dump.tracing or not dump.destination.follows_links else list(_chaining(dump, error))
-    if not has_own_reduce(cls) and _needs_no_call(error):
-        base: Any = next(base for base in cls.__mro__ if base.__module__ == "builtins")
-        arguments = _FIELDS["args"].__get__(error)
-        is_group = hasattr(base, "exceptions")
-        first = (error.message, error.exceptions) if is_group else ()  # type: ignore[attr-defined]
-        fields = {_FIELDS["args"]: arguments, **_compiled_fields(error)}
-        steps: list[StandIn] = [
-            Labelled(f".{field.__name__}", _setting(field, error, value)) for field, value in fields.items()
+class ExceptionClass:
+    """What one dump knows of one class of exceptions."""
+
+    def __init__(self, dump: Dump, cls: Any) -> None:
+        self._dump, self._cls = dump, cls
+        built_in = [base for base in cls.__mro__ if base.__module__ == "builtins"]
+        added = [vars(base) for base in cls.__mro__ if base.__module__ != "builtins"]
+        constructors = [own[name] for own in added for name in ("__new__", "__init__") if name in own]
+        # A compiled class has state that only its own constructor can set.
+        self._must_be_called = has_own_reduce(cls) or any(
+            isinstance(each, (WrapperDescriptorType, BuiltinFunctionType)) for each in constructors
+        )
+        self._has_constructor = bool(constructors)
+        self._has_slots = any(own.get("__slots__") for own in added)
+        #: errno, SystemExit.code and their like, which a built-in __init__ would have set.
+        self._fields = [
+            field
+            for base in built_in
+            for name, field in vars(base).items()
+            if type(field) is MemberDescriptorType and name not in _NOT_COPIED
         ]
-        slots = declared_slots(error)
+        self._is_group = any("exceptions" in vars(base) for base in built_in)
+        self._is_simple = not (self._has_slots or self._fields or self._is_group) and (
+            definer(cls, "__setattr__") in built_in
+        )
+        layout = cls
+        while layout.__module__ != "builtins":
+            layout = layout.__base__
+        self._allocate = layout.__new__
+
+    def reduce(self, error: Any) -> Reduction:
+        has_links = _context_of(error) is not None or _suppresses(error) or _cause_of(error) is not None
+        chain = list(_chaining(self._dump, error)) if has_links else []
+        if not self._must_be_called:
+            if self._is_simple and self._has_constructor and not chain:
+                return self._allocate, (self._cls, *_arguments_of(error)), error.__dict__ or None
+            if (reduction := self._without_call(error, chain)) is not None:
+                return reduction
+        if not chain:
+            return NotImplemented
+        reduction = reduce_ex(error, self._dump.protocol)
+        if isinstance(reduction, str) or len(reduction) > 3 or not _builds(self._cls, *reduction[:2]):
+            return reduction
+        state = reduction[2] if len(reduction) == 3 else None
+        return build_then(reduction[0], reduction[1], [*restoring(error, state), *chain])
+
+    def _without_call(self, error: Any, chain: list[StandIn]) -> Reduction:
+        """None where cls(*args), which is how pickle rebuilds it, is right or is the best there is."""
+        slots = declared_slots(error) if self._has_slots else {}
+        fields = self._fields_of(error)
+        if not (
+            self._has_constructor or slots or (fields and self._has_more_than_its_arguments(error, fields))
+        ):
+            return None
+        arguments = _arguments_of(error)
+        dropped = (*slots.values(), *fields.values())
+        if not all(can_carry(self._dump, each) for each in dropped) and accepts(self._cls, len(arguments)):
+            return None  # Its constructor may rebuild what cannot be pickled.
+        steps: list[StandIn] = [
+            Labelled(f".{field.__name__}", call(field.__set__, error, value))
+            for field, value in {_ARGUMENTS: arguments, **fields}.items()
+        ]
         steps += restoring(error, vars(error) or None)
         steps += (call(object.__setattr__, error, name, value) for name, value in slots.items())
-        return build_then(_allocator(cls), (cls, *first), [*steps, *chain])
-    if not chain:
-        return NotImplemented
-    reduction: Any = reduce_ex(error, dump.protocol)
-    if isinstance(reduction, str) or len(reduction) > 3 or not _builds_own_class(cls, *reduction[:2]):
-        return reduction
-    state = reduction[2] if len(reduction) == 3 else None
-    return build_then(reduction[0], reduction[1], [*restoring(error, state), *chain])
+        first = (error.message, error.exceptions) if self._is_group else () if self._fields else arguments
+        return build_then(self._allocate, (self._cls, *first), [*steps, *chain])
+
+    def _fields_of(self, error: BaseException) -> dict[Any, Any]:
+        # An unset field reads as None, but OSError prints a filename that is set to None.
+        return {field: value for field in self._fields if (value := field.__get__(error)) is not None}
+
+    def _has_more_than_its_arguments(self, error: BaseException, fields: dict[Any, Any]) -> bool:
+        try:
+            rebuilt = self._fields_of(self._cls(*error.__reduce__()[1]))
+        except TypeError:
+            return True
+        # Equal numbers may fail this test. That is harmless: the fields are then written one by one.
+        return any(rebuilt.get(field) is not value for field, value in fields.items())
 
 
-def _needs_no_call(error: BaseException) -> bool:
-    """Whether cls(*args), which is how pickle rebuilds it, may run the user's code or lose state."""
-    custom = bool(declared_slots(error))
-    for base in type(error).__mro__:
-        if base.__module__ != "builtins":
-            initializer, allocator = vars(base).get("__init__"), vars(base).get("__new__")
-            if isinstance(initializer, WrapperDescriptorType) or isinstance(allocator, BuiltinFunctionType):
-                return False  # A compiled class has state that only its own constructor can set.
-            custom = custom or initializer is not None or allocator is not None
-    return custom or _has_fields_beyond_its_arguments(error)
-
-
-def _has_fields_beyond_its_arguments(error: BaseException) -> bool:
-    fields = _compiled_fields(error)
-    if not fields:
-        return False
-    try:
-        rebuilt = _compiled_fields(type(error)(*error.__reduce__()[1]))
-    except TypeError:
-        return True
-    # Equal numbers may fail this test. That is harmless: the fields are then written one by one.
-    return any(rebuilt.get(descriptor) is not value for descriptor, value in fields.items())
-
-
-def _allocator(cls: Any) -> Any:
-    """The built-in __new__ that fits the class's layout."""
-    while cls.__module__ != "builtins":
-        cls = cls.__base__
-    return cls.__new__
-
-
-def _compiled_fields(error: BaseException) -> dict[Any, Any]:
-    """errno, SystemExit.code and their like, which a built-in __init__ would have set."""
-    built_in = [base for base in type(error).__mro__ if base.__module__ == "builtins"]
-    # An unset field reads as None, but OSError prints a filename that is set to None.
-    return {
-        descriptor: value
-        for descriptor, value in slot_values(error, built_in)
-        if value is not None and descriptor.__name__ not in _NOT_COPIED
-    }
-
-
-def _builds_own_class(cls: type, function: Any, arguments: tuple[Any, ...]) -> bool:
+def _builds(cls: type, function: Any, arguments: tuple[Any, ...]) -> bool:
     return any(each is cls for each in (function, getattr(function, "__self__", None), *arguments))
-
-
-def _setting(descriptor: Any, error: BaseException, value: Any) -> StandIn:
-    return call(descriptor.__set__, error, value)
 
 
 def _chaining(dump: Dump, error: BaseException) -> Iterator[StandIn]:
     """The steps that link a whole chain. Done link by link, a long one would overflow the stack."""
     linked = dump.state(_Linked)
-    if id(error) in linked:
+    if dump.tracing or id(error) in linked or (dump.destination.is_apart and error is dump.lookahead.root):
         return
     linked[id(error)] = error
     pending = [(error, error)]
     while pending:
         original, carried = pending.pop()
-        links = [(name, _FIELDS[name].__get__(original)) for name in _LINKS]
-        if original.__suppress_context__ and links[0][1] is not links[1][1] and dump.destination.is_worker:
-            del links[1]  # No traceback shows it, and it may hold what the program meant to keep back.
-        for name, link in links:
+        links = {_CAUSE: _cause_of(original), _CONTEXT: _context_of(original)}
+        if _suppresses(original) and links[_CONTEXT] is not links[_CAUSE]:
+            del links[_CONTEXT]  # No traceback shows it, and it may hold what the program meant to keep back.
+        for field, link in links.items():
             if link is None:
                 continue
             if id(link) not in linked:
@@ -124,19 +139,26 @@ def _chaining(dump: Dump, error: BaseException) -> Iterator[StandIn]:
                 # A foreign exception, such as Java's, carries its own causes.
                 if not dump.lookahead.is_carried(type(link)):
                     pending.append((link, linked[id(link)]))
-            yield _setting(_FIELDS[name], carried, linked[id(link)])
+            yield call(field.__set__, carried, linked[id(link)])
         # Setting a cause sets this flag, so it goes last.
-        if original.__suppress_context__ or links[0][1] is not None:
-            yield _setting(_FIELDS["__suppress_context__"], carried, original.__suppress_context__)
+        if _suppresses(original) or links[_CAUSE] is not None:
+            yield call(_SUPPRESSES.__set__, carried, _suppresses(original))
 
 
-def carried_link(dump: Dump, error: BaseException) -> BaseException:
-    """A cause or context itself, or a note in its place if it cannot be pickled."""
-    try:
-        text = "" if dump.destination.is_fingerprint else str(error)  # It may show an address.
-    except Exception:
-        text = ""
-    name = type_name(type(error))
-    if not dump.lookahead.can_pickle(error):
-        return RuntimeError(f"{name}, which could not be pickled: {text}")
-    return dump.destination.carried_link(dump, error, RuntimeError(f"{name}, which was not loaded: {text}"))
+def carried_link(dump: Dump, link: BaseException) -> Any:
+    """What loads as a cause or context, or as a note in its place if it cannot be pickled or loaded."""
+    destination, lookahead = dump.destination, dump.lookahead
+    is_inline = destination.is_fingerprint or destination.is_apart
+    if lookahead.can_pickle(link) if is_inline else lookahead.holds(link):
+        return link
+    name, text = type_name(type(link)), ""
+    # The text may show an address, or what the class's own reduction leaves out.
+    has_reduction = has_own_reduce(type(link)) or type(link) in dump.dispatch_table
+    if not destination.is_fingerprint and (not has_reduction or lookahead.is_carried(type(link))):
+        with contextlib.suppress(Exception):
+            text = f": {link}"
+    if not is_inline:
+        with contextlib.suppress(Exception):
+            note = RuntimeError(f"{name}, which was not loaded{text}")
+            return loaded_apart(dump, link, note, lookahead.holds)
+    return RuntimeError(f"{name}, which could not be pickled{text}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import sys
 from collections.abc import Iterable, Iterator
 from types import CellType, FunctionType, ModuleType
@@ -12,38 +11,46 @@ from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.standins import Reduction, call, last_of
 from cloudpickle_jx._core.upstream import SUBMODULES_KEY
-from cloudpickle_jx._reducers.code.reach import reach_of
-from cloudpickle_jx._reducers.code.writing import code_for
+from cloudpickle_jx._reducers.annotations import entries_for
+from cloudpickle_jx._reducers.code.writing import code_for, known_of
 from cloudpickle_jx._reducers.modules import namespace_for
 from cloudpickle_jx._reducers.names import names_of
+from cloudpickle_jx._reducers.optional import can_carry
 from cloudpickle_jx._reducers.type_hints import annotations_of
+from cloudpickle_jx._reducers.unimportable import by_name
 from cloudpickle_jx._reducers.versions import by_lasting_name, by_version, is_stored
 from cloudpickle_jx._reducers.weak import send_empty
 
-_ALWAYS = ("__name__", "__qualname__", "__module__", "__doc__")
-_IF_SET = ("__defaults__", "__kwdefaults__", "__type_params__")
-
 
 def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
-    code, namespace, upstream = function.__code__, function.__globals__, dump.destination.upstream
-    if namespace is vars(upstream.module) and namespace.get(function.__name__) is function:
+    code, namespace, destination = function.__code__, function.__globals__, dump.destination
+    if namespace is destination.upstream.namespace and namespace.get(function.__name__) is function:
         return NotImplemented  # One of cloudpickle's loaders, of which every stream names several.
-    if dump.destination.travels_by_name(function):
-        return by_lasting_name(function)
-    reach, names = reach_of(code), names_of(dump)
-    dump.destination.imported_later.update(reach.imports)
-    used = {names[name]: namespace[name] for name in reach.globals if name in namespace}
-    for name in reach.maybe_globals:
-        if (
-            name in namespace
-            and name not in used
-            and (dump.tracing or dump.lookahead.can_pickle(namespace[name]))
-        ):
+    if destination.travels_by_name(function):
+        return (
+            by_name(dump, function)
+            if function.__module__ in destination.unimportable
+            else by_lasting_name(function)
+        )
+    reach, names = known_of(code).reach, names_of(dump)
+    if reach.imports:
+        destination.imported_later.update(reach.imports)
+    used = {}
+    for name in reach.globals:
+        if name in namespace:
             used[names[name]] = namespace[name]
-    reached = [*used.values(), *(value for _, value in _contents(function))]
-    submodules = () if dump.destination.is_fingerprint else _submodules(reached, reach.names)
+    for name in reach.maybe_globals:
+        if name in namespace and name not in used and can_carry(dump, namespace[name]):
+            used[names[name]] = namespace[name]
     portable_code = code_for(dump, code, function.__qualname__, namespace)
-    return function_by_value(dump, function, portable_code, namespace_for(dump, namespace), used, submodules)
+    loaded_namespace = namespace_for(dump, namespace)
+    effects: list[Any] = []
+    if reach.names and not destination.is_fingerprint:
+        effects += _submodules([*used.values(), *_contents(function).values()], reach.names)
+    if annotations := annotations_of(function):
+        entries = entries_for(dump, annotations, namespace, used)
+        effects += (call(dict.update, loaded_namespace, entry) for entry in entries)
+    return function_by_value(dump, function, portable_code, loaded_namespace, used, effects)
 
 
 def function_by_value(
@@ -52,42 +59,67 @@ def function_by_value(
     code: Any,
     namespace: Any,
     used: dict[str, Any],
-    submodules: Iterable[ModuleType] = (),
+    effects: Iterable[Any] = (),
 ) -> Reduction:
-    """`code` and `namespace` load as the function's code and globals, to which the load adds `used`."""
-    upstream, names, cells = dump.destination.upstream, names_of(dump), function.__closure__
-    captured = dict(_contents(function)) if function.__globals__.get("__name__") == "functools" else {}
-    if "dispatch_cache" in captured:
-        # Single dispatch remembers every class that it has seen. It arrives empty.
-        send_empty(dump, captured["dispatch_cache"])
+    """`code` and `namespace` load as the function's code and globals, to which the load adds `used`.
 
-    members = {name: names.of(getattr(function, name)) for name in _ALWAYS}
-    for name in _IF_SET:
-        if getattr(function, name, None):
-            members[name] = getattr(function, name)
-    if "__kwdefaults__" in members:
-        members["__kwdefaults__"] = names.listed(members["__kwdefaults__"])
+    `effects` are only to be loaded, as is a submodule that the code reaches through its package.
+    """
+    upstream, names, cells = dump.destination.upstream, names_of(dump), function.__closure__
+    if cells and "__classdict__" in function.__code__.co_freevars:
+        cells = _without_whole_class(function)
+    members = {
+        "__qualname__": names[function.__qualname__],
+        "__module__": names.of(function.__module__),
+        "__doc__": names.of(function.__doc__),
+        "__globals__": used,
+        "__closure__": cells,
+        SUBMODULES_KEY: tuple(effects),
+    }
+    if function.__defaults__:
+        members["__defaults__"] = function.__defaults__
+    if function.__kwdefaults__:
+        members["__kwdefaults__"] = names.listed(function.__kwdefaults__)
+    if parameters := getattr(function, "__type_params__", None):
+        members["__type_params__"] = parameters
     if annotations := annotations_of(function):
         members["__annotations__"] = names.listed(annotations)
-    members[SUBMODULES_KEY] = list(submodules)
-    members["__globals__"] = used
-    members["__closure__"] = cells
 
+    attributes, fill = function.__dict__, upstream.fill_function
+    if cells and function.__globals__.get("__name__") == "functools":
+        captured = _contents(function)
+        if "dispatch_cache" in captured:
+            # Single dispatch remembers every class that it has seen. It arrives empty.
+            send_empty(dump, captured["dispatch_cache"])
+        if "dispatch" in captured and "registry" in attributes and is_stored(dump):
+            fill = by_version(fill, format.fill_single_dispatch)
     empty_cells = cells and tuple([_empty_twin(dump, cell) for cell in cells])
-    state = names.keyed(vars(function)), members
-    fill = upstream.fill_function
-    if "dispatch" in captured and "registry" in state[0] and is_stored(dump):
-        fill = by_version(fill, format.fill_single_dispatch)
-    return upstream.make_function, (code, namespace, None, None, empty_cells), state, None, None, fill
+    arguments = code, namespace, names[function.__name__], None, empty_cells
+    state = names.keyed(attributes) if attributes else {}, members
+    return upstream.make_function, arguments, state, None, None, fill
+
+
+def _without_whole_class(function: FunctionType) -> tuple[CellType, ...]:
+    """From 3.14 on, the code of a method's annotations holds all the attributes of its class.
+
+    An ABC's cannot be pickled, so the copy gets only those that the code reads.
+    """
+    code = function.__code__
+    cells = dict(zip(code.co_freevars, function.__closure__ or ()))
+    attributes = cells["__classdict__"].cell_contents
+    cells["__classdict__"] = CellType(
+        {name: attributes[name] for name in code.co_names if name in attributes}
+    )
+    return tuple(cells.values())
 
 
 def reduce_cell(dump: Dump, cell: CellType) -> Reduction:
     """A function is made with an empty twin of each cell. The cell loads as that twin, so it stays shared."""
-    twin = last_of(_empty_twin(dump, cell))
+    function, arguments = last_of(_empty_twin(dump, cell))
     try:
-        return (*twin, (None, {"cell_contents": cell.cell_contents}))
+        return function, arguments, (None, {"cell_contents": cell.cell_contents})
     except ValueError:
-        return twin
+        return function, arguments
 
 
 class _Twins(dict[int, tuple[CellType, Any]]):
@@ -101,10 +133,14 @@ def _empty_twin(dump: Dump, cell: CellType) -> Any:
     return twins[id(cell)][1]
 
 
-def _contents(function: FunctionType) -> Iterator[tuple[str, Any]]:
+def _contents(function: FunctionType) -> dict[str, Any]:
+    contents = {}
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
-        with contextlib.suppress(ValueError):
-            yield name, cell.cell_contents
+        try:  # noqa: SIM105 (`suppress` takes as long as all the rest)
+            contents[name] = cell.cell_contents
+        except ValueError:
+            pass
+    return contents
 
 
 def _submodules(values: Iterable[Any], names: tuple[str, ...]) -> Iterator[Any]:
@@ -112,9 +148,12 @@ def _submodules(values: Iterable[Any], names: tuple[str, ...]) -> Iterator[Any]:
 
     Asking sys.modules for each name in the code, instead of scanning it, needs no cache.
     """
-    packages = [value.__name__ for value in values if issubclass(type(value), ModuleType)]
     # This package imports its public submodules by itself, and a stored stream must name no others.
-    packages = [name for name in packages if name != "cloudpickle_jx"]
+    packages = [
+        value.__name__
+        for value in values
+        if issubclass(type(value), ModuleType) and value.__name__ != "cloudpickle_jx"
+    ]
     while packages:
         package = packages.pop()
         for name in names:

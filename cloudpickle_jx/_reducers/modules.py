@@ -1,4 +1,4 @@
-"""Modules: by name where an import would find them again, otherwise by value."""
+"""Modules, by name or by value, and the globals of functions by value."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.standins import Reduction, StandIn, call, last_of
 from cloudpickle_jx._reducers.names import names_of
+from cloudpickle_jx._reducers.unimportable import by_name
 
 # What relative imports and a look at __file__ need.
 _IDENTITY = ("__package__", "__name__", "__path__", "__file__")
@@ -19,6 +20,8 @@ _LOCATION = ("__path__", "__file__", "__cached__", "__spec__")
 
 def reduce_module(dump: Dump, module: ModuleType) -> Reduction:
     if dump.destination.module_travels_by_name(module):
+        if (reduction := by_name(dump, module)) is not NotImplemented:
+            return reduction
         return dump.destination.upstream.import_module, (names_of(dump)[module.__name__],)
     # __loader__ describes a file on this machine, and may hold objects that cannot be pickled.
     state = {

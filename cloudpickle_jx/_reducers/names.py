@@ -12,14 +12,15 @@ from typing import Any
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.standins import call
 
+_MOST_KEPT = 4096
+
 
 class Names(dict[Any, Any]):
-    """For one dump: `names[text]` is one object for all equal texts, and none that the graph holds."""
+    """`names[text]` is one object for all equal texts, and none that the graph holds."""
 
     def __missing__(self, text: Any) -> Any:
         # Other ways to copy return Python's shared object for a single character.
-        copy = self[text] = "".join([text, ""])
-        return copy
+        return self.setdefault(text, "".join([text, ""]))
 
     def of(self, value: Any) -> Any:
         return self[value] if type(value) is str else value
@@ -39,5 +40,14 @@ class Names(dict[Any, Any]):
         return call(kind, [self[each] for each in sorted(collection)])
 
 
+#: Dumps share it, since most of their names are those of the dump before.
+_recent = Names()
+
+
 def names_of(dump: Dump) -> Names:
-    return dump.state(Names)
+    global _recent
+    if dump.names is None:
+        if len(_recent) > _MOST_KEPT:
+            _recent = Names()
+        dump.names = _recent
+    return dump.names

@@ -10,14 +10,12 @@ from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.standins import Reduction
-from cloudpickle_jx._reducers.attributes import definer, is_static_type
-
-_HOOKS = ("__reduce__", "__reduce_ex__", "__getstate__", "__getnewargs__", "__getnewargs_ex__")
+from cloudpickle_jx._reducers.attributes import PICKLING_HOOKS, definer, is_static_type
 
 
 def rule_for(cls: type) -> Any:
     """None if the class says how it is pickled, or has a static base, which these protocols do notice."""
-    is_default = all(definer(cls, name) in (None, object) for name in _HOOKS)
+    is_default = all(definer(cls, name) in (None, object) for name in PICKLING_HOOKS)
     return _check if is_default and not any(map(is_static_type, cls.__mro__[:-1])) else None
 
 

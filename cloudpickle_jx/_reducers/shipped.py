@@ -33,7 +33,7 @@ def _create_class(metaclass: Any, created: list[type], name: str, bases: Any, bo
 
 
 def _finish_class(cls: Any, state: tuple[Any, ...]) -> None:
-    fill, class_state, created, hook, entries = state
+    fill, class_state, created, hook, lacks_keywords, entries = state
     fill(cls, class_state)
     if not created or created[0] is not cls:
         return  # This process had the class before.
@@ -54,7 +54,11 @@ def _finish_class(cls: Any, state: tuple[Any, ...]) -> None:
         except Exception:
             # Some refuse a class that already has what they are about to add.
             empty()
-            hook.__get__(None, cls)()
+            try:
+                hook.__get__(None, cls)()
+            except Exception:
+                if not lacks_keywords:
+                    raise
             empty()
         for name in set(vars(cls)) - set(own):
             type.__delattr__(cls, name)
@@ -68,19 +72,145 @@ def _finish_class(cls: Any, state: tuple[Any, ...]) -> None:
             (collection.append if isinstance(collection, list) else collection.add)(cls)
 
 
-def _create_value(cls: Any, base: Any, base_arguments: tuple[Any, ...], arguments: tuple[Any, ...]) -> Any:
-    # The class's own __new__ may hand out an interned instance, so it has its turn, as under pickle.
-    # But it may mean something else by these arguments, so its result counts only if the value is right.
-    value = base.__new__(cls, *base_arguments)
+def _construct(plan: tuple[Any, ...], is_complete: bool, *arguments: Any) -> Any:
+    # The class's own constructor has its turn, as under pickle. But the arguments are meant for its base,
+    # so it may fail or take them for something else.
+    cls, base, is_called, is_container = plan
+
+    def by_base() -> Any:
+        value = base.__new__(cls, *(() if base.__new__ is object.__new__ else arguments))
+        if base.__init__ is not object.__init__:
+            base.__init__(value, *arguments)
+        return value
+
     try:
-        own = cls.__new__(cls, *arguments)
-        if type(own) is cls and (base.__eq__ is object.__eq__ or base.__eq__(own, value) is True):
-            value = own
+        own = cls(*arguments) if is_called else cls.__new__(cls, *arguments)
+        if type(own) is cls:
+            if is_container:
+                base.clear(own)
+                base.__init__(own, *arguments)
+            is_value = base.__hash__ is not None and base.__eq__ is not object.__eq__
+            if not is_value or base.__eq__(own, by_base()) is True:
+                return own
     except Exception:
-        pass
-    if base.__init__ is not object.__init__:
-        base.__init__(value, *base_arguments)
-    return value
+        if not is_complete:
+            raise  # Only the constructor can make the attributes that the stream lacks.
+    return by_base()
+
+
+def _refill(container: Any, base: Any, keys: Any, values: Any) -> None:
+    # The container's own method adds the items, as under pickle. Whatever it then holds stays only where
+    # it equals the original's.
+    def kept(own: Any, original: Any) -> Any:
+        try:
+            return own if own is original or (type(own) is type(original) and own == original) else original
+        except Exception:
+            return original
+
+    try:
+        if keys is not None:
+            for key, value in zip(keys, values):
+                container[key] = value
+        elif values:
+            container.extend(list(values))
+    except Exception:
+        pass  # It may need attributes, which come later, or allow no changes at all.
+    held: Any = list(base.__iter__(container)) if keys is None else dict(dict.items(container))
+    base.clear(container)
+    if keys is None:
+        base.extend(container, map(kept, held, values) if len(held) == len(values) else values)
+    else:
+        for key, value in zip(keys, values):
+            base.__setitem__(container, key, kept(held.get(key, value), value))
+
+
+def _find_sentinel(module: str, name: str, copy: object) -> object:
+    # The program may have put it in the module itself. Then the loader has something else there, or nothing.
+    import importlib
+
+    try:
+        own = getattr(importlib.import_module(module), name)
+    except Exception:
+        return copy
+    return own if type(own) is type(copy) else copy
+
+
+def _load_apart(data: bytes, shared: tuple[Any, ...], default: Any) -> Any:
+    import io
+    import pickle
+    import sys
+
+    # Ours leaves live classes alone.
+    class Unpickler(getattr(sys.modules.get("cloudpickle_jx"), "Unpickler", pickle.Unpickler)):  # type: ignore[misc]
+        def persistent_load(self, position: str) -> Any:
+            return shared[int(position)]
+
+    try:
+        return Unpickler(io.BytesIO(data)).load()
+    except Exception:
+        return default
+
+
+def _find_or_copy(reading: dict[str, Any], module: tuple[Any, ...], path: list[str], copy: Any) -> Any:
+    import functools
+    import importlib
+    import io
+    import pickle
+    import sys
+
+    (name, file, defined), (data, more_shared) = module, copy
+    # Each copy may refer to those before it, so all are kept in the order in which they were written.
+    waiting, shared = reading.setdefault("waiting", []), reading.setdefault("shared", [])
+    if data is not None:
+        waiting.append(data)
+        shared += more_shared
+    try:
+        own = sys.modules.get(name) or importlib.import_module(name)
+        is_same = getattr(own, "__file__", None) == file or all(hasattr(own, each) for each in defined)
+        if is_same or data is None:
+            return functools.reduce(getattr, path, own)
+    except Exception:
+        if data is None:
+            raise
+    if "unpickler" not in reading:
+
+        class Unpickler(getattr(sys.modules.get("cloudpickle_jx"), "Unpickler", pickle.Unpickler)):  # type: ignore[misc]
+            def persistent_load(self, position: str) -> Any:
+                return shared[int(position)]
+
+        reading["file"] = io.BytesIO()
+        reading["unpickler"] = Unpickler(reading["file"])
+    while waiting:
+        reading["file"].__init__(waiting.pop(0))
+        found = reading["unpickler"].load()
+    return found
+
+
+def _find_cached(path: list[str], copy: Any) -> Any:
+    # Pickle would take the loader's own, with its cache. So do we, if that has the same code.
+    import functools
+    import sys
+
+    try:
+        own: Any = functools.reduce(getattr, path, sys.modules["__main__"])
+        return own if own.__wrapped__.__code__ == copy.__wrapped__.__code__ else copy
+    except AttributeError:
+        return copy
+
+
+def _read_only_text(text: Any) -> Any:
+    import io
+
+    def refuse(*arguments: Any) -> None:
+        raise io.UnsupportedOperation(
+            "this is a copy of a file's text, and a write would never reach the file"
+        )
+
+    methods = {"write": refuse, "writelines": refuse, "truncate": refuse, "writable": lambda self: False}
+    copy = type("ReadOnlyText", (io.StringIO,), {**methods, "__module__": "io"})(text.getvalue())
+    copy.seek(text.tell())
+    copy.name = text.name
+    return copy
 
 
 _NO_GLOBALS = {"__builtins__": builtins}
@@ -93,6 +223,12 @@ def _by_value(function: Any) -> FunctionType:
     return copy
 
 
+CONSTRUCT = _by_value(_construct)
 CREATE_CLASS = _by_value(_create_class)
-CREATE_VALUE = _by_value(_create_value)
+FIND_CACHED = _by_value(_find_cached)
+FIND_OR_COPY = _by_value(_find_or_copy)
+FIND_SENTINEL = _by_value(_find_sentinel)
 FINISH_CLASS = _by_value(_finish_class)
+LOAD_APART = _by_value(_load_apart)
+READ_ONLY_TEXT = _by_value(_read_only_text)
+REFILL = _by_value(_refill)

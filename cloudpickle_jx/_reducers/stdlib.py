@@ -13,9 +13,13 @@ from types import MappingProxyType
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
-from cloudpickle_jx._core.standins import Reduction, build_then, call
-from cloudpickle_jx._reducers import subclasses
-from cloudpickle_jx._reducers.attributes import has_own_reduce, is_static_type, own_state, restoring
+from cloudpickle_jx._core.importable import MAIN_NAMES
+from cloudpickle_jx._core.standins import Reduced, Reduction, build_then, call
+from cloudpickle_jx._reducers import shipped
+from cloudpickle_jx._reducers.attributes import PICKLING_HOOKS, definer, has_own_reduce, own_state, restoring
+from cloudpickle_jx._reducers.names import names_of
+from cloudpickle_jx._reducers.optional import can_carry
+from cloudpickle_jx._reducers.unimportable import by_name
 from cloudpickle_jx.errors import refusal, type_name
 
 _DATACLASS_MARKERS = {
@@ -23,6 +27,7 @@ _DATACLASS_MARKERS = {
     for name in ("MISSING", "KW_ONLY", "_HAS_DEFAULT_FACTORY")
     if name in vars(dataclasses)
 }
+_FUTURE_MACHINERY = ("_condition", "_waiters", "_done_callbacks")
 
 
 def _reduce_marker(dump: Dump, marker: Any) -> Reduction:
@@ -32,7 +37,14 @@ def _reduce_marker(dump: Dump, marker: Any) -> Reduction:
 
 
 def _reduce_cached_function(dump: Dump, cached: Any) -> Reduction:
-    if hasattr(cached, "__qualname__") and dump.destination.travels_by_name(cached):
+    destination = dump.destination
+    if hasattr(cached, "__qualname__") and destination.travels_by_name(cached):
+        return by_name(dump, cached)
+    # Pickle sends even the script's own by name, which works where the loader has the same script.
+    home, path = getattr(cached, "__module__", ""), getattr(cached, "__qualname__", "").split(".")
+    named = functools.reduce(lambda owner, name: getattr(owner, name, None), path, sys.modules.get(home))
+    is_named = named is cached and not destination.is_fingerprint
+    if is_named and not can_carry(dump, cached.__wrapped__):
         return NotImplemented
     parameters = cached.cache_parameters()
     decorator = call(functools.lru_cache, parameters["maxsize"], parameters["typed"])
@@ -41,12 +53,15 @@ def _reduce_cached_function(dump: Dump, cached: Any) -> Reduction:
         for name, value in vars(cached).items()
         if name not in ("cache_parameters", "__annotate__")
     }
-    return decorator, (cached.__wrapped__,), state
+    copy = decorator, (cached.__wrapped__,), state
+    if not is_named or home not in MAIN_NAMES:
+        return copy
+    return shipped.FIND_CACHED, ([names_of(dump)[name] for name in path], Reduced(copy))
 
 
 def _reduce_mapping_proxy(dump: Dump, proxy: Any) -> Reduction:
     """It stays a view of the same dict, which the graph may also hold."""
-    (mapping,) = gc.get_referents(proxy)
+    mapping = gc.get_referents(proxy)[-1]
     return MappingProxyType, (mapping if type(mapping) in (dict, type(os.environ)) else dict(proxy),)
 
 
@@ -77,7 +92,9 @@ def _reduce_property(dump: Dump, descriptor: Any) -> Reduction:
 
 def _reduce_method_wrapper(dump: Dump, wrapper: Any) -> Reduction:
     base = classmethod if isinstance(wrapper, classmethod) else staticmethod
-    return _initialized_as(base, wrapper, wrapper.__func__)
+    _, _, *finishing = _initialized_as(base, wrapper, wrapper.__func__)
+    # From 3.15 on, __new__ wants the function too.
+    return base.__new__, (type(wrapper), wrapper.__func__), *finishing
 
 
 def _reduce_struct(dump: Dump, packer: Any) -> Reduction:
@@ -88,19 +105,25 @@ def _reduce_struct(dump: Dump, packer: Any) -> Reduction:
 
 def _reduce_text_file(dump: Dump, file: Any) -> Reduction:
     """cloudpickle turns a readable file into a StringIO, where anything written to it would vanish."""
-    if (
-        file is not sys.stdout
-        and file is not sys.stderr
-        and not file.closed
-        and file.readable()
-        and file.writable()
-    ):
+    function, arguments = dump.destination.upstream.reducers[io.TextIOWrapper](file)
+    return (shipped.READ_ONLY_TEXT if function is not getattr and file.writable() else function), arguments
+
+
+def _reduce_future(dump: Dump, future: Any) -> Reduction:
+    """Its callbacks have run, so its outcome is all that is left of it."""
+    if not future.done():
         raise refusal(
-            type_name(type(file)),
-            "the file is open for writing, and what is written to a copy would never reach it",
-            "Pass its path and open it where it is used, or pass its contents",
+            type_name(type(future)),
+            "it has not finished, and nothing would ever finish its copy",
+            "Wait for it first, as with concurrent.futures.wait([future])",
         )
-    return dump.destination.upstream.reducers[io.TextIOWrapper](file)
+    state = own_state(future)
+    if isinstance(state, dict):
+        state = {name: value for name, value in state.items() if name not in _FUTURE_MACHINERY}
+    base = sys.modules["concurrent.futures"].Future
+    return build_then(
+        object.__new__, (type(future),), [call(base.__init__, future), *restoring(future, state)]
+    )
 
 
 def _reduce_environment(dump: Dump, environment: Any) -> Reduction:
@@ -135,19 +158,14 @@ _BASES = tuple(_BY_BASE)
 
 
 def rule_for_subclass(cls: type) -> Any:
-    # This is asked in every dump, and a compiled type that is static never changes.
-    return _rule_for_static_type(cls) if is_static_type(cls) else _rule_for_subclass(cls)
-
-
-@functools.cache
-def _rule_for_static_type(cls: type) -> Any:
-    return _rule_for_subclass(cls)
-
-
-def _rule_for_subclass(cls: type) -> Any:
-    if cls in (property, classmethod, staticmethod):
-        return None
-    if issubclass(cls, _BASES):
+    if issubclass(cls, _BASES) and cls not in (property, classmethod, staticmethod):
         base = next(base for base in _BASES if issubclass(cls, base))
         return None if has_own_reduce(cls, base) else _BY_BASE[base]
-    return subclasses.rule_for(cls)
+    if hasattr(cls, "add_done_callback") and "concurrent.futures" in sys.modules:
+        is_future = issubclass(cls, sys.modules["concurrent.futures"].Future)
+        return (
+            _reduce_future
+            if is_future and all(definer(cls, name) in (None, object) for name in PICKLING_HOOKS)
+            else None
+        )
+    return None

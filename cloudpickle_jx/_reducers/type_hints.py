@@ -10,8 +10,10 @@ from typing import Any
 
 from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.importable import MAIN_NAMES
 from cloudpickle_jx._core.standins import Reduction, build_then, call, last_of
 from cloudpickle_jx._reducers.names import names_of
+from cloudpickle_jx._reducers.unimportable import by_name
 from cloudpickle_jx._reducers.versions import SET_IF_KNOWN, by_version, is_stored
 
 _BIND = by_version(functools.partial, format.bind_known_options)
@@ -42,7 +44,7 @@ def _tracked(dump: Dump, obj: Any, made: Any) -> tuple[Any, tuple[Any, ...]]:
 
 def _reduce_new_type(dump: Dump, new_type: Any) -> Reduction:
     if dump.destination.travels_by_name(new_type):
-        return NotImplemented
+        return by_name(dump, new_type)
     made = call(typing.NewType, new_type.__name__, new_type.__supertype__)
     return (*_tracked(dump, new_type, made), dict(vars(new_type)))
 
@@ -50,7 +52,10 @@ def _reduce_new_type(dump: Dump, new_type: Any) -> Reduction:
 def _reduce_parameter(dump: Dump, parameter: Any) -> Reduction:
     name = parameter.__name__
     if dump.destination.travels_by_name(parameter, name):
-        return getattr, (sys.modules[parameter.__module__], name)
+        reduction = by_name(dump, parameter, name)
+        return (
+            (getattr, (sys.modules[parameter.__module__], name)) if reduction is NotImplemented else reduction
+        )
     if id(parameter) in dump.state(_AliasParameters):
         _, alias, position = dump.state(_AliasParameters)[id(parameter)]
         return operator.getitem, (call(getattr, alias, "__type_params__"), position)
@@ -75,7 +80,7 @@ def _reduce_parameter(dump: Dump, parameter: Any) -> Reduction:
 
 def _reduce_alias(dump: Dump, alias: Any) -> Reduction:
     if dump.destination.travels_by_name(alias, alias.__name__):
-        return NotImplemented
+        return by_name(dump, alias, alias.__name__)
     parameters = alias.__type_params__
     if not all(map(_is_from_syntax, parameters)):
         kind: Any = type(alias)
@@ -133,11 +138,11 @@ def reduce_union(dump: Dump, union: Any) -> Reduction:
 def _reduce_forward_reference(dump: Dump, reference: Any) -> Reduction:
     """A ForwardRef also holds its text as bytecode, which no other Python can run. So it is made anew."""
     made = call(call(getattr, typing, "ForwardRef"), reference.__forward_arg__)
-    steps = [
-        call(SET_IF_KNOWN, reference, name, getattr(reference, name))
-        for name in _FORWARD_OPTIONS
-        if getattr(reference, name, None) is not None
-    ]
+    options = {name: getattr(reference, name, None) for name in _FORWARD_OPTIONS}
+    if options["__forward_module__"] in MAIN_NAMES:
+        # The loader's script is another. With no module, it resolves through the class that holds it.
+        del options["__forward_module__"]
+    steps = [call(SET_IF_KNOWN, reference, *option) for option in options.items() if option[1] is not None]
     function, arguments = last_of(made)
     return build_then(function, arguments, steps)
 

@@ -15,7 +15,7 @@ def registered_with(base: abc.ABCMeta) -> list[type]:
 
 def virtual_bases_of(cls: type) -> list[type]:
     # An ABC refers to its virtual subclasses weakly, with a compiled callback. Few classes have one.
-    if not any(type(each.__callback__) is type(len) for each in weakref.getweakrefs(cls)):
+    if type(len) not in [type(each.__callback__) for each in weakref.getweakrefs(cls)]:
         return []
     references = _registrations(abc.get_cache_token()).get(cls, ())
     return sorted(filter(None, (reference() for reference in references)), key=_full_name)

@@ -365,13 +365,15 @@ def test_a_compiled_class_without_a_name_does_not_go_by_value(protocol):
 
 
 @pytest.mark.parametrize("mode", ["a+", "w+", "r+"])
-def test_a_file_that_is_open_for_writing_is_refused(tmp_path, mode):
+def test_a_file_that_is_open_for_writing_too_arrives_read_only(tmp_path, mode):
     (tmp_path / "log").touch()
-    with (
-        open(tmp_path / "log", mode) as file,
-        pytest.raises(jx.RefusedError, match=r"\['log'\].*for writing"),
-    ):
-        jx.dumps({"log": file})
+    with open(tmp_path / "log", mode) as file:
+        file.write("text")
+        file.seek(1)
+        copy = round_trip(round_trip(file))
+    assert (copy.read(), copy.getvalue(), copy.name) == ("ext", "text", file.name)
+    with pytest.raises(OSError, match="never reach the file"):
+        print("more", file=copy)
 
 
 @pytest.mark.engine("joblib", "pydantic")

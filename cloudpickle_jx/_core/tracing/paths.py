@@ -1,6 +1,6 @@
 """Walks a graph as pickle does, to say where an object is, or whether the graph holds it.
 
-A dump that succeeds comes here only if it has weak references or an exception with a cause.
+A dump that succeeds comes here only for parts that cloudpickle refuses or leaves out.
 """
 
 from __future__ import annotations
@@ -8,6 +8,7 @@ from __future__ import annotations
 import pickle
 import sys
 import traceback
+from collections import deque
 from collections.abc import Iterable, Iterator
 from types import FunctionType
 from typing import Any, NamedTuple, Optional
@@ -81,8 +82,8 @@ def reachable(root: Any, pickler: Any) -> dict[int, Any]:
 class _Trial(pickle.Pickler):
     """Pickles as another pickler would, into nothing."""
 
-    def __init__(self, pickler: Any) -> None:
-        self._pickler = pickler
+    def __init__(self, pickler: Any, written: dict[int, Any]) -> None:
+        self._pickler, self._written = pickler, written
         super().__init__(_Nowhere(), pickler.proto)
         self.dispatch_table = pickler.dispatch_table
 
@@ -90,7 +91,7 @@ class _Trial(pickle.Pickler):
         return self._pickler.reducer_override(obj)
 
     def persistent_id(self, obj: Any) -> Any:
-        return "" if _is_persistent(obj, self._pickler) else None
+        return "" if id(obj) in self._written or is_persistent(obj, self._pickler) else None
 
 
 class _Nowhere:
@@ -98,16 +99,21 @@ class _Nowhere:
         pass
 
 
-def try_pickle(obj: Any, pickler: Any) -> Exception | None:
-    """The error, if there is one, of pickling `obj` as `pickler` would."""
+def try_pickle(obj: Any, pickler: Any, written: dict[int, Any]) -> Exception | None:
+    """The error, if there is one, of pickling `obj` as `pickler` would.
+
+    `written` has by id what earlier trials have written. It gains this one's objects.
+    """
+    trial = _Trial(pickler, written)
     try:
-        _Trial(pickler).dump(obj)
+        trial.dump(obj)
     except Exception as error:
         return error
+    written.update(trial.memo.copy())
     return None
 
 
-def _is_persistent(obj: Any, pickler: Any) -> bool:
+def is_persistent(obj: Any, pickler: Any) -> bool:
     return hasattr(pickler, "persistent_id") and pickler.persistent_id(obj) is not None
 
 
@@ -123,7 +129,7 @@ def walk(root: Any, pickler: Any) -> Iterator[Visit]:
             seen[id(obj)] = obj
             step += obj.label if issubclass(type(obj), StandIn) else ""
             path = (parent, step) if step else parent
-            if _is_persistent(obj, pickler):
+            if is_persistent(obj, pickler):
                 yield Visit(obj, path, None)
                 continue
             try:
@@ -160,7 +166,7 @@ def _reduce(obj: Any, pickler: Any) -> tuple[Any, ...] | None:
         else:
             reduction = obj.__reduce_ex__(pickler.proto)
     if isinstance(reduction, str):
-        error = try_pickle(obj, pickler)
+        error = try_pickle(obj, pickler, {})
         if error is not None:
             raise error
         return None
@@ -203,6 +209,12 @@ def _attribute_names(obj: Any) -> dict[int, str]:
             descriptor = getattr(type(obj), name, None)
             if type(descriptor).__name__ in ("member_descriptor", "getset_descriptor"):
                 names[id(getattr(obj, name, None))] = spelling.attribute(name)
+    # A subclass's reduction may hold its items anywhere.
+    if issubclass(type(obj), dict):
+        names.update({id(value): step for step, value in _entries(dict.items(obj))})
+    elif issubclass(type(obj), (list, deque)):
+        base: Any = list if issubclass(type(obj), list) else deque
+        names.update({id(item): step for step, item in _items(base.__iter__(obj))})
     return names
 
 

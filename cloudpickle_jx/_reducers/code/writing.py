@@ -1,55 +1,81 @@
-"""Code objects, written so that no other Python runs their bytecode, and any can compile their source."""
+"""Code objects, written so that no other Python runs their bytecode, and any can compile their source.
+
+What is stored for a code object is the same in every dump. So it is a small pickle of its own, made
+once, which the stream hands to `pickle.loads`.
+"""
 
 from __future__ import annotations
 
 import functools
-import importlib
-import inspect
 import marshal
 import operator
-import types
 import weakref
+from pickle import loads
 from types import CodeType
 from typing import Any
 
 from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
-from cloudpickle_jx._core.standins import Reduced, Reduction, StandIn, call, last_of
-from cloudpickle_jx._loaders.recompiling import SOURCES_ATTRIBUTE
+from cloudpickle_jx._core.standins import Reduction, call, last_of
+from cloudpickle_jx._reducers.code.assembly import pickle_of
+from cloudpickle_jx._reducers.code.reach import reach_of
 from cloudpickle_jx._reducers.code.source import note_sent, source_of
-from cloudpickle_jx._reducers.names import names_of
 from cloudpickle_jx._reducers.versions import PYTHON, by_version, is_stored
 
-_CONSTRUCTOR = by_version(call(getattr, types, "CodeType"), format.ignore_code)
-_SELECT = by_version(operator.getitem, format.recompile_code)
-_SOURCES = call(
-    dict.setdefault, call(vars, call(importlib.import_module, "linecache")), SOURCES_ATTRIBUTE, {}
-)
-_FORGET_SOURCE = call(getattr, _SOURCES, "pop")
 _NOT_IN_MESSAGES = "a message to a worker carries no source"
 _NOT_FOUND = "its source was not to be found at the dump, or had been edited since it ran"
+_LITERALS = frozenset({type(None), type(...), bool, int, float, complex, str, bytes, slice})
 
 
-class _Written(dict[int, "Code"]):
-    """For a session, by id: the code that it has met. Closures of one function share theirs."""
+class Known:
+    """What dumps have worked out about one code object. It lasts as long as that does."""
+
+    def __init__(self, code: CodeType) -> None:
+        self.reach = reach_of(code)
+        #: What loads as the code, by what else went into it.
+        self.stand_ins: dict[Any, Any] = {}
+        # No Python code may run as the code dies. `recompiling.attach` says why.
+        self._reference = weakref.ref(code, functools.partial(_known.pop, id(code)))
 
 
 class _Generated(dict[int, CodeType]):
     """For a dump, by id: the code of the methods that another version generates for itself."""
 
 
-class _Blobs(dict[bytes, bytes]):
-    """For a dump: one object for equal bytes, as `Names` has for strings."""
+_known: dict[int, Known] = {}
 
 
-def code_for(dump: Dump, code: CodeType, qualname: str, namespace: dict[str, Any]) -> Code:
-    written = dump.session.state(_Written)
-    if id(code) not in written:
-        written[id(code)] = Code(dump, code, qualname, namespace)
-    return written[id(code)]
+def known_of(code: CodeType) -> Known:
+    return _known.get(id(code)) or _known.setdefault(id(code), Known(code))
+
+
+def mark_generated(dump: Dump, code: CodeType) -> None:
+    dump.state(_Generated)[id(code)] = code
+
+
+def code_for(dump: Dump, code: CodeType, qualname: str, namespace: dict[str, Any]) -> Any:
+    """What loads as a code object for the loader's own Python. `namespace` is its function's globals."""
+    if dump.destination.is_fingerprint:
+        return code
+    stand_ins = known_of(code).stand_ins
+    key = (qualname, bool(namespace), id(code) in dump.state(_Generated)) if is_stored(dump) else qualname
+    if key in stand_ins:
+        return stand_ins[key]
+    if not _is_literal(code.co_consts):
+        # A library has put objects among its constants, and those belong to the graph.
+        bare = code_for(dump, code.replace(co_consts=(None,) * len(code.co_consts)), qualname, namespace)
+        return call(operator.methodcaller("replace", co_consts=code.co_consts), bare)
+    source: Any = _NOT_IN_MESSAGES
+    if is_stored(dump):
+        source = source_of(code, namespace) or (None if id(code) in dump.state(_Generated) else _NOT_FOUND)
+    else:
+        note_sent(code)
+    return stand_ins.setdefault(key, call(loads, pickle_of(code, _description(code, qualname), source)))
 
 
 def reduce_code(dump: Dump, code: CodeType) -> Reduction:
+    if dump.destination.is_fingerprint:
+        return NotImplemented
     return last_of(code_for(dump, code, getattr(code, "co_qualname", code.co_name), {}))
 
 
@@ -57,64 +83,17 @@ def reduce_code_alone(code: CodeType) -> Reduction:
     """For a pickler that is not ours. The writer's own Python gets the code back just as it is."""
     found = source_of(code, {})
     source = _NOT_FOUND if found is None else tuple(found)
-    qualname = getattr(code, "co_qualname", code.co_name)
-    recipe = PYTHON, qualname, code.co_name, code.co_freevars, code.co_flags, source
+    recipe = (*_description(code, getattr(code, "co_qualname", code.co_name)), source)
     built = call(by_version(marshal.loads, format.ignore_code), marshal.dumps(code))
-    return _SELECT, ((recipe, built), -1)
+    return by_version(operator.getitem, format.recompile_code), ((recipe, built), -1)
 
 
-def mark_generated(dump: Dump, code: CodeType) -> None:
-    dump.state(_Generated)[id(code)] = code
+def _description(code: CodeType, qualname: str) -> tuple[Any, ...]:
+    return PYTHON, qualname, code.co_name, code.co_freevars, code.co_flags
 
 
-class Code(StandIn):
-    """Loads as a code object for the loader's own Python."""
-
-    def __init__(self, dump: Dump, code: CodeType, qualname: str, namespace: dict[str, Any]) -> None:
-        self.code = code
-        names = names_of(dump)
-        source: Any = _NOT_IN_MESSAGES
-        if is_stored(dump):
-            found = source_of(code, namespace)
-            if found is not None:
-                source = tuple(map(names.of, found))
-            else:
-                source = None if id(code) in dump.state(_Generated) else _NOT_FOUND
-        freevars = tuple(map(names.of, code.co_freevars))
-        recipe = PYTHON, names[qualname], names[code.co_name], freevars, code.co_flags, source
-        self._parts = recipe, _built(dump, code, source if type(source) is tuple else None)
-
-    def __reduce__(self) -> Reduction:
-        return _SELECT, (self._parts, -1)
-
-
-def _built(dump: Dump, code: CodeType, source: tuple[Any, ...] | None) -> StandIn:
-    """The writer's bytecode. Each function in it gets the source attached, as `attach` does."""
-    if dump.destination.is_worker:
-        note_sent(code)
-    _, arguments = dump.destination.upstream.reducers[CodeType](code)
-    built = call(_CONSTRUCTOR, *_unshared(dump, arguments, source))
-    if source is None or not _is_def_or_lambda(code):
-        return built
-    key = call(id, built)
-    reference = call(weakref.ref, built, call(functools.partial, _FORGET_SOURCE, key))
-    return Reduced(last_of(call(operator.setitem, _SOURCES, key, (reference, source)), built))
-
-
-def _unshared(dump: Dump, value: Any, source: tuple[Any, ...] | None) -> Any:
-    """Which constants are one object is the compiler's choice, and a load does not repeat it."""
+def _is_literal(value: Any) -> bool:
     kind = type(value)
-    if kind is str:
-        return names_of(dump)[value]
-    if kind is tuple:
-        return tuple([each if type(each) is int else _unshared(dump, each, source) for each in value])
-    if kind is frozenset:
-        return call(frozenset, [_unshared(dump, each, source) for each in sorted(value, key=repr)])
-    if kind is bytes:
-        return dump.state(_Blobs).setdefault(value, bytes(bytearray(value)))
-    return _built(dump, value, source) if kind is CodeType else value
-
-
-def _is_def_or_lambda(code: CodeType) -> bool:
-    # A comprehension has one argument, of this name.
-    return bool(code.co_flags & inspect.CO_OPTIMIZED) and code.co_varnames[:1] != (".0",)
+    if kind is CodeType:
+        return _is_literal(value.co_consts)
+    return all(map(_is_literal, value)) if kind in (tuple, frozenset) else kind in _LITERALS
