@@ -10,6 +10,9 @@ from typing import Any
 
 from cloudpickle_jx._jvm import declarations, targets
 
+#: The helper reads objects of this class as null.
+_REMOVED = "java.lang.Void"
+
 
 def migrate(
     cls: Any,
@@ -26,7 +29,8 @@ def migrate(
       constant's name, or a Java object, of which each loaded object gets a deep copy.
     - `dropped` names the fields whose stored values go unused.
     - `formerly` is the class's former name, or several. Its nested classes move with it. To move a whole
-      package, give the package as `cls`.
+      package, give the package as `cls`. With None as `cls`, the former class has been removed, and its
+      objects load as null.
 
     A number that has become wider needs no call, nor does a field that has moved to a superclass or a
     subclass. A stream that has today's layout is never affected. For a Serializable class, any call also
@@ -37,7 +41,13 @@ def migrate(
     """
     renamed, added, dropped = dict(renamed or {}), dict(added or {}), _names(dropped)
     formerly = _names(formerly)
-    name, found = targets.resolve(cls, "migrate", takes_packages=not (renamed or added or dropped))
+    if cls is None and (renamed or added or dropped or not formerly):
+        raise TypeError("with None for a class, migrate takes only `formerly`, the classes that are gone")
+    name, found = (
+        (_REMOVED, None)
+        if cls is None
+        else targets.resolve(cls, "migrate", takes_packages=not (renamed or added or dropped))
+    )
     if not all(isinstance(each, str) for each in (*renamed, *renamed.values(), *added, *dropped, *formerly)):
         raise TypeError("migrate takes fields, constants and former classes by their names")
     if both := sorted(dropped.intersection(renamed)):

@@ -33,6 +33,14 @@ class Shop {
 class Depot {
   public static class Crate { public Crate[][] inside = {{this}}; public Class<?> kind = Crate[].class; }
   public Crate crate = new Crate();
+  public Object forklifts = new ArrayList<>(List.of(new Forklift(this), new Forklift[] {new Forklift(this)}));
+  public Forklift spare = new Forklift(this);
+}
+class Forklift {
+  enum Fuel { GAS }
+  static int made;
+  int number = ++made; Depot home; Fuel fuel = Fuel.GAS;
+  Forklift(Depot home) { this.home = home; }
 }"""
 SHOP_TODAY = """
 class Shop {
@@ -53,6 +61,7 @@ class Shop {
 class Store {
   public static class Crate { public Crate[][] inside; public Class<?> kind; }
   public Crate crate;
+  public Object forklifts;
 }"""
 START = """
 import jpype, pytest, cloudpickle_jx as jx
@@ -140,7 +149,8 @@ def test_old_objects_load_as_todays_here_and_in_a_worker(shop):
             jx.migrate("Shop$Price", renamed={"cents": "amount"}, added={"tax": 1})
             jx.migrate("Shop$Spot", added={"y": 2})
             jx.migrate("Shop$Reused", renamed={"size": "length"}, added={"size": 8})
-            jx.migrate("Store", formerly="Depot")
+            jx.migrate("Store", formerly="Depot", dropped=["spare"])
+            jx.migrate(None, formerly="Forklift")
             jx.install()
             jpype.startJVM(classpath=["today"])
             jx.migrate(J("Shop").Job, added={"notes": J("java.util.ArrayList")(["none"])})
@@ -161,7 +171,9 @@ def test_old_objects_load_as_todays_here_and_in_a_worker(shop):
             job.notes.clear()
             assert list(other.notes) == ["none"]
 
-            crate = load("depot").crate
+            store = load("depot")
+            crate, (forklift, forklifts) = store.crate, store.forklifts
+            assert (forklift, list(forklifts)) == (None, [None])
             assert type(crate) is J("Store").Crate and crate.inside[0][0] == crate
             assert crate.kind.getName() == "[LStore$Crate;"
             import multiprocessing

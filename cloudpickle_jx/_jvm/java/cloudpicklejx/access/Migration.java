@@ -10,6 +10,9 @@ import java.util.function.Supplier;
 
 /** What migrate has said about one class: how the layouts in old streams map to today's. */
 public final class Migration {
+  /** Today's class for one that has been removed. Null is its only value. */
+  public static final Class<?> REMOVED = Void.class;
+
   private static final Map<String, Migration> BY_CLASS = new ConcurrentHashMap<>();
   /** From the former name of a class or a package to today's. */
   private static final Map<String, String> FORMER_NAMES = new ConcurrentHashMap<>();
@@ -50,6 +53,9 @@ public final class Migration {
     }
     for (int end = stored.length(); end > 0; end = endOfEnclosingName(stored, end)) {
       String present = FORMER_NAMES.get(stored.substring(0, end));
+      if (REMOVED.getName().equals(present)) {
+        return present;
+      }
       if (present != null && Classes.lookUp(present + stored.substring(end)) != null) {
         return present + stored.substring(end);
       }

@@ -2,6 +2,7 @@ package cloudpicklejx.codec;
 
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.Migration;
 import cloudpicklejx.containers.SetMarkers;
 import cloudpicklejx.jdk.Chooser;
 import cloudpicklejx.jdk.JdkCodecs;
@@ -55,6 +56,9 @@ public final class Codecs {
   }
 
   private static Codec choose(Class<?> type) {
+    if (type == Migration.REMOVED) {
+      return new RemovedCodec();
+    }
     if (type.isArray()) {
       return type.getComponentType().isPrimitive()
           ? new PrimitiveArrayCodec(type)
