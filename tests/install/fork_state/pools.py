@@ -1,0 +1,59 @@
+"""However its workers come to start, the script runs once, and each worker has its globals."""
+
+import multiprocessing
+import os
+import sqlite3
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+
+from support import J, start_jvm
+
+import cloudpickle_jx
+
+cloudpickle_jx.install()
+start_jvm()
+with open("runs", "a") as runs:
+    runs.write("once")
+results = J("java.io.FileWriter")("results.csv")
+database = sqlite3.connect(":memory:")
+scale, items = 1, J("java.util.ArrayList")()
+
+
+def grow(number):
+    items.add("more")
+    return number * scale, items.size(), os.getpid()
+
+
+def in_own_pool(number):
+    with multiprocessing.Pool(1) as pool:
+        return pool.apply(grow, (number,))[:2]
+
+
+def nested(number):
+    global scale
+    scale += 1
+    grow(0)
+    return in_own_pool(number)
+
+
+def query():
+    return database.cursor()
+
+
+if __name__ == "__main__":
+    results.write("header"), results.flush()
+    scale = 10
+    with multiprocessing.Pool(1, maxtasksperchild=2) as pool:
+        first, second, third = pool.map(grow, [1, 2, 3], 1)
+        try:
+            pool.apply(query)
+        except cloudpickle_jx.RefusedError as error:
+            message = str(error)
+    assert [each[:2] for each in (first, second, third)] == [(10, 1), (20, 2), (30, 1)]
+    assert first[2] == second[2] != third[2]
+    assert "__main__.database" in message and "initializer" in message and "spawn" in message
+    with ThreadPoolExecutor(2) as threads:
+        assert list(threads.map(in_own_pool, [1, 2])) == [(10, 1), (20, 1)]
+    with ProcessPoolExecutor(1) as executor:
+        assert executor.submit(nested, 2).result() == (22, 2)
+    assert Path("runs").read_text() == "once" and Path("results.csv").read_text() == "header"
