@@ -65,7 +65,11 @@ class _SparePickler(Pickler):
         self._left_out.update({id(each): each for each in values if not _is_light(each)})
 
     def _note_function(self, function: FunctionType) -> None:
-        if self._modules.is_own(function) and not definitions.is_stateless(function):
+        if not self._modules.is_own(function) or definitions.is_stateless(function):
+            return
+        named = definitions.find(sys.modules.get(function.__module__), function.__qualname__)
+        # Where a library's decorator has taken its name, the function is not sent again.
+        if named is None or function in definitions.functions_in(named):
             self._leave_out_data(parts.held_by(function))
 
     def _reduce_class(self, cls: Any) -> Reduction:
