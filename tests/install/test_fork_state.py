@@ -107,7 +107,9 @@ def test_recycled_and_nested_pools_and_pools_from_threads(script):
     script.python(PROGRAMS / "pools.py")
 
 
-@pytest.mark.parametrize("engine", ["multiprocessing", pytest.param("loky", marks=pytest.mark.engine("loky"))])
+@pytest.mark.parametrize(
+    "engine", ["multiprocessing", pytest.param("loky", marks=pytest.mark.engine("loky"))]
+)
 def test_java_state_and_reducers(script, engine):
     assert "Warning" not in script.python(PROGRAMS / "java_state.py", engine).stderr
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import traceback
 from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -51,11 +52,11 @@ class Variables:
             for key, value in definitions.globals_of(module).items():
                 self._add(Variable(name, None, key, value))
         self._ready.sort(key=_rank)
-        frame: Any = sys._getframe()
-        while frame is not None:
-            if id(frame.f_globals) in modules.name_by_globals:
-                self._note_assignments(frame.f_code, frame.f_globals)
-            frame = frame.f_back
+        # A top level is no function. It is running, though in another thread when a pool replaces a worker.
+        for innermost in sys._current_frames().values():
+            for frame, _ in traceback.walk_stack(innermost):
+                if id(frame.f_globals) in modules.name_by_globals:
+                    self._note_assignments(frame.f_code, frame.f_globals)
 
     def note_function(self, function: FunctionType) -> None:
         if id(function) in self._seen:
