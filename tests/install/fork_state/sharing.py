@@ -50,5 +50,5 @@ assert row[0] == grid[1, 1] == named[1] == mapped[0] == window[0] == 7
 assert Path("table.csv").read_bytes() == b"worker\r\nparent\r\n"
 assert Path("log").read_text() == "other\nworker\n"
 assert (draw == np.random.rand()) == (multiprocessing.get_all_start_methods()[0] == "fork")
-del named, window
+named = window = None
 block.unlink()
