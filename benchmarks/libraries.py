@@ -42,7 +42,8 @@ def class_path() -> list[str]:
     game = [
         _microrts_home() / name for name in ("microrts.jar", "lib/jdom.jar", "lib/minimal-json-0.9.4.jar")
     ]
-    return [*map(str, game), *(f"/usr/share/java/{name}.jar" for name in DEBIAN_JARS)]
+    # The game's jar has its own versions of some of these.
+    return [*(f"/usr/share/java/{name}.jar" for name in DEBIAN_JARS), *map(str, game)]
 
 
 def _microrts_home() -> Path:
@@ -74,11 +75,14 @@ def jgrapht(scale: int = 1) -> Subject:
     rng, names = random.Random(0), [f"v{number}" for number in range(1000 * scale)]
     for name in names:
         graph.addVertex(name)
-    while graph.edgeSet().size() < 3000 * scale:
+    # Not edgeSet(): the graph would keep that view, which Kryo cannot copy.
+    edges = 0
+    while edges < 3000 * scale:
         edge = graph.addEdge(*rng.sample(names, 2))
         if edge is not None:
             graph.setEdgeWeight(edge, rng.random())
-    return Subject(graph, lambda got: [got.getEdgeWeight(edge) for edge in got.edgesOf("v7")], 20)
+            edges += 1
+    return Subject(graph, lambda got: [got.degreeOf(name) for name in names[:20]], 20)
 
 
 def jts(scale: int = 1) -> Subject:
