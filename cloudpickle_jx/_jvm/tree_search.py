@@ -22,7 +22,7 @@ def copier(share: Iterable[Any] = ()) -> Callable[[T], T]:
     _require_jvm("copier")
     import jpype
 
-    from cloudpickle_jx._jvm.objects.deep_copies import DeepCopy, Rules, wrap_like
+    from cloudpickle_jx._jvm.objects.deep_copies import DeepCopy, Rules, is_array, wrap_like
     from cloudpickle_jx._jvm.objects.late_keys import MEMO_KEY
 
     rules = Rules.now()
@@ -39,7 +39,7 @@ def copier(share: Iterable[Any] = ()) -> Callable[[T], T]:
                 twin = copies.complete(obj, {MEMO_KEY: copies})
         except jpype.JException as error:
             raise _explained(error, obj) from None
-        return wrap_like(obj, twin)
+        return twin if type(twin) is type(obj) and not is_array(type(obj)) else wrap_like(obj, twin)
 
     return copy
 
@@ -74,7 +74,7 @@ def snapshot(obj: Any, share: Iterable[Any] = ()) -> Snapshot:
     from cloudpickle_jx._jvm.helper import helper
     from cloudpickle_jx._jvm.objects.deep_copies import Rules
 
-    plans, shared = Rules.now().plans_without_reducers, _java_objects(share, "snapshot")
+    plans, shared = Rules.now().plans_for_snapshots, _java_objects(share, "snapshot")
     try:
         return Snapshot(helper().SavedGraph.of(plans, obj, shared))
     except jpype.JException as error:

@@ -27,7 +27,7 @@ _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
 
 
 @functools.cache
-def _is_array(cls: type) -> bool:
+def is_array(cls: type) -> bool:
     return issubclass(cls, internals.ARRAY)
 
 
@@ -36,7 +36,7 @@ def wrap_like(original: Any, twin: Any) -> Any:
     cls: Any = type(original)
     if type(twin) is not cls:
         twin = jpype.JObject(twin, cls)
-    part = internals.slice_of(original) if _is_array(cls) else None
+    part = internals.slice_of(original) if is_array(cls) else None
     return twin if part is None else twin[part]
 
 
@@ -52,7 +52,7 @@ class Rules:
         self.reducers: dict[Any, Reducer] = registered.java_reducers(_COPYREG)
         self.reduced = [cls.class_ for cls in self.reducers]
         self.plans = java.Plans(java.classes, self.reduced)
-        self.plans_without_reducers = java.Plans(java.classes, []) if self.reduced else self.plans
+        self.plans_for_snapshots = java.Plans.forSnapshots(java.classes)
         self.deep_copy_class = java.DeepCopy
         self.begin = java.DeepCopy.of
 
@@ -99,12 +99,10 @@ class DeepCopy:
         self._rules = rules
         #: The helper's side, which exists from the first root on.
         self._copy = begun
-        #: The keys of the memo's entries that are this copy's own work, and not the user's word.
-        self._made: set[int] = set()
 
     def twin_of(self, obj: Any, memo: dict[Any, Any]) -> Any:
-        rules = self._rules
-        if registered.is_customized(type(obj)) and type(obj) not in rules.reducers:
+        rules, cls = self._rules, type(obj)
+        if registered.is_customized(cls) and cls not in rules.reducers:
             # The methods are inherited or were set by hand, so the helper does not look out for the class.
             return copy.deepcopy(Reduced(registered.reduce_customized(obj)), memo)
         try:
@@ -118,13 +116,16 @@ class DeepCopy:
                 twin = self._copy.copy(obj)
             if twin is None:
                 twin = self.complete(obj, memo)
+                # A cycle may have led back to this very wrapper.
+                twin = memo.get(id(obj), twin)
         except jpype.JException as error:
             explained = rules.explained(error, obj)
             raise explained from explained.__cause__
-        # A cycle may have led back to this very wrapper. If not, deepcopy is about to add this entry.
-        twin = memo.setdefault(id(obj), wrap_like(obj, twin))
-        self._made.add(id(obj))
+        if type(twin) is not cls or is_array(cls):
+            twin = wrap_like(obj, twin)
         if obj.__dict__:
+            self._made.add(id(obj))
+            twin = memo.setdefault(id(obj), twin)
             twin.__dict__.update(copy.deepcopy(obj.__dict__, memo))
         return twin
 
@@ -153,6 +154,11 @@ class DeepCopy:
             self._late_keys.watch(self._copy.rehashing(), memo)
             left_out.complete(self._copy.takeIncomplete())
         return self._supplied.get(position, twin)
+
+    @functools.cached_property
+    def _made(self) -> set[int]:
+        """The keys of unfinished entries of the memo that are this copy's work, and not the user's word."""
+        return set()
 
     @functools.cached_property
     def _queue(self) -> collections.deque[int]:
@@ -203,7 +209,7 @@ class DeepCopy:
     def _obey(self, memo: dict[Any, Any]) -> None:
         """Tells the helper of the Java objects that the caller or a `__deepcopy__` has put in the memo."""
         entries = itertools.islice(reversed(memo.items()), len(memo) - self._memo_read + 1)
-        given = {key: twin for key, twin in entries if key not in self._made and _is_java(twin)}
+        given = {key: twin for key, twin in entries if _is_java(twin) and key not in self._made}
         # deepcopy keeps alive each object that it has copied itself.
         kept = memo.get(id(memo), ())
         for each in kept[self._kept_read :] if given else ():

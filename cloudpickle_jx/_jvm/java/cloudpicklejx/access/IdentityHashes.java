@@ -62,6 +62,13 @@ public final class IdentityHashes {
     return CAN_BE_GIVEN && write(fresh, hash, 0);
   }
 
+  /** The same for an object that has just been allocated, and so needs no atomic write. */
+  public static void giveAtBirth(Object newborn, int hash) {
+    if (CAN_BE_GIVEN) {
+      Access.putBits(newborn, 0, Long.BYTES, withHash(header(newborn), hash));
+    }
+  }
+
   /** Sets the hash of an object unless it has one, as a constant that another thread uses may get at any moment. */
   public static boolean giveFirst(Object object, int hash) {
     return CAN_BE_GIVEN && write(object, hash, HASH_BITS << SHIFT);
@@ -76,11 +83,14 @@ public final class IdentityHashes {
         return false;
       }
       // The collector keeps the object's age in the same word, and may change it at any moment.
-      long others = header & ~(HASH_BITS << SHIFT | STATE_BITS);
-      if (Access.compareAndSet(fresh, 0, header, others | (hash & HASH_BITS) << SHIFT | UNLOCKED)) {
+      if (Access.compareAndSet(fresh, 0, header, withHash(header, hash))) {
         return true;
       }
     }
+  }
+
+  private static long withHash(long header, int hash) {
+    return header & ~(HASH_BITS << SHIFT | STATE_BITS) | (hash & HASH_BITS) << SHIFT | UNLOCKED;
   }
 
   private static long header(Object object) {

@@ -14,6 +14,8 @@ import java.nio.ByteBuffer;
 /** What a copy reads from the bytecode of an application's class. */
 final class CodeFacts {
   private static final int ARETURN = 176;
+  /** A longer chain of helpers, which may be a loop, is taken to hash. */
+  private static final int MOST_HELPERS = 4;
   private static final String READ_RESOLVE = "readResolve()Ljava/lang/Object;";
 
   private static final ClassValue<Boolean> KEEPS_HASHES =
@@ -40,31 +42,51 @@ final class CodeFacts {
   }
 
   private static boolean keepsHashes(ClassFile file, String method) {
-    ByteBuffer code = ByteBuffer.wrap(file.instructions(method));
-    boolean hashes = false;
-    boolean stores = false;
-    for (int at = 0; at < code.limit(); at += CodeText.length(code, at)) {
-      int opcode = code.get(at) & 0xFF;
-      stores |= opcode == PUTFIELD;
-      hashes |= opcode >= INVOKEVIRTUAL && opcode <= INVOKEINTERFACE && mayHash(file, code.getChar(at + 1));
-    }
     boolean onlyReports = method.equals("hashCode()I") || method.equals("toString()Ljava/lang/String;");
-    return hashes && (stores || !onlyReports);
+    return (!onlyReports || storesField(file, method)) && hashes(file, method, 0);
   }
 
-  private static boolean mayHash(ClassFile file, int called) {
-    String owner = file.ownerOf(called);
-    String name = file.nameOf(called);
-    boolean turnsObjectToInt = file.descriptorOf(called).endsWith("Ljava/lang/Object;)I");
-    if (name.equals("hashCode") && file.descriptorOf(called).equals("()I")) {
+  private static boolean storesField(ClassFile file, String method) {
+    ByteBuffer code = ByteBuffer.wrap(file.instructions(method));
+    for (int at = 0; at < code.limit(); at += CodeText.length(code, at)) {
+      if ((code.get(at) & 0xFF) == PUTFIELD) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** @param depth how many helpers have led here */
+  private static boolean hashes(ClassFile file, String method, int depth) {
+    ByteBuffer code = ByteBuffer.wrap(file.instructions(method));
+    for (int at = 0; at < code.limit(); at += CodeText.length(code, at)) {
+      int opcode = code.get(at) & 0xFF;
+      if (opcode >= INVOKEVIRTUAL && opcode <= INVOKEINTERFACE && mayHash(file, method, code.getChar(at + 1), depth)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean mayHash(ClassFile file, String caller, int member, int depth) {
+    String owner = file.ownerOf(member);
+    String called = file.nameOf(member) + file.descriptorOf(member);
+    if (called.equals("hashCode()I")) {
       return !owner.startsWith("java/lang/") || owner.equals("java/lang/Object");
     }
-    if (owner.startsWith("java/")) {
-      return turnsObjectToInt && (owner.equals("java/lang/System") || owner.equals("java/util/Objects")
-          || owner.equals("java/util/Arrays"));
+    // Whatever else hashes an object, in the JDK or in a library, takes it last and returns an int.
+    if (!called.endsWith("Ljava/lang/Object;)I")) {
+      return false;
     }
-    // Libraries hash through helpers of their own, and all of those have this shape.
-    return turnsObjectToInt;
+    if (owner.startsWith("java/")) {
+      return owner.equals("java/lang/System") || owner.equals("java/util/Objects") || owner.equals("java/util/Arrays");
+    }
+    ClassFile helper = depth < MOST_HELPERS ? ClassFile.find(owner, file.loader) : null;
+    if (helper != null && helper.methodSignatures().contains(called) && helper.hasCode(called)) {
+      return hashes(helper, called, depth + 1);
+    }
+    // It may be a hashing strategy, unless the caller is a wrapper that hands the same call on.
+    return depth > 0 || !called.equals(caller);
   }
 
   /** Whether each way out of its readResolve is {@code return this}. */

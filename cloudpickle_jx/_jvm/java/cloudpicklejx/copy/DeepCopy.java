@@ -2,6 +2,7 @@ package cloudpicklejx.copy;
 
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.IdentityHashes;
 import cloudpicklejx.copy.Plan.Kind;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.jdk.ProxyCodec;
@@ -125,7 +126,7 @@ public final class DeepCopy extends Walk {
       } else if (plan.kind == Kind.FIELDS) {
         copyFields(table.originals[walked], table.twins[walked], plan);
       } else if (plan.kind == Kind.REFERENCE_ARRAY) {
-        copyElements((Object[]) table.originals[walked], (Object[]) table.twins[walked], plan);
+        copyElements((Object[]) table.originals[walked], (Object[]) table.twins[walked]);
       }
     }
   }
@@ -135,7 +136,7 @@ public final class DeepCopy extends Walk {
     for (int slot = 0; slot < offsets.length; slot++) {
       Object held = Access.getReference(original, offsets[slot]);
       if (held != null) {
-        Plan usual = planIn(plan, slot, held);
+        Plan usual = plans.of(held.getClass());
         Object heldTwin = usual.kind == Kind.SHARED ? held : twinOf(held, usual);
         if (heldTwin == null || heldTwin.getClass() == usual.type) {
           Access.putReference(twin, offsets[slot], heldTwin);
@@ -146,11 +147,11 @@ public final class DeepCopy extends Walk {
     }
   }
 
-  private void copyElements(Object[] original, Object[] twin, Plan plan) {
+  private void copyElements(Object[] original, Object[] twin) {
     for (int i = 0; i < original.length; i++) {
       Object held = original[i];
       if (held != null) {
-        Plan usual = planIn(plan, 0, held);
+        Plan usual = plans.of(held.getClass());
         twin[i] = usual.kind == Kind.SHARED ? held : twinOf(held, usual);
       }
     }
@@ -180,7 +181,7 @@ public final class DeepCopy extends Walk {
     }
     Object twin = plan.shellOf(original);
     if (plan.takesHash) {
-      hashes.giveSalted(twin, hash);
+      IdentityHashes.giveAtBirth(twin, hashes.salted(hash));
     }
     int position = table.addMissed(original, hash, twin, plan);
     if (plan.needsAttention) {

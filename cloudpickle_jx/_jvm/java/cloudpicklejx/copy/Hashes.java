@@ -49,8 +49,8 @@ final class Hashes {
     this.copy = copy;
   }
 
-  void giveSalted(Object twin, int originalHash) {
-    IdentityHashes.give(twin, IdentityHashes.salted(originalHash, salt));
+  int salted(int originalHash) {
+    return IdentityHashes.salted(originalHash, salt);
   }
 
   void note(int position) {
@@ -136,7 +136,7 @@ final class Hashes {
     boolean isOrdinary = twin != null && !(copy.hasTwinsFromElsewhere() && copy.isMadeElsewhere(table.find(key)));
     if (isOrdinary && stored == spread(identity) && !needsAllBits) {
       if (IdentityHashes.peek(twin) == 0) {
-        giveSalted(twin, identity);
+        IdentityHashes.give(twin, salted(identity));
       }
       int given = spread(System.identityHashCode(twin));
       if ((given ^ stored) % IdentityHashes.MOST_BUCKETS == 0) {

@@ -5,6 +5,7 @@ import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.LeftOut;
 import cloudpicklejx.access.Memory;
+import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -39,8 +40,6 @@ final class Plan {
   final int number;
   final InstanceField[] references;
   final long[] offsets;
-  /** By slot: the plan of the last object seen there, which is nearly always that of the next. Arrays have one. */
-  final Plan[] lastSeen;
   final Oddities oddities;
   final HashRole hashRole;
   /** Null unless copy_without covers the class. */
@@ -60,6 +59,7 @@ final class Plan {
   private final long[] words;
   /** In their place, where a field that is left out could share a word with another. */
   private final InstanceField[] primitives;
+  private final MethodHandle allocator;
 
   private Plan(Kind kind) {
     this(void.class, kind, -1, List.of(), null, null, null);
@@ -92,7 +92,7 @@ final class Plan {
     for (int slot = 0; slot < offsets.length; slot++) {
       offsets[slot] = references[slot].offset;
     }
-    lastSeen = new Plan[Math.max(1, references.length)];
+    allocator = kind == Kind.FIELDS ? Access.allocator(type) : null;
     words = leftOut == null ? wordsOf(primitiveFields) : null;
     primitives = primitiveFields.toArray(new InstanceField[0]);
   }
@@ -121,7 +121,7 @@ final class Plan {
   /** A new object with the original's primitives, and no references yet. */
   Object shellOf(Object original) {
     if (kind == Kind.FIELDS) {
-      Object shell = Access.allocate(type);
+      Object shell = allocate();
       copyPrimitives(original, shell);
       return shell;
     }
@@ -129,8 +129,16 @@ final class Plan {
                                         : Array.newInstance(type.getComponentType(), ((Object[]) original).length);
   }
 
+  private Object allocate() {
+    try {
+      return (Object) allocator.invokeExact();
+    } catch (Throwable e) {
+      throw Access.unchecked(e);
+    }
+  }
+
   Object shallowCopyOf(Object original) {
-    Object copy = kind == Kind.FIELDS ? Access.allocate(type) : shellOf(original);
+    Object copy = kind == Kind.FIELDS ? allocate() : shellOf(original);
     if (kind != Kind.PRIMITIVE_ARRAY) {
       overwrite(copy, original);
     }

@@ -15,6 +15,7 @@ import cloudpicklejx.objects.ObjectCodec;
 import cloudpicklejx.write.Externals;
 import java.io.Externalizable;
 import java.lang.reflect.Proxy;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -26,6 +27,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Decides how each class is copied, for all the copies that have the same reducers and share the same objects. */
 public final class Plans {
+  private static final int RECENT = 1 << 12;
+
   final Classes classes;
   final Class<?>[] reduced;
   final boolean sharesCallbacks;
@@ -35,6 +38,8 @@ public final class Plans {
   private final Map<Class<?>, Set<Object>> shared = new HashMap<>();
   private final AtomicInteger count = new AtomicInteger();
   private final Map<Class<?>, Plan> byClass = new ConcurrentHashMap<>();
+  /** In front of that map, which is too slow to ask for every reference. */
+  private final Plan[] recent = new Plan[RECENT];
   /** A new one shows that the codecs were forgotten, because the user has said something about a class. */
   private volatile Codec sample;
 
@@ -83,6 +88,7 @@ public final class Plans {
     Codec now = Codecs.of(Object.class);
     if (now != sample) {
       byClass.clear();
+      Arrays.fill(recent, null);
       count.set(0);
       sample = now;
     }
@@ -90,6 +96,16 @@ public final class Plans {
   }
 
   Plan of(Class<?> type) {
+    int cell = System.identityHashCode(type) & RECENT - 1;
+    Plan plan = recent[cell];
+    if (plan == null || plan.type != type) {
+      plan = find(type);
+      recent[cell] = plan;
+    }
+    return plan;
+  }
+
+  private Plan find(Class<?> type) {
     Plan plan = byClass.get(type);
     if (plan == null) {
       // Not inside the map's lock, since looking at a class may load others.

@@ -58,7 +58,7 @@ public final class SavedGraph extends Walk {
       for (int slot = 0, count = plan.slotCount(saved); slot < count; slot++) {
         Object held = plan.get(saved, slot);
         if (held != null) {
-          meet(held, planIn(plan, plan.kind == Kind.FIELDS ? slot : 0, held), position);
+          meet(held, plans.of(held.getClass()), position);
         }
       }
     }

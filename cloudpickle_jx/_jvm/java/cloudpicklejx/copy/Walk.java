@@ -22,16 +22,6 @@ abstract class Walk {
     staticness = new byte[plans.refresh()];
   }
 
-  /** The plan for the class of an object in one of the holder's slots. */
-  final Plan planIn(Plan holder, int slot, Object held) {
-    Plan plan = holder.lastSeen[slot];
-    if (plan == null || plan.type != held.getClass()) {
-      plan = plans.of(held.getClass());
-      holder.lastSeen[slot] = plan;
-    }
-    return plan;
-  }
-
   /** The plan for this one object, which the walk meets for the first time. */
   final Plan planFor(Object object, Plan usual) {
     if (usual.oddities.markers.include(object) || usual.kind != Plan.Kind.PYTHON && isStatic(object, usual)) {
@@ -58,6 +48,6 @@ abstract class Walk {
     if (staticness[plan.number] == UNASKED) {
       staticness[plan.number] = statics.mayInclude(plan.type) ? MAY_BE_STATIC : NEVER_STATIC;
     }
-    return staticness[plan.number] == MAY_BE_STATIC && statics.includes(object);
+    return staticness[plan.number] == MAY_BE_STATIC && statics.placeOf(object) != null;
   }
 }
