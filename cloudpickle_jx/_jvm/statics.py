@@ -120,14 +120,14 @@ def for_worker() -> Callable[[], None] | None:
 
 def _looked_up_classes() -> Iterator[Any]:
     """The `java.lang.Class` of each application class that JPype has made a Python class for."""
-    seen: set[type] = set()
+    seen: set[Any] = set()
     work = [internals.OBJECT]
     while work:
         for cls in set(type.__subclasses__(work.pop())) - seen:
             seen.add(cls)
             work.append(cls)
-            if "class_" in vars(cls) and not cls.__name__.startswith("java."):
-                yield vars(cls)["class_"]
+            if not cls.__name__.startswith("java.") and hasattr(cls, "class_"):
+                yield cls.class_
 
 
 def _refusals(state: Any) -> Iterator[tuple[Any, RefusedError]]:

@@ -150,7 +150,7 @@ class Table:
                 self._reader.statics.expect(self._new_classes)
             with pinned(data) as (address, size):
                 roots = self._reader.read(address, size, checksum)
-            if roots is None:
+            if roots is None and not self._has_no_closing_call:
                 load_statics.pass_on_warnings(self._reader)
             self._roots = None if java.converts_strings else roots
         return self._reader
@@ -172,21 +172,20 @@ class Table:
             )
         reader = self.reader()
         with pinned(data) as (address, size):
-            if next(_detached(reader.read, address, size, checksum)) is None:
-                load_statics.pass_on_warnings(reader)
+            next(_detached(reader.read, address, size, checksum))
         self._batches += 1
         self._roots = None
 
     def _close_when_dropped(self) -> None:
         """For another pickler's stream. If `after_load` cannot act, it ends as its memo goes."""
+        self._has_no_closing_call = True
         self._on_drop = self._on_drop or weakref.finalize(self, _settle, self.reader())
         self._on_drop.atexit = False
-        self._has_no_closing_call = True
 
     def _end_load(self, succeeded: bool) -> None:
         if self._has_no_closing_call and succeeded:
             self(CLOSE)
-        elif self._has_no_closing_call:
+        elif self._on_drop is not None:
             # No singleton is to take the state of a load that has failed.
             self._on_drop.detach()
 

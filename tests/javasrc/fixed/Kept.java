@@ -54,6 +54,19 @@ public final class Kept {
     }
   }
 
+  /** There is nothing in it to copy but a thread. */
+  public static class WithHandle implements Case {
+    static final class Service {
+      final String name = "clock";
+      final Thread ticker = new Thread();
+    }
+
+    static final Service CLOCK = new Service();
+    final Service service = CLOCK;
+
+    public String answer() { return "" + (service == CLOCK); }
+  }
+
   public static class JdkValues implements Case {
     static final String FAST = "fast";
     static final String UNSET = new String("unset");

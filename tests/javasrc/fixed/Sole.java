@@ -14,6 +14,7 @@ public final class Sole {
     public IntSupplier referee;
 
     public static Model get() { return only == null ? only = new Model() : only; }
+    public int ask() { return referee.getAsInt(); }
     public static boolean exists() { return only != null; }
   }
 

@@ -28,6 +28,7 @@ KEPT = [
     "Pooled",
     "ReplacedRules",
     "Resolving",
+    "WithHandle",
 ]
 CARRIED = ["Counters", "Dice", "Ids", "Memo", "SeenByHooks"]
 CASES = [*(f"Kept${name}" for name in KEPT), *(f"Carried${name}" for name in CARRIED)]
@@ -164,7 +165,7 @@ def after_failures(last):
     exists = bool(sole("Model").exists())
     fragile.fails = False
     model = load(f"refereed_{last}")[0]
-    return [failures, exists, same(model, sole("Model").get()), int(model.referee.getAsInt())]
+    return [failures, exists, same(model, sole("Model").get()), int(model.ask())]
 
 
 if __name__ == "__main__":

@@ -86,10 +86,11 @@ def test_it_resumes_in_a_jvm_in_which_other_things_have_run(script):
         WITH_JVM,
         """
         def odd(name): return J("fixed.Odd$" + name)
+        import os
         jx.install()
         whole = J("fixed.Whole")
         game = [whole(), whole()][0]
-        game.guest = J("java.lang.Runnable") @ (lambda: None)
+        game.guest = J("java.lang.Runnable") @ os.getpid
         held = [whole.DICE, whole.WEIGHTS, J("fixed.Whole$Ledger").BOOK]
         Path("ours").write_bytes(jx.dumps((game, held, jx.statics(whole))))
         Path("state first").write_bytes(jx.dumps((jx.statics(whole), held, game)))
@@ -113,6 +114,10 @@ def test_it_resumes_in_a_jvm_in_which_other_things_have_run(script):
             assert all(map(same, held or own, own))
             assert str([str(game.step()) for _ in range(3)]) == Path("wanted").read_text()
 
+        # Here the singletons are new, and take their state before this pickler comes to the rest.
+        game, state = load("plain")
+        resume(game, state)
+        resume(game, state)
         game, held, state = load("ours")
         resume(game, state, held)
         [J("fixed.Whole")().step() for _ in range(5)]

@@ -1,5 +1,6 @@
 package cloudpicklejx.staticcodecs;
 
+import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.read.GraphReader;
 import cloudpicklejx.statics.StaticField;
@@ -41,7 +42,14 @@ final class LoadedState {
   void complete() {
     List<Object> roots = new ArrayList<>(state.values);
     ofOwn.values().forEach(image -> roots.addAll(Arrays.asList(image.references)));
-    images = Reach.images(roots, object -> !(object instanceof Enum) && !known.includes(object));
+    // A singleton that an earlier batch has loaded as this JVM's own has the stored state at this moment.
+    Set<Object> singletons = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (Object value : state.values) {
+      if (value != null && known.isSingleton(value) && Access.hook(value.getClass(), "readResolve") == null) {
+        singletons.add(value);
+      }
+    }
+    images = Reach.images(roots, each -> singletons.contains(each) || !(each instanceof Enum) && !known.includes(each));
     for (int i = 0; i < state.fields.size(); i++) {
       StaticField field = state.fields.get(i);
       if (field.isFinal && field.width == 0 && !known.isValue(state.values.get(i))) {
@@ -76,7 +84,7 @@ final class LoadedState {
   }
 
   private void pair(Object loaded, Object own) {
-    if (!images.containsKey(loaded) || !Image.fits(loaded, own) || targets.containsKey(loaded) || !targeted.add(own)) {
+    if (loaded == own || !images.containsKey(loaded) || !Image.fits(loaded, own) || targets.containsKey(loaded) || !targeted.add(own)) {
       return;
     }
     targets.put(loaded, own);

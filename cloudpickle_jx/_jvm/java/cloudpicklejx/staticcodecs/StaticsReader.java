@@ -97,6 +97,10 @@ public final class StaticsReader {
     if (field != null) {
       taken = taken.isEmpty() ? new HashSet<>() : taken;
       taken.add(field);
+      if (hasWarnings()) {
+        // Another library's pickler may have written the state after the objects that depend on it.
+        warnings.remove(field.toString());
+      }
       if (node != 0 && field.isFinal) {
         finalFields = finalFields.isEmpty() ? new HashMap<>() : finalFields;
         finalFields.put(node, field);

@@ -2,6 +2,7 @@ package cloudpicklejx.staticcodecs;
 
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.access.LeftOut;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.Codecs;
 import cloudpicklejx.jdk.Chooser;
@@ -11,6 +12,7 @@ import cloudpicklejx.statics.Place;
 import cloudpicklejx.statics.StaticField;
 import cloudpicklejx.statics.StaticObjects;
 import cloudpicklejx.statics.UsedFields;
+import cloudpicklejx.statics.Values;
 
 /** The constants, singletons, counters and settings of one dump. */
 public final class StaticsWriter {
@@ -80,16 +82,27 @@ public final class StaticsWriter {
     return place != null ? place.field : onlyNameOf(constant);
   }
 
-  /** A class that cannot be copied may still have unchanging objects in its own final fields, which go by name. */
+  /**
+   * The final field of an object that has no state to copy, and yet would be refused: it cannot change, and it holds
+   * only values and things that belong to its process. Such an object goes by name. Null for any other.
+   */
   private StaticField onlyNameOf(Object object) {
-    if (known.isInFinalField(object) && !Classes.isJdk(object.getClass()) && isRefused(object)) {
-      for (StaticField field : known.finalFieldsWith(object)) {
-        if (field.owner.isInstance(object) && InstanceField.allFinal(object.getClass())) {
-          return field;
+    Class<?> type = object.getClass();
+    if (!known.isInFinalField(object) || Classes.isJdk(type) || !InstanceField.allFinal(type)
+        || LeftOut.of(type) != null) {
+      return null;
+    }
+    boolean wouldBeRefused = isRefused(object);
+    for (InstanceField field : Values.of(type).fields) {
+      Object part = field.width == 0 ? field.get(object) : null;
+      if (!known.isValue(part) && !known.includes(part)) {
+        if (!isRefused(part)) {
+          return null;
         }
+        wouldBeRefused = true;
       }
     }
-    return null;
+    return wouldBeRefused && (isRefused(object) || Values.of(type).isPlain) ? known.finalFieldOf(object) : null;
   }
 
   /** Half of most graphs is strings, so they have a shorter way. This codec's record leads to nothing but strings. */

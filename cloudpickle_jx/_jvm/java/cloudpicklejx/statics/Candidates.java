@@ -191,7 +191,7 @@ final class Candidates {
    * Orders the fields that hold one object. A load needs the first one's class, and initializes it. So that is best a
    * class of the object's own library, and one by which a program would come to the object.
    */
-  private int preferred(StaticField left, StaticField right) {
+  int preferred(StaticField left, StaticField right) {
     int order = Integer.compare(rank(left), rank(right));
     return order != 0 ? order : left.toString().compareTo(right.toString());
   }

@@ -17,7 +17,8 @@ import java.util.Arrays;
 /** One method's instructions by their number, and the patterns that compilers make of a few Java statements. */
 final class Code {
   // Ranges of opcodes, from chapter 6 of the JVM specification.
-  private static final int[] POSITIVE_CONSTANTS = {4, 8, 10, 10, 16, 17};
+  /** Those that push a number written in the source, other than 0 and -1. */
+  private static final int[] STEPS = {4, 8, 10, 10, 16, 20};
   private static final int[] LOADS = {21, 45};
   private static final int[] DUPLICATES = {89, 94};
   private static final int[] INTEGER_ADDITIONS = {96, 97};
@@ -66,7 +67,7 @@ final class Code {
   /** Whether the instruction is the static field's part in {@code next++} or {@code NEXT.incrementAndGet()}. */
   boolean countsUp(int i) {
     if (opcode(i) == GETSTATIC) {
-      boolean hasStep = is(i + 1, POSITIVE_CONSTANTS);
+      boolean hasStep = is(i + 1, STEPS);
       int call = hasStep ? i + 2 : i + 1;
       String method = opcode(call) == INVOKEVIRTUAL ? file.nameOf(constant(call)) : "";
       return hasStep
@@ -77,7 +78,7 @@ final class Code {
     while (is(sum, DUPLICATES) || is(sum, CONVERSIONS)) {
       sum--;
     }
-    return opcode(i) == PUTSTATIC && is(sum, INTEGER_ADDITIONS) && is(sum - 1, POSITIVE_CONSTANTS);
+    return opcode(i) == PUTSTATIC && is(sum, INTEGER_ADDITIONS) && is(sum - 1, STEPS);
   }
 
   /** Whether the statement of a static method that ends in this instruction uses an argument. */

@@ -4,6 +4,7 @@ import cloudpicklejx.access.Classes;
 import cloudpicklejx.recipes.Recipe;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +50,11 @@ public final class StaticObjects {
   public List<StaticField> finalFieldsWith(Object object) {
     catchUp();
     return Holdings.finals().holding(object);
+  }
+
+  /** Of those, the one by which a stream should name it. */
+  public StaticField finalFieldOf(Object object) {
+    return Collections.min(finalFieldsWith(object), Candidates.of(object.getClass())::preferred);
   }
 
   /** The counters and settings that the code of a class depends on. */
