@@ -1,6 +1,7 @@
 package sweep;
 
 import java.io.*;
+import java.lang.management.ManagementFactory;
 import java.net.SocketPermission;
 import java.security.Permission;
 import java.util.List;
@@ -13,7 +14,8 @@ import java.util.concurrent.*;
 @SuppressWarnings({"removal", "deprecation"})
 public final class Sandbox {
   private static final ThreadGroup RESTRICTED = new ThreadGroup("sandbox");
-  private static final int MILLISECONDS = 1500;
+  /** In processor time, so that a busy machine picks the same objects. */
+  private static final long MOST_NANOSECONDS = 1_000_000_000;
 
   static {
     System.setIn(InputStream.nullInputStream());
@@ -58,13 +60,21 @@ public final class Sandbox {
     Thread thread = new Thread(RESTRICTED, result);
     thread.setDaemon(true);
     thread.start();
+    do {
+      thread.join(50);
+    } while (isWorking(thread) && ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.getId()) < MOST_NANOSECONDS);
+    for (; thread.isAlive(); thread.join(10)) {
+      thread.stop();
+    }
     try {
-      return result.get(MILLISECONDS, TimeUnit.MILLISECONDS);
-    } catch (ExecutionException | TimeoutException e) {
-      for (; thread.isAlive(); thread.join(10)) {
-        thread.stop();
-      }
+      return result.isDone() ? result.get() : null;
+    } catch (ExecutionException e) {
       return null;
     }
+  }
+
+  /** One that waits does so for ever, as on an empty queue, since no other thread has its object. */
+  private static boolean isWorking(Thread thread) {
+    return thread.getState() == Thread.State.RUNNABLE || thread.getState() == Thread.State.BLOCKED;
   }
 }
