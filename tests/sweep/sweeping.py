@@ -10,6 +10,7 @@ import argparse
 import collections
 import copy
 import importlib.util
+import os
 import pickle
 import subprocess
 import sys
@@ -230,6 +231,8 @@ def main():
     arguments = parser.parse_args()
     if arguments.side:
         run_side(arguments.side)
+        # A random call may have started a thread that the JVM would wait for.
+        os._exit(0)
     else:
         print(report(sweep(arguments.libraries or list(LIBRARIES), arguments.seeds, arguments.kryo)))
 

@@ -60,6 +60,24 @@ public final class Classic {
     @Override public String toString() { return super.toString() + doubled; }
   }
 
+  public static class DerivesFromItems extends Used {
+    transient String first = items.get(0);
+
+    private void readObject(ObjectInputStream in) { first = items.isEmpty() ? "none" : items.get(0); }
+
+    @Override public String toString() { return super.toString() + first; }
+  }
+
+  interface Resettable { void reset(); }
+
+  static void resetAny(Resettable target) { target.reset(); }
+
+  public static class ResetThroughAnInterface extends Used implements Resettable {
+    private void readObject(ObjectInputStream in) { resetAny(this); }
+
+    @Override public void reset() { uses = -1; }
+  }
+
   public static class RepairsIfNeeded extends Used {
     private void readObject(ObjectInputStream in) { if (label == null) label = "repaired"; }
   }

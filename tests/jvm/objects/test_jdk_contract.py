@@ -67,7 +67,7 @@ def test_hooks_see_what_they_see_under_the_jdk(generated, cycles):
     "name",
     [
         *("SavedRing", "Started", "WritesOnly", "Mixed", "Canonical", "Holder"),
-        *("Untouched", "Derives", "WritesItsOwn", "RepairsIfNeeded", "KeepsATask"),
+        *("Untouched", "Derives", "WritesItsOwn", "DerivesBesideItsData", "RepairsIfNeeded", "KeepsATask"),
     ],
 )
 def test_a_copy_behaves_like_its_original(clone, name):
@@ -80,7 +80,7 @@ def test_a_copy_behaves_like_its_original(clone, name):
     "name",
     [
         *("Viewed", "Restocked", "OnlyViews", "Served", "Relabelled", "ResetByAHelper"),
-        *("ResetOnResolve", "ResetByAValidation", "DerivesBesideItsData"),
+        *("ResetOnResolve", "ResetByAValidation", "ResetThroughAnInterface", "DerivesFromItems"),
     ],
 )
 def test_a_plain_superclass_that_cannot_come_back_whole_is_as_under_the_jdk(name):
@@ -97,7 +97,7 @@ def test_explain_names_the_fields_of_a_plain_superclass_that_are_lost():
 
 
 def test_no_constructor_runs_for_hooks_that_cannot_change_the_plain_superclass():
-    graph = [classic("Untouched")(), classic("Derives")()]
+    graph = [classic("Untouched")(), classic("Derives")(), classic("WritesItsOwn")()]
     made = classic("Shelf").made
     round_trip(graph)
     assert classic("Shelf").made == made

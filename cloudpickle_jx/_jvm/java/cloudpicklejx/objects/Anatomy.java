@@ -46,7 +46,7 @@ public final class Anatomy {
       anatomy = anatomy.withoutSuperclasses();
       if (!parts.isEmpty() && parts.stream().noneMatch(Anatomy::hasTransientObjects)) {
         // Last, since a writing hook may change what the superclasses hold before it writes that.
-        anatomy.layers.add(new SuperclassLayer(anatomy, parts, false));
+        anatomy.layers.add(new SuperclassLayer(anatomy, parts, SuperclassLayer.Timing.AFTER_OWN_HOOKS));
       }
     }
     return anatomy;
@@ -219,9 +219,8 @@ public final class Anatomy {
     return !isSerializable(jdkBase()) && (constructor != null || inheritedConstructor() != null);
   }
 
-  /** Null where the plain superclasses have ordinary layers, or none. */
-  SuperclassLayer superclassLayer() {
-    return (SuperclassLayer) layers.stream().filter(layer -> layer.kind == Kind.SUPERCLASSES).findAny().orElse(null);
+  boolean hasSuperclassLayer() {
+    return layers.stream().anyMatch(layer -> layer.kind == Kind.SUPERCLASSES);
   }
 
   /** The layers of the plain superclasses, wherever they are. */
@@ -252,11 +251,14 @@ public final class Anatomy {
   }
 
   /** For the same records, with a {@link SuperclassLayer} in the place of the plain superclasses. */
-  Anatomy watchingSuperclasses(boolean waitsForAllHooks) {
-    Anatomy watching = withoutSuperclasses();
-    int position = isOfSuperclasses(layers.get(layers.size() - 1)) ? watching.layers.size() : 0;
-    watching.layers.add(position, new SuperclassLayer(this, superclassParts(), waitsForAllHooks));
-    return watching;
+  Anatomy withSuperclassLayer(SuperclassLayer.Timing timing) {
+    Anatomy result = withoutSuperclasses();
+    int position = isOfSuperclasses(layers.get(layers.size() - 1)) ? result.layers.size() : 0;
+    result.layers.add(position, new SuperclassLayer(result, superclassParts(), timing));
+    if (timing == SuperclassLayer.Timing.BEFORE_HOOKS && !isExternal()) {
+      result.constructor = null;
+    }
+    return result;
   }
 
   public Class<?> firstPlainSuperclass() {

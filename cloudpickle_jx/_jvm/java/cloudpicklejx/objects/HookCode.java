@@ -13,9 +13,12 @@ import cloudpicklejx.classfile.ClassFile;
 import cloudpicklejx.classfile.CodeText;
 import cloudpicklejx.codec.ScalarCodec;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -60,7 +63,7 @@ public final class HookCode {
   private boolean assignsOwnField;
   private boolean usesSuperclassesLate;
   private boolean constructorCallsSubclass;
-  /** Whether it hands the object to code that cannot be read. */
+  /** Whether it uses reflection, or hands the object to code that cannot be read. */
   private boolean isIncomplete;
 
   private HookCode(Class<?> hooked, Class<?> target) {
@@ -107,6 +110,10 @@ public final class HookCode {
   /** Whether the hooks read the plain superclasses and set another field, which may then depend on what they read. */
   boolean derivesFromSuperclasses() {
     return readsSuperclasses && assignsOwnField;
+  }
+
+  boolean readsSuperclasses() {
+    return readsSuperclasses;
   }
 
   boolean usesSuperclassesLate() {
@@ -189,6 +196,7 @@ public final class HookCode {
 
   private void visitCall(ClassFile file, int method, Phase phase) {
     String signature = file.nameOf(method) + file.descriptorOf(method);
+    isIncomplete |= phase != Phase.CONSTRUCTING && file.ownerOf(method).equals("java/lang/reflect/Field");
     boolean isFollowed = false;
     for (Class<?> receiver : List.of(hooked, target)) {
       Class<?> owner = among(receiver, file.ownerOf(method));
@@ -208,12 +216,8 @@ public final class HookCode {
 
   private boolean takesObject(String signature) {
     String parameters = signature.substring(0, signature.indexOf(')'));
-    for (Class<?> owner = hooked; !Classes.isJdk(owner); owner = owner.getSuperclass()) {
-      if (parameters.contains("L" + owner.getName().replace('.', '/') + ";")) {
-        return true;
-      }
-    }
-    return false;
+    return supertypesOf(hooked).stream()
+        .anyMatch(type -> !Classes.isJdk(type) && parameters.contains("L" + internalNameOf(type) + ";"));
   }
 
   private static boolean isCall(int opcode) {
@@ -233,13 +237,23 @@ public final class HookCode {
             && List.of("size", "isEmpty").contains(file.nameOf(code.getChar(at + 1)));
   }
 
-  /** The class of that internal name among {@code lowest} and its superclasses, or null. */
+  /** The class of that name among {@code lowest} and its {@link #supertypesOf supertypes}, or null. */
   private static Class<?> among(Class<?> lowest, String internalName) {
-    Class<?> owner = lowest;
-    while (owner != null && !owner.getName().equals(internalName.replace('/', '.'))) {
-      owner = owner.getSuperclass();
+    return supertypesOf(lowest).stream().filter(type -> internalNameOf(type).equals(internalName)).findAny().orElse(null);
+  }
+
+  /** Without the JDK's interfaces: a call through List or Map is nearly always on another object. */
+  private static List<Class<?>> supertypesOf(Class<?> lowest) {
+    List<Class<?>> types = new ArrayList<>(List.of(lowest));
+    for (int i = 0; i < types.size(); i++) {
+      Optional.ofNullable(types.get(i).getSuperclass()).ifPresent(types::add);
+      Arrays.stream(types.get(i).getInterfaces()).filter(type -> !Classes.isJdk(type)).forEach(types::add);
     }
-    return owner;
+    return types;
+  }
+
+  private static String internalNameOf(Class<?> type) {
+    return type.getName().replace('.', '/');
   }
 
   /** Null if it is not on the class path. */

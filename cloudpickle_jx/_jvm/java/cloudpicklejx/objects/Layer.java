@@ -48,10 +48,10 @@ public abstract class Layer {
   }
 
   /**
-   * Called before the object's first reading hook. If the result is not null, it is called after the last one,
-   * with a reader at the start of this layer.
+   * Called before the object's first reading hook, with a reader at the start of the record, which it must not move.
+   * If the result is not null, it is called after the last hook, with a reader at the start of this layer.
    */
-  public Consumer<RecordReader> watchHooks(Object shell) {
+  public Consumer<RecordReader> watchHooks(Object shell, RecordReader record) {
     return null;
   }
 

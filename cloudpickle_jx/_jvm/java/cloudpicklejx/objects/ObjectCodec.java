@@ -233,7 +233,7 @@ public final class ObjectCodec extends Codec {
     Consumer<RecordReader> afterHooks = null;
     Layer watching = null;
     for (int i = 0; i < layers.length && afterHooks == null; i++) {
-      afterHooks = (watching = layers[i]).watchHooks(shell);
+      afterHooks = (watching = layers[i]).watchHooks(shell, in);
     }
     RecordReader watchedAt = null;
     // A subclass's fields land after its superclass's hook, and over what that has put there.

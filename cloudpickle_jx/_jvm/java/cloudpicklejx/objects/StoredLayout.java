@@ -223,7 +223,7 @@ final class StoredLayout {
       bound.add(new PlainLayer(part.owner == null ? Object.class : part.owner, Kind.PLAIN, bind(part)));
     }
     return kind == Kind.SUPERCLASSES
-        ? new SuperclassLayer(anatomy, bound, false)
+        ? new SuperclassLayer(anatomy, bound, SuperclassLayer.Timing.AFTER_OWN_HOOKS)
         : EarlierSuperclasses.load().layer(anatomy.firstPlainSuperclass(), bound, kind == Kind.INHERITED);
   }
 

@@ -1,5 +1,6 @@
 package cloudpicklejx.objects;
 
+import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.read.RecordReader;
@@ -10,23 +11,32 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * The part of a Serializable object that its plain superclasses declare, for a load that runs their constructor.
+ * The part of a Serializable object that its plain superclasses declare, where hooks have a say in it.
  *
  * <p>The JDK's streams store none of that part, and hooks that were written for them may build it again. So the
  * hooks get the part as the constructor made it. If they leave it alone, all of it is then set to the stored
  * state. Otherwise none is, and the object is exactly what the JDK's streams give.
  */
 final class SuperclassLayer extends Layer {
-  final List<PlainLayer> parts;
-  private final Class<?> type;
-  private final boolean waitsForAllHooks;
+  /** When the part gets its stored state. */
+  enum Timing {
+    /** For hooks that cannot change it, and so need no constructor. */
+    BEFORE_HOOKS,
+    AFTER_OWN_HOOKS,
+    /** Other objects' hooks may change it, so it waits for the end of the load. */
+    AFTER_ALL_HOOKS
+  }
 
-  /** @param waitsForAllHooks whether code that runs later in the load than the object's readObject may use the part */
-  SuperclassLayer(Anatomy anatomy, List<PlainLayer> parts, boolean waitsForAllHooks) {
+  final List<PlainLayer> parts;
+  private final Anatomy anatomy;
+  private final Timing timing;
+
+  /** @param anatomy the one that is to have this layer */
+  SuperclassLayer(Anatomy anatomy, List<PlainLayer> parts, Timing timing) {
     super(anatomy.firstPlainSuperclass(), Kind.SUPERCLASSES);
-    this.type = anatomy.type;
+    this.anatomy = anatomy;
     this.parts = parts;
-    this.waitsForAllHooks = waitsForAllHooks;
+    this.timing = timing;
   }
 
   @Override
@@ -62,11 +72,15 @@ final class SuperclassLayer extends Layer {
   }
 
   @Override
-  public Consumer<RecordReader> watchHooks(Object shell) {
-    HookCode hooks = HookCode.of(type);
-    boolean isLate = waitsForAllHooks || hooks.usesSuperclassesLate();
+  public Consumer<RecordReader> watchHooks(Object shell, RecordReader record) {
+    HookCode hooks = HookCode.of(anatomy.type);
+    if (timing == Timing.BEFORE_HOOKS) {
+      restoreAhead(shell, record.copy(), hooks.readsSuperclasses());
+      return null;
+    }
+    boolean isLate = timing == Timing.AFTER_ALL_HOOKS || hooks.usesSuperclassesLate();
     // What has been worked out from the constructor's state, be it a field or a place in a table, would not fit another.
-    if (hooks.derivesFromSuperclasses() || isLate && Anatomy.comparesByValue(type)) {
+    if (hooks.derivesFromSuperclasses() || isLate && Anatomy.comparesByValue(anatomy.type)) {
       return null;
     }
     List<InstanceField> watched = new ArrayList<>(InstanceField.allOf(owner));
@@ -84,5 +98,16 @@ final class SuperclassLayer extends Layer {
         restore.run();
       }
     };
+  }
+
+  private void restoreAhead(Object shell, RecordReader in, boolean isRead) {
+    // Filling an object that is thrown away moves the reader past the layers that come first.
+    Object scratch = Access.allocate(anatomy.type);
+    anatomy.layers.subList(0, anatomy.layers.indexOf(this)).forEach(layer -> layer.fill(scratch, in));
+    RecordReader again = in.copy();
+    parts.forEach(part -> part.fill(shell, in));
+    if (isRead) {
+      parts.forEach(part -> part.finish(shell, again));
+    }
   }
 }

@@ -36,17 +36,36 @@ public final class SuperclassLoading {
   /** The codec for an object that only its own hooks use. */
   public Codec forOwnHooks() {
     if (forOwnHooks == null) {
-      boolean needsLayer =
-          described.anatomy.superclassLayer() == null && HookCode.of(described.type).needsConstructor();
-      forOwnHooks = needsLayer ? new ObjectCodec(described.anatomy.watchingSuperclasses(false)) : described;
+      forOwnHooks = chooseForOwnHooks();
     }
     return forOwnHooks;
+  }
+
+  private Codec chooseForOwnHooks() {
+    boolean needsConstructor = HookCode.of(described.type).needsConstructor();
+    if (!described.anatomy.hasSuperclassLayer()) {
+      return needsConstructor ? withLayer(SuperclassLayer.Timing.AFTER_OWN_HOOKS) : described;
+    }
+    // A superclass that has changed since the dump, or of which a part is not stored, needs its constructor too.
+    return needsConstructor || !isWhole() ? described : withLayer(SuperclassLayer.Timing.BEFORE_HOOKS);
+  }
+
+  private boolean isWhole() {
+    long stored = parts.stream().flatMap(part -> Arrays.stream(part.fields.all))
+        .filter(field -> field.isBound() && !Anatomy.isSerializable(field.declarer()))
+        .count();
+    return stored == InstanceField.allOf(described.anatomy.firstPlainSuperclass()).size()
+        && stored == parts.stream().mapToInt(part -> part.fields.all.length).sum();
+  }
+
+  private Codec withLayer(SuperclassLayer.Timing timing) {
+    return new ObjectCodec(described.anatomy.withSuperclassLayer(timing));
   }
 
   /** The codec for an object with which the hooks of others register themselves, as they do with a listener. */
   public Codec forAllHooks() {
     if (forAllHooks == null) {
-      forAllHooks = new ObjectCodec(described.anatomy.watchingSuperclasses(true));
+      forAllHooks = withLayer(SuperclassLayer.Timing.AFTER_ALL_HOOKS);
     }
     return forAllHooks;
   }

@@ -62,7 +62,7 @@ final class InheritedLayer extends Layer {
   }
 
   @Override
-  public Consumer<RecordReader> watchHooks(Object shell) {
+  public Consumer<RecordReader> watchHooks(Object shell, RecordReader record) {
     ConstructedState beforeHooks = new ConstructedState(shell, owner);
     return in -> restore(shell, in, beforeHooks);
   }
