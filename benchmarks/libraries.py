@@ -10,7 +10,7 @@ import random
 from pathlib import Path
 from typing import Any, Callable, NamedTuple
 
-from workloads import Contest, Side, Workload, kryo
+from workloads import Contest, Side, Workload, against_kryo, kryo
 
 import cloudpickle_jx
 
@@ -128,6 +128,14 @@ def deep_copies(build: Callable[[int], Subject]) -> Callable[[int], Contest]:
     return lambda scale: _contest(build(scale), copy.deepcopy, kryo().copy)
 
 
+def round_trips(build: Callable[[int], Subject]) -> Callable[[int], Contest]:
+    def contest(scale: int) -> Contest:
+        subject = build(scale)
+        return against_kryo(subject.obj, subject.check, subject.repeats)
+
+    return contest
+
+
 def _game_copier(peer: Callable[[Any], Any] | None) -> Contest:
     game = microrts()
     copier = cloudpickle_jx.copier(share=[game.obj.getUnitTypeTable()])
@@ -161,4 +169,7 @@ WORKLOADS = {
     ),
     "copy-jts": Workload("`deepcopy`, a JTS polygon of 2,000 points", "Kryo.copy", 2, deep_copies(jts)),
     "copy-weka": Workload("`deepcopy`, a Weka random forest", "Kryo.copy", 2, deep_copies(weka)),
+    "trip-microrts": Workload("round trip, the microRTS state", "Kryo", 0.5, round_trips(microrts), False),
+    "trip-jts": Workload("round trip, the polygon", "Kryo", 1, round_trips(jts)),
+    "trip-weka": Workload("round trip, the forest", "Kryo", 1, round_trips(weka)),
 }

@@ -110,7 +110,7 @@ def kryo() -> Any:
     return importlib.import_module("jpype").JClass("peer.KryoPeer")()
 
 
-def _against_kryo(obj: Any, check: Callable[[Any], bool], repeats: int = 1) -> Contest:
+def against_kryo(obj: Any, check: Callable[[Any], bool], repeats: int = 1) -> Contest:
     peers_kryo = kryo()
 
     def peer() -> tuple[Any, int]:
@@ -168,11 +168,11 @@ def game_copy(scale: int) -> Contest:
 
 
 def short_list(scale: int) -> Contest:
-    return _against_kryo(_things().units(2000), _ends_with_unit(2000), repeats=100)
+    return against_kryo(_things().units(2000), _ends_with_unit(2000), repeats=100)
 
 
 def long_list(scale: int) -> Contest:
-    return _against_kryo(_things().units(200_000), _ends_with_unit(200_000))
+    return against_kryo(_things().units(200_000), _ends_with_unit(200_000))
 
 
 def list_copy(scale: int) -> Contest:
