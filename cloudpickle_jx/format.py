@@ -1,14 +1,16 @@
 """The stream format's version, and every function that a stream may name.
 
 Stored streams call these for ever: none is renamed or removed, and each only gains arguments that
-have defaults. docs/format.md has the recipe. The bodies that need JPype are imported on use.
+have defaults. docs/format.md has the recipe.
 
-Writers import this module to name its functions, so a body must not import a writer.
+Writers import this module to name its functions. The bodies that lie above them, such as the JVM's, are
+found by name at their first use, as a backend or a host is.
 """
 
 from __future__ import annotations
 
 import functools
+import importlib
 import pickle
 from types import CodeType
 from typing import Any, Callable, TypeVar, cast
@@ -42,21 +44,9 @@ def _versioned(function: _Function) -> _Function:
     return cast(_Function, checked)
 
 
-# An import statement inside a function costs a microsecond at every call, and small messages feel that.
-
-
 @functools.cache
-def _open_table() -> Callable[[int, str, str, str, int, bytes, int], Any]:
-    from cloudpickle_jx._jvm.objects.table import open_table
-
-    return open_table
-
-
-@functools.cache
-def _install_if_worker() -> Callable[[], None]:
-    from cloudpickle_jx._install.installation import install_if_worker
-
-    return install_if_worker
+def _body(module: str, name: str) -> Any:
+    return getattr(importlib.import_module(f"cloudpickle_jx.{module}"), name)
 
 
 @_versioned
@@ -90,16 +80,15 @@ def open_java(
     With `was_installed`, it first does what `follow_sender` does.
     """
     if was_installed:
-        _install_if_worker()()
-    return _open_table()(version, description, classes, modules, text_checksum, records, records_checksum)
+        _body("_install.installation", "install_if_worker")()
+    open_table = _body("_jvm.objects.table", "open_table")
+    return open_table(version, description, classes, modules, text_checksum, records, records_checksum)
 
 
 @_versioned
 def open_statics(version: int, state: Any) -> Any:
     """What `statics` returned, around its Java object."""
-    from cloudpickle_jx._jvm.statics import StaticState
-
-    return StaticState(state)
+    return _body("_jvm.statics", "StaticState")(state)
 
 
 @_versioned
@@ -107,31 +96,25 @@ def embed_java(
     version: int, description: str, modules: str, text_checksum: int, jars: tuple[tuple[str, bytes, str], ...]
 ) -> None:
     """Makes sure that a JVM runs and has the classes in these jars. Each has a name, bytes and a SHA-256."""
-    from cloudpickle_jx._jvm.embedded.unpacking import add_jars
-
-    add_jars(description, modules, text_checksum, jars)
+    _body("_jvm.embedded.unpacking", "add_jars")(description, modules, text_checksum, jars)
 
 
 @_versioned
 def start_java(version: int, description: str) -> None:
     """Makes sure that a JVM runs."""
-    from cloudpickle_jx._jvm.process.launch import ensure_started
-
-    ensure_started(description)
+    _body("_jvm.process.launch", "ensure_started")(description)
 
 
 @_versioned
 def expect_java(version: int, description: str) -> None:
     """Arranges for a JVM to start when JPype first needs one."""
-    from cloudpickle_jx._jvm.process.on_demand import start_on_demand
-
-    start_on_demand(description)
+    _body("_jvm.process.on_demand", "start_on_demand")(description)
 
 
 @_versioned
 def follow_sender(version: int) -> None:
     """Calls install() if this process is a worker, so that results find their way back."""
-    _install_if_worker()()
+    _body("_install.installation", "install_if_worker")()
 
 
 @_versioned

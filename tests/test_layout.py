@@ -13,7 +13,7 @@ def test_no_modules_import_each_other():
     graph = grimp.build_graph("cloudpickle_jx", cache_dir=None)
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     order = list(graphlib.TopologicalSorter(imports).static_order())
-    assert order.index("cloudpickle_jx._jvm.objects.table") < order.index("cloudpickle_jx.format")
+    assert order.index("cloudpickle_jx.extend") < order.index("cloudpickle_jx._jvm.objects.table")
 
 
 def test_the_top_holds_only_what_is_public():
