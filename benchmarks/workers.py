@@ -10,11 +10,15 @@ from __future__ import annotations
 
 import argparse
 import functools
+import importlib
 import multiprocessing
+import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 from typing import Any, Callable
 
 TIMEOUT = 600
@@ -79,16 +83,56 @@ def size_of(items: Any) -> int:
     return int(items.size())
 
 
-def first_java_task(ours: bool) -> float:
+def first_java_task(ours: bool, initializer: Any = None, *arguments: Any) -> float:
     import jpype
 
     items = jpype.JClass("java.util.ArrayList")(["a"]) if ours else ["a"]
 
     def once() -> None:
-        with multiprocessing.get_context(None if ours else "spawn").Pool(1) as pool:
+        with multiprocessing.get_context(None if ours else "spawn").Pool(1, initializer, arguments) as pool:
             assert pool.apply(size_of, (items,)) == 1
 
     return best(once, 1, batches=3)
+
+
+MODULE = "import dataclasses\nLIMIT, TABLE = 3, {'a': [1]}\n" + "".join(
+    [f"def function{n}(x, scale=2):\n    return [x * scale + LIMIT, TABLE]\n" for n in range(15)]
+    + [f"class Class{n}:\n    size = 1\n    def get(self): return self.size\n" for n in range(2)]
+    + ["@dataclasses.dataclass\nclass Record:\n    name: str\n    size: int = 0\n"]
+)
+
+
+def import_modules(folder: str) -> None:
+    sys.path.append(folder)
+    for path in sorted(Path(folder).glob("*.py")):
+        importlib.import_module(path.stem)
+
+
+def start_with_modules(ours: bool) -> float:
+    """Under spawn, the worker imports the modules itself."""
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(200):
+            Path(folder, f"own{number}.py").write_text(MODULE)
+            os.utime(Path(folder, f"own{number}.py"), (0, 0))  # As if written before the program began.
+        import_modules(folder)
+        return first_java_task(ours, import_modules, folder)
+
+
+large: Any = None
+
+
+def keep_large(array: Any) -> None:
+    global large
+    large = large if array is None else array
+    assert large.nbytes == 100_000_000
+
+
+def start_with_large_global(ours: bool) -> float:
+    """Under spawn, the array is the initializer's argument."""
+    import numpy as np
+
+    keep_large(np.ones(12_500_000))
+    return first_java_task(ours, keep_large, None if ours else large)
 
 
 class Sizes:
@@ -121,6 +165,8 @@ WORKLOADS: dict[str, tuple[Callable[[bool], float], str, str]] = {
     "imap": (imap, "`Pool.imap`, one tiny item", WITHOUT),
     "step": (vec_env_step, "a `SubprocVecEnv` step", WITHOUT),
     "start": (first_java_task, "a new Pool's first Java task", BY_HAND),
+    "modules": (start_with_modules, "the same with 200 modules of the user's", BY_HAND),
+    "global": (start_with_large_global, "the same with a global of 100 MB", BY_HAND),
     "epoch": (second_epoch, "a DataLoader's second epoch", BY_HAND),
     "persistent": (
         functools.partial(second_epoch, persistent_workers=True),

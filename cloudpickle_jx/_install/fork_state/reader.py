@@ -7,10 +7,10 @@ import importlib
 import random
 import sys
 import warnings
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any, Callable, NamedTuple
 
-from cloudpickle_jx._install.fork_state import definitions, importing, parts, remade
+from cloudpickle_jx._install.fork_state import importing, remade
 from cloudpickle_jx._install.fork_state.missing import Missing
 from cloudpickle_jx._install.fork_state.records import Records, unloadable
 
@@ -70,13 +70,6 @@ def read(records: Records, first_folder: str | None, after_import: Callable[[], 
     if remade.to_report:
         warnings.warn(_REMADE.format(", ".join(remade.to_report)), RuntimeWarning, stacklevel=1)
     return process
-
-
-def loads_whole(value: Any) -> bool:
-    """Whether a load that fails cannot leave it half made, so that it needs no `Next`."""
-    cls = type(value)
-    is_simple = cls is ModuleType or (cls is FunctionType and definitions.is_stateless(value))
-    return is_simple or parts.is_small_and_plain(value)
 
 
 def _load_variables(records: Records) -> tuple[Any, list[State], End]:

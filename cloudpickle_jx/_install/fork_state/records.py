@@ -10,7 +10,6 @@ import io
 import pickle
 from typing import Any, Callable
 
-from cloudpickle_jx._core.stream.opcodes import count_memo_entries
 from cloudpickle_jx._core.unpickler import Unpickler, UnpicklerCore
 from cloudpickle_jx._install.fork_state.missing import Missing
 from cloudpickle_jx._install.fork_state.parts import ATOMS
@@ -65,6 +64,8 @@ class Records:
                 _never_destroyed.append(obj)
 
     def _become_tolerant(self) -> None:
+        from cloudpickle_jx._core.stream.opcodes import count_memo_entries
+
         self._spare_from_destruction()
         count = 0
         for start, end in zip(self._ends, self._ends[1:]):

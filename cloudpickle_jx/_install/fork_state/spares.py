@@ -48,13 +48,14 @@ class _SparePickler(Pickler):
         super().__init__(*arguments)
 
     def write(self, module: str, variables: dict[str, Any]) -> None:
-        light = {name: value for name, value in variables.items() if _is_light(value)}
-        simple = [name for name, value in light.items() if reader.loads_whole(value)]
-        if self._try([call(reader.assign, module, None, name, light[name]) for name in simple]) is None:
-            light = {name: light[name] for name in light if name not in simple}
-        for name, value in light.items():
-            self._try(reader.Next(f"{module}.{name}", module, None, name))
-            self._try(call(reader.assign, module, None, name, value))
+        # A value comes twice, since the second mention of one that is left half made loads as Missing.
+        assignments = [
+            (value, call(reader.assign, module, None, name, value))
+            for name, value in variables.items()
+            if _is_light(value)
+        ]
+        for each in assignments if self._try(assignments) else ():
+            self._try(each)
         self.dump(reader.End([], []))
 
     def persistent_id(self, obj: Any) -> Any:

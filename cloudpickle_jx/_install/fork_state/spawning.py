@@ -46,7 +46,9 @@ def spawn(process: Any, package: str) -> Any:
 
 
 def _fork_template(process: Any, package: str, patches: Patches) -> Any:
-    modules = registry.modules_to_preload(process) if package == "multiprocessing" else ()
+    # Windows cannot fork, and macOS's system libraries do not survive it.
+    can_fork = package == "multiprocessing" and sys.platform == "linux"
+    modules = registry.modules_to_preload(process) if can_fork else ()
     if not modules:
         return None
     from cloudpickle_jx._install.fork_state import template
@@ -73,8 +75,11 @@ class _Heir(StandIn):
             # Spawning refuses a descriptor that is listed twice, as one is after a failed dump.
             popen._fds[:] = dict.fromkeys(popen._fds)
         popen.cloudpickle_jx_semaphores = writer.resources.semaphores
+        # The writer is freed only by a later collection, and would hold its file until then.
+        with records:
+            data = records.getvalue()
         # As one value, which the worker reads before any of it runs. The parent need not wait for that.
-        return _Loaded, ([records.getvalue()], self._package, self._detachment and self._detachment())
+        return _Loaded, ([data], self._package, self._detachment and self._detachment())
 
 
 class _Loaded:

@@ -9,7 +9,7 @@ import itertools
 import os
 import sys
 from collections.abc import Iterator
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import IO, Any, Callable
 
 from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, call
@@ -101,12 +101,21 @@ class Writer(Pickler):
             simple: list[Variable] = []
             others: list[Variable] = []
             for each in variables:
-                (simple if each.owner is None and reader.loads_whole(each.value) else others).append(each)
+                (simple if self._loads_whole(each.value) else others).append(each)
             # One dump for many is several times faster.
             if self._try([call(reader.assign, *each[:3], self._value_of(each)) for each in simple]):
                 others = variables
             for each in others:
                 self._write_variable(each)
+
+    def _loads_whole(self, value: Any) -> bool:
+        """Whether a load that fails cannot leave it half made, so that it needs no `Next`."""
+        cls = type(value)
+        if issubclass(cls, type):
+            return self._modules.module_of(value) in self._modules.imported
+        if cls is FunctionType:
+            return definitions.is_stateless(value)
+        return cls is ModuleType or parts.is_small_and_plain(value)
 
     def _value_of(self, variable: Variable) -> Any:
         value = variable.value
