@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import hashlib
 import importlib.util
 import json
 import pickle
@@ -22,6 +21,7 @@ from pathlib import Path
 from typing import Any, Callable
 
 import cloudpickle
+import joblib
 import jpype
 from run import header, row, seconds
 
@@ -55,10 +55,6 @@ def failing(dumps: Callable[[Any], bytes], obj: Any) -> None:
         raise AssertionError("the dump did not fail")
 
 
-def hashed_pickle(obj: Any) -> str:
-    return hashlib.sha256(cloudpickle.dumps(obj)).hexdigest()
-
-
 def python_rows(count: int) -> Iterator[Row]:
     points = [Point(number) for number in range(count)]
     records = [
@@ -73,8 +69,8 @@ def python_rows(count: int) -> Iterator[Row]:
         yield (
             f"`fingerprint`, {title}",
             partial(jx.fingerprint, obj),
-            "a hashed pickle",
-            partial(hashed_pickle, obj),
+            "`joblib.hash`",
+            partial(joblib.hash, obj),
         )
         yield f"`explain`, {title}", partial(jx.explain, obj), "cloudpickle", partial(cloudpickle.dumps, obj)
         yield f"`inspect`, {title}", partial(inspect, data), "a load", partial(pickle.loads, data)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import pickle
 import sys
 import weakref
+from itertools import chain
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
@@ -54,6 +55,7 @@ class Parts:
         # In a spawned worker the script has this other name.
         self._dispatch.dump.names = Names(__mp_main__="__main__")
         self._carriers: dict[type, Carrier | None] = {}
+        self._traits: dict[type, _Traits] = {}
 
     def carrier_of(self, cls: type) -> Carrier | None:
         if cls not in self._carriers:
@@ -72,7 +74,7 @@ class Parts:
         if cls is tuple or cls is list:
             return Node(cls.__name__, obj, cls is tuple)
         if cls is dict:
-            return Node("dict", [each for item in obj.items() for each in item], False)
+            return Node("dict", list(chain.from_iterable(obj.items())), False)
         if cls is set or cls is frozenset:
             return Node(cls.__name__, list(obj), cls is frozenset, is_ordered=False)
         if cls is bytearray:
@@ -99,23 +101,42 @@ class Parts:
         if isinstance(reduction, str):
             return Node("name", (pickle.whichmodule(obj, reduction), reduction), True)  # type: ignore[attr-defined]
         function, arguments, state, items, pairs, setter = (*reduction, None, None, None, None)[:6]
-        if issubclass(cls, (set, frozenset, weakref.WeakSet)) and not has_own_reduce(cls, weakref.WeakSet):
-            arguments = cls, frozenset(obj)  # Their reductions list the members in hash order.
-        if setter is None and definer(cls, "__setstate__") is None:
+        traits = self._traits.get(cls) or self._traits.setdefault(cls, _Traits.of(cls))
+        if traits.lists_members:
+            arguments = cls, frozenset(obj)
+        if setter is None and not traits.sets_state:
             state = _attributes(state)
-        children = function, arguments, state, tuple(items or ()), tuple(map(tuple, pairs or ())), setter
-        is_value = (
-            issubclass(cls, StandIn) or definer(cls, "__hash__") is not object and cls.__hash__ is not None
+        # One flat node is hashed much faster than several nested ones. Each run comes after its length.
+        children = [function, setter, len(arguments), *arguments]
+        for run in (tuple(items or ()), tuple(chain.from_iterable(pairs or ()))):
+            children += len(run), *run
+        children += (len(state), *state) if type(state) is tuple else (None, state)
+        return Node("object", children, traits.is_value)
+
+
+class _Traits(NamedTuple):
+    #: Whether its reduction lists a set's members, which it does in hash order.
+    lists_members: bool
+    sets_state: bool
+    is_value: bool
+
+    @staticmethod
+    def of(cls: type) -> _Traits:
+        is_set = issubclass(cls, (set, frozenset, weakref.WeakSet))
+        hashes_by_value = definer(cls, "__hash__") is not object and cls.__hash__ is not None
+        return _Traits(
+            is_set and not has_own_reduce(cls, weakref.WeakSet),
+            definer(cls, "__setstate__") is not None,
+            (issubclass(cls, StandIn) or hashes_by_value) and not issubclass(cls, type),
         )
-        return Node("object", children, is_value and not issubclass(cls, type))
 
 
 def _attributes(state: Any) -> Any:
     """An object's attributes are part of it, and the order in which they were set means nothing."""
     if type(state) is tuple:
         return tuple(map(_attributes, state))
-    if type(state) is dict and all(type(name) is str for name in state):
-        return "attributes", *((name, state[name]) for name in sorted(state))
+    if type(state) is dict and {str}.issuperset(map(type, state)):
+        return "attributes", *chain.from_iterable(sorted(state.items()))
     return state
 
 

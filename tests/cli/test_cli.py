@@ -122,6 +122,18 @@ def test_inspect_runs_nothing_and_starts_no_jvm(jvm, script):
     )
 
 
+def test_inspect_looks_into_a_pickle_inside():
+    class Nested:
+        def __reduce__(self):
+            return pickle.loads, (pickle.dumps(json.dumps),)
+
+    error = ValueError()
+    error.__cause__ = KeyError(np.save)
+    for protocol in PROTOCOLS[2:]:
+        names = inspect(jx.dumps([Nested(), error, pickle.dumps(min)], protocol)).as_json()["python_names"]
+        assert {"json.dumps", "numpy.save"} <= set(names) and "builtins.min" not in names
+
+
 def test_inspect_reads_any_pickle(tmp_path):
     for path in TESTS.glob("python2/*.pkl"):
         assert "datetime.datetime" in command(tmp_path, path.read_bytes())[1]

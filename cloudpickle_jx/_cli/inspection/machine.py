@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import contextlib
 import dataclasses
 import io
 import json
@@ -20,6 +21,7 @@ from cloudpickle_jx._jvm.embedded.jar import class_names
 from cloudpickle_jx.errors import damaged
 
 _MAX_NESTING = 8
+_LOADS = (("pickle", "loads"), ("_pickle", "loads"))
 #: The Java table's operation by which another pickler's stream names the classes of a later batch.
 #: The number is part of the format. Its own module cannot be imported without JPype.
 _REQUIRE = -13
@@ -215,6 +217,8 @@ class Machine:
             self._note_serialized_java(arguments[0])
         elif type(function) is _Name:
             return self._call_named(function, arguments)
+        elif function is None:
+            self._look_into_pickles(arguments[:8])
         return None
 
     def _call_named(self, function: _Name, arguments: tuple[Any, ...]) -> Any:
@@ -223,7 +227,9 @@ class Machine:
             format.check_version(first)
             self._report.format_version = first
             return self._call_ours(function.name, arguments[1:8])
-        if function.name == "subimport" and (module := _as_name(first)):
+        if function in _LOADS:
+            self._look_into_pickles([first])
+        elif function.name == "subimport" and (module := _as_name(first)):
             self._report.python.setdefault(module, set())
         elif function == ("_codecs", "encode") and (text := _once(first)) is not None:
             # This is how protocols before 3 spell bytes.
@@ -246,15 +252,23 @@ class Machine:
             report.java_bytes += len(arguments[4]) if self._is_new_data(arguments[4]) else 0
             return _JAVA_TABLE
         if name == "open_backend" and self._is_new_data(arguments[1]):
-            if self._nesting == _MAX_NESTING:
-                raise damaged("its backends are nested too deeply")
             if type(arguments[2]) is int and zlib.crc32(arguments[1]) != arguments[2]:
                 raise damaged("the checksum of its payload is wrong")
             report.backend = _as_name(arguments[0]) or "<computed>"
             self._look_into(bytes(arguments[1]))
         return None
 
+    def _look_into_pickles(self, arguments: Any) -> None:
+        """Some parts travel as pickles of their own, for `loads` or for a function in the stream to load."""
+        for each in arguments:
+            if type(each) is memoryview and each[:1] == pickle.PROTO and self._is_new_data(each):
+                # Other data may begin as a pickle does.
+                with contextlib.suppress(pickle.UnpicklingError):
+                    self._look_into(bytes(each))
+
     def _look_into(self, payload: bytes) -> None:
+        if self._nesting == _MAX_NESTING:
+            raise damaged("its backends are nested too deeply")
         try:
             Machine(self._report, self._nesting + 1).run(BufferSource(payload))
         except pickle.UnpicklingError:

@@ -5,24 +5,29 @@ A dump that succeeds comes here only for parts that cloudpickle refuses or leave
 
 from __future__ import annotations
 
+import functools
+import itertools
 import pickle
 import sys
 import traceback
 from collections import deque
 from collections.abc import Iterable, Iterator
 from types import FunctionType
-from typing import Any, NamedTuple, Optional
+from typing import Any, Callable, NamedTuple, Optional, Union
 
 from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.standins import StandIn
 from cloudpickle_jx._core.tracing import spelling
 from cloudpickle_jx.errors import RefusedError, also_a, refusal, type_name
 
+#: Its text or, since few are ever shown, a function of `spelling` and its argument.
+Step = Union[str, tuple[Callable[[Any], str], Any]]
 #: (the path so far, one more step)
-Path = Optional[tuple[Any, str]]
-Steps = Iterator[tuple[str, Any]]
+Path = Optional[tuple[Any, Step]]
+Steps = Iterator[tuple[Step, Any]]
 
 _ATOMS = frozenset({type(None), bool, int, float, str, bytes, bytearray, pickle.PickleBuffer})
+_CONTAINERS = frozenset({list, tuple, dict, set, frozenset})
 _LIBRARY_ERRORS = (TypeError, ValueError, RuntimeError, NotImplementedError, AttributeError)
 
 
@@ -121,38 +126,46 @@ def walk(root: Any, pickler: Any) -> Iterator[Visit]:
     """Each object once, in pickle's order. The walk goes on past those that cannot be reduced."""
     seen: dict[int, Any] = {}
     stack: list[tuple[Path, Steps]] = [(None, iter([("", root)]))]
+    has_persistent_ids = hasattr(pickler, "persistent_id")
+    compiled_attributes = functools.cache(_compiled_attributes)
     while stack:
         parent, steps = stack[-1]
         for step, obj in steps:
-            if type(obj) in _ATOMS or id(obj) in seen:
+            cls = type(obj)
+            if cls in _ATOMS or id(obj) in seen:
                 continue
             seen[id(obj)] = obj
-            step += obj.label if issubclass(type(obj), StandIn) else ""
             path = (parent, step) if step else parent
-            if is_persistent(obj, pickler):
-                yield Visit(obj, path, None)
-                continue
+            if issubclass(cls, StandIn) and obj.label:
+                path = path, obj.label
+            inner = error = None
             try:
-                stack.append((path, _steps_from(obj, pickler)))
-            except Exception as error:
-                yield Visit(obj, path, error)
-            else:
-                yield Visit(obj, path, None)
-            break
+                if has_persistent_ids and is_persistent(obj, pickler):
+                    pass
+                elif cls in _CONTAINERS:
+                    inner = _contents(obj)
+                elif (reduction := _reduce(obj, pickler)) is not None:
+                    inner = _parts(obj, reduction, compiled_attributes(cls))
+            except Exception as raised:
+                error = raised
+            yield Visit(obj, path, error)
+            if inner is not None:
+                stack.append((path, inner))
+                break
         else:
             stack.pop()
 
 
-def _steps_from(obj: Any, pickler: Any) -> Steps:
-    cls = type(obj)
-    if cls is list or cls is tuple:
-        return _items(obj)
+def _contents(container: Any) -> Steps | None:
+    """None if there is nothing inside to visit."""
+    cls = type(container)
+    if _ATOMS.issuperset(map(type, container)) and (
+        cls is not dict or _ATOMS.issuperset(map(type, container.values()))
+    ):
+        return None
     if cls is dict:
-        return _entries(obj.items())
-    if cls is set or cls is frozenset:
-        return ((spelling.ELEMENT, element) for element in obj)
-    reduction = _reduce(obj, pickler)
-    return iter(()) if reduction is None else _parts(obj, reduction)
+        return _entries(container.items())
+    return _items(container) if cls in (list, tuple) else zip(itertools.repeat(spelling.ELEMENT), container)
 
 
 def _reduce(obj: Any, pickler: Any) -> tuple[Any, ...] | None:
@@ -173,17 +186,19 @@ def _reduce(obj: Any, pickler: Any) -> tuple[Any, ...] | None:
     return reduction
 
 
-def _parts(obj: Any, reduction: tuple[Any, ...]) -> Steps:
+def _parts(obj: Any, reduction: tuple[Any, ...], attributes: list[str]) -> Steps:
     function, arguments, state, items, entries, *_ = *reduction, None, None, None
-    names = _attribute_names(obj)
+    names = _steps_by_id(obj, attributes)
     yield ".__class__" if function is type(obj) else "", function
     yield from _flatten(obj, names, arguments, False)
-    yield from _items(items or ())
-    yield from _entries(entries or ())
+    if items is not None:
+        yield from _items(items)
+    if entries is not None:
+        yield from _entries(entries)
     yield from _flatten(obj, names, state, True)
 
 
-def _flatten(obj: Any, names: dict[int, str], value: Any, is_state: bool) -> Steps:
+def _flatten(obj: Any, names: dict[int, Step], value: Any, is_state: bool) -> Steps:
     """The containers that a reducer made up to hold the parts of `obj` are no steps of their own."""
     if id(value) in names:
         yield names[id(value)], value
@@ -195,20 +210,28 @@ def _flatten(obj: Any, names: dict[int, str], value: Any, is_state: bool) -> Ste
             if name == "__closure__" and part and type(obj) is FunctionType:
                 yield from zip([f".__closure__[{free!r}]" for free in obj.__code__.co_freevars], part)
             elif isinstance(name, str):
-                yield spelling.attribute(name), part
+                yield (spelling.attribute, name), part
             else:
                 yield from _entries([(name, part)])
     else:
         yield "", value
 
 
-def _attribute_names(obj: Any) -> dict[int, str]:
-    names = {id(type(obj)): ".__class__"}
-    if not issubclass(type(obj), StandIn):
-        for name in ("__self__", "__func__", "func", "args", "keywords", "fget", "fset", "__wrapped__"):
-            descriptor = getattr(type(obj), name, None)
-            if type(descriptor).__name__ in ("member_descriptor", "getset_descriptor"):
-                names[id(getattr(obj, name, None))] = spelling.attribute(name)
+def _compiled_attributes(cls: type) -> list[str]:
+    """Those that a reduction may hold by position, and that can be read without running any code."""
+    usual = ("__self__", "__func__", "func", "args", "keywords", "fget", "fset", "__wrapped__")
+    kinds = ("member_descriptor", "getset_descriptor")
+    return (
+        []
+        if issubclass(cls, StandIn)
+        else [name for name in usual if type(getattr(cls, name, None)).__name__ in kinds]
+    )
+
+
+def _steps_by_id(obj: Any, attributes: list[str]) -> dict[int, Step]:
+    names: dict[int, Step] = {id(type(obj)): ".__class__"}
+    for name in attributes:
+        names[id(getattr(obj, name, None))] = spelling.attribute(name)
     # A subclass's reduction may hold its items anywhere.
     if issubclass(type(obj), dict):
         names.update({id(value): step for step, value in _entries(dict.items(obj))})
@@ -219,19 +242,20 @@ def _attribute_names(obj: Any) -> dict[int, str]:
 
 
 def _items(items: Iterable[Any]) -> Steps:
-    return ((spelling.index(index), item) for index, item in enumerate(items))
+    return (((spelling.index, index), item) for index, item in enumerate(items))
 
 
 def _entries(entries: Iterable[tuple[Any, Any]]) -> Steps:
     for key, value in entries:
-        yield spelling.KEY, key
+        if type(key) not in _ATOMS:
+            yield spelling.KEY, key
         if type(value) not in _ATOMS:
-            yield spelling.key(key), value
+            yield (spelling.key, key), value
 
 
 def spell(path: Path) -> str:
     steps = []
     while path is not None:
         path, step = path
-        steps.append(step)
+        steps.append(step if isinstance(step, str) else step[0](step[1]))
     return "obj" + spelling.join(steps[::-1])

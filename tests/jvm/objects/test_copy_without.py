@@ -113,6 +113,13 @@ def test_hooks_do_not_see_the_fields(route):
     assert same(hooked.self, hooked)
 
 
+def test_explain_does_not_miss_what_is_left_out():
+    external = live("External")()
+    external.reader = J("java.lang.Thread")()
+    jx.copy_without(live("External"), "reader")
+    assert not jx.explain(external)
+
+
 def test_what_makes_no_new_connection():
     calls, client = [], connected()
     jx.copy_without(live("Client"), "reader", then=calls.append)

@@ -3,6 +3,7 @@ package cloudpicklejx.explain;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.access.LeftOut;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.objects.SuperclassLoading;
@@ -110,6 +111,8 @@ final class TransientFields {
         }
       }
     }
+    LeftOut leftOut = LeftOut.of(type);
+    fields.removeIf(field -> leftOut != null && leftOut.covers(field));
     return fields;
   }
 
