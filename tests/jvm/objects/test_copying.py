@@ -8,7 +8,6 @@ import pytest
 from support import J, same
 
 import cloudpickle_jx as jx
-from cloudpickle_jx._jvm.helper import helper
 
 
 @pytest.mark.usefixtures("jvm", "installed")
@@ -59,6 +58,11 @@ class TestCopy:
         assert same(clone(J("zoo.Plain").Suit.SPADES), J("zoo.Plain").Suit.SPADES)
         assert clone(J("java.io.IOException")("disk")).getMessage() == "disk"
 
+    def test_copy_uses_a_public_clone_of_a_class_that_is_not_cloneable(self):
+        board = J("copies.Contracts$Board")()
+        copy.copy(board).cells[0] = 9
+        assert list(board.cells) == [1, 2]
+
     def test_large_arrays(self):
         array = jpype.JDouble[:](100_000)
         array[-1] = 2
@@ -78,14 +82,8 @@ class TestCopy:
         assert list(JUnpickler(io.BytesIO(file.getvalue())).load()) == [1]
 
 
-def copies_directly(obj):
-    return helper().DirectCopy(helper().classes, None, obj).firstTwin is not None
-
-
 @pytest.mark.usefixtures("jvm", "installed")
-class TestDirectCopy:
-    """What a small game holds is copied with no records, which is several times as fast."""
-
+class TestEverydayCollections:
     @pytest.mark.parametrize(
         "name",
         ["ArrayDeque", "LinkedList", "Vector", "Stack", "LinkedHashSet", "concurrent.CopyOnWriteArrayList"],
@@ -98,7 +96,7 @@ class TestDirectCopy:
         # Not `remove`, in which the oldest JPype crashes for a Stack.
         items.removeAll(J("java.util.List").of(boxes.pop(0)))
         first, twin = copy.deepcopy([boxes[0], items])
-        assert copies_directly(items) and type(twin) is type(items) and same(next(iter(twin)), first)
+        assert type(twin) is type(items) and same(next(iter(twin)), first)
         assert all(same(box.value, twin) for box in twin) and all(map(same, items, boxes))
         twin.removeAll(J("java.util.List").of(first))
         assert (twin.size(), items.size()) == (18, 19)
@@ -114,7 +112,7 @@ class TestDirectCopy:
         for number in range(20):
             original[key(number)] = J("zoo.Plain").Box(original)
         twin = copy.deepcopy(original)
-        assert copies_directly(original) and list(twin) == list(original)
+        assert list(twin) == list(original)
         for each in list(original):
             each.setTime(-1)
         assert all(same(twin[key(number)].value, twin) for number in range(20))
@@ -128,7 +126,7 @@ class TestDirectCopy:
         parts = [by_suit, Collections.unmodifiableList(inner), suits, text, bits, Collections.emptyList()]
         original = J("java.util.ArrayList")(parts)
         before, twin = str(original), copy.deepcopy(original)
-        assert copies_directly(original) and str(twin) == before and same(twin[5], parts[5])
+        assert str(twin) == before and same(twin[5], parts[5])
         twin[0][Suit.SPADES].add(2), twin[2].clear(), twin[3].append("b"), twin[4].clear(0)
         assert str(twin) == "[{spades=[1, 2]}, [1, 2], [], ab, {2}, []]" and str(original) == before
 
