@@ -13,7 +13,7 @@ import cloudpickle_jx
 
 
 def winning_move_by_copies(game: Any, copy: Callable[[Any], Any]) -> Any:
-    """Tries each move in a copy. Use this where the search keeps its states, as Monte Carlo tree search does."""
+    """Tries each move in a copy. Use this where the search keeps its states, as Monte Carlo search does."""
     for move in game.legalMoves():
         child = copy(game)
         child.play(move)
