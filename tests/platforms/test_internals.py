@@ -10,7 +10,7 @@ from cloudpickle_jx._jvm import internals
 
 #: The bare name of the native module is let through: it tells whether JPype has been imported.
 PRIVATE = re.compile(
-    r"\b_jpype\b(?!\")|_jpype\"[])]\.|\bjpype\._(?!_)|from jpype\S* import .*\b_|org[./]jpype|\b_J[A-Z][a-z]|_JDOMAINS|__java[a-z]+__|\._hints\b"
+    r"\b_jpype\b(?!\")|_jpype\"[])]\.|\bjpype\._(?!_)|from jpype\S* import .*\b_|org[./]jpype|\b_J[A-Z][a-z]|_JDOMAINS|__java(?:inst|value)__|\._hints\b"
     r"|py_object\.from_address"
 )
 

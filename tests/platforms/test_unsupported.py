@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from support import Scripts, run_command
+from support import J, Scripts, run_command
 
 import cloudpickle_jx
 
@@ -35,6 +35,8 @@ def test_java_8(run):
 
 
 def test_a_runtime_with_only_the_modules_that_jpype_needs(run):
+    if not Path(str(J("java.lang.System").getProperty("java.home")), "jmods").is_dir():
+        pytest.skip("this JDK has no modules to link a runtime from")
     runtime = run.folder / "runtime"
     run_command(["jlink", "--add-modules", "java.sql,java.instrument,jdk.zipfs", "--output", runtime])
     error = only_error(run, JAVA_HOME=str(runtime))
