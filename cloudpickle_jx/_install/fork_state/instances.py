@@ -42,11 +42,6 @@ def intercepts_loading(cls: type, is_own: bool) -> bool:
     )
 
 
-def can_be_filled_later(cls: Any) -> bool:
-    """Whether an instance is only its attributes, and can be a key before it has them."""
-    return cls.__hash__ in (object.__hash__, None) and _is_plain(cls) and not issubclass(cls, (dict, list))
-
-
 def reduce_attributes(obj: Any) -> Reduction:
     """Copies an instance as fork does, without calling any of its methods."""
     attributes = object.__getattribute__(obj, "__dict__")

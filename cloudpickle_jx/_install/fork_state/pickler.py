@@ -55,6 +55,10 @@ class Pickler(messages.Pickler):
         try:
             self.dump(obj)
         except Exception as error:
+            # Its frames lead to the worker's whole pickle, which only a collection would free.
+            link: BaseException | None = error
+            while link is not None:
+                link = link.with_traceback(None).__context__
             return error
         return None
 

@@ -14,8 +14,8 @@ from collections.abc import Iterator
 from typing import Any, Callable
 
 from cloudpickle_jx._core.standins import Reducer, Reduction, StandIn, call
+from cloudpickle_jx._install.fork_state import shared_memory
 from cloudpickle_jx._install.fork_state.missing import UnshareableError
-from cloudpickle_jx._install.fork_state.shared_memory import SharedMemory
 
 _FILES = (io.TextIOWrapper, io.BufferedReader, io.BufferedWriter, io.BufferedRandom, io.FileIO)
 
@@ -25,20 +25,20 @@ class Resources:
 
     def __init__(self, package: str) -> None:
         self._package = package
-        memory = SharedMemory(self._hand_over)
         #: A semaphore loses its name when the parent drops it, which must wait until the worker has it.
         self.semaphores: list[Any] = []
         self._queues: dict[int, Any] = {}
         self.reducers: dict[type, Reducer] = {
             **dict.fromkeys(_FILES, self._reduce_file),
-            **dict.fromkeys((memoryview, mmap.mmap), memory.reduce_buffer),
+            memoryview: shared_memory.reduce_memoryview,
+            mmap.mmap: shared_memory.reduce_mmap,
         }
         if numpy := sys.modules.get("numpy"):
             self.reducers.update(
-                dict.fromkeys((numpy.ndarray, numpy.memmap, numpy.recarray), memory.reduce_array)
+                dict.fromkeys((numpy.ndarray, numpy.memmap, numpy.recarray), shared_memory.reduce_array)
             )
 
-    def _hand_over(self, descriptor: int, appends: bool = False) -> StandIn:
+    def _hand_over(self, descriptor: int, appends: bool) -> StandIn:
         """What loads in the worker as a descriptor of the same open file."""
         if sys.platform == "win32":
             import msvcrt

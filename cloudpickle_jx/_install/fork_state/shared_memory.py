@@ -1,131 +1,120 @@
-"""Arrays and buffers over memory that processes share, which must not arrive as private copies.
-
-Whoever mapped the memory (RawArray, SharedMemory, numpy.memmap, torch), Linux tells which file is
-behind an address. The worker maps the same part of that file.
-"""
+"""Arrays and buffers over memory that processes share, which must not arrive as private copies."""
 
 from __future__ import annotations
 
 import contextlib
 import ctypes
-import functools
+import gc
 import mmap
-import os
 import sys
-from typing import Any, Callable, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
 from cloudpickle_jx._core.standins import Reduction, call
-from cloudpickle_jx._install.fork_state.memory_owners import find_shared
 from cloudpickle_jx._install.fork_state.missing import UnshareableError
 
-_MAPS, _DESCRIPTORS = "/proc/self/maps", "/proc/self/fd"
+_CTYPES_DATA: Any = ctypes.Array.__base__
+_UNSHAREABLE = (
+    "its memory is shared, and a spawned worker can map only that of a RawArray, a SharedMemory, a "
+    "numpy.memmap or a tensor"
+)
+#: In a worker. Destroying a SharedMemory would close the memory under its views.
+_blocks: list[Any] = []
 
 
-class _Mapping(NamedTuple):
-    start: int
-    end: int
-    offset: int
-    inode: int
-    path: str
-    writable: bool
-
-
-class SharedMemory:
-    """The reducers for one new worker. `hand_over` gives what loads there as a descriptor."""
-
-    def __init__(self, hand_over: Callable[[int], Any]) -> None:
-        self._hand_over = hand_over
-        self._sent: dict[_Mapping, Any] = {}
-
-    def reduce_array(self, array: Any) -> Reduction:
-        if array.base is None or array.dtype.hasobject or not array.size:
+def reduce_array(array: Any) -> Reduction:
+    if array.base is None or array.dtype.hasobject or not array.size:
+        return NotImplemented
+    base, address = array.base, array.ctypes.data
+    found = _find_shared(array, address)
+    if found is None:
+        is_plain = type(base) is type(array) is sys.modules["numpy"].ndarray
+        if not is_plain or not base.flags.forc or base.dtype.hasobject:
             return NotImplemented
-        numpy, address = sys.modules["numpy"], array.ctypes.data
-        base = array.base
-        if (found := self._locate(array, address)) is not None:
-            buffer, offset = found
-        elif type(base) is type(array) is numpy.ndarray and base.flags.forc and not base.dtype.hasobject:
-            # A view stays a view, so that the worker's writes to one show in the other.
-            buffer, offset = base, address - base.ctypes.data
+        # A view stays a view, so that the worker's writes to one show in the other.
+        found = base, base.ctypes.data
+    layout = array.shape, array.dtype, found[0], address - found[1], array.strides
+    return _make_view, (type(array), layout, array.flags.writeable)
+
+
+def reduce_memoryview(view: memoryview) -> Reduction:
+    if view.readonly or not view.nbytes or not view.c_contiguous:
+        return NotImplemented
+    address = _address_of(view)
+    if (found := _find_shared(view, address)) is None:
+        return NotImplemented
+    return _make_memoryview, (found[0], address - found[1], view.nbytes, view.format, view.shape)
+
+
+def _find_shared(obj: Any, address: int) -> tuple[Any, int] | None:
+    """What loads as the shared buffer under an array or a view, and that buffer's address here."""
+    numpy, torch = sys.modules.get("numpy"), sys.modules.get("torch")
+    for owner in _owners(obj):
+        if isinstance(owner, _CTYPES_DATA) and hasattr(owner, "_wrapper"):
+            return owner, ctypes.addressof(owner)  # A RawArray, which multiprocessing hands on.
+        if torch and isinstance(owner, torch.Tensor):
+            if not owner.is_shared():
+                return None
+            whole = torch.empty(0, dtype=torch.uint8).set_(owner.untyped_storage())
+            return call(torch.Tensor.numpy, whole), whole.data_ptr()
+        if numpy and isinstance(owner, numpy.memmap) and type(owner.base) is mmap.mmap and owner.filename:
+            layout = "u1", "r" if owner.mode == "r" else "r+", owner.offset, owner.nbytes
+            mapped = call(numpy.memmap, owner.filename, *layout)
+            return None if owner.mode == "c" else (mapped, owner.ctypes.data)
+        if type(owner) is mmap.mmap:
+            return None if memoryview(owner).readonly else (_buffer_of_block(owner), _address_of(owner))
+    is_private = type(owner) in (bytes, bytearray) or (
+        numpy and isinstance(owner, numpy.ndarray) and owner.flags.owndata
+    )
+    if not is_private and _is_mapped_for_sharing(address):
+        raise UnshareableError(_UNSHAREABLE)
+    return None
+
+
+def _owners(obj: Any) -> Iterator[Any]:
+    """The object, the one whose memory it shows, and so on."""
+    while obj is not None:
+        yield obj
+        if type(obj) is memoryview:
+            obj = obj.obj
         else:
-            return NotImplemented
-        layout = array.shape, array.dtype, buffer, offset, array.strides
-        return _make_view, (type(array), layout, array.flags.writeable)
-
-    def reduce_buffer(self, buffer: Any) -> Reduction:
-        """For a memoryview or an mmap."""
-        with memoryview(buffer) as view:
-            if view.readonly or not view.nbytes or not view.c_contiguous:
-                return NotImplemented
-            address = ctypes.addressof(ctypes.c_char.from_buffer(view))
-            layout = view.nbytes, view.format, view.shape
-        if type(buffer) is mmap.mmap and (mapping := self._mapping_at(address)) is not None:
-            offset = mapping.offset + address - mapping.start
-            return _map, (self._file_of(mapping), len(buffer), offset, True, buffer.tell())
-        found = self._locate(buffer, address)
-        return NotImplemented if found is None else (_make_memoryview, (*found, *layout))
-
-    def _locate(self, obj: Any, address: int) -> tuple[Any, int] | None:
-        """What loads as the shared mapping that holds the address, and the offset in it."""
-        if self._mappings is None:
-            found = find_shared(obj, _map)
-            return found and (found[0], address - found[1])
-        mapping = self._mapping_at(address)
-        if mapping is None:
-            return None
-        if mapping not in self._sent:
-            size = mapping.end - mapping.start
-            self._sent[mapping] = call(_map, self._file_of(mapping), size, mapping.offset, mapping.writable)
-        return self._sent[mapping], address - mapping.start
-
-    def _mapping_at(self, address: int) -> _Mapping | None:
-        return next((each for each in self._mappings or () if each.start <= address < each.end), None)
-
-    @functools.cached_property
-    def _mappings(self) -> list[_Mapping] | None:
-        if sys.platform != "linux" or not os.path.exists(_MAPS):
-            return None
-        found = []
-        with open(_MAPS, errors="surrogateescape") as lines:
-            for line in lines:
-                span, access, offset, _, inode, *path = line.rstrip("\n").split(maxsplit=5)
-                if access.endswith("s"):
-                    start, end = (int(each, 16) for each in span.split("-"))
-                    found.append(
-                        _Mapping(start, end, int(offset, 16), int(inode), "".join(path), "w" in access)
-                    )
-        return found
-
-    def _file_of(self, mapping: _Mapping) -> Any:
-        """The file's path, or an open descriptor of it if it has been unlinked."""
-        with contextlib.suppress(OSError):
-            if os.stat(mapping.path).st_ino == mapping.inode and not mapping.path.startswith("/dev/shm/"):
-                return mapping.path
-        for name in os.listdir(_DESCRIPTORS):
-            with contextlib.suppress(OSError):
-                path, inode = os.readlink(f"{_DESCRIPTORS}/{name}"), os.fstat(int(name)).st_ino
-                if (path, inode) == (mapping.path, mapping.inode):
-                    return self._hand_over(int(name))
-        if os.path.isfile(mapping.path):
-            return mapping.path
-        raise UnshareableError(
-            "its memory is shared, but has no file by which another process could map it, "
-            "as that of multiprocessing.RawArray has"
-        )
+            obj = getattr(obj, "_b_base_" if isinstance(obj, _CTYPES_DATA) else "base", None)
 
 
-def _map(file: Any, size: int, offset: int, writable: bool, position: int = 0) -> mmap.mmap:
-    is_path = type(file) is str
-    descriptor = os.open(file, os.O_RDWR if writable else os.O_RDONLY) if is_path else os.dup(file)
-    try:
-        # A mapping is whole pages, so it may reach past the end of its file.
-        size = min(size, os.fstat(descriptor).st_size - offset)
-        access = mmap.ACCESS_WRITE if writable else mmap.ACCESS_READ
-        mapped = mmap.mmap(descriptor, size, access=access, offset=offset)
-    finally:
-        os.close(descriptor)
-    mapped.seek(position)
-    return mapped
+def _address_of(buffer: Any) -> int:
+    return ctypes.addressof(ctypes.c_char.from_buffer(buffer))
+
+
+def _buffer_of_block(memory: mmap.mmap) -> Any:
+    """An mmap does not tell its file, and a view of a SharedMemory holds only the mmap."""
+    if module := sys.modules.get("multiprocessing.shared_memory"):
+        for each in gc.get_objects():
+            if issubclass(type(each), module.SharedMemory) and each._mmap is memory:
+                return call(_kept_buffer, each)
+    raise UnshareableError(_UNSHAREABLE)
+
+
+def _is_mapped_for_sharing(address: int) -> bool:
+    """For memory that compiled code has mapped. Only Linux tells."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError), open("/proc/self/maps", "rb") as lines:
+            for span, access, *_ in map(bytes.split, lines):
+                if access.startswith(b"rw") and access.endswith(b"s"):
+                    start, end = (int(each, 16) for each in span.split(b"-"))
+                    if start <= address < end:
+                        return True
+    return False
+
+
+def reduce_mmap(memory: mmap.mmap) -> Reduction:
+    if memoryview(memory).readonly:
+        return NotImplemented
+    raise UnshareableError(_UNSHAREABLE)
+
+
+def _kept_buffer(block: Any) -> Any:
+    _blocks.append(block)
+    return block.buf
 
 
 def _make_view(cls: Any, layout: tuple[Any, ...], writable: bool) -> Any:
@@ -137,5 +126,5 @@ def _make_view(cls: Any, layout: tuple[Any, ...], writable: bool) -> Any:
     return array
 
 
-def _make_memoryview(mapped: mmap.mmap, offset: int, size: int, item: Any, shape: Any) -> memoryview:
-    return memoryview(mapped)[offset : offset + size].cast(item.lstrip("<@"), shape)
+def _make_memoryview(buffer: Any, offset: int, size: int, item: Any, shape: Any) -> memoryview:
+    return memoryview(buffer).cast("B")[offset : offset + size].cast(item.lstrip("<@"), shape)

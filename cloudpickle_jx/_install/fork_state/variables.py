@@ -52,11 +52,9 @@ class Variables:
             for key, value in definitions.globals_of(module).items():
                 self._add(Variable(name, None, key, value))
         self._ready.sort(key=_rank)
-        # A top level is no function. It is running, though in another thread when a pool replaces a worker.
-        for innermost in sys._current_frames().values():
-            for frame, _ in traceback.walk_stack(innermost):
-                if id(frame.f_globals) in modules.name_by_globals:
-                    self._note_assignments(frame.f_code, frame.f_globals)
+        for code, namespace in _running_code():
+            if id(namespace) in modules.name_by_globals:
+                self._note_assignments(code, namespace)
 
     def note_function(self, function: FunctionType) -> None:
         if id(function) in self._seen:
@@ -140,6 +138,13 @@ class Variables:
             and not self.is_assigned(variable)
             for each in functions
         )
+
+
+def _running_code() -> list[tuple[CodeType, dict[str, Any]]]:
+    """With its globals. The script's top level runs in another thread when a pool replaces a worker."""
+    # No variable here may hold this thread's frames: that cycle would keep the worker's whole pickle alive.
+    stacks = map(traceback.walk_stack, sys._current_frames().values())
+    return [(frame.f_code, frame.f_globals) for stack in stacks for frame, _ in stack]
 
 
 def _rank(variable: Variable) -> int:

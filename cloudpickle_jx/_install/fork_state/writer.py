@@ -13,9 +13,8 @@ from types import FunctionType, ModuleType
 from typing import IO, Any, Callable
 
 from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, call
-from cloudpickle_jx._core.tracing import paths
 from cloudpickle_jx._install import messages, registry
-from cloudpickle_jx._install.fork_state import caches, definitions, missing, nesting, parts, reader, remade
+from cloudpickle_jx._install.fork_state import caches, definitions, missing, parts, reader, remade
 from cloudpickle_jx._install.fork_state.importing import Outline
 from cloudpickle_jx._install.fork_state.library_attributes import library_attributes
 from cloudpickle_jx._install.fork_state.library_globals import find_library_globals, named_submodules
@@ -145,16 +144,6 @@ class Writer(Pickler):
         # Another thread may have changed a dict half-way, as when a pool replaces a worker.
         if error is not None and (self._replace_faulty_parts(variable) or type(error) is RuntimeError):
             error = attempt()
-        if _is_too_deep(error):
-            with self._jx_survey(variable.value):
-                reached = list(paths.reachable(variable.value, self).values())
-            empty, ordered = nesting.flatten([*filter(self._is_own, reached), variable.value], self._is_own)
-            empty = {key: each for key, each in empty.items() if key not in self._replaced}
-            self._replaced.update(empty)
-            if self._try(call(reader.Part, ordered)) is None:
-                error = attempt()
-            for key in empty:
-                del self._replaced[key]
         return error
 
     def _replace_faulty_parts(self, variable: Variable) -> bool:

@@ -12,10 +12,8 @@ import mode
 import numpy as np
 
 early = multiprocessing.Value("i", 1)
-rebound = sqlite3.connect(":memory:")
 filled = sqlite3.connect(":memory:")
 filled.execute("create table t (n)")
-altered = sqlite3.connect(":memory:")
 digest = hashlib.sha256()
 libm = ctypes.CDLL(None)
 libm.abs.restype = ctypes.c_int
@@ -35,15 +33,14 @@ class Unloadable:
 
 USES = {
     "early.get_lock": lambda: early.get_lock().acquire(),
-    "rebound": lambda: rebound.cursor(),
     "filled": lambda: filled.cursor(),
     "numbers": lambda: next(numbers),
-    "altered": lambda: altered.cursor(),
     "digest": lambda: digest.hexdigest(),
     "libm": lambda: libm.abs(-1),
     "archive": lambda: archive.write(b"text"),
     "anonymous": lambda: anonymous[0],
     "nested": lambda: nested["parts"][1].cursor(),
+    "deep": lambda: deep[0],
     "broken": lambda: broken[0],
     "alias": lambda: alias.size,
     "fine": lambda: (nested["parts"][0], after.tolist()),
@@ -59,13 +56,15 @@ def use(name):
 
 if __name__ == "__main__":
     mode.start()
-    rebound, unnamed = sqlite3.connect(":memory:"), Spy()
+    unnamed = Spy()
     filled.execute("insert into t values (1)"), next(numbers)
     anonymous, nested = np.frombuffer(mmap.mmap(-1, 8)), {"parts": ["sent", sqlite3.connect(":memory:")]}
     broken = [Unloadable(), np.zeros(1)]
     alias, after = broken[0], np.ones(1)
-    alias.size = 1
-    altered.execute("create table t (n)"), digest.update(b"more")
+    alias.size, deep = 1, []
+    for _ in range(100_000):
+        deep = [deep]
+    digest.update(b"more")
     libm.abs.restype = ctypes.c_short
     with multiprocessing.Pool(1) as pool:
         for name in USES:

@@ -14,7 +14,7 @@ class Counting(gymnasium.Env):
     def reset(self, *, seed=None, options=None):
         resets.value += 1
         print(torch.backends.cudnn.benchmark, pandas.get_option("display.max_rows"))
-        private[0], shared[0] = 1, 1
+        private[0], shared[0], view[0] = 1, 1, 2
         return first, {"draw": torch.rand(1).item(), "bias": float(layer(torch.zeros(1)).detach())}
 
 
@@ -27,7 +27,8 @@ if __name__ == "__main__":
     torch.backends.cudnn.benchmark = True
     pandas.set_option("display.max_rows", 7)
     first, resets, layer = 7, multiprocessing.Value("i"), torch.nn.Linear(1, 1)
-    private, shared = torch.zeros(1), torch.zeros(1).share_memory_()
+    private, shared = torch.zeros(1), torch.zeros(2).share_memory_()
+    view = shared[1:].numpy()
     gymnasium.register("Counting-v0", Counting)
     envs = gymnasium.vector.AsyncVectorEnv([lambda: gymnasium.make("Counting-v0", disable_env_checker=True)])
     print(envs.reset(), resets.value, private, shared)

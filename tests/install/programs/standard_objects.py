@@ -92,7 +92,7 @@ if __name__ == "__main__":
     local, options, nested = Local(), Options(), []
     local.depth, builtins.DEBUG, tempfile.tempdir = 3, True, "."
     head = tail = Node()
-    for _ in range(5000):
+    for _ in range(50):
         tail.after, nested = Node(), [nested]
         tail.after.before, tail = tail, tail.after
     tail.after, by_name["tail"], reference = None, tail, weakref.ref(tail)
