@@ -35,7 +35,7 @@ class StaticState:
                 "another class or length here than where the state was taken. Give this JVM the same "
                 "settings before it initializes that class"
             )
-        _restore(self._state)
+        _restore(self._state, is_new_jvm=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return format.open_statics, (format.VERSION, self._state)
@@ -97,7 +97,7 @@ def for_worker() -> Callable[[], None] | None:
     if refused:
         fields = [field for field in fields if field not in refused]
         state = java.StaticState.take(scope, fields)
-    calls: list[Callable[[], None]] = [functools.partial(_restore, state)] if fields else []
+    calls: list[Callable[[], None]] = [functools.partial(_restore, state, True)] if fields else []
     # A final field holds what the worker's own class initializer makes too, unless it is a singleton's.
     known = java.StaticObjects()
     lost = {
@@ -148,10 +148,10 @@ def _refusal_of(obj: Any) -> RefusedError | None:
     return None
 
 
-def _restore(state: Any) -> None:
+def _restore(state: Any, is_new_jvm: bool) -> None:
     from cloudpickle_jx._jvm.objects.load_statics import warn
 
-    warn(state.restore())
+    warn(state.restore(is_new_jvm))
 
 
 def _call_all(calls: Sequence[Callable[[], None]]) -> None:

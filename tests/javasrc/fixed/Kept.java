@@ -54,11 +54,13 @@ public final class Kept {
     }
   }
 
-  /** There is nothing in it to copy but a thread. */
-  public static class WithHandle implements Case {
+  /** There is no state in it but a cache. */
+  public static class WithClassValue implements Case {
     static final class Service {
       final String name = "clock";
-      final Thread ticker = new Thread();
+      final ClassValue<String> names = new ClassValue<>() {
+        @Override protected String computeValue(Class<?> type) { return type.getName(); }
+      };
     }
 
     static final Service CLOCK = new Service();

@@ -28,7 +28,7 @@ KEPT = [
     "Pooled",
     "ReplacedRules",
     "Resolving",
-    "WithHandle",
+    "WithClassValue",
 ]
 CARRIED = ["Counters", "Dice", "Ids", "Memo", "SeenByHooks"]
 CASES = [*(f"Kept${name}" for name in KEPT), *(f"Carried${name}" for name in CARRIED)]
@@ -110,6 +110,11 @@ def write():
     rules.setHard(True)
     save("player", sole("Player")())
     save("listed", [sole("Listed")() for _ in range(3)])
+    with open("log.pkl", "wb") as file:
+        pickler = pickle.Pickler(file)
+        for _ in range(3):
+            pickler.dump(J("fixed.Carried$Ids")())
+    found["log"] = str(J("fixed.Carried$Ids")().answer())
     save("zones", [sole("Zone").another(), sole("Zone").UTC])
     cards = [odd("Shuffled$Card")(name) for name in ("ace", "king", "queen")]
     odd("Shuffled").DECK.addAll(cards)
@@ -124,6 +129,10 @@ def common():
     found = {"lexicon": load("lexicon")[1], "answers": answers()}
     lexicon = found["lexicon"]
     found["lexicon"] = [same(lexicon, lexicon.INSTANCE), len(lexicon.positions), lexicon.lock is not None]
+    with open("log.pkl", "rb") as file:
+        unpickler = pickle.Unpickler(file)
+        last = [unpickler.load() for _ in range(3)][-1]
+    found["answers"]["log"] = str(type(last)().answer())
     found["singletons"] = []
     for name in ("singletons1", "singletons1", "singletons2", "singletons2"):
         (model, tree), fields = told(load, name)

@@ -23,7 +23,7 @@ public final class ConstantCodec extends Codec {
 
   @Override
   public void write(Object object, RecordWriter out) {
-    writeField(out.writer.statics.fieldOf(object), out);
+    writeField(out.writer.statics.known().placeOf(object).field, out);
     out.writer.statics.mention(object.getClass());
   }
 

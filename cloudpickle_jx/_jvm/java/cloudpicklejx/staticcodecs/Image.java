@@ -74,7 +74,8 @@ final class Image {
 
   private static boolean isTransientForGood(InstanceField field, Object object) {
     return !Classes.isJdk(field.declarer()) && Values.of(object.getClass()).isTransient(field)
-        && (Modifier.isFinal(field.field.getModifiers()) || Assignments.of(field.declarer()).setOnlyInConstructors(field));
+        && (Modifier.isFinal(field.field.getModifiers())
+        || Assignments.of(field.declarer()).setOnlyInConstructors(field));
   }
 
   /** Whether one object's image can be put into the other. */
@@ -166,7 +167,8 @@ final class Image {
     Class<?> base = local instanceof InheritableThreadLocal ? InheritableThreadLocal.class : ThreadLocal.class;
     try {
       Object map = Access.declaredMethod(base, "getMap", Thread.class).invoke(local, Thread.currentThread());
-      return map != null && Access.declaredMethod(map.getClass(), "getEntry", ThreadLocal.class).invoke(map, local) != null;
+      return map != null
+          && Access.declaredMethod(map.getClass(), "getEntry", ThreadLocal.class).invoke(map, local) != null;
     } catch (Throwable e) {
       throw Access.unchecked(e);
     }

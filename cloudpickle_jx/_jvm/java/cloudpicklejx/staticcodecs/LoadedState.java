@@ -84,7 +84,8 @@ final class LoadedState {
   }
 
   private void pair(Object loaded, Object own) {
-    if (loaded == own || !images.containsKey(loaded) || !Image.fits(loaded, own) || targets.containsKey(loaded) || !targeted.add(own)) {
+    if (loaded == own || !images.containsKey(loaded) || !Image.fits(loaded, own) || targets.containsKey(loaded)
+        || !targeted.add(own)) {
       return;
     }
     targets.put(loaded, own);
@@ -106,7 +107,8 @@ final class LoadedState {
     for (int i = 0; i < ownParts.length; i++) {
       if (!known.isValue(ownParts[i]) && !known.includes(ownParts[i])) {
         pair(loadedParts[i], ownParts[i]);
-        if (ownParts[i] instanceof Object[] && !(own instanceof Object[]) && targets.get(loadedParts[i]) == ownParts[i]) {
+        if (ownParts[i] instanceof Object[] && !(own instanceof Object[])
+            && targets.get(loadedParts[i]) == ownParts[i]) {
           pairParts(loadedParts[i], ownParts[i]);
         }
       }

@@ -2,13 +2,15 @@ package cloudpicklejx.staticcodecs;
 
 import cloudpicklejx.statics.StaticField;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** What a reader has to know of static fields before it makes any object of a batch. */
 final class Preamble {
-  final Set<StaticField> countedUp = new LinkedHashSet<>();
+  final Map<StaticField, Long> counts = new LinkedHashMap<>();
   final Set<StaticField> settings = new LinkedHashSet<>();
   /** The fields that a {@link StaticState} in the batch has, each with the object that it held, or null. */
   final List<StaticField> taken = new ArrayList<>();

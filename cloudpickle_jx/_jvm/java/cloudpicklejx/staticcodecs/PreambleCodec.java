@@ -35,10 +35,10 @@ final class PreambleCodec extends Codec {
     for (Object each : preamble.changed) {
       out.data.writeCount(out.writer.nodes.nodeOf(each));
     }
-    out.data.writeCount(preamble.countedUp.size());
-    for (StaticField field : preamble.countedUp) {
+    out.data.writeCount(preamble.counts.size());
+    for (StaticField field : preamble.counts.keySet()) {
       writeName(field, out.data);
-      out.data.writeBits(field.count() == null ? Long.MIN_VALUE : field.count(), 8);
+      out.data.writeBits(preamble.counts.get(field), 8);
     }
     out.data.writeCount(preamble.settings.size());
     for (StaticField field : preamble.settings) {

@@ -32,7 +32,8 @@ public final class Reach {
           // The garbage collector owns the fields of references, and threads the state of locks.
           if (Values.isScalar(type) || Values.of(type).isJdkValue || Proxy.isProxyClass(type) || type == Object.class
               || Reference.class.isAssignableFrom(type) || ReferenceQueue.class.isAssignableFrom(type)
-              || type.getName().startsWith("java.util.concurrent.locks.") || type.getName().startsWith("java.security.")) {
+              || type.getName().startsWith("java.util.concurrent.locks.")
+              || type.getName().startsWith("java.security.")) {
             return false;
           }
           Codec codec = Chooser.usualOf(Codecs.of(type));
@@ -74,7 +75,8 @@ public final class Reach {
   static void repoint(Collection<Object> loaded, Map<Object, Object> replacements) {
     StaticObjects known = new StaticObjects();
     Map<Object, Image> images =
-        images(loaded, object -> replacements.containsKey(object) || !holdsOnlyNumbers(object) && !known.includes(object));
+        images(loaded, object -> replacements.containsKey(object)
+            || !holdsOnlyNumbers(object) && !known.includes(object));
     List<Object> tables = tablesWithKeys(images.keySet(), replacements);
     images.forEach((object, image) -> {
       Image replaced = image.replacing(replacements);

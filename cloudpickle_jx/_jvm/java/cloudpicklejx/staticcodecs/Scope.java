@@ -47,7 +47,8 @@ public final class Scope {
     List<StaticField> fields = new ArrayList<>();
     for (Class<?> type : names.length == 0 ? List.<Class<?>>of() : Holdings.classes()) {
       String name = type.getName();
-      if (Arrays.stream(names).anyMatch(each -> name.equals(each) || name.startsWith(each + ".") || name.startsWith(each + "$"))) {
+      if (Arrays.stream(names).anyMatch(each -> name.equals(each) || name.startsWith(each + ".")
+          || name.startsWith(each + "$"))) {
         fields.addAll(Arrays.asList(StaticField.declaredBy(type)));
       }
     }
@@ -80,6 +81,16 @@ public final class Scope {
         }
       }
     }
+    // What an initializer has worked out from a setting depends on when it ran, which the worker cannot repeat.
+    Set<StaticField> settings = new HashSet<>(fields);
+    settings.removeIf(field -> field.isFinal || holdsSingleton(field, known));
+    for (Class<?> type : settings.isEmpty() ? List.<Class<?>>of() : Holdings.classes()) {
+      if (names.contains(type.getName())
+          && UsedFields.readByInitializer(type).stream().anyMatch(read -> read.owner != type
+          && settings.contains(read))) {
+        fields.addAll(Arrays.asList(StaticField.declaredBy(type)));
+      }
+    }
     fields.removeIf(field -> field.width == 0 && field.get() != null && isGenerator(field.get().getClass()));
     return sorted(fields);
   }
@@ -89,7 +100,8 @@ public final class Scope {
         && Assignments.of(field.owner).fillFromArgument(field)) {
       return true;
     }
-    return UsedFields.isSettable(field) && !(field.isFinal && (field.get() instanceof Enum || known.includes(field.get())));
+    return UsedFields.isSettable(field)
+        && !(field.isFinal && (field.get() instanceof Enum || known.includes(field.get())));
   }
 
   public static boolean holdsSingleton(StaticField field, StaticObjects known) {

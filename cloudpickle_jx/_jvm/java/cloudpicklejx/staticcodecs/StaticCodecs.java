@@ -28,7 +28,7 @@ public final class StaticCodecs {
 
   private static Codec ofVersion2(String name) {
     try {
-      Class<?> finder = Class.forName("cloudpicklejx.version2.Statics");
+      Class<?> finder = Class.forName("cloudpicklejx.version2.StateCodec");
       return (Codec) finder.getMethod("codecNamed", String.class).invoke(null, name);
     } catch (ReflectiveOperationException e) {
       throw Access.unchecked(e);

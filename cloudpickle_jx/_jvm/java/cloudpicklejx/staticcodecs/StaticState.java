@@ -59,7 +59,8 @@ public final class StaticState {
         atHome.add(values.get(i));
       }
     }
-    return Reach.images(values, object -> atHome.contains(object) || !(object instanceof Enum) && !known.includes(object));
+    return Reach.images(values, object -> atHome.contains(object)
+        || !(object instanceof Enum) && !known.includes(object));
   }
 
   private static boolean isAtHome(Object object, StaticField field, StaticObjects known) {
@@ -84,26 +85,31 @@ public final class StaticState {
     complete();
     List<String> found = new ArrayList<>();
     for (int i = 0; i < fields.size(); i++) {
-      if (differsForGood(i) && images.containsKey(values.get(i)) && !new StaticObjects().isValue(values.get(i))) {
+      if (finalDiffers(i) && images.containsKey(values.get(i)) && !new StaticObjects().isValue(values.get(i))) {
         found.add(fields.get(i).toString());
       }
     }
     return found.toArray(new String[0]);
   }
 
-  /** Returns what it could not put in place, in words for the user. */
-  public String[] restore() {
+  /**
+   * Returns what it could not put in place, in words for the user.
+   *
+   * @param isNewJvm whether nothing has run yet, so that no compiled code has a final field's value built in
+   */
+  public String[] restore(boolean isNewJvm) {
     complete();
     List<String> faults = new ArrayList<>();
     images.forEach((object, image) -> image.putInto(object));
     tablesToRehash.forEach(Reach::rehash);
     for (int i = 0; i < fields.size(); i++) {
       StaticField field = fields.get(i);
-      if (differsForGood(i)) {
+      boolean differs = finalDiffers(i);
+      if (differs && !isNewJvm) {
         faults.add(field + " is final, and keeps the other value that it got as this JVM initialized its class");
-      } else if (!field.isFinal && field.width == 0) {
+      } else if ((differs || !field.isFinal) && field.width == 0) {
         field.set(values.get(i));
-      } else if (!field.isFinal) {
+      } else if (differs || !field.isFinal) {
         field.setBits((Long) values.get(i));
       }
     }
@@ -118,8 +124,7 @@ public final class StaticState {
     return faults.toArray(new String[0]);
   }
 
-  /** Compiled code has a final field's value built in, so not even Unsafe can change it. */
-  private boolean differsForGood(int position) {
+  private boolean finalDiffers(int position) {
     StaticField field = fields.get(position);
     Object value = values.get(position);
     return field.isFinal && (field.width != 0 ? !value.equals(field.bits()) : !Likeness.areAlike(field.get(), value));

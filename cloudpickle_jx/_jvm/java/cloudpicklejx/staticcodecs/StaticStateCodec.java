@@ -27,8 +27,8 @@ import java.util.Set;
 /**
  * A {@link StaticState}, whose objects are written as part of the graph so that the two can share them.
  *
- * <p>The data is the scope's two lists of names, and then each static field with its value. A field whose object loads as the
- * loader's own, as a constant does, is followed by that object's instance fields. Each list comes after its count.
+ * <p>The data is the scope's two lists of names, and then each static field with its value. A field whose object
+ * loads as the loader's own, as a constant does, is followed by that object's instance fields.
  */
 final class StaticStateCodec extends LateCodec {
   static final Codec INSTANCE = new StaticStateCodec();
@@ -181,7 +181,8 @@ final class StaticStateCodec extends LateCodec {
   private static Object readValue(Class<?> owner, String name, Class<?> type, RecordReader in) {
     String primitive = in.readString();
     Object value = primitive.isEmpty() ? in.take() : (Object) in.readBits(8);
-    if (primitive.isEmpty() ? type.isPrimitive() || value != null && !type.isInstance(value) : !primitive.equals(type.getName())) {
+    if (primitive.isEmpty() ? type.isPrimitive() || value != null && !type.isInstance(value)
+        : !primitive.equals(type.getName())) {
       throw LoadFailure.changed(owner, "its field " + name + " has another type");
     }
     return value;

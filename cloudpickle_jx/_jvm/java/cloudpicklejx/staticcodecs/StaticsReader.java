@@ -75,7 +75,7 @@ public final class StaticsReader {
     }
   }
 
-  /** Whether this load is the one that may give state to a subject, such as a singleton's field. The first to ask is. */
+  /** Whether this load may give state to a subject, such as a singleton's field. Only the first to ask may. */
   public boolean claim(Object subject) {
     token = token == null ? new Object() : token;
     GIVEN_STATE.putIfAbsent(subject, token);

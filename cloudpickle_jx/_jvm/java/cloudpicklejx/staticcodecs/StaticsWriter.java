@@ -1,8 +1,6 @@
 package cloudpicklejx.staticcodecs;
 
 import cloudpicklejx.access.Classes;
-import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.access.LeftOut;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.Codecs;
 import cloudpicklejx.jdk.Chooser;
@@ -12,7 +10,8 @@ import cloudpicklejx.statics.Place;
 import cloudpicklejx.statics.StaticField;
 import cloudpicklejx.statics.StaticObjects;
 import cloudpicklejx.statics.UsedFields;
-import cloudpicklejx.statics.Values;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 /** The constants, singletons, counters and settings of one dump. */
 public final class StaticsWriter {
@@ -22,6 +21,8 @@ public final class StaticsWriter {
   private final boolean isForDigest;
   private boolean staysInThisJvm;
   private StaticObjects known = new StaticObjects();
+  /** The counters of the classes so far, each with the value that has been written. */
+  private final Map<StaticField, Long> counts = new LinkedHashMap<>();
   /** Null while there is nothing to say of the batch's classes. */
   private Preamble preamble;
   /** A singleton whose place has been written, and whose state is the next thing to be. */
@@ -61,48 +62,19 @@ public final class StaticsWriter {
   }
 
   private Codec codecFor(Object object, Place place) {
-    if (place == null || place.kind == Place.Kind.SINGLETON) {
-      // A digest is of what an object is, wherever it happens to be kept.
-      return onlyNameOf(object) != null ? ConstantCodec.INSTANCE
-          : place == null || isForDigest ? null : SingletonCodec.INSTANCE;
+    if (place == null) {
+      return null;
     }
+    // A digest is of what an object is, wherever it happens to be kept.
     switch (place.kind) {
       case CONSTANT: return ConstantCodec.INSTANCE;
       case RECIPE: return RecipeCodec.INSTANCE;
+      case SINGLETON: return isForDigest ? null : SingletonCodec.INSTANCE;
       case LITERAL: return isForDigest ? null : LiteralCodec.INSTANCE;
       default:
         return isForDigest && object.getClass() != Object.class || !staysInThisJvm && isRefused(object)
             ? null : HeldValueCodec.INSTANCE;
     }
-  }
-
-  /** The field of an object that {@link ConstantCodec} writes. */
-  StaticField fieldOf(Object constant) {
-    Place place = known.placeOf(constant);
-    return place != null ? place.field : onlyNameOf(constant);
-  }
-
-  /**
-   * The final field of an object that has no state to copy, and yet would be refused: it cannot change, and it holds
-   * only values and things that belong to its process. Such an object goes by name. Null for any other.
-   */
-  private StaticField onlyNameOf(Object object) {
-    Class<?> type = object.getClass();
-    if (!known.isInFinalField(object) || Classes.isJdk(type) || !InstanceField.allFinal(type)
-        || LeftOut.of(type) != null) {
-      return null;
-    }
-    boolean wouldBeRefused = isRefused(object);
-    for (InstanceField field : Values.of(type).fields) {
-      Object part = field.width == 0 ? field.get(object) : null;
-      if (!known.isValue(part) && !known.includes(part)) {
-        if (!isRefused(part)) {
-          return null;
-        }
-        wouldBeRefused = true;
-      }
-    }
-    return wouldBeRefused && (isRefused(object) || Values.of(type).isPlain) ? known.finalFieldOf(object) : null;
   }
 
   /** Half of most graphs is strings, so they have a shorter way. This codec's record leads to nothing but strings. */
@@ -120,14 +92,23 @@ public final class StaticsWriter {
     }
     Literals.noteThoseOf(type);
     UsedFields used = known.usedBy(type);
-    if (!used.countedUp.isEmpty() || !used.settings.isEmpty()) {
-      preamble().countedUp.addAll(used.countedUp);
-      preamble.settings.addAll(used.settings);
+    for (StaticField field : used.countedUp) {
+      counts.putIfAbsent(field, null);
+    }
+    if (!used.settings.isEmpty()) {
+      preamble().settings.addAll(used.settings);
     }
   }
 
   /** What to write with {@link #PREAMBLE} ahead of the records since the last call, or null. */
   public Object takePreamble() {
+    // Another library's pickler keeps one writer for all its dumps, and the program may have counted on since the last.
+    for (Map.Entry<StaticField, Long> written : counts.entrySet()) {
+      Long count = written.getKey().count();
+      if (count != null && !count.equals(written.setValue(count))) {
+        preamble().counts.put(written.getKey(), count);
+      }
+    }
     Preamble taken = preamble;
     preamble = null;
     return taken;

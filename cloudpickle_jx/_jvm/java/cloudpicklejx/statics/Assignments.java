@@ -157,7 +157,8 @@ public final class Assignments {
     for (int constant = 1; constant < file.constantCount(); constant++) {
       if (file.tag(constant) == ClassFile.CLASS && file.text(constant).startsWith(nestedPrefix)) {
         read(file.text(constant), nestedPrefix, loader);
-      } else if (file.tag(constant) == ClassFile.METHOD_HANDLE && file.tag(file.second(constant)) != ClassFile.FIELD_REF) {
+      } else if (file.tag(constant) == ClassFile.METHOD_HANDLE
+          && file.tag(file.second(constant)) != ClassFile.FIELD_REF) {
         // A method reference may be called at any time.
         int member = file.second(constant);
         addSite(file.nameOf(member).equals("<init>") ? file.ownerOf(member) : methodKey(file, member), file, "", 0);

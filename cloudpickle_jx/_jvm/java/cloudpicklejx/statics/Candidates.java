@@ -58,7 +58,8 @@ final class Candidates {
   private static Role roleOf(Class<?> type) {
     Values values = Values.of(type);
     if (type == Object.class || type.isArray() || Classes.isLambda(type)
-        || type == ReentrantLock.class || type == ReentrantReadWriteLock.class) {
+        || ClassValue.class.isAssignableFrom(type) || type == ReentrantLock.class
+        || type == ReentrantReadWriteLock.class) {
       return Role.MARKER;
     }
     if (Enum.class.isAssignableFrom(type) || type == Class.class || type == Boolean.class || type == Character.class
@@ -191,7 +192,7 @@ final class Candidates {
    * Orders the fields that hold one object. A load needs the first one's class, and initializes it. So that is best a
    * class of the object's own library, and one by which a program would come to the object.
    */
-  int preferred(StaticField left, StaticField right) {
+  private int preferred(StaticField left, StaticField right) {
     int order = Integer.compare(rank(left), rank(right));
     return order != 0 ? order : left.toString().compareTo(right.toString());
   }

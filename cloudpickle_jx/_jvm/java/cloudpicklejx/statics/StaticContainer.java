@@ -235,7 +235,8 @@ final class StaticContainer {
       items.add(held);
       Step outer = container == root ? null : steps.get(container);
       boolean isIndexed = container instanceof Object[] || container instanceof List;
-      InstanceField[] fields = Elements.isContainer(container.getClass()) ? null : Values.of(container.getClass()).fields;
+      InstanceField[] fields =
+          Elements.isContainer(container.getClass()) ? null : Values.of(container.getClass()).fields;
       for (int i = 0; i < held.length; i++) {
         Object item = held[i];
         if (item == null || item == root || Values.isScalar(item.getClass())) {

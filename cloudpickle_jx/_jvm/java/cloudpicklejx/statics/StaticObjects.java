@@ -4,7 +4,6 @@ import cloudpicklejx.access.Classes;
 import cloudpicklejx.recipes.Recipe;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,11 +49,6 @@ public final class StaticObjects {
   public List<StaticField> finalFieldsWith(Object object) {
     catchUp();
     return Holdings.finals().holding(object);
-  }
-
-  /** Of those, the one by which a stream should name it. */
-  public StaticField finalFieldOf(Object object) {
-    return Collections.min(finalFieldsWith(object), Candidates.of(object.getClass())::preferred);
   }
 
   /** The counters and settings that the code of a class depends on. */
@@ -159,14 +153,17 @@ public final class StaticObjects {
 
   /** Whether an object cannot change, except within the constants and singletons that it holds. */
   public boolean isValue(Object object) {
-    if (object == null || object.getClass() == Object.class || Values.isScalar(object.getClass())) {
+    // A ClassValue only remembers what it can work out again.
+    if (object == null || object.getClass() == Object.class || Values.isScalar(object.getClass())
+        || object instanceof ClassValue) {
       return true;
     }
     if (object.getClass().isArray()) {
       return Array.getLength(object) == 0;
     }
     Values values = Values.of(object.getClass());
-    boolean isWrapper = values.isReadOnlyCollection || object instanceof Optional || Classes.isLambda(object.getClass());
+    boolean isWrapper =
+        values.isReadOnlyCollection || object instanceof Optional || Classes.isLambda(object.getClass());
     if (values.isJdkValue || !isWrapper && !values.isFrozen()) {
       return values.isJdkValue;
     }

@@ -1,6 +1,5 @@
 package cloudpicklejx.statics;
 
-import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -33,9 +32,11 @@ public final class UsedFields {
   private UsedFields(Class<?> type) {
     List<Uses> methods = new ArrayList<>();
     List<Uses> constructors = new ArrayList<>();
-    for (Class<?> each : type.isSynthetic() || Proxy.isProxyClass(type) ? Set.<Class<?>>of() : Holdings.applicationTypesOf(type)) {
+    for (Class<?> each : Holdings.applicationTypesOf(type)) {
       for (Uses method : Uses.in(each).values()) {
-        methods.add(method);
+        if (!method.initializes) {
+          methods.add(method);
+        }
         if (method.constructs) {
           constructors.add(method);
         }
@@ -65,6 +66,16 @@ public final class UsedFields {
       last.set(new UsedFields(type));
     }
     return last.get();
+  }
+
+  /** The fields that a class's static initializer reads. */
+  public static Set<StaticField> readByInitializer(Class<?> type) {
+    Set<StaticField> fields = new HashSet<>();
+    Uses initializer = Uses.in(type).get("<clinit>()V");
+    for (Uses method : withCalled(initializer == null ? List.of() : List.of(initializer))) {
+      addFields(method.read, fields);
+    }
+    return fields;
   }
 
   /** Whether a caller can set a field, or change what a final one holds. */

@@ -21,7 +21,7 @@ final class Uses {
           Map<String, Uses> bySignature = new TreeMap<>();
           ClassFile file = ClassFile.of(type);
           for (String signature : file == null ? List.<String>of() : file.methodSignatures()) {
-            if (file.hasCode(signature) && !signature.startsWith("<clinit>")) {
+            if (file.hasCode(signature)) {
               bySignature.put(signature, new Uses(type, file, signature));
             }
           }
@@ -47,6 +47,7 @@ final class Uses {
   final List<Member> called = new ArrayList<>(0);
   /** Whether it is a constructor, or a static method that calls one of its own class's. */
   final boolean constructs;
+  final boolean initializes;
 
   private Uses(Class<?> owner, ClassFile file, String signature) {
     this.owner = owner;
@@ -55,7 +56,8 @@ final class Uses {
     for (int i = 0; i < code.size(); i++) {
       int opcode = code.opcode(i);
       makesOwn |= opcode == NEW && file.text(code.constant(i)).equals(file.name);
-      String named = opcode == GETSTATIC || opcode == PUTSTATIC || code.isCall(i) ? file.ownerOf(code.constant(i)) : null;
+      String named =
+          opcode == GETSTATIC || opcode == PUTSTATIC || code.isCall(i) ? file.ownerOf(code.constant(i)) : null;
       if (named == null || named.startsWith("java/")) {
         continue;
       }
@@ -70,7 +72,9 @@ final class Uses {
         countedUp.add(new Member(named, name));
       }
     }
-    constructs = signature.startsWith("<init>") || makesOwn && Modifier.isStatic(file.modifiers(signature));
+    initializes = signature.startsWith("<clinit>");
+    constructs =
+        signature.startsWith("<init>") || makesOwn && !initializes && Modifier.isStatic(file.modifiers(signature));
   }
 
   /** By signature, for the methods that have code. */

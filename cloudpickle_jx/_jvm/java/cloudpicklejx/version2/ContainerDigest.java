@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** Sums up a class's static arrays and collections. Its stored numbers apply only where the writer's sum was the same. */
+/** Sums up a class's static arrays and collections. Its stored numbers apply only if the writer's sum agrees. */
 final class ContainerDigest {
   private static final int LARGEST = 1 << 14;
   private static final int MOST_DEPTH = 3;

@@ -70,7 +70,8 @@ final class SingletonCodec extends Codec {
     }
     boolean isBlank = constant != place.get();
     boolean takesState =
-        isBlank || (load.isNew(place) || load.isNew(place.owner) && Statics.mayChange(constant, load)) && load.claim(place);
+        isBlank || (load.isNew(place) || load.isNew(place.owner) && StateCodec.mayChange(constant, load))
+            && load.claim(place);
     boolean hasTwin = name.equals("#singleton-twin");
     Object stored = hasTwin ? in.take() : isBlank ? constant : Access.allocate(constant.getClass());
     List<InstanceField> fields = hasTwin ? InstanceField.allOf(type) : readFields(stored, isWhole && isBlank, in);
@@ -83,9 +84,10 @@ final class SingletonCodec extends Codec {
       }
       boolean isSame = hasTwin
           ? takesState || Likeness.haveSameState(constant, stored, in.reader.classes)
-          : takesState || Likeness.haveSameState(valuesOf(constant, fields), valuesOf(stored, fields), in.reader.classes);
+          : takesState
+              || Likeness.haveSameState(valuesOf(constant, fields), valuesOf(stored, fields), in.reader.classes);
       if (isBlank ? !place.setIfNull(constant) : !isSame) {
-        load.warn(place, "is in use here, so it keeps its own state and not the one in this stream of format version 2");
+        load.warn(place, "is in use here, so it keeps its own state and not the one in this older stream");
       }
     });
     return constant;
@@ -98,9 +100,11 @@ final class SingletonCodec extends Codec {
       // A field that a subclass hides comes later, and has primes after its name.
       String name = in.readString().replace("'", "");
       int tag = in.readCount();
-      InstanceField field = unread.stream().filter(each -> each.name.equals(name) && StoredValue.tagOf(each.type()) == tag)
+      InstanceField field =
+          unread.stream().filter(each -> each.name.equals(name) && StoredValue.tagOf(each.type()) == tag)
           .findFirst()
-          .orElseThrow(() -> LoadFailure.changed(target.getClass(), "its field " + name + " is gone or has another type"));
+          .orElseThrow(() ->
+              LoadFailure.changed(target.getClass(), "its field " + name + " is gone or has another type"));
       unread.remove(field);
       read.add(field);
       if (field.width == 0) {
@@ -116,6 +120,7 @@ final class SingletonCodec extends Codec {
   }
 
   private static Object[] valuesOf(Object object, List<InstanceField> fields) {
-    return fields.stream().map(field -> field.width == 0 ? field.get(object) : Long.toString(field.bits(object))).toArray();
+    return fields.stream().map(field -> field.width == 0 ? field.get(object)
+        : Long.toString(field.bits(object))).toArray();
   }
 }

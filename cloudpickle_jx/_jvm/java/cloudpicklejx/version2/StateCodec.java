@@ -5,17 +5,28 @@ import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.staticcodecs.StaticsReader;
 import cloudpicklejx.statics.Singletons;
 import cloudpicklejx.statics.StaticField;
+import cloudpicklejx.statics.StaticObjects;
 import cloudpicklejx.write.RecordWriter;
 
 /**
- * The static numbers, enums and generators of some classes, as a record that nothing refers to.
+ * The static numbers, enums and generators of some classes, for those that the load initializes.
  *
  * <p>For each class: its name, the length of the rest, a digest of its containers, and then fields up to an
  * empty name. A field is its name, whether it may describe those containers, and a {@link StoredValue}.
  */
-final class StateCodec extends Codec {
-  StateCodec() {
+public final class StateCodec extends Codec {
+  private StateCodec() {
     super("#statics");
+  }
+
+  public static Codec codecNamed(String name) {
+    return name.equals("#statics") ? new StateCodec() : new SingletonCodec(name);
+  }
+
+  /** A class that the load has initialized may borrow an object from one that is in use. */
+  static boolean mayChange(Object object, StaticsReader load) {
+    return object == null
+        || new StaticObjects().finalFieldsWith(object).stream().allMatch(field -> load.isNew(field.owner));
   }
 
   @Override
@@ -57,7 +68,7 @@ final class StateCodec extends Codec {
         Singletons.callAccessor(field);
       }
       // A number or an enum is replaced in its field. Anything else is changed within the object that the field holds.
-      if (field.width != 0 || StoredValue.isReplaced(field.type) || Statics.mayChange(field.get(), in.reader.statics)) {
+      if (field.width != 0 || StoredValue.isReplaced(field.type) || mayChange(field.get(), in.reader.statics)) {
         stored.restore(field, in.reader.classes);
       }
     }
