@@ -5,6 +5,7 @@ import java.util.*;
 import java.util.concurrent.*;
 
 /** Serializable classes, some of which a deep copy has to leave to their hooks. */
+@SuppressWarnings("serial")
 public class Contracts {
   public static int hooksRun;
 
