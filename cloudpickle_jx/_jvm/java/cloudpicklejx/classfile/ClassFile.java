@@ -24,7 +24,6 @@ public final class ClassFile {
   public static final int FIELD_REF = 9;
   public static final int METHOD_REF = 10;
   public static final int INTERFACE_METHOD_REF = 11;
-  public static final int NAME_AND_TYPE = 12;
   public static final int METHOD_HANDLE = 15;
   public static final int METHOD_TYPE = 16;
   public static final int DYNAMIC = 17;

@@ -26,10 +26,6 @@ public final class Suspects {
     inOrder.add(suspect);
   }
 
-  public int size() {
-    return inOrder.size();
-  }
-
   public boolean isEmpty() {
     return byNode.isEmpty();
   }
@@ -43,7 +39,7 @@ public final class Suspects {
     if (inOrder.isEmpty()) {
       return;
     }
-    List<Suspect> unsound = repairFrom(0);
+    List<Suspect> unsound = repairAll();
     if (later != null) {
       later.byNode.putAll(byNode);
       later.inOrder.addAll(inOrder);
@@ -57,14 +53,14 @@ public final class Suspects {
     inOrder.clear();
   }
 
-  /** Repairs the suspects from this position on, and returns those that are still unsound. */
-  public List<Suspect> repairFrom(int first) {
+  /** Returns those that are still unsound. */
+  private List<Suspect> repairAll() {
     List<Suspect> unsound = new ArrayList<>();
     boolean progress = true;
     for (int round = 0; progress && round < ROUNDS; round++) {
       unsound.clear();
       progress = false;
-      for (Suspect suspect : inOrder.subList(Math.min(first, size()), size())) {
+      for (Suspect suspect : inOrder) {
         if (!suspect.repair()) {
           unsound.add(suspect);
           progress |= suspect.holdsAll && suspect.failure == null;

@@ -22,22 +22,99 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.ObjIntConsumer;
 
 /**
  * Refuses a view or an iterator that points into storage which its collection's readObject builds anew.
  *
  * <p>Such a view, or a part of it, is not Serializable, so no hook ties it to the new storage. Copied field by
- * field, it would show a stale twin of the old one.
+ * field, it would show a stale twin of the old one. The collection may come before or after it in the graph, so
+ * both are looked for once a root is written.
  */
-final class DetachedViews {
+public final class DetachedViews {
   /** How far into a view its pointers are looked for. It may wrap an iterator of the JDK's. */
   private static final int DEPTH = 3;
 
   /** By collection: the storage that it holds and its hooks do not keep. */
   private final Map<Object, Set<Object>> dropped = new IdentityHashMap<>();
+  /** By storage that a hook builds anew: the object with that hook. */
+  private final Map<Object, Object> owners = new IdentityHashMap<>();
+  /** By an entry, or by what a view shows that does not know its collection: that one's node. */
+  private final Map<Object, Integer> shown = new IdentityHashMap<>();
+  private final Nodes nodes;
+  private int nodesSearched = 1;
 
-  static boolean mayBeView(Class<?> type) {
-    return !Classes.isJdk(type) && (isViewType(type) || Map.Entry.class.isAssignableFrom(type));
+  public DetachedViews(Nodes nodes) {
+    this.nodes = nodes;
+  }
+
+  public static boolean mayBeView(Class<?> type) {
+    boolean showsOthers = isViewType(type) || Map.Entry.class.isAssignableFrom(type);
+    return showsOthers && !(Classes.isJdk(type) && Anatomy.isSerializable(type));
+  }
+
+  /** Looks at the nodes that are new since the last call. */
+  public void check(ObjIntConsumer<Refusal> refuse) {
+    List<Object> fresh = new ArrayList<>();
+    for (; nodesSearched < nodes.size(); nodesSearched++) {
+      Object object = nodes.object(nodesSearched);
+      boolean isOfApplication = !Classes.isJdk(object.getClass());
+      if (isOfApplication && nodes.codec(nodesSearched).has(Codec.Trait.HOOKED)) {
+        for (Object each : droppedStorage(object, rebuiltPartsOf(object))) {
+          owners.put(each, object);
+          fresh.add(each);
+        }
+      } else if (mayBeView(object.getClass())) {
+        Object owner = isOfApplication && nodes.codec(nodesSearched) instanceof ObjectCodec ? staleOwnerOf(object) : null;
+        if (owner != null) {
+          refuse.accept(refusal(owner), nodesSearched);
+        } else if (!(object instanceof Serializable || object instanceof Map)) {
+          for (Object each : shownBy(object)) {
+            shown.putIfAbsent(each, nodesSearched);
+            fresh.add(each);
+          }
+        }
+      }
+    }
+    for (Object each : fresh) {
+      Object owner = owners.get(each);
+      Integer node = owner == null ? null : shown.remove(each);
+      if (node != null && !nodes.isReachedThrough(node, owner)) {
+        refuse.accept(refusal(owner), node);
+      }
+    }
+  }
+
+  /** The object in a view's fields into whose dropped storage it points, or null. What its hook wrote is its affair. */
+  private Object staleOwnerOf(Object view) {
+    return ownersOf(view).stream()
+        .filter(owner -> !nodes.isReachedThrough(nodes.nodeOf(view), owner) && pointsInto(view, owner))
+        .findAny()
+        .orElse(null);
+  }
+
+  private static List<Object> shownBy(Object view) {
+    List<Object> parts = partsOf(view);
+    if (view instanceof Map.Entry) {
+      // An application's entry may be a wrapper around another.
+      parts.removeIf(each -> Classes.isJdk(view.getClass()) || !(each instanceof Map.Entry));
+      parts.add(view);
+    }
+    return parts;
+  }
+
+  /** A transient field of any other object may merely point at a collection that lives elsewhere. */
+  private static List<Object> rebuiltPartsOf(Object owner) {
+    if (owner instanceof Map || owner instanceof Collection) {
+      return partsOf(owner);
+    }
+    List<Object> parts = new ArrayList<>();
+    for (InstanceField field : HookCode.of(owner.getClass()).fieldsBuiltAnew()) {
+      if (field.width == 0 && !ScalarCodec.isValue(field.get(owner))) {
+        parts.add(field.get(owner));
+      }
+    }
+    return parts;
   }
 
   private static boolean isViewType(Class<?> type) {
@@ -48,18 +125,18 @@ final class DetachedViews {
   }
 
   /** The objects in a written view's fields whose own hooks load them. None if the JDK's streams take the view. */
-  static List<Object> ownersOf(Object view, Nodes nodes) {
-    List<Object> owners = partsOf(view);
-    owners.removeIf(part -> nodes.nodeOf(part) == 0);
-    if (view instanceof Serializable && owners.stream().allMatch(Serializable.class::isInstance)) {
+  private List<Object> ownersOf(Object view) {
+    List<Object> parts = partsOf(view);
+    parts.removeIf(part -> nodes.nodeOf(part) == 0);
+    if (view instanceof Serializable && parts.stream().allMatch(Serializable.class::isInstance)) {
       return List.of();
     }
-    owners.removeIf(part -> Classes.isJdk(part.getClass()) || !isLoadedByHooks(part, nodes));
-    return owners;
+    parts.removeIf(part -> Classes.isJdk(part.getClass()) || !isLoadedByHooks(part));
+    return parts;
   }
 
   /** An earlier dump of the same Pickler may have written it. */
-  private static boolean isLoadedByHooks(Object object, Nodes nodes) {
+  private boolean isLoadedByHooks(Object object) {
     Codec written = nodes.codec(nodes.nodeOf(object));
     return (written == ExternalCodec.INSTANCE ? Codecs.of(object.getClass()) : written).has(Codec.Trait.HOOKED);
   }
@@ -71,10 +148,10 @@ final class DetachedViews {
         || view instanceof Map.Entry && owner instanceof Map && hasNumber;
   }
 
-  void check(Object view, Object owner, Nodes nodes) {
-    Set<Object> storage = dropped.computeIfAbsent(owner, key -> droppedStorage(owner, partsOf(owner), nodes));
+  private boolean pointsInto(Object view, Object owner) {
+    Set<Object> storage = dropped.computeIfAbsent(owner, key -> droppedStorage(owner, partsOf(owner)));
     if (!storage.isEmpty() && mayHoldPosition(view, owner)) {
-      throw refusal(owner);
+      return true;
     }
     Set<Object> seen = identitySet(List.of(view, owner));
     List<Object> level = List.of(view);
@@ -83,7 +160,7 @@ final class DetachedViews {
       for (Object each : level) {
         for (Object part : partsOf(each)) {
           if (storage.contains(part)) {
-            throw refusal(owner);
+            return true;
           }
           if (isViewType(part.getClass()) && !Containers.holdsOwnElements(part) && seen.add(part)) {
             next.add(part);
@@ -92,16 +169,17 @@ final class DetachedViews {
       }
       level = next;
     }
+    return false;
   }
 
-  static Refusal refusal(Object owner) {
+  private static Refusal refusal(Object owner) {
     return new Refusal(
         "it points into the storage of a " + owner.getClass().getName() + ", which that class's readObject"
             + " builds anew (keep the collection itself, and take the view, the iterator or the entry from its copy)");
   }
 
   /** The storage behind some of the owner's parts that its hooks do not keep. Empties {@code work}. */
-  static Set<Object> droppedStorage(Object owner, List<Object> work, Nodes nodes) {
+  private Set<Object> droppedStorage(Object owner, List<Object> work) {
     Set<Object> storage = identitySet(List.of());
     // A hook may write its elements one by one, or all in an array.
     List<Object> written = nodes.referredToBy(owner);
@@ -158,7 +236,7 @@ final class DetachedViews {
     return outer != null && Classes.isJdk(outer) && isViewType(outer);
   }
 
-  static List<Object> partsOf(Object object) {
+  private static List<Object> partsOf(Object object) {
     List<Object> parts = new ArrayList<>(object instanceof Object[] ? Arrays.asList((Object[]) object) : List.of());
     for (InstanceField field : InstanceField.allOf(object.getClass())) {
       parts.add(field.width == 0 ? field.get(object) : null);

@@ -21,7 +21,6 @@ public final class HookOutput extends ObjectOutputStream {
   static final int DEFAULT_FIELDS = 3;
   static final int PUT_FIELDS = 4;
 
-  final DetachedViews views = new DetachedViews();
   private final RecordWriter out;
   private DataOutputStream text;
   /** The innermost hook that is running. */
@@ -59,15 +58,6 @@ public final class HookOutput extends ObjectOutputStream {
     out.data.patch(call.header, out.data.size() - call.header - 8, 4);
     out.data.patch(call.header + 4, out.referenceCount() - call.referencesBefore, 4);
     call = call.outer;
-  }
-
-  /** Whether a hook of this object is running. */
-  boolean isWriting(Object object) {
-    Call each = call;
-    while (each != null && each.object != object) {
-      each = each.outer;
-    }
-    return each != null;
   }
 
   boolean hasWrittenFields() {

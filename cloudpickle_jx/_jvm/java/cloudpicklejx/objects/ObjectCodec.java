@@ -14,7 +14,6 @@ import cloudpicklejx.objects.Layer.Kind;
 import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.write.GraphWriter;
 import cloudpicklejx.write.RecordWriter;
-import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -44,7 +43,6 @@ public final class ObjectCodec extends Codec {
   private final Layer[] layers;
   private final Traits traits;
   private final boolean needsFinish;
-  private final boolean mayBeView;
   private final boolean hashesByItself;
   /** Null for most classes. */
   private final CachedHash cachedHash;
@@ -64,7 +62,6 @@ public final class ObjectCodec extends Codec {
     this.anatomy = anatomy;
     layers = anatomy.layers.toArray(new Layer[0]);
     traits = new Traits(anatomy);
-    mayBeView = DetachedViews.mayBeView(type) && !has(Trait.HOOKED);
     hashesByItself = traits.hashesByItself();
     needsFinish = traits.hasLayerToFinish || resolves() || hashesByItself;
     cachedHash = renewed != null || needsFinish ? renewed : CachedHash.of(type);
@@ -163,18 +160,6 @@ public final class ObjectCodec extends Codec {
       if ((isFailFast || i + 1 < layers.length) && out.hasTargets()) {
         out.then(new Rest(object, i, modifications));
         return;
-      }
-    }
-    if (mayBeView) {
-      out.then(written -> checkStillAttached(object, written));
-    }
-  }
-
-  private static void checkStillAttached(Object view, RecordWriter out) throws IOException {
-    for (Object owner : DetachedViews.ownersOf(view, out.writer.nodes)) {
-      // Until a hook has returned, there is no telling what it writes.
-      if (!out.hookOutput().isWriting(owner)) {
-        out.hookOutput().views.check(view, owner, out.writer.nodes);
       }
     }
   }

@@ -341,18 +341,8 @@ public final class GraphReader {
     assembler.finishAll(assembler.waiting.release(end));
   }
 
-  /** How many containers wait for {@link #settle}, because their keys may call Python. */
-  public int suspectCount() {
-    return assembler.repairs.atEndOfLoad.size();
-  }
-
-  /** Gives those from this position on another try. */
-  public void repairSuspects(int first) {
-    assembler.repairs.atEndOfLoad.repairFrom(first);
-  }
-
   public boolean hasWorkAtEnd() {
-    return suspectCount() > 0 || !assembler.repairs.afterPython.isEmpty() || statics.hasWarnings();
+    return !assembler.repairs.atEndOfLoad.isEmpty() || !assembler.repairs.afterPython.isEmpty() || statics.hasWarnings();
   }
 
   /**

@@ -10,7 +10,7 @@ import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.iterators.HeldEntries;
 import cloudpicklejx.objects.Anatomy;
-import cloudpicklejx.objects.LooseViews;
+import cloudpicklejx.objects.DetachedViews;
 import cloudpicklejx.objects.ObjectCodec;
 import cloudpicklejx.staticcodecs.StaticsWriter;
 import java.io.Serializable;
@@ -37,7 +37,7 @@ public final class GraphWriter {
   private int rootsTaken;
   /** Null until an entry of a map is met, in this dump or an earlier one. */
   HeldEntries heldEntries;
-  private LooseViews looseViews;
+  private DetachedViews views;
   /** Null unless refusals are reported and the walk goes on. */
   private BiConsumer<Integer, Refusal> surveyor;
   private boolean isTentative;
@@ -94,9 +94,9 @@ public final class GraphWriter {
     }
     int node = record.writeRoot(root);
     roots.add(node);
-    if (treatments.hasLooseViews && record.hasRunHooks() && sink instanceof Records) {
-      looseViews = looseViews != null ? looseViews : new LooseViews();
-      looseViews.check(nodes, this::refuse);
+    if (treatments.hasViews && sink instanceof Records && !externals.isShallow()) {
+      views = views != null ? views : new DetachedViews(nodes);
+      views.check(this::refuse);
     }
     if (heldEntries != null && sink instanceof Records) {
       writeTies();

@@ -168,10 +168,6 @@ public final class RecordWriter {
     return !isInsideHook() && longChains.runIfDeep(object, hook, this);
   }
 
-  boolean hasRunHooks() {
-    return hookOutput != null;
-  }
-
   boolean isInsideHook() {
     return calls.depth() > 1;
   }

@@ -5,7 +5,7 @@ import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.Codecs;
 import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.jdk.RefusedCodec;
-import cloudpicklejx.objects.LooseViews;
+import cloudpicklejx.objects.DetachedViews;
 import java.util.IdentityHashMap;
 import java.util.Map;
 
@@ -16,8 +16,8 @@ public final class Treatments {
   private final GraphWriter writer;
   private final Map<Class<?>, Treatment> byClass = new IdentityHashMap<>(8);
   private Treatment last = NONE;
-  /** Whether the dump has met a class that {@link LooseViews} covers. */
-  boolean hasLooseViews;
+  /** Whether the dump has met a class whose objects may be views. */
+  boolean hasViews;
 
   static final class Treatment {
     final Class<?> type;
@@ -54,7 +54,7 @@ public final class Treatments {
       treatment = new Treatment(type, new RefusedCodec(type, "looking at its class threw " + e), false);
     }
     byClass.put(type, treatment);
-    hasLooseViews |= LooseViews.covers(type);
+    hasViews |= DetachedViews.mayBeView(type) && !treatment.codec.has(Codec.Trait.HOOKED);
     return treatment;
   }
 
