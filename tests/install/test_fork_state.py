@@ -17,7 +17,7 @@ EFFECTS = {
     "clears": "import os, shutil; shutil.rmtree('kept', ignore_errors=True); os.makedirs('kept', exist_ok=True)",
     "drops": "import sqlite3; sqlite3.connect('kept.db').executescript('drop table if exists t; create table t (n)')",
     "commands": "import subprocess, sys; subprocess.run([sys.executable, '-c', 'open(\"kept.txt\", \"w\")'])",
-    "threads": "import threading; ready = threading.Event(); threading.Timer(0, ready.set).start(); ready.wait()",
+    "threads": "import threading; saver = threading.Thread(target=open, args=('kept.txt', 'w')); saver.start(); saver.join()",
     "swallows": "try: open('kept.txt', 'w').close()\nexcept BaseException: pass",
     "exits": "import multiprocessing, sys; multiprocessing.current_process().name == 'MainProcess' or sys.exit()",
 }
@@ -53,6 +53,7 @@ def test_an_import_with_effects_is_given_up(script):
         with tempfile.TemporaryDirectory() as folder:
             open(folder + "/scratch", "w").close(), open(folder + "/scratch", "w").close()
         database, replaced, numbers = sqlite3.connect(":memory:"), sqlite3.connect(":memory:"), (n for n in [1])
+        python = ctypes.PyDLL("python", handle=ctypes.pythonapi._handle)
         class Later(Late): pass
         plugins.known.append("harmless")
         """,
@@ -70,6 +71,7 @@ def test_an_import_with_effects_is_given_up(script):
         def look():
             seen = [each for each in plugins.known if type(each) is str], plugin.name()
             seen += database is harmless.database, database.execute("select 1").fetchone()
+            seen += (harmless.python.Py_IsInitialized(),)
             seen += isinstance(harmless.Later(), writes.Early), harmless.Later().size()
             for each in modules:
                 with each.opened() as limit:
@@ -100,7 +102,7 @@ def test_an_import_with_effects_is_given_up(script):
         env={"PYTHONPATH": f"{PROGRAMS / 'site-packages'}{os.pathsep}{PROGRAMS.parent.parent}"},
     )
     assert result.stdout.split() == ["imported", "harmless.replaced", "harmless.numbers"]
-    assert result.stderr.count("cannot pickle harmless.database, so workers use") == 1, result.stderr
+    assert result.stderr.count("cannot pickle harmless.database, harmless.python, so") == 1, result.stderr
 
 
 def test_recycled_and_nested_pools_and_pools_from_threads(script):

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import _thread
 import contextlib
 import functools
 import operator
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from typing import Any, Callable
+
+from cloudpickle_jx._install.patches import Patches
 
 #: Python's audit events that start a command or a thread.
 _STARTS = {
@@ -45,9 +49,14 @@ class Effects:
     def watching(self) -> Iterator[None]:
         hook: Any = functools.partial(self._audit)
         sys.addaudithook(hook)
+        patches = Patches()
+        if sys.version_info < (3, 12):
+            patches.wrap(_thread, "start_new_thread", _audit_thread)
+            patches.wrap(threading, "_start_new_thread", _audit_thread)
         try:
             yield
         finally:
+            patches.undo()
             # An audit hook cannot be removed, and even id() calls it. So it becomes a cheap compiled call.
             hook.__setstate__((operator.is_, (), None, None))
 
@@ -89,6 +98,12 @@ class Effects:
             self._made.add(path)
         is_made = any(f"{path}{os.sep}".startswith(f"{each}{os.sep}") for each in self._made)
         return f"change {path!r}" if not is_made and is_at_stake(path) else None
+
+
+def _audit_thread(start: Any, *arguments: Any) -> Any:
+    """Python documents this event, but raises it only from 3.12 on."""
+    sys.audit("_thread.start_new_thread", *arguments)
+    return start(*arguments)
 
 
 def _database_to_write(database: str) -> str | None:

@@ -8,7 +8,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from cloudpickle_jx._core.importable import ImportCheck
-from cloudpickle_jx._install import program
+from cloudpickle_jx._install import program, registry
 from cloudpickle_jx._install.fork_state import definitions
 
 
@@ -17,6 +17,7 @@ class Modules:
         #: `__main__` comes last.
         self.by_name = program.own_modules()
         self.name_by_globals = {id(vars(module)): name for name, module in self.by_name.items()}
+        self._runtimes = registry.running_runtimes()
         imports = ImportCheck.current()
         #: Those that the worker imports. The others' functions and classes go by value.
         self.imported = {
@@ -37,7 +38,10 @@ class Modules:
             return self.name_by_globals.get(id(definition.__globals__))
         name = vars(definition).get("__module__")
         name = "__main__" if name == "__mp_main__" else name
-        return name if type(name) is str and name in self.by_name else None
+        if type(name) is not str or name not in self.by_name:
+            return None
+        # A Java class takes the `__module__` of its customizer.
+        return None if any(runtime.owns(definition) for runtime in self._runtimes) else name
 
     def is_own(self, obj: Any) -> bool:
         """Whether it is a function or class of the program's, or an instance of such a class."""

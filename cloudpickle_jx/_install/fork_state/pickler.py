@@ -89,9 +89,11 @@ class Pickler(messages.Pickler):
             return self._reduce_module
         if cls is Missing:
             return lambda obj: (cls, object.__getattribute__(obj, "_parts"))
+        if (reducer := process_objects.reducer_for(cls)) is not None:
+            return reducer
         if instances.intercepts_loading(cls, self._modules.is_own(cls)) and cls not in self.dispatch_table:
             return self._reduce_instance
-        return process_objects.reducer_for(cls)
+        return None
 
     def _reduce_instance(self, obj: Any) -> Reduction:
         reduction = super().reducer_override(obj)

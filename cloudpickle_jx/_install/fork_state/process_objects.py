@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import _thread
 import contextvars
+import ctypes
 import gc
+import pickle
 import sys
 import threading
 import weakref
@@ -20,11 +22,17 @@ _kept: list[Any] = []
 def reducer_for(cls: type) -> Reducer | None:
     if issubclass(cls, threading.local):
         return _reduce_thread_local
+    if issubclass(cls, ctypes.CDLL):
+        return _refuse_library
     if (argparse := sys.modules.get("argparse")) and issubclass(cls, argparse.Action):
         return _reduce_action
     if (cls.__module__, cls.__name__) == ("_csv", "writer"):
         return _reduce_csv_writer
     return _BY_EXACT_TYPE.get(cls)
+
+
+def _refuse_library(library: ctypes.CDLL) -> Reduction:
+    raise pickle.PicklingError("it holds addresses in this process")
 
 
 def _reduce_lock(lock: Any) -> Reduction:

@@ -6,6 +6,7 @@ import sqlite3
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
+import jpype
 from support import J, start_jvm
 
 import cloudpickle_jx
@@ -19,9 +20,15 @@ database = sqlite3.connect(":memory:")
 scale, items = 1, J("java.util.ArrayList")()
 
 
+@jpype.JImplementationFor("java.util.ArrayList")
+class Scaled:
+    def scaled(self, number):
+        return number * scale
+
+
 def grow(number):
     items.add("more")
-    return number * scale, items.size(), os.getpid()
+    return items.scaled(number), items.size(), os.getpid()
 
 
 def in_own_pool(number):
