@@ -23,9 +23,21 @@ class Modules:
         self.imported = {
             name
             for name, module in self.by_name.items()
-            if name != "__main__" and imports.can_import(name) and not is_being_imported(module)
+            if name != "__main__"
+            and imports.can_import(name)
+            and not is_being_imported(module)
+            and not self._holds_foreign_writer(module)
         }
         self._unedited = {name for name in self.imported if not _may_have_been_edited(self.by_name[name])}
+
+    def _holds_foreign_writer(self, module: ModuleType) -> bool:
+        """Such as a java.io.Flushable. The import would empty its file, and no audit event would tell."""
+        values = [each for each in vars(module).copy().values() if not issubclass(type(each), type)]
+        return any(
+            runtime.owns(each) and hasattr(type(each), "flush")
+            for runtime in self._runtimes
+            for each in values
+        )
 
     def without_import_of(self, name: str) -> Modules:
         other = copy.copy(self)

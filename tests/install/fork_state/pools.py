@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import sqlite3
+import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
@@ -15,7 +16,9 @@ cloudpickle_jx.install()
 start_jvm()
 with open("runs", "a") as runs:
     runs.write("once")
-results = J("java.io.FileWriter")("results.csv")
+Path("report.py").write_text("import jpype; out = jpype.JClass('java.io.FileWriter')('report.csv')")
+sys.path.append(os.getcwd())
+results, report = J("java.io.FileWriter")("results.csv"), __import__("report").out
 database = sqlite3.connect(":memory:")
 scale, items = 1, J("java.util.ArrayList")()
 
@@ -48,7 +51,7 @@ def query():
 
 
 if __name__ == "__main__":
-    results.write("header"), results.flush()
+    results.write("header"), results.flush(), report.write("header"), report.flush()
     scale = 10
     with multiprocessing.Pool(1, maxtasksperchild=2) as pool:
         first, second, third = pool.map(grow, [1, 2, 3], 1)
@@ -63,4 +66,5 @@ if __name__ == "__main__":
         assert list(threads.map(in_own_pool, [1, 2])) == [(10, 1), (20, 1)]
     with ProcessPoolExecutor(1) as executor:
         assert executor.submit(nested, 2).result() == (22, 2)
-    assert Path("runs").read_text() == "once" and Path("results.csv").read_text() == "header"
+    assert Path("runs").read_text() == "once"
+    assert Path("results.csv").read_text() == Path("report.csv").read_text() == "header"
