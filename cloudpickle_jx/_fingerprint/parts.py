@@ -110,7 +110,10 @@ class Parts:
         children = [function, setter, len(arguments), *arguments]
         for run in (tuple(items or ()), tuple(chain.from_iterable(pairs or ()))):
             children += len(run), *run
-        children += (len(state), *state) if type(state) is tuple else (None, state)
+        if type(state) is tuple:
+            children += len(state), *state
+        else:
+            children += None, state
         return Node("object", children, traits.is_value)
 
 

@@ -127,7 +127,7 @@ def walk(root: Any, pickler: Any) -> Iterator[Visit]:
     seen: dict[int, Any] = {}
     stack: list[tuple[Path, Steps]] = [(None, iter([("", root)]))]
     has_persistent_ids = hasattr(pickler, "persistent_id")
-    compiled_attributes = functools.cache(_compiled_attributes)
+    compiled_attributes: Callable[[type], list[str]] = functools.cache(_compiled_attributes)
     while stack:
         parent, steps = stack[-1]
         for step, obj in steps:
