@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from types import ModuleType
 from typing import Any
@@ -30,12 +31,17 @@ class Destination:
         self.imported_later: set[str] = set()
         #: The modules that go by name though a fresh import would not find them. A copy goes along.
         self.unimportable: set[str] = set()
-        self._imports: ImportCheck | None = None
+
+    @functools.cached_property
+    def _import_check(self) -> ImportCheck:
+        return ImportCheck.current()
 
     def travels_by_name(self, obj: Any, name: str | None = None) -> bool:
         """Whether the loader is to look this function, class or other named object up in its module."""
         home = getattr(obj, "__module__", None)
-        module = sys.modules.get(home) if type(home) is str and home != "__main__" else None
+        if home == "__main__":
+            return False
+        module = sys.modules.get(home) if type(home) is str else None
         # The usual case, in a fifth of the time that cloudpickle's search takes.
         if type(module) is ModuleType and vars(module).get(name or getattr(obj, "__qualname__", "")) is obj:
             return self.module_travels_by_name(module)
@@ -45,12 +51,10 @@ class Destination:
     def module_travels_by_name(self, module: ModuleType) -> bool:
         name = module.__name__
         if name not in self.modules:
-            if self._imports is None:
-                self._imports = ImportCheck.current()
             is_named = name in sys.modules and not (
                 self.upstream.by_value_modules and self.upstream.is_registered_by_value(module)
             )
-            self.modules[name] = is_named and self._imports.can_import(name)
+            self.modules[name] = is_named and (name == "__main__" or self._import_check.can_import(name))
             if is_named and not (self.modules[name] or self.is_apart or self.is_fingerprint):
                 self.unimportable.add(name)
         return self.modules[name] or name in self.unimportable

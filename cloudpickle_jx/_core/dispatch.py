@@ -40,8 +40,10 @@ class Dispatch:
         self.carriers: dict[str, Carrier] = {}
 
     def choose(self, cls: type) -> Reducer | None:
-        reducer: Reducer | None = _REDUCTION if cls is Reduced else None
-        if cls not in BUILT_IN and not issubclass(cls, StandIn):
+        reducer: Reducer | None = None
+        if cls is Reduced:
+            reducer = _REDUCTION
+        elif cls not in BUILT_IN and not issubclass(cls, StandIn):
             reducer = self.carried_by(cls) or self._python_reducer(cls)
         self.reducers[cls] = reducer
         return reducer

@@ -14,7 +14,7 @@ import operator
 import sys
 import weakref
 from collections.abc import Iterator
-from types import FunctionType, MethodDescriptorType
+from types import CodeType, FunctionType, MethodDescriptorType
 from typing import Any, Callable
 
 from cloudpickle_jx._core.importable import is_standard
@@ -45,8 +45,13 @@ def has_hooks(cls: type, ignored_module: str = "") -> bool:
     return answer
 
 
+def is_python_function(obj: Any) -> bool:
+    """On PyPy, built-in methods have the same type."""
+    return type(obj) is FunctionType and type(obj.__code__) is CodeType
+
+
 def _is_harmless(hook: Any) -> bool:
-    if type(hook) is FunctionType:
+    if is_python_function(hook):
         # A named tuple's __getnewargs__ is one of the standard library's, though its class is not.
         return is_standard(sys.modules.get(hook.__globals__.get("__name__", "")))
     return type(hook) is MethodDescriptorType

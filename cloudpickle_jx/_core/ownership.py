@@ -26,8 +26,9 @@ _origins: weakref.WeakKeyDictionary[type, bool] = weakref.WeakKeyDictionary()
 
 def tracking_id(upstream: Upstream, cls: type) -> str:
     """The id by which every process recognises this class."""
-    if cls not in upstream.tracked_by_class:
-        _origins.setdefault(cls, True)
+    if (known := upstream.tracked_by_class.get(cls)) is not None:
+        return known  # type: ignore[no-any-return]
+    _origins.setdefault(cls, True)
     return upstream.tracking_id(cls)
 
 

@@ -9,7 +9,7 @@ from types import BuiltinMethodType
 from typing import IO, Any, Callable
 
 from cloudpickle_jx._core.dispatch import BUILT_IN
-from cloudpickle_jx._core.pickling import DEFAULT_DISPATCH_TABLE, PicklerCore, memo_property
+from cloudpickle_jx._core.pickling import DEFAULT_DISPATCH_TABLE, PicklerCore, is_compiled, memo_property
 from cloudpickle_jx._core.registry import Backend, carriers, find_backend
 from cloudpickle_jx._core.stream.chunks import writer_of
 from cloudpickle_jx._core.stream.envelope import dump_payload
@@ -29,7 +29,8 @@ class Pickler(PicklerCore, StockPickler):
     """
 
     _jx_base = pickle.Pickler
-    memo = memo_property(pickle.Pickler)
+    if is_compiled(pickle.Pickler):
+        memo = memo_property(pickle.Pickler)
 
     _jx_backend: Backend | None = None
 

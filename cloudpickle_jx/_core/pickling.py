@@ -33,6 +33,11 @@ def _is_in_this_package(function: Any) -> bool:
     return str(getattr(function, "__module__", "")).startswith("cloudpickle_jx.")
 
 
+def is_compiled(base: Any) -> bool:
+    """PyPy's pickle.Pickler is not."""
+    return hasattr(base, "memo")
+
+
 def memo_property(base: Any) -> Any:
     """Lets the pickler notice when a caller reaches into a compiled pickler's memo."""
 
@@ -54,6 +59,7 @@ class PicklerCore:
     _jx_base: Any
     _jx_destination = Destination
     dispatch_table: Any = DEFAULT_DISPATCH_TABLE
+    memo: Any
     proto: int
     fast: bool
 
@@ -84,17 +90,19 @@ class PicklerCore:
     def chunks_of(
         cls, obj: Any, protocol: int | None = None, buffer_callback: Any = None, body: Chunks | None = None
     ) -> Chunks:
-        """One dump, into `body`, by a pickler that is then thrown away. For compiled bases only."""
+        """One dump, into `body`, by a pickler that is then thrown away."""
         self, base = cls.__new__(cls), cls._jx_base
         if body is None:
             body = Chunks()
         if protocol is None or protocol < 0:
             protocol = _HIGHEST
-        base.__init__(self, body, protocol, True, buffer_callback)
+        base.__init__(self, body, protocol, buffer_callback=buffer_callback)
         self.proto = protocol
         reservation, entries = first_reservation(active_carriers())
-        if entries:
+        if entries and is_compiled(base):
             base.memo.__set__(self, entries)
+        elif entries:
+            self.memo = dict(entries)
         self._jx_pickle(obj, body, reservation)
         return body
 
@@ -176,7 +184,7 @@ class PicklerCore:
 
         The reader's memo must match the writer's. So both drop those indexes, or the stream fills them.
         """
-        is_first, compiled = fresh[0] == 0, self._jx_base is pickle.Pickler
+        is_first, compiled = fresh[0] == 0, self._jx_base is pickle.Pickler and is_compiled(pickle.Pickler)
         # A class's pickle, with any pickle inside it, is compared between processes, of which only some may
         # have imported JPype.
         is_compared = issubclass(type(obj), type) or self._jx_outer is not None

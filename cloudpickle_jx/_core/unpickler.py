@@ -29,7 +29,7 @@ _PYTHON3 = (b"\x80\x05", b"\x80\x04", b"\x80\x03")
 #: Beyond this size, searching a stream takes longer than making an unpickler.
 _SHORT = 2048
 #: A stream without these has no class by value, and no bytecode of an unknown Python.
-_NAMES_TO_CHECK = (upstream.CLASS_MAKER, upstream.ENUM_MAKER, upstream.TYPE_FINDER)
+_CLASS_MAKERS, _TYPE_FINDER = upstream.MAKER_PREFIX.encode(), upstream.TYPE_FINDER.encode()
 _SHIP_IT = (
     ". The stream names it, but this process cannot import it: install it here, put its folder on "
     "PYTHONPATH, or ship it inside the stream by calling "
@@ -162,8 +162,11 @@ def _buffered(data: Any) -> Any:
 
 def _needs_find_class(data: bytes) -> bool:
     """If not, plain pickle.loads does for a stream of Python 3, and is quicker."""
-    return b"pickle" in data and any(
-        map(data.__contains__, map(str.encode, (*_NAMES_TO_CHECK, *FOREIGN_MODULES)))
+    # `in` takes twice as long as `find`.
+    return data.find(b"pickle") >= 0 and (
+        data.find(_CLASS_MAKERS) >= 0
+        or data.find(_TYPE_FINDER) >= 0
+        or any(data.find(name.encode()) >= 0 for name in FOREIGN_MODULES)
     )
 
 

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 import cloudpickle.cloudpickle
 
 FUNCTION_MAKER = "_make_function"
-CLASS_MAKER = "_make_skeleton_class"
-ENUM_MAKER = "_make_skeleton_enum"
+MAKER_PREFIX = "_make_skeleton_"
+CLASS_MAKER, ENUM_MAKER = f"{MAKER_PREFIX}class", f"{MAKER_PREFIX}enum"
 CLASS_FILLER = "_class_setstate"
 #: cloudpickle's own streams get the class of code objects from it.
 TYPE_FINDER = "_builtin_type"
@@ -34,7 +34,6 @@ NAMES = {
     "make_class": CLASS_MAKER,
     "make_enum": ENUM_MAKER,
     "fill_class": CLASS_FILLER,
-    "make_typevar": "_make_typevar",
     "import_module": "subimport",
     "make_module": "dynamic_subimport",
     "reduce_static_type": "_class_reduce",

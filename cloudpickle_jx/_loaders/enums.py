@@ -5,11 +5,13 @@ from __future__ import annotations
 import enum
 from typing import Any
 
+from cloudpickle_jx._core.hooks import is_python_function
 from cloudpickle_jx._core.ownership import is_defined_here, note_received
 
 
 def compiled_base(cls: type) -> Any:
-    return next(base for base in cls.__mro__ if type(vars(base).get("__new__")) is type(object.__new__))
+    makers = ((base, vars(base)["__new__"]) for base in cls.__mro__ if "__new__" in vars(base))
+    return next(base for base, new in makers if not is_python_function(getattr(new, "__func__", new)))
 
 
 class _NoHook:

@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from types import FunctionType
 from typing import Any
 
+from cloudpickle_jx._core.hooks import is_python_function
 from cloudpickle_jx._core.ownership import is_defined_here
 from cloudpickle_jx._core.upstream import CLOUDPICKLE
 from cloudpickle_jx._loaders.recompiling import cannot_load, redirect
@@ -42,7 +43,7 @@ def functions_in(method: Any) -> Iterator[FunctionType]:
     """The function behind a class attribute, and then those that it wraps."""
     function = method.__func__ if type(method) in (classmethod, staticmethod) else method
     seen = []
-    while type(function) is FunctionType and function not in seen:
+    while is_python_function(function) and function not in seen:
         seen.append(function)
         yield function
         function = vars(function).get("__wrapped__")

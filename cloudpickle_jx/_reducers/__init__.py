@@ -48,12 +48,12 @@ def reducer_for(dump: Dump, cls: type, registered: Reducer | None) -> Reducer | 
     """Our reducer for this type, or the one that the user has registered, or None."""
     rule: Any
     # As in cloudpickle, no dispatch table has a say on classes and functions.
-    if issubclass(cls, enum.EnumMeta):
-        rule = enums.reduce_enum
-    elif issubclass(cls, type):
-        rule = classes.reduce_class
-    elif cls is types.FunctionType:
+    if cls is types.FunctionType:
         rule = functions.reduce_function
+    elif issubclass(cls, type):
+        rule = enums.reduce_enum if issubclass(cls, enum.EnumMeta) else classes.reduce_class
+    elif cls is types.BuiltinFunctionType:
+        return registered
     elif cls is types.MethodType and registered is not None:
         rule = functools.partial(methods.reduce_method, registered)
     elif cls is _UNION and getattr(registered, "__module__", None) == "copyreg":
@@ -71,10 +71,10 @@ def reducer_for(dump: Dump, cls: type, registered: Reducer | None) -> Reducer | 
     elif cls in dump.destination.upstream.reducers or (is_static_type(cls) and cls is not object):
         return None
     elif (rule := stdlib.rule_for_subclass(cls)) is None:
+        if (reducer := subclasses.reducer_for(dump, cls)) is not None:
+            return reducer
         if definer(cls, "__get__") and has_own_reduce(cls):
             rule = methods.reduce_descriptor
-        elif (reducer := subclasses.reducer_for(dump, cls)) is not None:
-            return reducer
         elif sentinels.is_stateless(cls):
             rule = sentinels.reduce_sentinel
         elif dump.protocol < 2:

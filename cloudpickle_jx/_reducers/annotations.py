@@ -49,10 +49,22 @@ def entries_for(dump: Dump, annotations: Any, namespace: Mapping[str, Any], know
 
 def fallback_for(dump: Dump, cls: type, annotations: Any) -> Any:
     """What loads as the class's `FALLBACK`, or None if it needs none."""
+    entries = entries_for(dump, annotations, _namespace_of(cls))
+    return call(collections.ChainMap, *entries, call(vars, builtins)) if entries else None
+
+
+def steps_adding_names(dump: Dump, cls: type, annotations: Any) -> Iterator[Any]:
+    """From 3.14 on, a string that is one bare name is not given to `eval`. So it must be an attribute."""
+    bare = {name: name for name, is_whole in _names_in(annotations.values()) if is_whole}
+    for entry in entries_for(dump, bare, _namespace_of(cls), {*dir(cls), *annotations}):
+        setting = call(functools.partial, type.__setattr__, cls)
+        yield call(list, call(map, setting, entry, call(dict.values, entry)))
+
+
+def _namespace_of(cls: type) -> Mapping[str, Any]:
     module = vars(sys.modules.get(cls.__module__) or builtins)
     received = getattr(vars(cls).get(FALLBACK), "maps", [None])[:-1]
-    entries = entries_for(dump, annotations, collections.ChainMap(*received, module) if received else module)
-    return call(collections.ChainMap, *entries, call(vars, builtins)) if entries else None
+    return collections.ChainMap(*received, module) if received else module
 
 
 def _entry(dump: Dump, entry: dict[str, Any]) -> Any:

@@ -5,14 +5,15 @@ from __future__ import annotations
 import contextlib
 import inspect
 from collections.abc import Iterator
-from types import MemberDescriptorType
+from types import BuiltinFunctionType, MemberDescriptorType, WrapperDescriptorType
 from typing import Any
 
-from cloudpickle_jx._core.hooks import get_state
+from cloudpickle_jx._core.hooks import get_state, is_python_function
 from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.standins import StandIn, call
 
 _HEAP_TYPE = 1 << 9
+_COMPILED = (BuiltinFunctionType, WrapperDescriptorType)
 PICKLING_HOOKS = ("__reduce__", "__reduce_ex__", "__getstate__", "__getnewargs__", "__getnewargs_ex__")
 
 
@@ -26,6 +27,12 @@ def definer(cls: type, name: str) -> type | None:
         if name in vars(base):
             return base
     return None
+
+
+def has_compiled_constructor(cls: type) -> bool:
+    """Whether this very class has one. Only that can set up the state which it keeps."""
+    methods = [vars(cls)[name] for name in ("__new__", "__init__") if name in vars(cls)]
+    return any(isinstance(each, _COMPILED) and not is_python_function(each) for each in methods)
 
 
 def accepts(cls: type, count: int) -> bool:

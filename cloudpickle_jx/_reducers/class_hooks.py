@@ -19,11 +19,12 @@ from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.hooks import is_python_function
 from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.standins import call
 from cloudpickle_jx._reducers import shipped
-from cloudpickle_jx._reducers.attributes import is_static_type
+from cloudpickle_jx._reducers.attributes import has_compiled_constructor, is_static_type
 from cloudpickle_jx._reducers.code.essence import steps_of
 from cloudpickle_jx._reducers.code.reach import reach_of
 from cloudpickle_jx._reducers.names import names_of
@@ -148,19 +149,14 @@ def _hooks(classes: tuple[type, ...], *names: str) -> list[_Hook]:
         for name in names:
             method = vars(owner).get(name)
             function = getattr(method, "__func__", method)
-            if type(function) is FunctionType and not is_standard(sys.modules.get(owner.__module__)):
+            if is_python_function(function) and not is_standard(sys.modules.get(owner.__module__)):
                 found.append(_Hook(owner, name, function))
     return found
 
 
 def _is_compiled(metaclass: type) -> bool:
     """Only such a metaclass itself can lay its classes out, as with ctypes and pybind11."""
-    return any(
-        isinstance(vars(each).get(name), (type(type.__new__), type(type.__init__)))
-        for each in metaclass.__mro__
-        for name in ("__new__", "__init__")
-        if each not in (type, object)
-    )
+    return any(has_compiled_constructor(each) for each in metaclass.__mro__ if each not in (type, object))
 
 
 def _loaded_hook(dump: Dump, hook: _Hook) -> Any:

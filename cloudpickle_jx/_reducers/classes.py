@@ -17,21 +17,21 @@ from cloudpickle_jx._core.ownership import tracking_id
 from cloudpickle_jx._core.standins import Reduction, call
 from cloudpickle_jx._core.upstream import ABC_REGISTRY_KEY
 from cloudpickle_jx._reducers import shipped
-from cloudpickle_jx._reducers.annotations import FALLBACK, fallback_for
+from cloudpickle_jx._reducers.annotations import FALLBACK, fallback_for, steps_adding_names
 from cloudpickle_jx._reducers.attributes import is_static_type
 from cloudpickle_jx._reducers.class_hooks import creation_of
 from cloudpickle_jx._reducers.generated import recipe_for
 from cloudpickle_jx._reducers.incidental import drop_incidental
 from cloudpickle_jx._reducers.names import names_of
-from cloudpickle_jx._reducers.optional import loaded_apart
+from cloudpickle_jx._reducers.optional import ATOMS, loaded_apart
 from cloudpickle_jx._reducers.type_hints import annotations_of
 from cloudpickle_jx._reducers.unimportable import by_name
 from cloudpickle_jx._reducers.versions import by_lasting_name, by_version, is_stored
 from cloudpickle_jx._reducers.virtual_bases import registered_with, virtual_bases_of
 from cloudpickle_jx.errors import refusal, type_name
 
-_IMMUTABLE = (type(None), bool, int, float, str, bytes)
 _SLOTS = (MemberDescriptorType, GetSetDescriptorType)
+_COMPILED_METHODS = (MethodDescriptorType, WrapperDescriptorType)
 _LAZY_ANNOTATIONS = ("__annotate_func__", "__annotations_cache__")
 # The skeleton has its own, or they are caches.
 _NOT_COPIED = {
@@ -80,10 +80,9 @@ def reduce_class(dump: Dump, cls: type) -> Reduction:
         return reduction
     if dump.destination.travels_by_name(cls):
         return by_name(dump, cls)
-    if _is_compiled(cls):
-        raise refusal(type_name(cls), "the class is compiled, and cannot be imported by its name")
     attributes = attributes_of(dump, cls)
-    if _is_typed_dict(cls) and attributes.get("__orig_bases__") == _bases_of(cls):
+    bases = _bases_of(cls)
+    if attributes.get("__orig_bases__") == bases and _is_typed_dict(cls):
         del attributes["__orig_bases__"]  # The skeleton has them.
     # Without its hooks, the skeleton gets nothing from typing.Protocol.
     creation = creation_of(dump, cls)
@@ -98,6 +97,8 @@ def reduce_class(dump: Dump, cls: type) -> Reduction:
     if recipe or (is_protocol and is_stored(dump)):
         fill = by_version(fill, format.fill_class)
     state: tuple[Any, ...] = attributes, {**recipe, **registrations_of(dump, cls)}
+    if FALLBACK in attributes and sys.version_info >= (3, 14):
+        state[1]["names"] = list(steps_adding_names(dump, cls, attributes["__annotations__"]))
     maker: Any = type(cls)
     if creation is not None:
         maker, fill, state = creation.maker, shipped.FINISH_CLASS, (fill, state, *creation.finishing)
@@ -105,7 +106,7 @@ def reduce_class(dump: Dump, cls: type) -> Reduction:
     arguments = (
         maker,
         names[cls.__name__],
-        _bases_of(cls),
+        bases,
         _body_of(dump, cls),
         tracking_id(upstream, cls),
         None,
@@ -141,28 +142,31 @@ def _bases_of(cls: type) -> tuple[Any, ...]:
 
 def _body_of(dump: Dump, cls: type) -> dict[str, Any]:
     """The attributes that a class must have from the start."""
-    own, names = own_attributes(cls), names_of(dump)
+    own, names = vars(cls), names_of(dump)
     body: dict[str, Any] = {}
     if "__module__" in own:
-        body["__module__"] = names.of(cls.__module__)
+        body[names["__module__"]] = names.of(cls.__module__)
     if isinstance(own.get("__dict__"), property):
-        body["__dict__"] = own["__dict__"]
+        body[names["__dict__"]] = own["__dict__"]
     if "__slots__" in own:
         # The descriptors are the truth: __slots__ may be a used-up iterator, and is not mangled.
-        body["__slots__"] = tuple(
-            names[name] for name, value in own.items() if _is_own_slot(cls, name, value)
+        body[names["__slots__"]] = tuple(
+            names[name] for name, value in own_attributes(cls).items() if _is_own_slot(cls, name, value)
         )
-    return names.keyed(body)
+    return body
 
 
 def attributes_of(dump: Dump, cls: type) -> dict[str, Any]:
     own, names = own_attributes(cls), names_of(dump)
-    imported = [base for base in cls.__mro__[1:-1] if dump.destination.travels_by_name(base)] + [object]
-    attributes = {
-        name: value if type(value) in _IMMUTABLE else _from_base(dump, imported, name, value)
-        for name, value in own.items()
-        if name not in _NOT_COPIED and not (type(value) in _SLOTS and _is_own_slot(cls, name, value))
-    }
+    imported = [*filter(dump.destination.travels_by_name, cls.__mro__[1:-1]), object]
+    attributes = {}
+    for name, value in own.items():
+        kind = type(value)
+        if name in _NOT_COPIED or (kind in _SLOTS and _is_own_slot(cls, name, value)):
+            continue
+        if kind in _COMPILED_METHODS and getattr(value, "__objclass__", None) is cls:
+            raise refusal(type_name(cls), "the class is compiled, and cannot be imported by its name")
+        attributes[name] = value if kind in ATOMS else _from_base(dump, imported, name, value)
     if cls.__qualname__ != cls.__name__:
         attributes["__qualname__"] = names[cls.__qualname__]
     if "__module__" in own:
@@ -196,13 +200,6 @@ def registrations_of(dump: Dump, cls: type) -> dict[str, Any]:
             step = loaded_apart(dump, step, None, lambda obj: obj is cls)
         steps.append(step)
     return {"registrations": steps} if steps else {}
-
-
-def _is_compiled(cls: type) -> bool:
-    for each in own_attributes(cls).values():
-        if type(each) in (MethodDescriptorType, WrapperDescriptorType) and each.__objclass__ is cls:
-            return True
-    return False
 
 
 def _is_typed_dict(cls: type) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
-from types import BuiltinFunctionType, MemberDescriptorType, WrapperDescriptorType
+from types import GetSetDescriptorType, MemberDescriptorType
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
@@ -15,6 +15,7 @@ from cloudpickle_jx._reducers.attributes import (
     accepts,
     declared_slots,
     definer,
+    has_compiled_constructor,
     has_own_reduce,
     restoring,
 )
@@ -26,9 +27,10 @@ _ARGUMENTS, _CAUSE, _CONTEXT, _SUPPRESSES = (
 )
 _arguments_of, _cause_of, _context_of = _ARGUMENTS.__get__, _CAUSE.__get__, _CONTEXT.__get__
 _suppresses = _SUPPRESSES.__get__
-# __suppress_context__ is set with the cause. An exception group's message and exceptions are read-only,
-# and go to its __new__. AttributeError.obj can be any object, and is often one that cannot be pickled.
-_NOT_COPIED = {"__suppress_context__", "message", "exceptions", "obj"}
+_FIELD_TYPES = (MemberDescriptorType, GetSetDescriptorType)
+# An exception group's message and exceptions are read-only, and go to its __new__. AttributeError.obj can
+# be any object, and is often one that cannot be pickled.
+_NOT_COPIED = {"args", "message", "exceptions", "obj"}
 
 
 class _Linked(dict[int, Any]):
@@ -41,20 +43,16 @@ class ExceptionClass:
     def __init__(self, dump: Dump, cls: Any) -> None:
         self._dump, self._cls = dump, cls
         built_in = [base for base in cls.__mro__ if base.__module__ == "builtins"]
-        added = [vars(base) for base in cls.__mro__ if base.__module__ != "builtins"]
-        constructors = [own[name] for own in added for name in ("__new__", "__init__") if name in own]
-        # A compiled class has state that only its own constructor can set.
-        self._must_be_called = has_own_reduce(cls) or any(
-            isinstance(each, (WrapperDescriptorType, BuiltinFunctionType)) for each in constructors
-        )
-        self._has_constructor = bool(constructors)
-        self._has_slots = any(own.get("__slots__") for own in added)
+        added = [base for base in cls.__mro__ if base not in built_in]
+        self._must_be_called = has_own_reduce(cls) or any(map(has_compiled_constructor, added))
+        self._has_constructor = any(vars(base).keys() & {"__new__", "__init__"} for base in added)
+        self._has_slots = any(vars(base).get("__slots__") for base in added)
         #: errno, SystemExit.code and their like, which a built-in __init__ would have set.
         self._fields = [
             field
             for base in built_in
             for name, field in vars(base).items()
-            if type(field) is MemberDescriptorType and name not in _NOT_COPIED
+            if type(field) in _FIELD_TYPES and name not in _NOT_COPIED and not name.startswith("_")
         ]
         self._is_group = any("exceptions" in vars(base) for base in built_in)
         self._is_simple = not (self._has_slots or self._fields or self._is_group) and (
@@ -103,8 +101,13 @@ class ExceptionClass:
         return build_then(self._allocate, (self._cls, *first), [*steps, *chain])
 
     def _fields_of(self, error: BaseException) -> dict[Any, Any]:
-        # An unset field reads as None, but OSError prints a filename that is set to None.
-        return {field: value for field in self._fields if (value := field.__get__(error)) is not None}
+        fields = {}
+        for field in self._fields:
+            # Most unset fields read as None, but OSError prints a filename that is set to None.
+            with contextlib.suppress(AttributeError):
+                if (value := field.__get__(error)) is not None:
+                    fields[field] = value
+        return fields
 
     def _has_more_than_its_arguments(self, error: BaseException, fields: dict[Any, Any]) -> bool:
         try:

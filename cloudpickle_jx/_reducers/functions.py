@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Iterator
-from types import CellType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 from cloudpickle_jx import format
@@ -21,6 +21,9 @@ from cloudpickle_jx._reducers.unimportable import by_name
 from cloudpickle_jx._reducers.versions import by_lasting_name, by_version, is_stored
 from cloudpickle_jx._reducers.weak import send_empty
 
+#: Its cells and functions have a __setstate__ of their own.
+_IS_PYPY = sys.implementation.name == "pypy"
+
 
 def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
     code, namespace, destination = function.__code__, function.__globals__, dump.destination
@@ -32,6 +35,8 @@ def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
             if function.__module__ in destination.unimportable
             else by_lasting_name(function)
         )
+    if type(code) is not CodeType:  # One of PyPy's built-in methods, whose code it pickles by name.
+        return FunctionType, (code, {}, function.__name__, function.__defaults__)
     reach, names = known_of(code).reach, names_of(dump)
     if reach.imports:
         destination.imported_later.update(reach.imports)
@@ -45,7 +50,7 @@ def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
     portable_code = code_for(dump, code, function.__qualname__, namespace)
     loaded_namespace = namespace_for(dump, namespace)
     effects: list[Any] = []
-    if reach.names and not destination.is_fingerprint:
+    if reach.names and (used or function.__closure__) and not destination.is_fingerprint:
         effects += _submodules([*used.values(), *_contents(function).values()], reach.names)
     if annotations := annotations_of(function):
         entries = entries_for(dump, annotations, namespace, used)
@@ -72,9 +77,6 @@ def function_by_value(
         "__qualname__": names[function.__qualname__],
         "__module__": names.of(function.__module__),
         "__doc__": names.of(function.__doc__),
-        "__globals__": used,
-        "__closure__": cells,
-        SUBMODULES_KEY: tuple(effects),
     }
     if function.__defaults__:
         members["__defaults__"] = function.__defaults__
@@ -96,6 +98,9 @@ def function_by_value(
     empty_cells = cells and tuple([_empty_twin(dump, cell) for cell in cells])
     arguments = code, namespace, names[function.__name__], None, empty_cells
     state = names.keyed(attributes) if attributes else {}, members
+    if not (used or cells or effects or _IS_PYPY):
+        return upstream.make_function, arguments, state  # Pickle sets all these by itself.
+    members.update({"__globals__": used, "__closure__": cells, SUBMODULES_KEY: tuple(effects)})
     return upstream.make_function, arguments, state, None, None, fill
 
 
@@ -117,9 +122,10 @@ def reduce_cell(dump: Dump, cell: CellType) -> Reduction:
     """A function is made with an empty twin of each cell. The cell loads as that twin, so it stays shared."""
     function, arguments = last_of(_empty_twin(dump, cell))
     try:
-        return function, arguments, (None, {"cell_contents": cell.cell_contents})
+        contents = cell.cell_contents
     except ValueError:
         return function, arguments
+    return function, arguments, (contents,) if _IS_PYPY else (None, {"cell_contents": contents})
 
 
 class _Twins(dict[int, tuple[CellType, Any]]):

@@ -18,8 +18,13 @@ def _parts(iterator: Any) -> list[Any]:
     return gc.get_referents(iterator)[1:]  # The first is its class.
 
 
-def _reduce_by_parts(dump: Dump, iterator: Any) -> Reduction:
-    return type(iterator), tuple(_parts(iterator))
+def _reduce_compress(dump: Dump, compress: Any) -> Reduction:
+    return itertools.compress, tuple(_parts(compress))
+
+
+def _reduce_applying(dump: Dump, iterator: Any) -> Reduction:
+    items, function = _parts(iterator)
+    return type(iterator), (function, items)
 
 
 def _reduce_count(dump: Dump, count: Any) -> Reduction:
@@ -52,5 +57,7 @@ BY_EXACT_TYPE: dict[type, Any] = {
     itertools.count: _reduce_count,
     itertools.cycle: _reduce_cycle,
     itertools.repeat: _reduce_repeat,
-    **dict.fromkeys((itertools.compress, itertools.filterfalse, itertools.starmap), _reduce_by_parts),
+    itertools.compress: _reduce_compress,
+    itertools.filterfalse: _reduce_applying,
+    itertools.starmap: _reduce_applying,
 }

@@ -12,7 +12,6 @@ import collections
 import contextlib
 import copyreg
 import sys
-from types import FunctionType
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
@@ -24,6 +23,7 @@ from cloudpickle_jx._reducers.attributes import (
     accepts,
     declared_slots,
     definer,
+    has_compiled_constructor,
     is_static_type,
     own_state,
     restoring,
@@ -76,7 +76,9 @@ class _Subclass:
             base = definer(cls, "__getnewargs__") or container
             is_inherited = base in _BUILT_IN or "_fields" in vars(base)
             self.has_constructor = is_inherited and definer(cls, "__new__") is not base
-        self.has_constructor = self.has_constructor and _has_python_constructor(cls)
+        added = [each for each in cls.__mro__ if not _is_standard_class(each)]
+        if any(map(has_compiled_constructor, added)) or not _overrides(cls, *_CONSTRUCTOR):
+            self.has_constructor = False
         # What a class shows as its items may be only a part, with its own code to make the rest.
         shows_contents = container is not None and not _overrides(cls, "items", "__iter__")
         adder = "__setitem__" if issubclass(cls, dict) else "extend"
@@ -89,9 +91,7 @@ class _Subclass:
         # The state that Random gives is that of the generator alone.
         self._is_random = getattr(definer(cls, "__getstate__"), "__module__", None) == "random"
         self._drops_attributes = container is collections.defaultdict or self._is_random
-        self._slotted = [
-            each for each in cls.__mro__ if "__slots__" in vars(each) and not _is_standard_class(each)
-        ]
+        self._slotted = [each for each in added if "__slots__" in vars(each)]
         # Pickle looks for __setstate__ on the instance, which these would answer, and sets slots by setattr.
         self._takes_state = not (self._slotted or _overrides(cls, "__getattr__", "__getattribute__"))
 
@@ -180,13 +180,6 @@ def _is_standard_class(cls: type) -> bool:
 
 def _overrides(cls: type, *names: str) -> bool:
     return any(owner and not _is_standard_class(owner) for owner in (definer(cls, name) for name in names))
-
-
-def _has_python_constructor(cls: type) -> bool:
-    """A compiled one may have state of its own to set up, so the base's cannot stand in for it."""
-    added = [vars(base) for base in cls.__mro__ if not _is_standard_class(base)]
-    methods = [own[name] for own in added for name in _CONSTRUCTOR if name in own]
-    return bool(methods) and all(type(getattr(each, "__func__", each)) is FunctionType for each in methods)
 
 
 def _is_own_namespace(obj: Any) -> bool:

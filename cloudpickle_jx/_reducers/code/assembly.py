@@ -15,13 +15,55 @@ from typing import Any
 from cloudpickle_jx import format
 from cloudpickle_jx._core.upstream import CLOUDPICKLE
 from cloudpickle_jx._loaders.recompiling import SOURCES_ATTRIBUTE
+from cloudpickle_jx._reducers.versions import PYTHON
 
 # Its places in the memo. Pickle uses the first few within each literal.
-_CHOOSE, _MAGIC, _CONSTRUCTOR, _SOURCE, _SOURCES, _CODE, _KEY = range(100, 107)
+_GETATTR, _MAGIC, _SOURCE, _SOURCES, _CODE, _KEY = range(100, 106)
+
+
+def pickle_of(code: CodeType, qualname: str, source: Any) -> bytes:
+    """`source` is a `Source`, or else what `format.recompile_code` takes in the place of one."""
+    has_source = isinstance(source, tuple)
+    description = PYTHON, qualname, code.co_name, code.co_freevars, code.co_flags
+    stored = _value(tuple(source) if has_source else source) + _keep(_SOURCE)
+    recipe = _tuple(*map(_value, description), _get(_SOURCE))
+    arguments = _choice(_arguments(code, has_source), _tuple(_tuple(recipe, pickle.NONE), _value(-1)))
+    built = _MAKE + arguments + pickle.REDUCE
+    return _START + stored + (_OPEN_SOURCES + built + _ATTACH if has_source else built) + pickle.STOP
+
+
+def _arguments(code: CodeType, has_source: bool) -> bytes:
+    return _value(CLOUDPICKLE.reducers[CodeType](code)[1], has_source)
+
+
+def _value(value: Any, has_source: bool = False) -> bytes:
+    """No two values share a place in the memo, since which are one object differs from process to process."""
+    kind = type(value)
+    if kind is tuple:
+        return _tuple(*[_value(each, has_source) for each in value])
+    if kind is frozenset:
+        return b"".join([pickle.MARK, *sorted(map(_value, value)), pickle.FROZENSET])
+    if kind is CodeType:
+        built = _MAKE_INNER + _arguments(value, has_source) + pickle.REDUCE
+        return built + _ATTACH if has_source and _is_def_or_lambda(value) else built
+    if kind is slice:
+        return _call(_named("builtins", "slice"), *map(_value, (value.start, value.stop, value.step)))
+    if kind is str and len(text := value.encode("utf-8", "surrogatepass")) < 256:
+        return pickle.SHORT_BINUNICODE + bytes([len(text)]) + text
+    return pickle.dumps(value, 3)[2:-1]
+
+
+def _is_def_or_lambda(code: CodeType) -> bool:
+    # A comprehension has one argument, of this name.
+    return bool(code.co_flags & inspect.CO_OPTIMIZED) and code.co_varnames[:1] != (".0",)
 
 
 def _put(place: int) -> bytes:
     return pickle.BINPUT + bytes([place])
+
+
+def _keep(place: int) -> bytes:
+    return _put(place) + pickle.POP
 
 
 def _get(place: int) -> bytes:
@@ -40,49 +82,32 @@ def _call(function: bytes, *arguments: bytes) -> bytes:
     return function + _tuple(*arguments) + pickle.REDUCE
 
 
-def _value(value: Any, has_source: bool = False) -> bytes:
-    """No two values share a place in the memo, since which are one object differs from process to process."""
-    kind = type(value)
-    if kind is tuple:
-        return _tuple(*[_value(each, has_source) for each in value])
-    if kind is frozenset:
-        return b"".join([pickle.MARK, *sorted(map(_value, value)), pickle.FROZENSET])
-    if kind is CodeType:
-        built = _get(_CONSTRUCTOR) + _value(CLOUDPICKLE.reducers[CodeType](value)[1], has_source)
-        return built + pickle.REDUCE + (_ATTACH if has_source and _is_def_or_lambda(value) else b"")
-    if kind is slice:
-        return _call(_named("builtins", "slice"), *map(_value, (value.start, value.stop, value.step)))
-    return pickle.dumps(value, 3)[2:-1].removesuffix(_put(0) if kind in (str, bytes) else b"")
+def _attribute(owner: bytes, name: str) -> bytes:
+    return _call(_get(_GETATTR), owner, _value(name))
 
 
-def _by_version(module: str, name: str, other: Any) -> bytes:
-    """This name on the writer's Python, and `other`, a function of format.py, on any other."""
-    choices = (
-        _call(
-            _get(_CHOOSE), pickle.EMPTY_DICT + _value(_OWN_MAGIC) + same + pickle.SETITEM, _get(_MAGIC), rest
-        )
-        for same, rest in (map(_value, (module, format.__name__)), map(_value, (name, other.__name__)))
-    )
-    return b"".join(choices) + pickle.STACK_GLOBAL
+def _choice(same: bytes, other: bytes) -> bytes:
+    """`same` on the writer's Python, and `other` on any other."""
+    by_magic = pickle.EMPTY_DICT + _value(importlib.util.MAGIC_NUMBER) + same + pickle.SETITEM
+    return _call(_attribute(by_magic, "get"), _get(_MAGIC), other)
 
 
-_OWN_MAGIC = importlib.util.MAGIC_NUMBER
+def _code_type_or(other: Any) -> bytes:
+    module = _choice(_value("types"), _value(format.__name__))
+    return module + _choice(_value("CodeType"), _value(other.__name__)) + pickle.STACK_GLOBAL
+
+
 _START = b"".join(
     [
         pickle.PROTO + b"\x04",
-        _named("builtins", "dict.get") + _put(_CHOOSE) + pickle.POP,
-        _named("importlib.util", "MAGIC_NUMBER") + _put(_MAGIC) + pickle.POP,
-        _by_version("types", "CodeType", format.ignore_code) + _put(_CONSTRUCTOR) + pickle.POP,
-        _by_version("operator", "getitem", format.recompile_code),
+        _named("builtins", "getattr") + _keep(_GETATTR),
+        _named("importlib.util", "MAGIC_NUMBER") + _keep(_MAGIC),
     ]
 )
-_OPEN_SOURCES = _call(
-    _named("builtins", "dict.setdefault"),
-    _named("linecache", "__dict__"),
-    _value(SOURCES_ATTRIBUTE),
-    pickle.EMPTY_DICT,
-)
-_FORGET = _call(_named("functools", "partial"), _named("builtins", "dict.pop"), _get(_SOURCES), _get(_KEY))
+_MAKE, _MAKE_INNER = _code_type_or(format.recompile_code), _code_type_or(format.ignore_code)
+_ADD_TO_LINECACHE = _attribute(_named("linecache", "__dict__"), "setdefault")
+_OPEN_SOURCES = _call(_ADD_TO_LINECACHE, _value(SOURCES_ATTRIBUTE), pickle.EMPTY_DICT) + _keep(_SOURCES)
+_FORGET = _call(_named("functools", "partial"), _attribute(_get(_SOURCES), "pop"), _get(_KEY))
 #: Does what `recompiling.attach` does, for the code on top of the stack.
 _ATTACH = b"".join(
     [
@@ -91,17 +116,3 @@ _ATTACH = b"".join(
         pickle.SETITEM + pickle.POP,
     ]
 )
-
-
-def pickle_of(code: CodeType, description: tuple[Any, ...], source: Any) -> bytes:
-    """`description` and `source` make up the recipe that `format.recompile_code` takes."""
-    has_source = isinstance(source, tuple)
-    stored = _value(tuple(source) if has_source else source) + _put(_SOURCE)
-    recipe = _tuple(*map(_value, description), stored)
-    opening = _OPEN_SOURCES + _put(_SOURCES) + pickle.POP if has_source else b""
-    return _call(_START + opening, _tuple(recipe, _value(code, has_source)), _value(-1)) + pickle.STOP
-
-
-def _is_def_or_lambda(code: CodeType) -> bool:
-    # A comprehension has one argument, of this name.
-    return bool(code.co_flags & inspect.CO_OPTIMIZED) and code.co_varnames[:1] != (".0",)

@@ -3,18 +3,29 @@
 from __future__ import annotations
 
 import ast
+import dis
 import io
+import re
 import tokenize
+from collections.abc import Iterator
+from types import CodeType
 from typing import Any, NamedTuple
 
 from cloudpickle_jx._core.parsing import parse
 
 _DEFS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_SCOPE = re.compile(r"class\s+(?P<class>\w+)|(?:async\s+)?def\s+(?P<def>\w+)")
 
 
 class Definition(NamedTuple):
-    node: Any
+    """It holds no syntax tree, since those of a long file take many megabytes."""
+
     name: str
+    #: What stands before the parameters: "def", "async def" or "lambda".
+    keyword: str
+    signature: str
+    #: Its first line and column, and its last, without decorators.
+    span: tuple[int, int, int, int]
     #: As in `co_firstlineno`, which counts decorators.
     first_line: int
     #: The functions and classes around it, outermost first, as they stand in a qualified name.
@@ -45,7 +56,9 @@ class Definitions:
             elif isinstance(node, (*_DEFS, ast.Lambda)):
                 name = getattr(node, "name", "<lambda>")
                 first_line = min(each.lineno for each in [node, *getattr(node, "decorator_list", ())])
-                definition = Definition(node, name, first_line, path, class_name)
+                keyword = {ast.Lambda: "lambda", ast.FunctionDef: "def"}.get(type(node), "async def")
+                signature = _bare_signature(node.args)
+                definition = Definition(name, keyword, signature, _span(node), first_line, path, class_name)
                 self.by_name.setdefault(name, []).append(definition)
                 self.by_line.setdefault(first_line, []).append(definition)
                 inside = (*path, f"{name}.<locals>"), class_name
@@ -60,12 +73,12 @@ class Definitions:
 
         `ast.unparse` would lose the lines, and may choose syntax that an older Python lacks.
         """
-        node = definition.node
-        lines = self._lines[node.lineno - 1 : node.end_lineno]
+        line, column, end_line, end_column = definition.span
+        lines = self._lines[line - 1 : end_line]
         # The parser counts columns in bytes.
-        lines[-1] = lines[-1].encode()[: node.end_col_offset].decode()
-        lines[0] = lines[0].encode()[node.col_offset :].decode()
-        is_lambda = isinstance(node, ast.Lambda)
+        lines[-1] = lines[-1].encode()[:end_column].decode()
+        lines[0] = lines[0].encode()[column:].decode()
+        is_lambda = definition.keyword == "lambda"
         if is_lambda:
             # Its own keyword goes, and brackets let it span lines.
             lines[0] = "(" + lines[0].removeprefix("lambda")
@@ -77,10 +90,73 @@ class Definitions:
                 lines[row - 1] = lines[row - 1][:column].rstrip()
         row, column = _end_of_signature(tokens, depth=-is_lambda)
         body = "\n".join([lines[row - 1][column:], *lines[row:]])
-        signature = _bare_signature(node.args) + "\n" * (node.lineno - definition.first_line + row - 1)
+        signature = definition.signature + "\n" * (line - definition.first_line + row - 1)
         if is_lambda:
             return f"(lambda {signature}{body}"
-        return f"{'async ' * isinstance(node, ast.AsyncFunctionDef)}def {node.name}({signature}){body}"
+        return f"{definition.keyword} {definition.name}({signature}){body}"
+
+
+def excerpts(lines: list[str], code: CodeType) -> Iterator[tuple[str, int]]:
+    """Ever longer parts of a file that may hold the code, each with the number of its first line.
+
+    They are found by indentation, to save parsing all of the file. Each stands under a bare header for
+    every block around it.
+    """
+    last = max([code.co_firstlineno, *(line or 0 for _, line in dis.findlinestarts(code))])
+    if code.co_firstlineno < 1 or last > len(lines):
+        return
+    starts = [code.co_firstlineno - 1]
+    for index in reversed(range(starts[0])):
+        if not _indent(lines[starts[-1]]):
+            break
+        if _starts_statement(lines[index]) and _indent(lines[index]) < _indent(lines[starts[-1]]):
+            starts.append(index)
+    for position, start in enumerate(starts):
+        depth = _indent(lines[start])
+        while last < len(lines) and not (_starts_statement(lines[last]) and _indent(lines[last]) <= depth):
+            last += 1
+        headers = [_bare_header(lines[index]) for index in reversed(starts[position + 1 :])]
+        yield "".join([*headers, *lines[start:last]]), start + 1 - len(headers)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _starts_statement(line: str) -> bool:
+    return line.lstrip()[:1] not in ("", "#", ")", "]", "}")
+
+
+def _bare_header(line: str) -> str:
+    scope = _SCOPE.match(line.lstrip())
+    header = (
+        "if 1" if scope is None else f"class {scope['class']}" if scope["class"] else f"def {scope['def']}()"
+    )
+    return f"{line[: _indent(line)]}{header}:\n"
+
+
+def as_optimized(text: str, level: int, captured: set[str]) -> str:
+    """Without what `python -O` leaves out of the bytecode: assertions, and with `-OO` docstrings too.
+
+    An assertion keeps the `captured` variables that it names, since those shape the closure even so.
+    """
+    replacements = []
+    for node in ast.walk(parse(text)):
+        if isinstance(node, ast.Assert):
+            names = captured.intersection(each.id for each in ast.walk(node) if isinstance(each, ast.Name))
+            replacements.append((_span(node), f"assert ({', '.join(sorted(names))}"))
+        elif level > 1 and isinstance(node, ast.Expr) and type(getattr(node.value, "value", None)) is str:
+            replacements.append((_span(node), "(0"))
+    lines = text.encode().split(b"\n")
+    for (line, column, end_line, end_column), opening in sorted(replacements, reverse=True):
+        bracketed = opening.encode() + b"\n" * (end_line - line) + b")"
+        joined = lines[line - 1][:column] + bracketed + lines[end_line - 1][end_column:]
+        lines[line - 1 : end_line] = joined.split(b"\n")
+    return b"\n".join(lines).decode()
+
+
+def _span(node: Any) -> tuple[int, int, int, int]:
+    return node.lineno, node.col_offset, node.end_lineno, node.end_col_offset
 
 
 def _end_of_signature(tokens: list[tokenize.TokenInfo], depth: int) -> tuple[int, int]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import functools
 import linecache
 import os
@@ -13,10 +12,12 @@ from collections.abc import Iterator
 from types import CodeType
 from typing import Any
 
+from cloudpickle_jx._core.parsing import FILENAME
 from cloudpickle_jx._loaders.recompiling import Source, attached_to, compile_function
 from cloudpickle_jx._reducers.code.cache import CodeCache
-from cloudpickle_jx._reducers.code.definitions import Definitions
+from cloudpickle_jx._reducers.code.definitions import Definitions, as_optimized, excerpts
 from cloudpickle_jx._reducers.code.essence import essence_of
+from cloudpickle_jx._reducers.code.reach import reach_of
 
 #: How many namesakes on other lines are tried, for a file that has had lines added or removed.
 _NAMESAKES = 16
@@ -42,7 +43,10 @@ def source_of(code: CodeType, namespace: dict[str, Any]) -> Source | None:
     sent = _sent.get(code)
     original = (sent and sent()) or code
     enclosing = attached_to(code) or attached_to(original)
-    places = enclosing, code.co_filename, original.co_filename, namespace.get("__file__")
+    # What `exec` has compiled from a string, such as a dataclass's methods, is not in its module's file.
+    is_from_string = original.co_filename.startswith("<") and original.co_filename != FILENAME
+    module_file = None if is_from_string else namespace.get("__file__")
+    places = enclosing, code.co_filename, original.co_filename, module_file
     if _searched_in_vain.get(code) == places:
         return None
     essence = essence_of(code)
@@ -66,21 +70,23 @@ def _candidates(
             yield enclosing
         yield from _within(enclosing, code)
     for file in dict.fromkeys(each for each in files if isinstance(each, str)):
-        for text in _texts_of(file, code, namespace):
-            yield from _within(Source(text, 1, "", "", "", sys.flags.optimize), code)
+        for lines in _versions_of(file, code, namespace):
+            for text, first_line in excerpts(lines, code):
+                yield from _within(Source(text, first_line, "", "", "", sys.flags.optimize), code)
+            yield from _within(Source("".join(lines), 1, "", "", "", sys.flags.optimize), code)
 
 
-def _texts_of(file: str, code: CodeType, namespace: dict[str, Any]) -> Iterator[str]:
+def _versions_of(file: str, code: CodeType, namespace: dict[str, Any]) -> Iterator[list[str]]:
     """linecache has notebook cells and zipped modules too, and may have a file as it was before an edit."""
     if os.path.exists(file) and not os.path.isfile(file):
         return  # Reading a pipe or a terminal may never end.
-    cached = "".join(linecache.getlines(file, namespace))
+    cached = linecache.getlines(file, namespace)
     yield cached
     linecache.checkcache(file)
-    if (current := "".join(linecache.getlines(file, namespace))) != cached:
+    if (current := linecache.getlines(file, namespace)) != cached:
         yield current
     if hasattr(linecache, "_getlines_from_code"):
-        yield "".join(linecache._getlines_from_code(code))  # The interactive prompt's, from 3.13 on.
+        yield linecache._getlines_from_code(code)  # The interactive prompt's, from 3.13 on.
 
 
 def _within(whole: Source, code: CodeType) -> Iterator[Source]:
@@ -92,20 +98,28 @@ def _within(whole: Source, code: CodeType) -> Iterator[Source]:
     for definition in _near(definitions, code.co_name, line):
         try:
             text = definitions.text_of(definition)
+            if whole.optimize:
+                text = as_optimized(text, whole.optimize, _captured_in(code))
         except (SyntaxError, ValueError, IndexError, tokenize.TokenError):
             continue  # Before 3.12, the parser misplaces what stands inside an f-string.
         path = definition.path
         if whole.qualname and path:
             path = (f"{whole.qualname}.<locals>", *path[1:])
         qualname = getattr(code, "co_qualname", ".".join([*path, definition.name]))
-        names = {node.id for node in ast.walk(definition.node) if isinstance(node, ast.Name)}
-        imported = sorted(names & {*definitions.imported, *whole.imported.split()})
+        imported = sorted(
+            {*definitions.imported, *whole.imported.split()}.intersection(reach_of(code).globals)
+        )
         class_name = definition.class_name or whole.class_name
         source = Source(text, code.co_firstlineno, qualname, class_name, " ".join(imported), whole.optimize)
         yield source
         if imported:
             # A notebook compiles each statement by itself, blind to the imports before it.
             yield source._replace(imported="")
+
+
+def _captured_in(code: CodeType) -> set[str]:
+    inner = (_captured_in(each) for each in code.co_consts if isinstance(each, CodeType))
+    return {*code.co_freevars, *code.co_cellvars}.union(*inner)
 
 
 def _near(definitions: Definitions, name: str, line: int) -> Iterator[Any]:

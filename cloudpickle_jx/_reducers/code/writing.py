@@ -7,20 +7,18 @@ once, which the stream hands to `pickle.loads`.
 from __future__ import annotations
 
 import functools
-import marshal
 import operator
 import weakref
 from pickle import loads
 from types import CodeType
 from typing import Any
 
-from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.standins import Reduction, call, last_of
 from cloudpickle_jx._reducers.code.assembly import pickle_of
 from cloudpickle_jx._reducers.code.reach import reach_of
 from cloudpickle_jx._reducers.code.source import note_sent, source_of
-from cloudpickle_jx._reducers.versions import PYTHON, by_version, is_stored
+from cloudpickle_jx._reducers.versions import is_stored
 
 _NOT_IN_MESSAGES = "a message to a worker carries no source"
 _NOT_FOUND = "its source was not to be found at the dump, or had been edited since it ran"
@@ -35,7 +33,7 @@ class Known:
         #: What loads as the code, by what else went into it.
         self.stand_ins: dict[Any, Any] = {}
         # No Python code may run as the code dies. `recompiling.attach` says why.
-        self._reference = weakref.ref(code, functools.partial(_known.pop, id(code)))
+        self.reference = weakref.ref(code, functools.partial(_known.pop, id(code)))
 
 
 class _Generated(dict[int, CodeType]):
@@ -46,7 +44,11 @@ _known: dict[int, Known] = {}
 
 
 def known_of(code: CodeType) -> Known:
-    return _known.get(id(code)) or _known.setdefault(id(code), Known(code))
+    known = _known.get(id(code))
+    # PyPy may give an id again before it calls the dead object's callbacks.
+    if known is None or known.reference() is not code:
+        known = _known[id(code)] = Known(code)
+    return known
 
 
 def mark_generated(dump: Dump, code: CodeType) -> None:
@@ -57,8 +59,8 @@ def code_for(dump: Dump, code: CodeType, qualname: str, namespace: dict[str, Any
     """What loads as a code object for the loader's own Python. `namespace` is its function's globals."""
     if dump.destination.is_fingerprint:
         return code
-    stand_ins = known_of(code).stand_ins
-    key = (qualname, bool(namespace), id(code) in dump.state(_Generated)) if is_stored(dump) else qualname
+    stand_ins, is_generated = known_of(code).stand_ins, id(code) in dump.state(_Generated)
+    key = (qualname, bool(namespace), is_generated) if is_stored(dump) else qualname
     if key in stand_ins:
         return stand_ins[key]
     if not _is_literal(code.co_consts):
@@ -67,10 +69,10 @@ def code_for(dump: Dump, code: CodeType, qualname: str, namespace: dict[str, Any
         return call(operator.methodcaller("replace", co_consts=code.co_consts), bare)
     source: Any = _NOT_IN_MESSAGES
     if is_stored(dump):
-        source = source_of(code, namespace) or (None if id(code) in dump.state(_Generated) else _NOT_FOUND)
+        source = source_of(code, namespace) or (None if is_generated else _NOT_FOUND)
     else:
         note_sent(code)
-    return stand_ins.setdefault(key, call(loads, pickle_of(code, _description(code, qualname), source)))
+    return stand_ins.setdefault(key, call(loads, pickle_of(code, qualname, source)))
 
 
 def reduce_code(dump: Dump, code: CodeType) -> Reduction:
@@ -80,16 +82,9 @@ def reduce_code(dump: Dump, code: CodeType) -> Reduction:
 
 
 def reduce_code_alone(code: CodeType) -> Reduction:
-    """For a pickler that is not ours. The writer's own Python gets the code back just as it is."""
-    found = source_of(code, {})
-    source = _NOT_FOUND if found is None else tuple(found)
-    recipe = (*_description(code, getattr(code, "co_qualname", code.co_name)), source)
-    built = call(by_version(marshal.loads, format.ignore_code), marshal.dumps(code))
-    return by_version(operator.getitem, format.recompile_code), ((recipe, built), -1)
-
-
-def _description(code: CodeType, qualname: str) -> tuple[Any, ...]:
-    return PYTHON, qualname, code.co_name, code.co_freevars, code.co_flags
+    """For a pickler that is not ours."""
+    qualname = getattr(code, "co_qualname", code.co_name)
+    return loads, (pickle_of(code, qualname, source_of(code, {}) or _NOT_FOUND),)
 
 
 def _is_literal(value: Any) -> bool:
