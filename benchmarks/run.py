@@ -64,11 +64,11 @@ def start_jvm(classes: str, warm_heap: bool) -> None:
 
 
 def measure(name: str, what: str, scale: int, rounds: int, classes: str) -> dict[str, Any]:
-    """Runs in the workload's own process, with a JVM running."""
-    # The peer must be cloudpickle's own, which install() would replace.
+    """Runs in the workload's own process."""
+    # Against cloudpickle it is a program with no Java, and install() would replace the peer.
     if WORKLOADS[name].peer != "cloudpickle":
         cloudpickle_jx.install()
-    start_jvm(classes, warm_heap=what not in ("ours", "peer") and WORKLOADS[name].peer != "cloudpickle")
+        start_jvm(classes, warm_heap=what not in ("ours", "peer"))
     contest = WORKLOADS[name].build(scale)
     if what in ("ours", "peer"):
         return {"peak": peak_growth(getattr(contest, what))}
@@ -157,12 +157,15 @@ def start_up(rounds: int, classes: str) -> None:
     world = "jpype.JClass('bench.Things').World()"
     timed(f"{start}; import cloudpickle_jx; cloudpickle_jx.dump({world}, open({stream!r}, 'wb', 0))")
     load = f"import pickle; assert pickle.load(open({stream!r}, 'rb')).units.size() == 4"
+    # It comes from a file, so that the dump has its source to find.
+    script = Path(classes, "script.py")
+    script.write_text("lambda x: x + 1")
+    a_lambda = f"eval(compile({script.read_text()!r}, {str(script)!r}, 'eval'))"
     header("start-up", "ratio", "ours", "peer")
     for title, ours, peer in (
         (
-            "`import cloudpickle_jx` against `import cloudpickle`",
-            "import cloudpickle_jx",
-            "import cloudpickle",
+            "import, and the first dump of a lambda, against cloudpickle",
+            *(f"import {name}; {name}.dumps({a_lambda})" for name in ("cloudpickle_jx", "cloudpickle")),
         ),
         ("a fresh worker's first Java object against a bare `startJVM`", load, start),
     ):

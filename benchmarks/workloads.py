@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import copy
 import importlib
 import io
@@ -72,6 +73,68 @@ def dicts(scale: int) -> Contest:
 
 def tiny(scale: int) -> Contest:
     return _dumping({"a": 1}, lambda got: got == {"a": 1}, repeats=20_000)
+
+
+class Overdrawn(Exception):
+    def __init__(self, amount: int) -> None:
+        super().__init__(f"short by {amount}")
+        self.amount = amount
+
+
+class Index(collections.defaultdict):  # type: ignore[type-arg]
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.name = "index"
+
+
+def _adder(n: int) -> Callable[[int], int]:
+    return lambda x: x + n
+
+
+def one_lambda(scale: int) -> Contest:
+    return _dumping(lambda x: x + 1, lambda got: got(1) == 2, repeats=2_000)
+
+
+def one_class(scale: int) -> Contest:
+    class Meter:
+        rate = 2
+
+        def __init__(self, units: int) -> None:
+            self.units = units
+
+        def cost(self) -> int:
+            return self.units * self.rate
+
+    return _dumping(Meter, lambda got: got(3).cost() == 6, repeats=500)
+
+
+def plain_closures(scale: int) -> Contest:
+    return _dumping([_adder(n) for n in range(300 * scale)], lambda got: got[7](1) == 8, repeats=10)
+
+
+def loaded_lambda(scale: int) -> Contest:
+    repeats = 2_000
+
+    def side(library: Any) -> Side:
+        data = library.dumps(lambda x: x + 1)
+
+        def run() -> tuple[Any, int]:
+            for _ in range(repeats):
+                got = library.loads(data)
+            return got, len(data)
+
+        return run
+
+    return Contest(side(cloudpickle_jx), side(cloudpickle), lambda got: got(1) == 2, repeats)
+
+
+def exceptions(scale: int) -> Contest:
+    return _dumping([Overdrawn(n) for n in range(500 * scale)], lambda got: got[7].amount == 7, repeats=20)
+
+
+def default_dicts(scale: int) -> Contest:
+    obj = [Index(list, {"key": [n]}) for n in range(500 * scale)]
+    return _dumping(obj, lambda got: got[7] == {"key": [7]} and got[7]["new"] == [], repeats=20)
 
 
 def _our_round_trips(obj: Any, repeats: int, out_of_band: bool = False) -> Side:
@@ -192,6 +255,12 @@ def _array(scale: int, out_of_band: bool) -> Contest:
 
 
 WORKLOADS = {
+    "lambda": Workload("dump one lambda", "cloudpickle", 1, one_lambda, scales=False),
+    "class": Workload("dump one small class", "cloudpickle", 1, one_class, scales=False),
+    "plain-closures": Workload("dump 300 plain closures", "cloudpickle", 1, plain_closures),
+    "load-lambda": Workload("load one lambda", "cloudpickle", 0.5, loaded_lambda, scales=False),
+    "exceptions": Workload("dump 500 exceptions with an `__init__`", "cloudpickle", 0.5, exceptions),
+    "defaultdicts": Workload("dump 500 `defaultdict` subclass instances", "cloudpickle", 0.5, default_dicts),
     "instances": Workload("dump 50,000 small instances", "cloudpickle", 1.5, instances),
     "closures": Workload("dump 200 closures that use numpy and torch", "cloudpickle", 8, closures),
     "dicts": Workload("dump 200,000 small dicts", "cloudpickle", 0.95, dicts),

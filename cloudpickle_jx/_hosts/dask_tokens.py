@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import io
+import pickle
 import re
 import sys
+import types
 from importlib import metadata
 from typing import Any
 
 from cloudpickle_jx import fingerprint
-from cloudpickle_jx.errors import RefusedError, without_type_error
+from cloudpickle_jx.errors import without_type_error
 from cloudpickle_jx.extend import Host, Patches, holds_foreign, reaches_foreign, refusal, running_runtimes
 
 _OLDEST = 2024, 8
@@ -75,17 +78,36 @@ def _patch(module: Any, patches: Patches) -> None:
             return tokens
         return type(tokens)(normalize_atom(each) if isinstance(each, atoms) else each for each in tokens)
 
-    def normalize_pickle(original: Any, obj: Any) -> Any:
-        """A pickle of Java objects also describes the JVM, and follows identity hashes."""
-        if reaches_foreign(obj):
-            # What cannot be pickled is left to Dask, which gives it a token of its own.
-            with contextlib.suppress(RefusedError):
-                return "cloudpickle_jx", fingerprint(obj)
-        return original(obj)
-
     patches.wrap(module.normalize_token, "dispatch", dispatch)
     patches.wrap(module, "_normalize_seq_func", normalize_items)
-    patches.wrap(module, "_normalize_pickle", normalize_pickle)
+    patches.set(module, "pickle", types.SimpleNamespace(**{**vars(pickle), "dumps": _dumps_to_hash}))
+
+
+class _Watching(pickle.Pickler):
+    def reducer_override(self, obj: Any) -> Any:
+        if _is_foreign(obj):
+            raise pickle.PicklingError("it is hashed by its fingerprint")
+        return NotImplemented
+
+
+def _dumps_to_hash(obj: Any, protocol: int | None = None, buffer_callback: Any = None) -> bytes:
+    """A pickle of Java objects also describes the JVM, and follows identity hashes. A fingerprint does not.
+
+    Dask's own pass shows that most objects hold none, so their hooks run no more often than without us.
+    """
+    if running_runtimes():
+        file = io.BytesIO()
+        buffers: list[Any] = []
+        with contextlib.suppress(Exception):
+            _Watching(file, protocol, buffer_callback=buffer_callback and buffers.append).dump(obj)
+            # What the script defines goes by value after all, and may lead further.
+            if b"__main__" not in (data := file.getvalue()):
+                for buffer in buffers:
+                    buffer_callback(buffer)
+                return data
+        if reaches_foreign(obj):
+            return pickle.dumps(("cloudpickle_jx", fingerprint(obj)))
+    return pickle.dumps(obj, protocol, buffer_callback=buffer_callback)
 
 
 def _is_foreign(obj: Any) -> bool:

@@ -20,6 +20,7 @@ from typing import Any
 
 from cloudpickle import list_registry_pickle_by_value
 
+from cloudpickle_jx._core.hooks import is_python_function
 from cloudpickle_jx._core.importable import MAIN_NAMES, is_standard
 from cloudpickle_jx._install import messages, registry
 
@@ -82,7 +83,7 @@ def _learn_name(obj: Any) -> None:
 
 def _learn_class(cls: type) -> None:
     hooks = (vars(base).get(name) for base in cls.__mro__ for name in _HOOKS)
-    if all(type(hook) is not FunctionType or _is_library(hook.__globals__["__name__"]) for hook in hooks):
+    if all(not is_python_function(hook) or _is_library(hook.__globals__["__name__"]) for hook in hooks):
         if len(_plain_classes) > _MOST_LEARNT:
             _plain_classes.clear()
         _plain_classes.add(cls)

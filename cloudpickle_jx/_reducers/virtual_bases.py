@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import abc
 import functools
-import sys
 import weakref
 
 
@@ -15,9 +14,8 @@ def registered_with(base: abc.ABCMeta) -> list[type]:
 
 
 def virtual_bases_of(cls: type) -> list[type]:
-    # CPython's ABCs refer to their virtual subclasses weakly, with a compiled callback. Few classes have one.
-    callbacks = [type(each.__callback__) for each in weakref.getweakrefs(cls)]
-    if type(len) not in callbacks and sys.implementation.name == "cpython":
+    # An ABC refers to its virtual subclasses weakly, with a compiled callback. Few classes have one.
+    if type(len) not in [type(each.__callback__) for each in weakref.getweakrefs(cls)]:
         return []
     references = _registrations(abc.get_cache_token()).get(cls, ())
     return sorted(filter(None, (reference() for reference in references)), key=_full_name)

@@ -83,6 +83,25 @@ def test_asserts_stay_off_and_warnings_stay_quiet(script, load_elsewhere):
     assert load_elsewhere((script.folder / "a").read_bytes())(0) is True
 
 
+def test_the_source_has_no_text_that_optimized_bytecode_lacks(script, load_elsewhere):
+    source = """
+        import cloudpickle_jx
+        def f(x, limit):
+            'HIDDEN é'; y = x
+            def inner():
+                '''HIDDEN
+                too'''
+                assert limit > HIDDEN(), (
+                    "HIDDEN"); return y + 1
+            assert x, "HIDDEN"
+            return inner()
+        open("a", "wb").write(cloudpickle_jx.dumps(f))
+    """
+    script.python("-OO", script.write("a.py", source))
+    data = (script.folder / "a").read_bytes()
+    assert b"HIDDEN" not in data and load_elsewhere(data)(0, 0) == 1
+
+
 def test_a_closure_made_by_a_loaded_function_has_its_source(script, load_elsewhere):
     source = "class A:\n  __k = 7\n  def f(self, n): return lambda: n * self.__k"
     (script.folder / "a").write_bytes(jx.dumps(run_cell("maker", source)["A"]))
