@@ -162,7 +162,6 @@ ENTRIES = [
 #: Called with each entry that is registered from now on.
 LISTENERS: list[Callable[[Entry], Any]] = []
 _failed_libraries: set[str] = set()
-_knows_entry_points = False
 _is_declared_worker = False
 #: False during the load of something that is not worth starting a runtime for.
 is_worth_a_runtime = contextvars.ContextVar("is_worth_a_runtime", default=True)
@@ -184,26 +183,15 @@ def register_host(module: str, host: HostSource) -> None:
             listener(entry)
 
 
+@functools.cache
 def register_entry_points() -> None:
-    global _knows_entry_points
-    if _knows_entry_points:
-        return
-    _knows_entry_points = True
     for point in entry_points(ENTRY_POINT_GROUP):
         register_host(point.name, f"{point.module}:{point.attr}")
 
 
 def named_entries() -> list[tuple[str, str]]:
-    """The hosts that were registered by name, entry points included."""
+    """The hosts that were registered by name. A worker takes its parent's."""
     return [(entry.module, entry.source) for entry in ENTRIES if isinstance(entry.source, str)]
-
-
-def take_entries(entries: list[tuple[str, str]]) -> None:
-    """A worker takes its parent's, which saves it reading the metadata of every installed package."""
-    global _knows_entry_points
-    _knows_entry_points = True
-    for module, host in entries:
-        register_host(module, host)
 
 
 def _present() -> list[Host]:

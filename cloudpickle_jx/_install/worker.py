@@ -7,7 +7,6 @@ import pickle
 import sys
 from typing import Any, Callable
 
-from cloudpickle_jx._core.registry import has_entry_points, skip_entry_points
 from cloudpickle_jx._core.standins import Reduction, StandIn, call
 from cloudpickle_jx._install import messages, registry
 from cloudpickle_jx._install.installation import install
@@ -26,7 +25,7 @@ class Bootstrap(StandIn):
 
     def __reduce__(self) -> Reduction:
         setups = messages.dumps(registry.worker_setups())
-        return _enter, (registry.named_entries(), has_entry_points(), setups, *self._timing)
+        return _enter, (registry.named_entries(), setups, *self._timing)
 
 
 def with_bootstrap(preparation: dict[str, Any], replaces_fork: bool = False) -> dict[str, Any]:
@@ -38,19 +37,12 @@ def with_bootstrap(preparation: dict[str, Any], replaces_fork: bool = False) -> 
     return {"cloudpickle_jx": first, **preparation}
 
 
-def _enter(
-    entries: list[tuple[str, str]],
-    has_backends: bool,
-    setups: bytes,
-    before_script: bool,
-    replaces_fork: bool,
-) -> Any:
+def _enter(entries: list[tuple[str, str]], setups: bytes, before_script: bool, replaces_fork: bool) -> Any:
     global _entered, _replaces_fork
     if _entered != os.getpid():
         _entered, _replaces_fork = os.getpid(), replaces_fork
-        registry.take_entries(entries)
-        if not has_backends:
-            skip_entry_points()
+        for module, host in entries:
+            registry.register_host(module, host)
         install()
         _after_script[:] = filter(callable, [setup() for setup in pickle.loads(setups)])
     if not before_script:
