@@ -47,7 +47,6 @@ _offers: dict[str, str] = {}
 _awaited: dict[str, str] = {}
 #: By backend name: the installed entry points that no dump has tried yet. None before the first dump.
 _untried: dict[str, Any] | None = None
-_has_entry_points = False
 _lock = threading.RLock()
 
 #: By backend name. Dumps read it without the lock, so it is replaced and never changed.
@@ -179,29 +178,16 @@ def _register_entry_point(point: Any) -> None:
         register_backend(dataclasses.replace(backend, name=point.name), replace=True)
 
 
-def has_entry_points() -> bool:
-    """Whether any installed package offers a backend."""
-    active_carriers()
-    return _has_entry_points
-
-
-def skip_entry_points() -> None:
-    """For a worker whose parent has none, to save it reading the metadata of every installed package."""
-    global _untried
-    _untried = {}
-
-
 def _try_entry_points() -> None:
     """Only a loaded backend tells whether it has a carrier, and a dump must know before it starts.
 
     No lock is held, because the imports may wait for another thread that is about to register.
     """
-    global _untried, _has_entry_points
+    global _untried
     if sys.meta_path is None:
         return  # Python is shutting down, and imports nothing more.
     again, failures = {}, {}
     for name, point in (_entry_points() if _untried is None else _untried).items():
-        _has_entry_points = True
         try:
             if name not in _backends and name not in _offers:
                 _register_entry_point(point)
