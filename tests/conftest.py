@@ -1,4 +1,3 @@
-import ctypes
 import os
 from pathlib import Path
 
@@ -10,11 +9,6 @@ import cloudpickle_jx
 
 # Tests run side by side, and torch's spinning threads would starve one another.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
-
-if os.name == "nt":
-    # Wine starts its desktop for the first process that needs one, and the desktop keeps that process's
-    # output open. If that were a test's script, the test would wait for ever.
-    ctypes.windll.user32.GetDesktopWindow()
 
 #: Large downloads, which only ci/large installs.
 HEAVY = {"torch", "pyspark", "capymoa", "neuralogic", "orekit_jpype", "gym_microrts"}
