@@ -29,7 +29,7 @@ def remember():
 
 
 def look():
-    return early, same(roster, World.Roster.get()), body.weight(), World.Body().id
+    return early, same(roster, World.Roster.get()), body.weight(), J("workers.Body")().id
 
 
 if __name__ == "__main__":
@@ -46,7 +46,7 @@ if __name__ == "__main__":
     World = J("workers.World")
     World.gravity = 3
     World.useMap("large")
-    roster, body = World.Roster.get(), World.Body()
+    roster, body = World.Roster.get(), J("workers.Body")()
     roster.names.add("ann")
     with multiprocessing.Pool(1, remember) as pool:
         assert (seen := pool.apply(look)) == ("3 large [ann]", True, 6, 2), seen

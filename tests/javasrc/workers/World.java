@@ -18,13 +18,4 @@ public class World {
     private Roster() {}
     public static Roster get() { return INSTANCE; }
   }
-
-  /** Its class reads a setting as it is initialized. */
-  public static class Body {
-    private static final int WEIGHT = 2 * gravity;
-    private static int made;
-    public final int id = ++made;
-
-    public int weight() { return WEIGHT; }
-  }
 }

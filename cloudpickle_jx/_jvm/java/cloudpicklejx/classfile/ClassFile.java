@@ -42,8 +42,6 @@ public final class ClassFile {
   /** Each is the method handle's constant, followed by those of the arguments. */
   private final List<int[]> bootstrapMethods = new ArrayList<>();
 
-  private boolean hasStaticState;
-
   static final class MethodInfo {
     int flags;
     /** The Code attribute from code_length on, or null. */
@@ -79,10 +77,8 @@ public final class ClassFile {
     in.skipBytes(2);
     in.skipBytes(2 * in.readUnsignedShort());
     for (int fields = in.readUnsignedShort(); fields > 0; fields--) {
-      int flags = in.readUnsignedShort();
-      in.skipBytes(4);
-      boolean isInlined = readAttribute(in, "ConstantValue") != null && Modifier.isFinal(flags);
-      hasStaticState |= Modifier.isStatic(flags) && !isInlined;
+      in.skipBytes(6);
+      readAttribute(in, "");
     }
     for (int left = in.readUnsignedShort(); left > 0; left--) {
       MethodInfo method = new MethodInfo();
@@ -168,11 +164,6 @@ public final class ClassFile {
   /** The constants of a call site's bootstrap method and of its arguments. */
   public int[] bootstrapOf(int callSite) {
     return bootstrapMethods.get(first(callSite));
-  }
-
-  /** Whether it has a static field other than those that compilers inline. */
-  public boolean hasStaticState() {
-    return hasStaticState;
   }
 
   public boolean hasNativeMethods() {
