@@ -107,8 +107,8 @@ class Parts:
         if setter is None and not traits.sets_state:
             state = _attributes(state)
         # One flat node is hashed much faster than several nested ones. Each run comes after its length.
-        children = [function, setter, len(arguments), *arguments]
-        for run in (tuple(items or ()), tuple(chain.from_iterable(pairs or ()))):
+        children = [function, setter]
+        for run in (arguments or (), tuple(items or ()), tuple(chain.from_iterable(pairs or ()))):
             children += len(run), *run
         if type(state) is tuple:
             children += len(state), *state
