@@ -5,6 +5,7 @@ from __future__ import annotations
 import pickle
 import sys
 import weakref
+from collections.abc import Mapping
 from itertools import chain
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
@@ -29,6 +30,10 @@ class Node(NamedTuple):
 
 
 class _Untracked(Upstream):
+    """The id that a dump has given a class is random."""
+
+    tracked_by_class: Mapping[type, str] = {}
+
     def tracking_id(self, obj: object) -> str:
         return ""
 
