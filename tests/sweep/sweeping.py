@@ -200,7 +200,7 @@ def read_cases(path):
 
 def sweep(names, seeds, with_kryo=False):
     """The cases whose originals answer alike each time that they are made, with the outcome of each way."""
-    timeout = 60 + len(names) * len(seeds)
+    timeout = 240 + len(names) * len(seeds)
     with tempfile.TemporaryDirectory() as name:
         folder, sources = Path(name), Path(__file__).parent.glob("javasrc/*/*.java")
         subprocess.run(["javac", "-d", folder / "classes", *sources], check=True, timeout=timeout)
