@@ -24,6 +24,8 @@ class Modules:
             name
             for name, module in self.by_name.items()
             if name != "__main__"
+            # In a worker, a module with no spec is one that it was told not to import.
+            and vars(module).get("__spec__") is not None
             and imports.can_import(name)
             and not is_being_imported(module)
             and not self._holds_foreign_writer(module)
