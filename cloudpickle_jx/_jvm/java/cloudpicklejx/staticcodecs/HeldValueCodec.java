@@ -48,7 +48,7 @@ final class HeldValueCodec extends LateCodec {
   public void write(Object object, RecordWriter out) {
     StaticObjects known = out.writer.statics.known();
     Place place = known.placeOf(object);
-    out.writeReference(Image.twinOf(object));
+    out.writeReference(out.writer.statics.asCopy(Image.twinOf(object)));
     if (Classes.isJdk(object.getClass())) {
       // Data of the JDK's alone has to load without the class that happens to hold it.
       out.data.writeString(place.field.owner.getName());

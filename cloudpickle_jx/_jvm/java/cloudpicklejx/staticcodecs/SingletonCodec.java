@@ -36,8 +36,7 @@ final class SingletonCodec extends Codec {
   @Override
   public void write(Object object, RecordWriter out) {
     ConstantCodec.writeField(out.writer.statics.known().placeOf(object).field, out);
-    out.writer.statics.writeStateNext(object);
-    out.writeUnshared(object);
+    out.writeUnshared(out.writer.statics.asCopy(object));
   }
 
   /** What the singleton's own parts get where they refer back to it. */

@@ -25,8 +25,8 @@ public final class StaticsWriter {
   private final Map<StaticField, Long> counts = new LinkedHashMap<>();
   /** Null while there is nothing to say of the batch's classes. */
   private Preamble preamble;
-  /** A singleton whose place has been written, and whose state is the next thing to be. */
-  private Object singletonInHand;
+  /** The next object to be written, if it is to be copied without a look at static fields. */
+  private Object nextCopied;
 
   public StaticsWriter(boolean isForDigest) {
     this.isForDigest = isForDigest;
@@ -53,8 +53,8 @@ public final class StaticsWriter {
 
   /** The codec for a constant or a singleton, or null for an object that is written like any other. */
   public Codec constantCodec(Object object) {
-    if (object == singletonInHand) {
-      singletonInHand = null;
+    if (object == nextCopied) {
+      nextCopied = null;
       return null;
     }
     Codec codec = object instanceof StaticState ? StaticStateCodec.INSTANCE : codecFor(object, known.placeOf(object));
@@ -121,8 +121,10 @@ public final class StaticsWriter {
     return preamble;
   }
 
-  void writeStateNext(Object singleton) {
-    singletonInHand = singleton;
+  /** For the first reference of a record that names a singleton or a constant, and has a copy of it too. */
+  Object asCopy(Object object) {
+    nextCopied = object;
+    return object;
   }
 
   static boolean isRefused(Object object) {
