@@ -104,6 +104,20 @@ def test_version_2_gives_its_static_state_to_the_classes_that_its_load_initializ
     )
 
 
+def test_version_2_changes_no_class_in_use(run):
+    run(
+        2,
+        """
+        import gzip, os, jpype, pytest, cloudpickle_jx as jx
+        jpype.startJVM(classpath=[os.environ["CLOUDPICKLE_JX_CLASSPATH"]])
+        jpype.JClass("Estate")()
+        with pytest.warns(jx.StaticStateWarning, match="is in use here"):
+            estate = pickle.loads(gzip.decompress(Path(folder, "estate.pkl.gz").read_bytes()))
+        assert str(estate.state()).startswith("[0, [], [], 0, {}, 0.0, 0, 0, "), estate.state()
+        """,
+    )
+
+
 def test_version_2_gives_plain_superclasses_back_field_by_field(run):
     run(
         2,
