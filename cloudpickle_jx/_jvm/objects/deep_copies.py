@@ -89,8 +89,7 @@ class DeepCopy:
     """A "root" is a Java object that Python holds. Its parts may be Python's, and hold further roots."""
 
     #: How many of the memo's entries have been looked at, and how many of the objects that it keeps alive.
-    _memo_read = 1
-    _kept_read = 0
+    _memo_read = _kept_read = 0
     #: How many roots are in the middle of having their Python parts copied.
     _depth = 0
     _late_keys: LateKeys | None = None
@@ -106,7 +105,7 @@ class DeepCopy:
             # The methods are inherited or were set by hand, so the helper does not look out for the class.
             return copy.deepcopy(Reduced(registered.reduce_customized(obj)), memo)
         try:
-            if len(memo) > self._memo_read:
+            if len(memo) > 1 and len(memo) > self._memo_read:
                 self._obey(memo)
             if self._copy is None:
                 # Anything that deepcopy has begun on before would be in the memo.
@@ -151,7 +150,7 @@ class DeepCopy:
             self._depth -= 1
         if is_outermost and self._copy.conclude():
             self._late_keys = self._late_keys or LateKeys(self._rules.explained)
-            self._late_keys.watch(self._copy.rehashing(), memo)
+            self._late_keys.watch(self._copy.suspects(), memo)
             left_out.complete(self._copy.takeIncomplete())
         return self._supplied.get(position, twin)
 
@@ -208,7 +207,7 @@ class DeepCopy:
 
     def _obey(self, memo: dict[Any, Any]) -> None:
         """Tells the helper of the Java objects that the caller or a `__deepcopy__` has put in the memo."""
-        entries = itertools.islice(reversed(memo.items()), len(memo) - self._memo_read + 1)
+        entries = itertools.islice(reversed(memo.items()), len(memo) - self._memo_read)
         given = {key: twin for key, twin in entries if _is_java(twin) and key not in self._made}
         # deepcopy keeps alive each object that it has copied itself.
         kept = memo.get(id(memo), ())

@@ -54,7 +54,7 @@ class LateKeys:
     def _settle(self) -> None:
         self._table_count = 0
         try:
-            self._tables.settle()
+            self._tables.settle(None)
         except jpype.JException as error:
             raise self._explained(error, None) from None
 

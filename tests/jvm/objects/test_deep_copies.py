@@ -106,6 +106,12 @@ def test_keys_that_hash_by_identity_keep_their_order_as_a_table_grows(kind, coun
     assert expected.startswith("true") and str(twin.get())[:end] == expected[:end]
 
 
+def test_many_roots_need_no_search_of_the_heap(monkeypatch):
+    monkeypatch.setattr("gc.get_objects", lambda: pytest.fail("it searched the heap"))
+    twins = copy.deepcopy([[agent] for agent in J("copies.Crowds").agents(50)] + [box(n) for n in "abc"])
+    assert [each[0].number for each in twins[:50]] == list(range(50))
+
+
 def test_keys_in_several_tables_and_inside_other_keys():
     original = J("copies.Crowds").everywhere()
     assert str(original.get()).startswith("true")
@@ -149,6 +155,15 @@ def test_views_and_iterators_of_a_library_stay_attached():
 def test_thread_safe_collections_that_another_thread_is_changing():
     with contracts("Busy")() as busy:
         assert all(busy.areWhole(copy.deepcopy(busy.all)) for _ in range(60))
+
+
+@pytest.mark.parametrize("kind", ["ReentrantLock", "ReentrantReadWriteLock"])
+def test_the_copy_of_a_held_lock_is_free(kind):
+    lock = J(f"java.util.concurrent.locks.{kind}")()
+    exclusive = (lambda each: each) if kind == "ReentrantLock" else (lambda each: each.writeLock())
+    exclusive(lock).lock()
+    twin = exclusive(copy.deepcopy(lock))
+    assert twin.tryLock() and twin.getHoldCount() == 1
 
 
 def test_running_out_of_memory(script):

@@ -3,7 +3,6 @@ package cloudpicklejx.access;
 import static java.lang.invoke.MethodType.methodType;
 
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
@@ -86,11 +85,6 @@ public final class Access {
     } catch (Throwable e) {
       throw unchecked(e);
     }
-  }
-
-  /** Once it is hot, the JIT compiles such a handle for its one class, which {@link #allocate} cannot have. */
-  public static MethodHandle allocator(Class<?> type) {
-    return MethodHandles.insertArguments(ALLOCATE, 0, type);
   }
 
   public static long offset(Field field) {

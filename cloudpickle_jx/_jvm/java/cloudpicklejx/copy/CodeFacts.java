@@ -61,11 +61,20 @@ final class CodeFacts {
     ByteBuffer code = ByteBuffer.wrap(file.instructions(method));
     for (int at = 0; at < code.limit(); at += CodeText.length(code, at)) {
       int opcode = code.get(at) & 0xFF;
-      if (opcode >= INVOKEVIRTUAL && opcode <= INVOKEINTERFACE && mayHash(file, method, code.getChar(at + 1), depth)) {
-        return true;
+      if (isCall(opcode) && mayHash(file, method, code.getChar(at + 1), depth)) {
+        int next = at + CodeText.length(code, at);
+        boolean isOnlyPrinted =
+            isCall(code.get(next) & 0xFF) && file.descriptorOf(code.getChar(next + 1)).startsWith("(I)Ljava/lang/String");
+        if (!isOnlyPrinted) {
+          return true;
+        }
       }
     }
     return false;
+  }
+
+  private static boolean isCall(int opcode) {
+    return opcode >= INVOKEVIRTUAL && opcode <= INVOKEINTERFACE;
   }
 
   private static boolean mayHash(ClassFile file, String caller, int member, int depth) {

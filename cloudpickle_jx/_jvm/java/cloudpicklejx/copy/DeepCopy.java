@@ -1,8 +1,8 @@
 package cloudpicklejx.copy;
 
 import cloudpicklejx.access.Access;
-import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.IdentityHashes;
+import cloudpicklejx.containers.Suspects;
 import cloudpicklejx.copy.Plan.Kind;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.jdk.ProxyCodec;
@@ -11,10 +11,9 @@ import cloudpicklejx.write.Externals;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * One call of deepcopy, or of a copier. It copies every field, breadth first, and runs no hook.
+ * One call of deepcopy, or of a copier. It copies every field, and runs no hook.
  *
  * <p>An object for which that will not do is left null in its holders until its twin exists. Python
  * makes some of those twins, and {@link Detours} the others.
@@ -24,15 +23,15 @@ public final class DeepCopy extends Walk {
   public Object firstTwin;
 
   final Hashes hashes = new Hashes(this);
-  /** The objects below this position have had their references copied. */
-  private int walked = 1;
+  /** The objects whose references have yet to be copied. Taking the latest first finds it in the processor's cache. */
+  private final IntList unwalked = new IntList();
   /** These are made at the first need, which most copies never have. */
   private Holders holders;
   private Detours detours;
   private IntList forPython;
   private IntList incomplete;
   private IntList guarded;
-  private IntList concurrentMaps;
+  private IntList maybeTorn;
   private BitSet awaited;
 
   private DeepCopy(Plans plans) {
@@ -70,13 +69,15 @@ public final class DeepCopy extends Walk {
         position = add(root, hash, isAsked ? planForAsked(root, plan) : planFor(root, plan));
       }
       walk();
-      if (detours != null) {
-        detours.begin(position);
-      }
-      hashes.mend(first, position);
+      do {
+        if (detours != null) {
+          detours.begin(position);
+        }
+      } while (hashes.mend(first));
+      hashes.noteRoot(position);
       boolean isDone =
           isEmpty(forPython) && isEmpty(incomplete) && (detours == null || !detours.hasUnfinishedFrom(first))
-              && !hashes.hasNewSuspects();
+              && !hashes.hasUnchecked();
       // JPype would hand Python's own object back as another.
       return isDone && !isFromPython(position) ? table.twins[position] : null;
     } catch (OutOfMemoryError e) {
@@ -109,24 +110,22 @@ public final class DeepCopy extends Walk {
         walkUnguarded();
       }
     }
-    while (!isEmpty(concurrentMaps)) {
-      int position = concurrentMaps.pop();
-      Object twin = table.twins[position];
-      if (Threads.isTorn((ConcurrentHashMap<?, ?>) table.originals[position], (ConcurrentHashMap<?, ?>) twin)) {
+    while (!isEmpty(maybeTorn)) {
+      int position = maybeTorn.pop();
+      if (Threads.isTorn(table.originals[position], table.twins[position])) {
         detours().add(position, false);
       }
     }
   }
 
   private void walkUnguarded() {
-    for (; walked < table.end; walked++) {
-      Plan plan = table.plans[walked];
-      if (plan.isGuarded) {
-        guarded = append(guarded, walked);
-      } else if (plan.kind == Kind.FIELDS) {
-        copyFields(table.originals[walked], table.twins[walked], plan);
-      } else if (plan.kind == Kind.REFERENCE_ARRAY) {
-        copyElements((Object[]) table.originals[walked], (Object[]) table.twins[walked]);
+    while (unwalked.size() > 0) {
+      int position = unwalked.pop();
+      Plan plan = table.plans[position];
+      if (plan.kind == Kind.FIELDS) {
+        copyFields(table.originals[position], table.twins[position], plan);
+      } else {
+        copyElements((Object[]) table.originals[position], (Object[]) table.twins[position]);
       }
     }
   }
@@ -138,10 +137,10 @@ public final class DeepCopy extends Walk {
       if (held != null) {
         Plan usual = plans.of(held.getClass());
         Object heldTwin = usual.kind == Kind.SHARED ? held : twinOf(held, usual);
-        if (heldTwin == null || heldTwin.getClass() == usual.type) {
-          Access.putReference(twin, offsets[slot], heldTwin);
-        } else {
+        if (hasTwinsFromElsewhere()) {
           plan.set(twin, slot, heldTwin);
+        } else {
+          Access.putReference(twin, offsets[slot], heldTwin);
         }
       }
     }
@@ -184,6 +183,11 @@ public final class DeepCopy extends Walk {
       IdentityHashes.giveAtBirth(twin, hashes.salted(hash));
     }
     int position = table.addMissed(original, hash, twin, plan);
+    if (plan.isGuarded) {
+      guarded = append(guarded, position);
+    } else if (plan.offsets.length > 0 || plan.kind == Kind.REFERENCE_ARRAY) {
+      unwalked.add(position);
+    }
     if (plan.needsAttention) {
       attendTo(position, original, plan);
     }
@@ -196,8 +200,8 @@ public final class DeepCopy extends Walk {
     }
     if (plan.oddities.mayOwnHandle(original, plan)) {
       detours().add(position, true);
-    } else if (original instanceof ConcurrentHashMap) {
-      concurrentMaps = append(concurrentMaps, position);
+    } else if (plan.mayBeTorn) {
+      maybeTorn = append(maybeTorn, position);
     }
     if (plan.leftOut != null) {
       incomplete = append(incomplete, position);
@@ -229,7 +233,7 @@ public final class DeepCopy extends Walk {
     return awaited;
   }
 
-  private Detours detours() {
+  Detours detours() {
     if (detours == null) {
       detours = new Detours(this);
     }
@@ -251,6 +255,10 @@ public final class DeepCopy extends Walk {
   /** Whether its twin is made by a hook or by Python, and so has a hash of its own. */
   boolean isMadeElsewhere(int position) {
     return isFromPython(position) || detours != null && detours.covers(position);
+  }
+
+  boolean hasFailed(int position) {
+    return detours != null && detours.hasFailed(position);
   }
 
   /** Whether Python has yet to make its twin. */
@@ -309,18 +317,18 @@ public final class DeepCopy extends Walk {
     return position == 0 ? root : table.twins[position];
   }
 
-  /** For when Python has made all its twins. Returns whether {@link #rehashing} or {@link #takeIncomplete} has work. */
+  /** For when Python has made all its twins. Returns whether {@link #suspects} or {@link #takeIncomplete} has work. */
   public boolean conclude() {
     if (detours != null) {
       detours.finishFrom(1);
       detours.checkFinished();
     }
-    return hashes.hasNewSuspects() || !isEmpty(incomplete);
+    return hashes.hasUnchecked() || !isEmpty(incomplete);
   }
 
   /** The hash tables whose keys do not hash as their originals do. */
-  public Rehashing rehashing() {
-    return hashes.rehashing();
+  public Suspects suspects() {
+    return hashes.suspects();
   }
 
   /** The twins of the classes that copy_without covers, made since the last call. Children come first. */
@@ -328,14 +336,10 @@ public final class DeepCopy extends Walk {
     List<Object> twins = new ArrayList<>();
     while (!isEmpty(incomplete)) {
       int position = incomplete.pop();
-      if (detours == null || !detours.hasFailed(position)) {
+      if (!hasFailed(position)) {
         twins.add(table.twins[position]);
       }
     }
     return twins.toArray();
-  }
-
-  Classes classes() {
-    return plans.classes;
   }
 }

@@ -156,7 +156,7 @@ final class Detours {
     Object original = table.originals[position];
     try {
       Object written = plan.leftOut == null ? original : plan.leftOut.strip(original);
-      detour.remake = new Remake(written, copy.classes(), isPart);
+      detour.remake = new Remake(written, copy.plans.classes, isPart);
     } catch (Refusal refusal) {
       fail(position, detour.cause == 0 ? refusal : byPosition.get(detour.cause).failure, detour.cause);
       return;

@@ -2,11 +2,18 @@ package cloudpicklejx.copy;
 
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.IdentityHashes;
+import cloudpicklejx.containers.ApplicationContainer;
+import cloudpicklejx.containers.Suspects;
 import cloudpicklejx.copy.Plan.Kind;
 import cloudpicklejx.io.IntList;
+import cloudpicklejx.objects.Anatomy;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Hashtable;
 import java.util.Map;
 import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
@@ -20,11 +27,7 @@ final class Hashes {
       new ClassValue<>() {
         @Override
         protected Boolean computeValue(Class<?> type) {
-          try {
-            return type.getMethod("hashCode").getDeclaringClass() == Object.class;
-          } catch (NoSuchMethodException | LinkageError e) {
-            return false;
-          }
+          return Anatomy.hasherOf(type) == Object.class;
         }
       };
 
@@ -37,13 +40,12 @@ final class Hashes {
   private BitSet searched;
   /** The twins that Python has been given, and may have hashed. */
   private final BitSet roots = new BitSet(0);
-  /** The position at which the present root's objects begin. */
-  private int first;
-  /** Whether a key among those objects does not hash as its original does. */
-  private boolean hasStrangeKey;
   private boolean hasMendedNodes;
-  private IntList suspects;
-  private Rehashing rehashing;
+  /** Whether a key of a table with nodes does not hash as its original does. */
+  private boolean hasStrangeKey;
+  /** The positions of the tables to check once their keys are complete. */
+  private IntList unchecked;
+  private Suspects suspects;
 
   Hashes(DeepCopy copy) {
     this.copy = copy;
@@ -60,63 +62,58 @@ final class Hashes {
     noted.add(position);
   }
 
-  /** For the objects from this position on, which a root has just led to. */
-  void mend(int firstNew, int root) {
-    if (noted != null) {
-      first = firstNew;
-      hasStrangeKey = false;
-      boolean hasHugeTable = false;
-      // The pins come first, since mending a node calls its key's hashCode, which may cache what it finds.
-      for (int i = 0; i < noted.size(); i++) {
-        hasHugeTable |= pinKeysOf(noted.get(i));
-      }
-      for (int i = 0; i < noted.size(); i++) {
-        mendNode(noted.get(i), hasHugeTable);
-      }
-      noted = null;
-      if (hasStrangeKey) {
-        suspectAllTables();
+  /** Sees to the objects that have been noted. Returns whether that has sent any table on a detour. */
+  boolean mend(int firstNew) {
+    if (noted == null) {
+      return false;
+    }
+    IntList positions = noted;
+    noted = null;
+    boolean hasHugeTable = false;
+    boolean hasDetour = false;
+    // The pins come first, since mending a node calls its key's hashCode, which may cache what it finds.
+    for (int i = 0; i < positions.size(); i++) {
+      int position = positions.get(i);
+      HashRole role = copy.table.plans[position].hashRole;
+      Object original = copy.table.originals[position];
+      if (role.kind == HashRole.Kind.BUCKETS) {
+        hasHugeTable |= ((Object[]) original).length > IdentityHashes.MOST_BUCKETS;
+      } else if (role.kind == HashRole.Kind.EXACT_NODE) {
+        hasStrangeKey |= !pinKey(role.keys.get(original));
+      } else if (role.kind != HashRole.Kind.NODE && !pinKeysOf(position, role) && !copy.isMadeElsewhere(position)) {
+        copy.detours().add(position, false);
+        hasDetour = hasStrangeKey = true;
       }
     }
-    roots.set(root);
+    for (int i = 0; i < positions.size(); i++) {
+      mendNode(positions.get(i), hasHugeTable);
+    }
+    if (hasStrangeKey) {
+      checkLaterFrom(firstNew);
+    }
+    return hasDetour;
   }
 
-  /** Returns whether it is an array of so many buckets that salt would move a key to another. */
-  private boolean pinKeysOf(int position) {
+  void noteRoot(int position) {
+    roots.set(position);
+  }
+
+  /** For a table with no nodes, or a keeper. Returns whether its copy is right as it stands. */
+  private boolean pinKeysOf(int position, HashRole role) {
     Object original = copy.table.originals[position];
-    HashRole role = copy.table.plans[position].hashRole;
-    switch (role.kind) {
-      case BUCKETS:
-        return ((Object[]) original).length > IdentityHashes.MOST_BUCKETS;
-      case EXACT_NODE:
-        pinKey(copy.table.find(role.keys.get(original)));
-        break;
-      case PAIRS:
-      case KEYS:
-        Object[] keys = (Object[]) role.keys.get(original);
-        for (int i = 0; i < keys.length; i += role.kind == HashRole.Kind.PAIRS ? 2 : 1) {
-          pinKey(copy.table.find(keys[i]));
-        }
-        break;
-      case KEEPER:
-        pinForKeeper(position);
-        break;
-      default:
-    }
-    return false;
-  }
-
-  private void pinForKeeper(int position) {
-    Object keeper = copy.table.originals[position];
-    if (keeper instanceof Comparable && hashesByIdentity(keeper)) {
-      pin(position); // Its compareTo may break ties by its identity hash.
-    }
-    if (!pinPartsOf(position)) {
-      hasStrangeKey = true;
-      if (!hashesByIdentity(keeper) && !(keeper instanceof Map || keeper instanceof Set)) {
-        suspect(position);
+    if (role.kind == HashRole.Kind.KEEPER) {
+      if (original instanceof Comparable && hashesByIdentity(original)) {
+        pin(position); // Its compareTo may break ties by its identity hash.
       }
+      // Hooks drop transient state, so they are for tables and keys, which have a hashCode of their own.
+      return pinPartsOf(position) || hashesByIdentity(original);
     }
+    Object[] keys = (Object[]) role.keys.get(original);
+    boolean areAllPinned = true;
+    for (int i = 0; i < keys.length; i += role.kind == HashRole.Kind.PAIRS ? 2 : 1) {
+      areAllPinned &= pinKey(keys[i]);
+    }
+    return areAllPinned;
   }
 
   private void mendNode(int position, boolean needsAllBits) {
@@ -147,7 +144,7 @@ final class Hashes {
     } else if (isOrdinary && hashesTo(twin, stored)) {
       return;
     }
-    pinKey(table.find(key));
+    hasStrangeKey |= !pinKey(key);
   }
 
   /** As HashMap and ConcurrentHashMap do, but for the sign, which only the former keeps. */
@@ -163,12 +160,9 @@ final class Hashes {
     }
   }
 
-  private void pinKey(int position) {
-    if (position != 0) {
-      boolean isWhole = pin(position);
-      isWhole &= hashesByIdentity(copy.table.originals[position]) || pinPartsOf(position);
-      hasStrangeKey |= !isWhole;
-    }
+  private boolean pinKey(Object key) {
+    int position = copy.table.find(key);
+    return position == 0 || pin(position) & (hashesByIdentity(key) || pinPartsOf(position));
   }
 
   /**
@@ -248,35 +242,35 @@ final class Hashes {
     return HASHES_BY_IDENTITY.get(object.getClass());
   }
 
-  /** A node does not know its table, and a table may be a key's part, so all are checked. */
-  private void suspectAllTables() {
-    Twins table = copy.table;
-    for (int position = first; position < table.end; position++) {
-      Plan plan = table.plans[position];
-      if (plan.kind == Kind.FIELDS && Rehashing.isHashTable(table.originals[position], plan)) {
-        suspect(position);
+  /** A node does not know its table, so all are checked. A HashSet's is in its map, and a wrapper's in what it wraps. */
+  private void checkLaterFrom(int first) {
+    hasStrangeKey = false;
+    unchecked = unchecked != null ? unchecked : new IntList();
+    for (int position = first; position < copy.table.end; position++) {
+      Object each = copy.table.originals[position];
+      boolean hasNodes =
+          each instanceof HashMap || each instanceof ConcurrentHashMap || each instanceof WeakHashMap
+              || each instanceof Hashtable;
+      boolean hasRole = copy.table.plans[position].hashRole != HashRole.NONE;
+      if (copy.table.twins[position] != each && (hasNodes || hasRole && (each instanceof Map || each instanceof Set))) {
+        unchecked.add(position);
       }
     }
   }
 
-  private void suspect(int position) {
-    suspects = suspects != null ? suspects : new IntList();
-    suspects.add(position);
+  boolean hasUnchecked() {
+    return unchecked != null;
   }
 
-  boolean hasNewSuspects() {
-    return suspects != null;
-  }
-
-  Rehashing rehashing() {
-    rehashing = rehashing != null ? rehashing : new Rehashing(copy.classes());
-    while (suspects != null && suspects.size() > 0) {
-      int position = suspects.pop();
-      if (!copy.isMadeElsewhere(position)) {
-        rehashing.add(copy.table.twins[position], copy.table.plans[position]);
+  Suspects suspects() {
+    suspects = suspects != null ? suspects : new Suspects();
+    while (unchecked != null && unchecked.size() > 0) {
+      int position = unchecked.pop();
+      if (copy.table.twins[position] != null && !copy.hasFailed(position)) {
+        suspects.add(position, new ApplicationContainer(copy.table.twins[position]));
       }
     }
-    suspects = null;
-    return rehashing;
+    unchecked = null;
+    return suspects;
   }
 }

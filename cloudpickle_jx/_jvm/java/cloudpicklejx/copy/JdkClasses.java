@@ -3,6 +3,7 @@ package cloudpicklejx.copy;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.statics.Values;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.SoftReference;
@@ -21,12 +22,11 @@ import java.util.regex.Matcher;
 
 /** Where a copy within one JVM can do more with the JDK's classes than a stream, which another JDK may read. */
 final class JdkClasses {
-  /** So is all of java.time. */
+  /** Beside the JDK's values, these cannot change either. */
   private static final Set<String> IMMUTABLE =
       Set.of(
-          "java.io.File", "java.lang.StackTraceElement", "java.math.BigDecimal", "java.math.BigInteger",
-          "java.math.MathContext", "java.net.URI", "java.util.Locale", "java.util.UUID", "java.util.regex.Pattern",
-          "sun.util.calendar.Era", "sun.util.calendar.Gregorian", "sun.util.calendar.JulianCalendar");
+          "java.lang.StackTraceElement", "sun.util.calendar.Era", "sun.util.calendar.Gregorian",
+          "sun.util.calendar.JulianCalendar");
 
   private static final ClassValue<Markers> MARKERS =
       new ClassValue<>() {
@@ -61,9 +61,7 @@ final class JdkClasses {
   private JdkClasses() {}
 
   static boolean isImmutable(Class<?> type) {
-    return type.getClassLoader() == null && !type.isArray()
-        && (IMMUTABLE.contains(type.getName())
-            || type.getPackageName().equals("java.time") && !Throwable.class.isAssignableFrom(type));
+    return Classes.isJdk(type) && (IMMUTABLE.contains(type.getName()) || Values.of(type).isJdkValue);
   }
 
   /** Whether fields say all there is to it, though a stream refuses it or builds it anew. */

@@ -5,12 +5,10 @@ import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.LeftOut;
 import cloudpicklejx.access.Memory;
-import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** How the objects of one class are copied. A "slot" is a position among its reference fields, or an array's index. */
 final class Plan {
@@ -50,6 +48,7 @@ final class Plan {
   final boolean takesHash;
   /** Whether it is read while its monitor is held. */
   final boolean isGuarded;
+  final boolean mayBeTorn;
   /** Whether a deep copy has more to do for each object than to copy its fields. */
   final boolean needsAttention;
   /** How many objects the last copy that began with this class had. The next is likely to have as many. */
@@ -59,7 +58,6 @@ final class Plan {
   private final long[] words;
   /** In their place, where a field that is left out could share a word with another. */
   private final InstanceField[] primitives;
-  private final MethodHandle allocator;
 
   private Plan(Kind kind) {
     this(void.class, kind, -1, List.of(), null, null, null);
@@ -77,9 +75,10 @@ final class Plan {
     hashRole = kind == Kind.FIELDS || kind == Kind.REFERENCE_ARRAY ? HashRole.of(type) : HashRole.NONE;
     takesHash = type == Object.class || kind == Kind.FIELDS && !Classes.isJdk(type);
     isGuarded = kind == Kind.FIELDS && Threads.isGuardedByMonitor(type);
+    mayBeTorn = kind == Kind.FIELDS && Threads.mayBeTorn(type);
     needsAttention =
         hashRole != HashRole.NONE || leftOut != null || oddities != null && oddities.hasHandleFields()
-            || ConcurrentHashMap.class.isAssignableFrom(type);
+            || mayBeTorn;
     List<InstanceField> referenceFields = new ArrayList<>();
     List<InstanceField> primitiveFields = new ArrayList<>();
     for (InstanceField field : fields) {
@@ -92,7 +91,6 @@ final class Plan {
     for (int slot = 0; slot < offsets.length; slot++) {
       offsets[slot] = references[slot].offset;
     }
-    allocator = kind == Kind.FIELDS ? Access.allocator(type) : null;
     words = leftOut == null ? wordsOf(primitiveFields) : null;
     primitives = primitiveFields.toArray(new InstanceField[0]);
   }
@@ -121,7 +119,7 @@ final class Plan {
   /** A new object with the original's primitives, and no references yet. */
   Object shellOf(Object original) {
     if (kind == Kind.FIELDS) {
-      Object shell = allocate();
+      Object shell = Access.allocate(type);
       copyPrimitives(original, shell);
       return shell;
     }
@@ -129,16 +127,8 @@ final class Plan {
                                         : Array.newInstance(type.getComponentType(), ((Object[]) original).length);
   }
 
-  private Object allocate() {
-    try {
-      return (Object) allocator.invokeExact();
-    } catch (Throwable e) {
-      throw Access.unchecked(e);
-    }
-  }
-
   Object shallowCopyOf(Object original) {
-    Object copy = kind == Kind.FIELDS ? allocate() : shellOf(original);
+    Object copy = kind == Kind.FIELDS ? Access.allocate(type) : shellOf(original);
     if (kind != Kind.PRIMITIVE_ARRAY) {
       overwrite(copy, original);
     }

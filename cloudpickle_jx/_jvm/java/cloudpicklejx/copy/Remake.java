@@ -63,9 +63,4 @@ final class Remake {
     int node = writer.nodes.nodeOf(object);
     return node != 0 && writer.nodes.codec(node) != ExternalCodec.INSTANCE;
   }
-
-  /** A new object that holds the very same things. */
-  static Object shallow(Object original, Classes classes) {
-    return new Remake(original, classes, part -> true).finish(UnaryOperator.identity());
-  }
 }

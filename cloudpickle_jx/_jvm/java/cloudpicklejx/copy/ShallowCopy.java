@@ -27,8 +27,7 @@ public final class ShallowCopy {
         // The class says that it has none after all.
       }
     }
-    StaticObjects statics = new StaticObjects();
-    return statics.mayInclude(object.getClass()) && statics.includes(object) ? object : Remake.shallow(object, classes);
+    return new StaticObjects().includes(object) ? object : new Remake(object, classes, part -> true).finish(part -> part);
   }
 
   private static Method publicClone(Class<?> type) {

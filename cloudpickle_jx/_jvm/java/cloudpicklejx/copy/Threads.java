@@ -12,8 +12,11 @@ import java.util.Vector;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.locks.AbstractOwnableSynchronizer;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 
-/** The JDK's collections that another thread may change while they are being copied, and how each is read whole. */
+/** The JDK's objects that another thread may change while they are being copied, and how each is read whole. */
 final class Threads {
   private static final Class<?> SYNCHRONIZED_MAP = Collections.synchronizedMap(Map.of()).getClass();
   private static final Class<?> SYNCHRONIZED_COLLECTION = Collections.synchronizedCollection(List.of()).getClass();
@@ -48,8 +51,22 @@ final class Threads {
         && outer != CopyOnWriteArraySet.class;
   }
 
-  /** Whether the copy of its fields has caught a ConcurrentHashMap in the middle of a change. */
-  static boolean isTorn(ConcurrentHashMap<?, ?> original, ConcurrentHashMap<?, ?> twin) {
+  static boolean mayBeTorn(Class<?> type) {
+    Class<?> outer = type.getNestHost();
+    return ConcurrentHashMap.class.isAssignableFrom(type)
+        || AbstractOwnableSynchronizer.class.isAssignableFrom(type)
+            && (outer == ReentrantLock.class || outer == ReentrantReadWriteLock.class);
+  }
+
+  /** Whether the copy of its fields has caught a lock in use, or a ConcurrentHashMap in the middle of a change. */
+  static boolean isTorn(Object original, Object copy) {
+    if (!(copy instanceof ConcurrentHashMap)) {
+      // No thread would ever release the copy, or leave its queue.
+      return InstanceField.allOf(copy.getClass()).stream()
+          .anyMatch(field -> field.name.equals("state") && field.bits(copy) != 0
+              || field.name.equals("tail") && field.get(copy) != null);
+    }
+    ConcurrentHashMap<?, ?> twin = (ConcurrentHashMap<?, ?>) copy;
     if (RESIZE_CONTROL.bits(twin) < 0 || !RESIZE_CONTROL.isSameIn(original, twin)) {
       return true;
     }
