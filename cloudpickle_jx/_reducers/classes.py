@@ -23,7 +23,7 @@ from cloudpickle_jx._reducers.class_hooks import creation_of
 from cloudpickle_jx._reducers.generated import recipe_for
 from cloudpickle_jx._reducers.incidental import drop_incidental
 from cloudpickle_jx._reducers.names import names_of
-from cloudpickle_jx._reducers.optional import ATOMS, loaded_apart
+from cloudpickle_jx._reducers.optional import ATOMS, can_carry, loaded_apart
 from cloudpickle_jx._reducers.type_hints import annotations_of
 from cloudpickle_jx._reducers.unimportable import by_name
 from cloudpickle_jx._reducers.versions import by_lasting_name, by_version, is_stored
@@ -172,7 +172,10 @@ def attributes_of(dump: Dump, cls: type) -> dict[str, Any]:
     if "__module__" in own:
         attributes["__module__"] = names.of(own["__module__"])
     if sys.version_info >= (3, 14) and any(own.get(name) for name in _LAZY_ANNOTATIONS):
-        attributes["__annotations__"] = annotations_of(cls)
+        lazy = annotations_of(cls).items()
+        attributes["__annotations__"] = {
+            name: hint if can_carry(dump, hint) else repr(hint) for name, hint in lazy
+        }
     # A protocol would take one more attribute for one more member.
     annotations = None if own.get("_is_protocol") else attributes.get("__annotations__")
     if annotations and (fallback := fallback_for(dump, cls, annotations)) is not None:

@@ -82,7 +82,7 @@ def function_by_value(
         members["__defaults__"] = function.__defaults__
     if function.__kwdefaults__:
         members["__kwdefaults__"] = names.listed(function.__kwdefaults__)
-    if parameters := getattr(function, "__type_params__", None):
+    if (parameters := getattr(function, "__type_params__", None)) and can_carry(dump, parameters):
         members["__type_params__"] = parameters
     if annotations := annotations_of(function):
         members["__annotations__"] = names.listed(annotations)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import sys
-from types import ModuleType
+from types import MemberDescriptorType, ModuleType
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
@@ -23,9 +23,9 @@ from cloudpickle_jx._reducers.names import names_of
 def is_stateless(cls: type) -> bool:
     """Whether its instances have no room for an attribute, compare by identity, and have no pickling hook."""
     return all(
-        "__slots__" in vars(base) and set(vars(base)["__slots__"]) <= {"__weakref__"}
+        "__slots__" in vars(base) and MemberDescriptorType not in map(type, vars(base).copy().values())
         for base in cls.__mro__[:-1]
-    ) and all(definer(cls, name) in (None, object) for name in ("__eq__", *PICKLING_HOOKS))
+    ) and all(definer(cls, name) in (None, object) for name in ("__dict__", "__eq__", *PICKLING_HOOKS))
 
 
 def reduce_sentinel(dump: Dump, obj: Any) -> Reduction:

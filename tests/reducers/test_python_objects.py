@@ -51,7 +51,7 @@ def test_case(outcomes, name):
 
 @pytest.mark.parametrize("name", CASES)
 def test_only_enums_and_type_syntax_need_this_package(outcomes, name):
-    needs_us = any(word in name for word in ("members", "boundaries", "type parameter"))
+    needs_us = any(word in name for word in ("members", "boundaries", "type parameter syntax"))
     assert (outcomes[name, "without this package"] != "holds") == needs_us
 
 

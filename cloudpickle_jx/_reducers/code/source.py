@@ -25,7 +25,6 @@ _NAMESAKES = 16
 _definitions_in = functools.lru_cache(maxsize=8)(Definitions)
 # Code objects are equal whatever their file names, so these also answer for a copy.
 _found: CodeCache[Source] = CodeCache()
-_searched_in_vain: CodeCache[tuple[Any, ...]] = CodeCache()
 _sent: CodeCache[weakref.ref[CodeType]] = CodeCache()
 
 
@@ -46,11 +45,9 @@ def source_of(code: CodeType, namespace: dict[str, Any]) -> Source | None:
     # What `exec` has compiled from a string, such as a dataclass's methods, is not in its module's file.
     is_from_string = original.co_filename.startswith("<") and original.co_filename != FILENAME
     module_file = None if is_from_string else namespace.get("__file__")
-    places = enclosing, code.co_filename, original.co_filename, module_file
-    if _searched_in_vain.get(code) == places:
-        return None
+    files = code.co_filename, original.co_filename, module_file
     essence = essence_of(code)
-    for source in _candidates(code, enclosing, places[1:], namespace):
+    for source in _candidates(code, enclosing, files, namespace):
         try:
             compiled = compile_function(source, code.co_name, code.co_freevars, code.co_flags)
         except (SyntaxError, RecursionError):
@@ -58,7 +55,6 @@ def source_of(code: CodeType, namespace: dict[str, Any]) -> Source | None:
         if essence_of(compiled) == essence:
             _found[code] = source
             return source
-    _searched_in_vain[code] = places
     return None
 
 
