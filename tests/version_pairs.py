@@ -21,6 +21,8 @@ OLDEST_LOADER = {
     "type parameter syntax": (3, 12),
     "type parameter defaults": (3, 13),
 }
+#: What the standard library does for these changes with 3.14, so they do not cross from before it.
+CHANGED_IN_3_14 = {"annotations in strings", "iterators that have begun"}
 
 
 def run_cell(name, source, **names):
@@ -89,6 +91,7 @@ def load(path):
             (name, check_runs, name, *case)
             for name, case in running.items()
             if OLDEST_LOADER.get(name, HERE) <= HERE
+            if not (name in CHANGED_IN_3_14 and writer < (3, 14) <= HERE)
         ),
         *((name, check_refused, writer, *case) for name, case in refused.items()),
         ("a stream of cloudpickle's", check_stock, writer, stock),

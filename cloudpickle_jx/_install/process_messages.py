@@ -82,7 +82,7 @@ def _learn_name(obj: Any) -> None:
 
 
 def _learn_class(cls: type) -> None:
-    hooks = (vars(base).get(name) for base in cls.__mro__ for name in _HOOKS)
+    hooks: Any = (vars(base).get(name) for base in cls.__mro__ for name in _HOOKS)
     if all(not is_python_function(hook) or _is_library(hook.__globals__["__name__"]) for hook in hooks):
         if len(_plain_classes) > _MOST_LEARNT:
             _plain_classes.clear()

@@ -15,7 +15,8 @@ from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.parsing import parse
-from cloudpickle_jx._core.standins import call
+from cloudpickle_jx._core.standins import Reduction, call
+from cloudpickle_jx._reducers import shipped
 from cloudpickle_jx._reducers.names import names_of
 from cloudpickle_jx._reducers.optional import can_carry, loaded_apart
 
@@ -27,6 +28,20 @@ _TYPING_MODULES = ("typing", "typing_extensions", "types", "collections.abc")
 
 class _Entries(dict[tuple[str, int], Any]):
     """For a dump, by a name and its value's id: what loads as a dict of the two, or as an empty one."""
+
+
+def reduce_annotating(dump: Dump, annotate: Any) -> Reduction:
+    """From 3.14 on the compiler makes a function of annotations, which `update_wrapper` copies to a wrapper.
+
+    It has no source, and a method's holds all that its class does, which for an ABC cannot be pickled.
+    """
+    import annotationlib
+
+    try:
+        annotations = annotate(annotationlib.Format.VALUE)
+    except NameError:
+        annotations = annotationlib.call_annotate_function(annotate, annotationlib.Format.STRING)
+    return functools.partial(shipped.ANNOTATE, names_of(dump).keyed(annotations)).__reduce__()
 
 
 def entries_for(dump: Dump, annotations: Any, namespace: Mapping[str, Any], known: Any = ()) -> list[Any]:
@@ -56,15 +71,24 @@ def fallback_for(dump: Dump, cls: type, annotations: Any) -> Any:
 def steps_adding_names(dump: Dump, cls: type, annotations: Any) -> Iterator[Any]:
     """From 3.14 on, a string that is one bare name is not given to `eval`. So it must be an attribute."""
     bare = {name: name for name, is_whole in _names_in(annotations.values()) if is_whole}
-    for entry in entries_for(dump, bare, _namespace_of(cls), {*dir(cls), *annotations}):
+    taken = {*dir(cls), *annotations} - names_added_to(cls)
+    for entry in entries_for(dump, bare, _namespace_of(cls), taken):
         setting = call(functools.partial, type.__setattr__, cls)
         yield call(list, call(map, setting, entry, call(dict.values, entry)))
 
 
+def names_added_to(cls: type) -> set[str]:
+    """The attributes that those steps have given to a loaded class."""
+    own = vars(cls)
+    return {name for entry in _received(cls) for name in entry if name in own and own[name] is entry[name]}
+
+
+def _received(cls: type) -> list[dict[str, Any]]:
+    return getattr(vars(cls).get(FALLBACK), "maps", [])[:-1]
+
+
 def _namespace_of(cls: type) -> Mapping[str, Any]:
-    module = vars(sys.modules.get(cls.__module__) or builtins)
-    received = getattr(vars(cls).get(FALLBACK), "maps", [None])[:-1]
-    return collections.ChainMap(*received, module) if received else module
+    return collections.ChainMap(*_received(cls), vars(sys.modules.get(cls.__module__) or builtins))
 
 
 def _entry(dump: Dump, entry: dict[str, Any]) -> Any:

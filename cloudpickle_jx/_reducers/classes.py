@@ -17,7 +17,7 @@ from cloudpickle_jx._core.ownership import tracking_id
 from cloudpickle_jx._core.standins import Reduction, call
 from cloudpickle_jx._core.upstream import ABC_REGISTRY_KEY
 from cloudpickle_jx._reducers import shipped
-from cloudpickle_jx._reducers.annotations import FALLBACK, fallback_for, steps_adding_names
+from cloudpickle_jx._reducers.annotations import FALLBACK, fallback_for, names_added_to, steps_adding_names
 from cloudpickle_jx._reducers.attributes import is_static_type
 from cloudpickle_jx._reducers.class_hooks import creation_of
 from cloudpickle_jx._reducers.generated import recipe_for
@@ -167,6 +167,13 @@ def attributes_of(dump: Dump, cls: type) -> dict[str, Any]:
         if kind in _COMPILED_METHODS and getattr(value, "__objclass__", None) is cls:
             raise refusal(type_name(cls), "the class is compiled, and cannot be imported by its name")
         attributes[name] = value if kind in ATOMS else _from_base(dump, imported, name, value)
+    for name in names_added_to(cls) if FALLBACK in own and sys.version_info >= (3, 14) else ():
+        del attributes[name]
+    # 3.15 gives these to dataclasses and typed dicts, as objects that earlier versions lack.
+    if type(own.get("__doc__")).__module__ == "dataclasses":
+        attributes["__doc__"] = cls.__doc__
+    if "__extra_items__" in own and own["__extra_items__"] is getattr(typing, "NoExtraItems", None):
+        del attributes["__extra_items__"]
     if cls.__qualname__ != cls.__name__:
         attributes["__qualname__"] = names[cls.__qualname__]
     if "__module__" in own:

@@ -11,7 +11,7 @@ from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.standins import Reduction, call, last_of
 from cloudpickle_jx._core.upstream import SUBMODULES_KEY
-from cloudpickle_jx._reducers.annotations import entries_for
+from cloudpickle_jx._reducers.annotations import entries_for, reduce_annotating
 from cloudpickle_jx._reducers.code.writing import code_for, known_of
 from cloudpickle_jx._reducers.modules import namespace_for
 from cloudpickle_jx._reducers.names import names_of
@@ -37,6 +37,8 @@ def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
         )
     if type(code) is not CodeType:  # One of PyPy's built-in methods, whose code it pickles by name.
         return FunctionType, (code, {}, function.__name__, function.__defaults__)
+    if code.co_name == "__annotate__" and sys.version_info >= (3, 14):
+        return reduce_annotating(dump, function)
     reach, names = known_of(code).reach, names_of(dump)
     if reach.imports:
         destination.imported_later.update(reach.imports)
@@ -71,8 +73,6 @@ def function_by_value(
     `effects` are only to be loaded, as is a submodule that the code reaches through its package.
     """
     upstream, names, cells = dump.destination.upstream, names_of(dump), function.__closure__
-    if cells and "__classdict__" in function.__code__.co_freevars:
-        cells = _without_whole_class(function)
     members = {
         "__qualname__": names[function.__qualname__],
         "__module__": names.of(function.__module__),
@@ -102,20 +102,6 @@ def function_by_value(
         return upstream.make_function, arguments, state  # Pickle sets all these by itself.
     members.update({"__globals__": used, "__closure__": cells, SUBMODULES_KEY: tuple(effects)})
     return upstream.make_function, arguments, state, None, None, fill
-
-
-def _without_whole_class(function: FunctionType) -> tuple[CellType, ...]:
-    """From 3.14 on, the code of a method's annotations holds all the attributes of its class.
-
-    An ABC's cannot be pickled, so the copy gets only those that the code reads.
-    """
-    code = function.__code__
-    cells = dict(zip(code.co_freevars, function.__closure__ or ()))
-    attributes = cells["__classdict__"].cell_contents
-    cells["__classdict__"] = CellType(
-        {name: attributes[name] for name in code.co_names if name in attributes}
-    )
-    return tuple(cells.values())
 
 
 def reduce_cell(dump: Dump, cell: CellType) -> Reduction:

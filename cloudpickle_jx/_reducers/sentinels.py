@@ -29,11 +29,12 @@ def is_stateless(cls: type) -> bool:
 
 
 def reduce_sentinel(dump: Dump, obj: Any) -> Reduction:
-    for module_name, name in _exports_of(type(obj), _imports_so_far()).get(id(obj), ()):
+    cls: Any = type(obj)
+    for module_name, name in _exports_of(cls, _imports_so_far()).get(id(obj), ()):
         module: Any = sys.modules.get(module_name)
         if _namespace_of(module).get(name) is obj and dump.destination.module_travels_by_name(module):
             names = names_of(dump)
-            return shipped.FIND_SENTINEL, (names[module_name], names[name], call(object.__new__, type(obj)))
+            return shipped.FIND_SENTINEL, (names[module_name], names[name], call(object.__new__, cls))
     return NotImplemented
 
 

@@ -213,6 +213,13 @@ def _read_only_text(text: Any) -> Any:
     return copy
 
 
+def _annotate(annotations: dict[str, Any], wanted: int) -> dict[str, Any]:
+    import annotationlib
+
+    is_text = wanted == annotationlib.Format.STRING
+    return annotationlib.annotations_to_string(annotations) if is_text else dict(annotations)
+
+
 _NO_GLOBALS = {"__builtins__": builtins}
 
 
@@ -223,6 +230,7 @@ def _by_value(function: Any) -> FunctionType:
     return copy
 
 
+ANNOTATE = _by_value(_annotate)
 CONSTRUCT = _by_value(_construct)
 CREATE_CLASS = _by_value(_create_class)
 FIND_CACHED = _by_value(_find_cached)

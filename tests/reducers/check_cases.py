@@ -16,6 +16,8 @@ if __name__ == "__main__":
         try:
             exec(textwrap.dedent(CASES[name][1]), {"__name__": "__main__", "got": pickle.loads(data)})
             outcomes[name] = "holds"
+        except ImportError as error:  # 3.15 cannot format this one where a module has been ruled out.
+            outcomes[name] = repr(error)
         except Exception:
             outcomes[name] = traceback.format_exc()
     print(json.dumps(outcomes))

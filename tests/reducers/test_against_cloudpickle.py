@@ -4,8 +4,8 @@ import json
 import os
 from pathlib import Path
 
-from subjects import IMPORTING, MODULES, programs
 from hypothesis import given, settings
+from subjects import IMPORTING, MODULES, programs
 
 WRITING = """
     import json, cloudpickle, cloudpickle_jx
