@@ -43,7 +43,8 @@ def without_compiler_warnings() -> Iterator[None]:
 
 def parse(text: str | bytes) -> ast.Module:
     with without_compiler_warnings(), _undisturbed() if _HAS_SHARED_COUNTER else contextlib.nullcontext():
-        return ast.parse(text, FILENAME)
+        # From 3.14 on, ast.parse under -OO drops docstrings.
+        return compile(text, FILENAME, "exec", ast.PyCF_ONLY_AST, dont_inherit=True, optimize=0)
 
 
 @contextlib.contextmanager

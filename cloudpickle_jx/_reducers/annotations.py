@@ -17,7 +17,7 @@ from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.parsing import parse
 from cloudpickle_jx._core.standins import Reduction, call
 from cloudpickle_jx._reducers import shipped
-from cloudpickle_jx._reducers.names import names_of
+from cloudpickle_jx._reducers.names import Names, names_of
 from cloudpickle_jx._reducers.optional import can_carry, loaded_apart
 
 #: A class's annotations are evaluated with its attributes as the globals, and `eval` looks last in the
@@ -30,7 +30,7 @@ class _Entries(dict[tuple[str, int], Any]):
     """For a dump, by a name and its value's id: what loads as a dict of the two, or as an empty one."""
 
 
-def reduce_annotating(dump: Dump, annotate: Any) -> Reduction:
+def reduce_annotating(annotate: Any) -> Reduction:
     """From 3.14 on the compiler makes a function of annotations, which `update_wrapper` copies to a wrapper.
 
     It has no source, and a method's holds all that its class does, which for an ABC cannot be pickled.
@@ -41,7 +41,8 @@ def reduce_annotating(dump: Dump, annotate: Any) -> Reduction:
         annotations = annotate(annotationlib.Format.VALUE)
     except NameError:
         annotations = annotationlib.call_annotate_function(annotate, annotationlib.Format.STRING)
-    return functools.partial(shipped.ANNOTATE, names_of(dump).keyed(annotations)).__reduce__()
+    # The loaded partial is pickled like any other, so its names are shared with nothing else in the dump.
+    return functools.partial(shipped.ANNOTATE, Names().keyed(annotations)).__reduce__()
 
 
 def entries_for(dump: Dump, annotations: Any, namespace: Mapping[str, Any], known: Any = ()) -> list[Any]:

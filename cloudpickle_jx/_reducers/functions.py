@@ -38,7 +38,7 @@ def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
     if type(code) is not CodeType:  # One of PyPy's built-in methods, whose code it pickles by name.
         return FunctionType, (code, {}, function.__name__, function.__defaults__)
     if code.co_name == "__annotate__" and sys.version_info >= (3, 14):
-        return reduce_annotating(dump, function)
+        return reduce_annotating(function)
     reach, names = known_of(code).reach, names_of(dump)
     if reach.imports:
         destination.imported_later.update(reach.imports)

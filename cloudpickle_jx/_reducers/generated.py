@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import builtins
 import contextlib
 import dataclasses
 import weakref
-from types import FunctionType
+from types import FunctionType, MappingProxyType
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
@@ -123,6 +124,10 @@ def _reduce_options(dump: Dump, options: Any) -> Reduction:
     if not is_stored(dump):
         return NotImplemented
     names = names_of(dump)
+    slots = declared_slots(options)
+    if type(slots.get("metadata")).__name__ == "frozendict":  # A class that is new in 3.15.
+        kind = call(getattr, builtins, "frozendict", MappingProxyType)
+        slots["metadata"] = call(kind, dict(slots["metadata"]))
     steps = [
         call(
             SET_IF_KNOWN if name in LATER_FIELD_OPTIONS or name in LATER_PARAMETERS else setattr,
@@ -130,7 +135,7 @@ def _reduce_options(dump: Dump, options: Any) -> Reduction:
             name,
             names.of(value) if name == "name" else value,
         )
-        for name, value in names.keyed(declared_slots(options)).items()
+        for name, value in names.keyed(slots).items()
     ]
     return build_then(object.__new__, (type(options),), steps)
 

@@ -99,9 +99,7 @@ def test_the_source_has_no_text_that_optimized_bytecode_lacks(script, load_elsew
     """
     script.python("-OO", script.write("a.py", source))
     data = (script.folder / "a").read_bytes()
-    # From 3.14 on, the bytecode may keep a constant of an assertion that it has dropped.
-    in_bytecode = cloudpickle.dumps(pickle.loads(data)).count(b"HIDDEN")
-    assert data.count(b"HIDDEN") == in_bytecode and load_elsewhere(data)(0, 0) == 1
+    assert b"HIDDEN" not in data and load_elsewhere(data)(0, 0) == 1
 
 
 def test_a_closure_made_by_a_loaded_function_has_its_source(script, load_elsewhere):
