@@ -11,7 +11,7 @@ import copyreg
 import functools
 import gc
 import itertools
-from typing import Any
+from typing import Any, Callable
 
 import jpype
 
@@ -26,9 +26,7 @@ from cloudpickle_jx.extend import Reduced, Reducer, call
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
 
 
-@functools.cache
-def is_array(cls: type) -> bool:
-    return issubclass(cls, internals.ARRAY)
+is_array: Callable[[type], bool] = functools.cache(lambda cls: issubclass(cls, internals.ARRAY))
 
 
 def wrap_like(original: Any, twin: Any) -> Any:

@@ -148,6 +148,9 @@ def test_views_and_iterators_of_a_library_stay_attached():
     multimap.put("a", "1")
     words = J("com.google.common.collect.HashMultiset").create(J("java.util.List").of("a", "b"))
     twin, view, twin_words, iterator = copy.deepcopy([multimap, multimap.get("a"), words, words.iterator()])
+    two_way = J("com.google.common.collect.EnumHashBiMap").create(J("zoo.Plain").Suit)
+    copy.deepcopy(two_way).inverse().put("a", J("zoo.Plain").Suit.SPADES)
+    assert two_way.isEmpty()
     view.add("2"), iterator.next(), iterator.remove()
     assert (str(twin), str(multimap), twin_words.size(), words.size()) == ("{a=[1, 2]}", "{a=[1]}", 1, 2)
 

@@ -26,6 +26,11 @@ public final class Suspects {
     inOrder.add(suspect);
   }
 
+  /** Python asks this, and calls {@link #repairFrom}, during a deep copy. */
+  public int size() {
+    return inOrder.size();
+  }
+
   public boolean isEmpty() {
     return byNode.isEmpty();
   }
@@ -39,7 +44,7 @@ public final class Suspects {
     if (inOrder.isEmpty()) {
       return;
     }
-    List<Suspect> unsound = repairAll();
+    List<Suspect> unsound = repairFrom(0);
     if (later != null) {
       later.byNode.putAll(byNode);
       later.inOrder.addAll(inOrder);
@@ -53,14 +58,14 @@ public final class Suspects {
     inOrder.clear();
   }
 
-  /** Returns those that are still unsound. */
-  private List<Suspect> repairAll() {
+  /** Repairs the suspects from this position on, and returns those that are still unsound. */
+  public List<Suspect> repairFrom(int first) {
     List<Suspect> unsound = new ArrayList<>();
     boolean progress = true;
     for (int round = 0; progress && round < ROUNDS; round++) {
       unsound.clear();
       progress = false;
-      for (Suspect suspect : inOrder) {
+      for (Suspect suspect : inOrder.subList(Math.min(first, size()), size())) {
         if (!suspect.repair()) {
           unsound.add(suspect);
           progress |= suspect.holdsAll && suspect.failure == null;
