@@ -41,7 +41,7 @@ def without_compiler_warnings() -> Iterator[None]:
             filters.remove(_IGNORE_OUR_FILE)
 
 
-def parse(text: str | bytes) -> ast.Module:
+def parse(text: str | bytes) -> Any:
     with without_compiler_warnings(), _undisturbed() if _HAS_SHARED_COUNTER else contextlib.nullcontext():
         # From 3.14 on, ast.parse under -OO drops docstrings.
         return compile(text, FILENAME, "exec", ast.PyCF_ONLY_AST, dont_inherit=True, optimize=0)

@@ -247,3 +247,20 @@ def test_generic_models_and_cached_methods(script):
         assert prices.of(2) == type(prices).of(prices, 2) == 3 and len(prices.cache) == 2
         """
     )
+
+
+def test_a_spawned_pool_gets_a_module_that_it_lacks_and_changes_no_later_message(script):
+    script.write("lib/plug.py", "state = 'imported'\ndef read(): return state")
+    script(
+        """
+        import multiprocessing, cloudpickle_jx
+        from multiprocessing.reduction import ForkingPickler
+        if __name__ == "__main__":
+            sys.path.insert(0, "lib"); import plug; sys.path.pop(0)
+            cloudpickle_jx.install()
+            before = bytes(ForkingPickler.dumps(plug.read))
+            with multiprocessing.get_context("spawn").Pool(1) as pool:
+                assert pool.apply(plug.read) == "imported"
+            assert bytes(ForkingPickler.dumps(plug.read)) == before
+        """
+    )
