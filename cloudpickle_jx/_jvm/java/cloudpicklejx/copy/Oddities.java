@@ -83,16 +83,17 @@ final class Oddities {
 
   /** Whether readResolve turns a copy back into the original. It runs on one that is then thrown away. */
   private boolean isUnique(Object object, Plan plan) {
-    // A view may resolve to the one that its owner keeps. The owner's copy is to keep a view of its own.
+    Object probe = plan.shallowCopyOf(object);
+    // A view that finds the original through its owner is not unique: the owner's copy needs a view of its own.
     for (InstanceField field : plan.references) {
       Object held = field.get(object);
       if (held != null && held != object
           && InstanceField.allOf(held.getClass()).stream().anyMatch(back -> back.width == 0 && back.get(held) == object)) {
-        return false;
+        field.set(probe, null);
       }
     }
     try {
-      return readResolve.invoke(plan.shallowCopyOf(object)) == object;
+      return readResolve.invoke(probe) == object;
     } catch (VirtualMachineError e) {
       throw e;
     } catch (Throwable e) {
