@@ -13,6 +13,8 @@ public final class KryoPeer {
   public KryoPeer() {
     // Without this, only classes with a constructor that takes nothing can be read.
     kryo.setInstantiatorStrategy(new Kryo.DefaultInstantiatorStrategy(new StdInstantiatorStrategy()));
+    // Without this, an inner class's copy has lost its outer object.
+    kryo.getFieldSerializerConfig().setIgnoreSyntheticFields(false);
   }
 
   public byte[] dump(Object object) {

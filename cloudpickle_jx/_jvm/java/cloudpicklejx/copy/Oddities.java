@@ -20,6 +20,8 @@ final class Oddities {
   /** False for most classes, whose objects need no look. */
   final boolean exist;
   final JdkClasses.Markers markers;
+  /** Whether the application's class has a writeReplace. */
+  final boolean isReplaced;
 
   private final Set<Object> shared;
   private final Chooser chooser;
@@ -34,6 +36,7 @@ final class Oddities {
     boolean isPart = JdkClasses.isPartOfCollection(type);
     chooser = codec instanceof Chooser && !isPart ? (Chooser) codec : null;
     boolean hasContract = codec != null && !isPart && hasContract(type);
+    isReplaced = hasContract && !Classes.isJdk(type) && Access.hook(type, "writeReplace") != null;
     readResolve = hasContract ? resolverOf(type) : null;
     for (InstanceField field : hasContract ? InstanceField.allOf(type) : List.<InstanceField>of()) {
       if (field.isTransient() && field.type() == long.class && hasContract(field.declarer())

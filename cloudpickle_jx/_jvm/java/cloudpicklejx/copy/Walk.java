@@ -27,6 +27,10 @@ abstract class Walk {
     if (usual.oddities.markers.include(object) || usual.kind != Plan.Kind.PYTHON && isStatic(object, usual)) {
       return Plan.SHARED;
     }
+    // Its replacement is how such a class keeps that object unique, and its code may compare it with ==.
+    if (usual.oddities.isReplaced && statics.isInFinalField(object)) {
+      return Plan.SHARED;
+    }
     return usual.oddities.exist ? oddPlanFor(object, usual) : usual;
   }
 
