@@ -46,6 +46,7 @@ final class Remake {
     for (External part : parts) {
       reader.supply(part.node, twinOfPart.apply(part.object));
     }
+    reader.release(writer.nodes.size());
     Object copy = reader.finishRoot(0);
     reader.settle();
     return copy;
