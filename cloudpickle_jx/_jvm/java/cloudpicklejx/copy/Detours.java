@@ -6,6 +6,7 @@ import cloudpicklejx.io.IntList;
 import cloudpicklejx.write.External;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
@@ -192,15 +193,21 @@ final class Detours {
 
   /** Backwards, since an object is usually met after its holder. One that waits for another gets a further turn. */
   void finishFrom(int first) {
-    for (boolean progress = true; progress; ) {
-      progress = false;
-      for (int position : new ArrayList<>(unfinished.tailSet(first, true).descendingSet())) {
-        if (hasAllParts(byPosition.get(position))) {
-          finish(position);
-          progress = true;
-        }
+    while (finishReady(first, false) || finishReady(first, true)) {
+      // Iterators go last, since each finds its place in a collection that has to be full by then.
+    }
+  }
+
+  /** Returns whether there were any. */
+  private boolean finishReady(int first, boolean iterators) {
+    boolean progress = false;
+    for (int position : new ArrayList<>(unfinished.tailSet(first, true).descendingSet())) {
+      if (table.originals[position] instanceof Iterator == iterators && hasAllParts(byPosition.get(position))) {
+        finish(position);
+        progress = true;
       }
     }
+    return progress;
   }
 
   /** Refuses what is still unfinished once Python has made all its twins. */
