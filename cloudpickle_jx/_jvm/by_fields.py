@@ -22,3 +22,4 @@ def copy_by_fields(*targets: Any) -> None:
 class ByFields(declarations.Declaration):
     def tell(self, java: Any) -> None:
         java.Policy.ignoreContracts(self.name)
+        java.Codecs.forgetAll()

@@ -153,7 +153,7 @@ def _add_contents(node: Node, obj: Any, fields: list[_Field]) -> list[_Field]:
 def _has_own_storage(table: Any) -> bool:
     """Whether it is an application's table that extends none of the JDK's concrete ones."""
     cls = _class_of(table)
-    while not helper().Classes.isJdk(cls):
+    while not helper().Jdk.owns(cls):
         cls = cls.getSuperclass()
     return bool(cls.getModifiers() & _ABSTRACT) or cls.getSuperclass() is None
 
@@ -208,7 +208,7 @@ def _fields_of(cls: Any) -> list[_Field]:
             step,
             reader,
             _FORMATS.get(str(reader.typeName)),
-            bool(java.Classes.isJdk(owner)),
+            bool(java.Jdk.owns(owner)),
             bool(owner.getDeclaredField(reader.name).getModifiers() & _FINAL),
             bool(reader.isTransient()),
         )

@@ -123,7 +123,7 @@ class JavaGraph:
 
     def reduce_class(self, cls: Any) -> Reduction:
         try:
-            return self.anchor, (table.CLASS, str(self.writer.mention(cls.class_)))
+            return self.anchor, (table.CLASS, str(self.writer.types.mention(cls.class_)))
         except jpype.JException as error:
             raise self.refusal_for(error) from None
 
@@ -215,7 +215,7 @@ class JavaGraph:
             return tuple, ()
         memory = helper().Memory
         data, checksum = buffers.filled(memory.byteSize(array), functools.partial(memory.export, array))
-        name = str(self.writer.mention(array.getClass()))
+        name = str(self.writer.types.mention(array.getClass()))
         payload = pickle.PickleBuffer(data) if self.protocol >= 5 else data
         return self.anchor, (table.SUPPLY_ARRAY, node, name, payload, checksum)
 

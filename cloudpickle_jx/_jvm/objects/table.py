@@ -95,7 +95,7 @@ def _require_classes(classes: str, modules: str, description: str, records: Any)
         with contextlib.suppress(Exception):
             importlib.import_module(module)
     if missing := str(finder.missing(classes)):
-        this_jdk = int(finder.THIS_JDK)
+        this_jdk = int(helper().Jdk.VERSION)
         message = class_path.missing_classes_message(missing.split(", "), description, this_jdk)
         raise pickle.UnpicklingError(f"{message}\n{_changes_in(*records) if records else ''}".rstrip())
 

@@ -53,6 +53,6 @@ def _describe(class_path_version: int, properties: tuple[str, ...], imported: tu
             "convert_strings": java.converts_strings,
             "imports": imported is not None,
             "imported": imported,
-            "jdk": int(java.Classes.THIS_JDK),
+            "jdk": int(java.Jdk.VERSION),
         }
     )

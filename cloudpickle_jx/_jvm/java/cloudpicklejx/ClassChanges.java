@@ -1,6 +1,5 @@
 package cloudpicklejx;
 
-import cloudpicklejx.access.Classes;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -24,7 +23,7 @@ public final class ClassChanges {
   }
 
   private OfClass of(Class<?> type) {
-    concernsJdk |= Classes.isJdk(type);
+    concernsJdk |= Jdk.owns(type);
     return byClass.computeIfAbsent(type.getName(), name -> new OfClass());
   }
 

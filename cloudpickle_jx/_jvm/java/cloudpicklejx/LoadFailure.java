@@ -1,7 +1,5 @@
 package cloudpicklejx;
 
-import cloudpicklejx.access.Classes;
-
 /** Why a stream cannot be loaded, in words meant for the user. */
 public final class LoadFailure extends RuntimeException {
   private static final long serialVersionUID = 1L;
@@ -65,7 +63,7 @@ public final class LoadFailure extends RuntimeException {
     }
     String wrote = writer == 0 ? "another JDK" : "JDK " + writer;
     return new LoadFailure(
-        getMessage() + ". The stream was written on " + wrote + ", and this is JDK " + Classes.THIS_JDK
+        getMessage() + ". The stream was written on " + wrote + ", and this is JDK " + Jdk.VERSION
             + ": load it on the JDK that wrote it");
   }
 

@@ -148,7 +148,7 @@ public final class Access {
   }
 
   /** Each side is an array and an offset into it, or null and an address. Checks nothing. */
-  static void copyMemory(Object from, long fromOffset, Object to, long toOffset, long size) {
+  public static void copyMemory(Object from, long fromOffset, Object to, long toOffset, long size) {
     try {
       COPY.invokeExact(from, fromOffset, to, toOffset, size);
     } catch (Throwable e) {
@@ -157,7 +157,7 @@ public final class Access {
   }
 
   /** The offset of an array's first element. */
-  static long firstElementOffset(Class<?> arrayType) {
+  public static long firstElementOffset(Class<?> arrayType) {
     try {
       // Its result is an int in some JDKs and a long in others.
       MethodHandle getter = TRUSTED.unreflect(UNSAFE.getClass().getMethod("arrayBaseOffset", Class.class));

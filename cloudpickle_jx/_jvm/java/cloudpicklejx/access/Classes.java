@@ -13,8 +13,6 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Finds classes by name, the way JPype's JClass does. */
 public final class Classes {
-  public static final int THIS_JDK = Runtime.version().feature();
-
   private final ClassLoader loader;
   private final Map<String, Class<?>> found = new ConcurrentHashMap<>();
 
@@ -27,11 +25,6 @@ public final class Classes {
             float.class, double.class, void.class)) {
       found.put(primitive.getName(), primitive);
     }
-  }
-
-  public static boolean isJdk(Class<?> type) {
-    ClassLoader owner = type.getClassLoader();
-    return owner == null || owner == ClassLoader.getPlatformClassLoader();
   }
 
   public static boolean isLambda(Class<?> type) {

@@ -1,2 +1,2 @@
-/** Reaches fields, classes and native memory, past Java's access checks. */
+/** Reaches fields and classes, past Java's access checks. */
 package cloudpicklejx.access;

@@ -1,7 +1,5 @@
 package cloudpicklejx.codec;
 
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
 import java.lang.reflect.Array;
 
 /** Arrays of references. */

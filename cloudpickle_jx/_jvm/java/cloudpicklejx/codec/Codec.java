@@ -3,9 +3,6 @@ package cloudpicklejx.codec;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.Output;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.GraphWriter;
-import cloudpicklejx.write.RecordWriter;
 import java.util.Arrays;
 
 /**
@@ -97,7 +94,7 @@ public abstract class Codec {
   }
 
   /** The codec for this one object, where that depends on more than its class. */
-  public Codec choose(Object object, GraphWriter writer) {
+  public Codec choose(Object object, RecordWriter out) {
     return this;
   }
 

@@ -3,8 +3,6 @@ package cloudpicklejx.codec;
 import cloudpicklejx.ClassChanges;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Migration;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
 import java.util.HashMap;
 import java.util.Map;
 

@@ -1,8 +1,6 @@
 package cloudpicklejx.codec;
 
 import cloudpicklejx.LoadFailure;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
 
 /**
  * A node whose object arrives through the Python side of the stream: a Python callback, the

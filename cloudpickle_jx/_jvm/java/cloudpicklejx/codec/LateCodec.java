@@ -1,7 +1,5 @@
 package cloudpicklejx.codec;
 
-import cloudpicklejx.read.RecordReader;
-
 /** For objects that have no shell: they are made in one step, from what they refer to. */
 public abstract class LateCodec extends Codec {
   public LateCodec(Class<?> type) {

@@ -1,10 +1,7 @@
 package cloudpicklejx.codec;
 
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.access.Memory;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.GraphWriter;
-import cloudpicklejx.write.RecordWriter;
+import cloudpicklejx.io.Memory;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 
@@ -20,7 +17,7 @@ public final class PrimitiveArrayCodec extends Codec {
   }
 
   @Override
-  public Codec choose(Object object, GraphWriter writer) {
+  public Codec choose(Object object, RecordWriter out) {
     return (long) Array.getLength(object) * width >= LARGE ? ExternalCodec.INSTANCE : this;
   }
 

@@ -2,12 +2,10 @@ package cloudpicklejx.codec;
 
 import cloudpicklejx.access.Migration;
 import cloudpicklejx.io.Input;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
 
 /** Reads as null the objects of a class that migrate says has been removed. */
-final class RemovedCodec extends Codec {
-  RemovedCodec() {
+public final class RemovedCodec extends Codec {
+  public RemovedCodec() {
     super(Migration.REMOVED);
   }
 

@@ -1,8 +1,6 @@
 package cloudpicklejx.codec;
 
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
 import java.util.Set;
 
 /** Strings and boxed primitives. */

@@ -1,2 +1,2 @@
-/** How one class's objects become records and come back, and the codecs of values and arrays. */
+/** What a codec is and what it sees of a dump and a load, with the codecs of values and arrays. */
 package cloudpicklejx.codec;

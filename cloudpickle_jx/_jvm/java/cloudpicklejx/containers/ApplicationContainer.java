@@ -1,8 +1,9 @@
 package cloudpicklejx.containers;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.ScalarCodec;
+import cloudpicklejx.codec.Suspect;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.Map;
@@ -24,7 +25,7 @@ public final class ApplicationContainer extends Suspect {
   public static boolean onlyDelegates(Object container) {
     boolean holdsAnother = false;
     for (InstanceField field : InstanceField.allOf(container.getClass())) {
-      Object held = field.width == 0 && !Classes.isJdk(field.declarer()) ? field.get(container) : null;
+      Object held = field.width == 0 && !Jdk.owns(field.declarer()) ? field.get(container) : null;
       if (held instanceof Object[]) {
         return false;
       }
@@ -39,7 +40,7 @@ public final class ApplicationContainer extends Suspect {
   }
 
   @Override
-  boolean isSound() {
+  protected boolean isSound() {
     Map<?, ?> map = container instanceof Map ? (Map<?, ?>) container : null;
     Object[] keys;
     try {
@@ -64,7 +65,7 @@ public final class ApplicationContainer extends Suspect {
 
   @Override
   @SuppressWarnings("unchecked")
-  boolean rebuild() {
+  protected boolean rebuild() {
     if (holdsAll) {
       items = Contents.itemsOf(container);
     }
@@ -82,7 +83,7 @@ public final class ApplicationContainer extends Suspect {
    * Its own code has merged them, as it would under the JDK's streams. Only a Serializable class has agreed to that.
    */
   @Override
-  boolean buildWithEqualKeys() {
+  protected boolean buildWithEqualKeys() {
     return container instanceof Serializable;
   }
 }

@@ -1,10 +1,10 @@
 package cloudpicklejx.containers;
 
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.objects.Fields;
-import cloudpicklejx.objects.Layer;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
+import cloudpicklejx.codec.Fields;
+import cloudpicklejx.codec.Layer;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import java.util.ArrayList;
 import java.util.ConcurrentModificationException;
 

@@ -1,10 +1,10 @@
 package cloudpicklejx.containers;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.objects.Fields;
-import cloudpicklejx.objects.Layer;
-import cloudpicklejx.objects.PlainLayer;
+import cloudpicklejx.codec.Fields;
+import cloudpicklejx.codec.Layer;
+import cloudpicklejx.codec.PlainLayer;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -38,7 +38,7 @@ public final class Containers {
   /** Whether it is one of the JDK's public collections or maps. The others are views. */
   public static boolean holdsOwnElements(Object object) {
     return (object instanceof Collection || object instanceof Map)
-        && Classes.isJdk(object.getClass())
+        && Jdk.owns(object.getClass())
         && Modifier.isPublic(object.getClass().getModifiers());
   }
 

@@ -1,5 +1,6 @@
 package cloudpicklejx.containers;
 
+import cloudpicklejx.codec.Bucketing;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;

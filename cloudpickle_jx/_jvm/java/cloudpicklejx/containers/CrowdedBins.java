@@ -2,9 +2,9 @@ package cloudpicklejx.containers;
 
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.codec.Fields;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.Output;
-import cloudpicklejx.objects.Fields;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

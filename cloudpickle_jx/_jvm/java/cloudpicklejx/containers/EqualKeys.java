@@ -1,7 +1,7 @@
 package cloudpicklejx.containers;
 
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.objects.Fields;
+import cloudpicklejx.codec.Fields;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -3,11 +3,13 @@ package cloudpicklejx.containers;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.codec.Fields;
+import cloudpicklejx.codec.Layer;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
+import cloudpicklejx.codec.Suspect;
+import cloudpicklejx.codec.Suspects;
 import cloudpicklejx.containers.Contents.Shape;
-import cloudpicklejx.objects.Fields;
-import cloudpicklejx.objects.Layer;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
 import java.lang.ref.ReferenceQueue;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -72,7 +74,7 @@ final class RebuiltLayer extends Layer {
       contents.crowded.write(out.data);
     }
     if (shape.bucketing() != null && !out.isForDigest()) {
-      out.writer.hashedKeys.note(object, contents.items, shape.bucketing(), contents.capacity);
+      out.keepBuckets(object, contents.items, shape.bucketing(), contents.capacity);
     }
     out.writeReference(contents.comparator);
     if (shape.isUnordered()) {
@@ -184,7 +186,7 @@ final class RebuiltLayer extends Layer {
     }
     if (fillsInView && itemsOf(shell).length != 2 * shown) {
       // A hook has added or removed entries, and those changes stand.
-      rebuild.holdsAll = true;
+      rebuild.keepPresentContents();
       in.watch(rebuild);
     } else if (isFinal) {
       Suspects.require(rebuild);
@@ -224,18 +226,22 @@ final class RebuiltLayer extends Layer {
       this.contents = contents;
     }
 
+    void keepPresentContents() {
+      holdsAll = true;
+    }
+
     @Override
-    boolean isSound() {
+    protected boolean isSound() {
       return contents.isSound(withoutOverrides(container));
     }
 
     @Override
-    void remember() {
+    protected void remember() {
       asBuilt = itemsOf(container);
     }
 
     @Override
-    boolean rebuild() {
+    protected boolean rebuild() {
       if (holdsAll && !isAsBuilt()) {
         contents.items = itemsOf(container);
         contents.crowded = null;
@@ -245,7 +251,7 @@ final class RebuiltLayer extends Layer {
     }
 
     @Override
-    boolean buildWithEqualKeys() {
+    protected boolean buildWithEqualKeys() {
       return !isAnyMissing() && adopt(EqualKeys.build(contents, stride));
     }
 

@@ -2,8 +2,8 @@ package cloudpicklejx.containers;
 
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;

@@ -6,7 +6,7 @@ import static cloudpicklejx.classfile.Opcodes.INVOKEINTERFACE;
 import static cloudpicklejx.classfile.Opcodes.INVOKEVIRTUAL;
 import static cloudpicklejx.classfile.Opcodes.PUTFIELD;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.classfile.ClassFile;
 import cloudpicklejx.classfile.CodeText;
 import java.nio.ByteBuffer;
@@ -38,7 +38,7 @@ final class CodeFacts {
 
   /** Whether its state may depend on the hashes of other objects, as that of a hash table or a cached hash does. */
   static boolean mayKeepHashes(Class<?> type) {
-    return !Classes.isJdk(type) && !type.isArray() && KEEPS_HASHES.get(type);
+    return !Jdk.owns(type) && !type.isArray() && KEEPS_HASHES.get(type);
   }
 
   private static boolean keepsHashes(ClassFile file, String method) {
@@ -100,7 +100,7 @@ final class CodeFacts {
 
   /** Whether each way out of its readResolve is {@code return this}. */
   static boolean resolvesToItself(Class<?> type) {
-    for (Class<?> owner = type; !Classes.isJdk(owner); owner = owner.getSuperclass()) {
+    for (Class<?> owner = type; !Jdk.owns(owner); owner = owner.getSuperclass()) {
       ClassFile file = ClassFile.of(owner);
       if (file != null && file.methodSignatures().contains(READ_RESOLVE)) {
         return file.hasCode(READ_RESOLVE) && returnsOnlyThis(ByteBuffer.wrap(file.instructions(READ_RESOLVE)));

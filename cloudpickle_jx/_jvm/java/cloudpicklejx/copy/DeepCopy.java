@@ -2,7 +2,7 @@ package cloudpicklejx.copy;
 
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.IdentityHashes;
-import cloudpicklejx.containers.Suspects;
+import cloudpicklejx.codec.Suspects;
 import cloudpicklejx.copy.Plan.Kind;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.jdk.ProxyCodec;

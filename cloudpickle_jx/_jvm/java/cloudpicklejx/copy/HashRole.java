@@ -1,6 +1,6 @@
 package cloudpicklejx.copy;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.InstanceField;
 
 /** The part that a class's objects play in remembering the hashes of others. */
@@ -40,7 +40,7 @@ final class HashRole {
       return new HashRole(Kind.KEEPER, null, null);
     }
     Class<?> base = type;
-    while (!Classes.isJdk(base) && !base.isArray()) {
+    while (!Jdk.owns(base) && !base.isArray()) {
       base = base.getSuperclass();
     }
     switch (base.getTypeName()) {

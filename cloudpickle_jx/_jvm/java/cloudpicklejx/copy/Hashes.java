@@ -1,9 +1,9 @@
 package cloudpicklejx.copy;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.IdentityHashes;
+import cloudpicklejx.codec.Suspects;
 import cloudpicklejx.containers.ApplicationContainer;
-import cloudpicklejx.containers.Suspects;
 import cloudpicklejx.copy.Plan.Kind;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.objects.Anatomy;
@@ -187,7 +187,7 @@ final class Hashes {
         }
         Class<?> type = held.getClass();
         boolean isGeneric = plan.typeOf(slot) == Object.class;
-        boolean isEntity = hashesByIdentity(held) && !type.isArray() && !Classes.isJdk(type);
+        boolean isEntity = hashesByIdentity(held) && !type.isArray() && !Jdk.owns(type);
         if (isGeneric || isEntity) {
           // A table holds its keys as Objects. A callback in a field of its own type is no key.
           isWhole &= pin(part) || !isGeneric && copy.isMadeElsewhere(part);

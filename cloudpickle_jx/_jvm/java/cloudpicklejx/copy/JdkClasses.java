@@ -1,7 +1,7 @@
 package cloudpicklejx.copy;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.Access;
-import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.statics.Values;
 import java.lang.ref.Reference;
@@ -61,7 +61,7 @@ final class JdkClasses {
   private JdkClasses() {}
 
   static boolean isImmutable(Class<?> type) {
-    return Classes.isJdk(type) && (IMMUTABLE.contains(type.getName()) || Values.of(type).isJdkValue);
+    return Jdk.owns(type) && (IMMUTABLE.contains(type.getName()) || Values.of(type).isJdkValue);
   }
 
   /** Whether fields say all there is to it, though a stream refuses it or builds it anew. */
@@ -69,7 +69,7 @@ final class JdkClasses {
     if (WeakReference.class.isAssignableFrom(type) || SoftReference.class.isAssignableFrom(type)) {
       return true;
     }
-    return Classes.isJdk(type)
+    return Jdk.owns(type)
         && (isPartOfCollection(type) || type == Matcher.class || type.getNestHost() == ReferenceQueue.class
             || type.getName().equals("java.util.regex.IntHashSet")
             || Buffer.class.isAssignableFrom(type) && type.getName().startsWith("java.nio.Heap")
@@ -86,7 +86,7 @@ final class JdkClasses {
   /** Nodes, views and iterators. */
   static boolean isPartOfCollection(Class<?> type) {
     Class<?> outer = type.getNestHost();
-    return outer != type && Classes.isJdk(type)
+    return outer != type && Jdk.owns(type)
         && (Collection.class.isAssignableFrom(outer) || Map.class.isAssignableFrom(outer)
             || outer == Collections.class || outer.getName().equals("java.util.ImmutableCollections"));
   }
@@ -105,7 +105,7 @@ final class JdkClasses {
   /** Notes the markers that objects of this class may hold, or be. */
   static void findMarkersFor(Class<?> type) {
     for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
-      if (Classes.isJdk(owner)) {
+      if (Jdk.owns(owner)) {
         findMarkersIn(owner);
         findMarkersIn(owner.getNestHost());
       }

@@ -1,8 +1,8 @@
 package cloudpicklejx.copy;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Access;
-import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.jdk.Chooser;
@@ -36,7 +36,7 @@ final class Oddities {
     boolean isPart = JdkClasses.isPartOfCollection(type);
     chooser = codec instanceof Chooser && !isPart ? (Chooser) codec : null;
     boolean hasContract = codec != null && !isPart && hasContract(type);
-    isReplaced = hasContract && !Classes.isJdk(type) && Access.hook(type, "writeReplace") != null;
+    isReplaced = hasContract && !Jdk.owns(type) && Access.hook(type, "writeReplace") != null;
     readResolve = hasContract ? resolverOf(type) : null;
     for (InstanceField field : hasContract ? InstanceField.allOf(type) : List.<InstanceField>of()) {
       if (field.isTransient() && field.type() == long.class && hasContract(field.declarer())
@@ -55,7 +55,7 @@ final class Oddities {
   /** Null unless it could give back another object than the one that it is called on. */
   private static MethodHandle resolverOf(Class<?> type) {
     MethodHandle hook = Access.hook(type, "readResolve");
-    return hook == null || !Classes.isJdk(type) && CodeFacts.resolvesToItself(type) ? null : hook;
+    return hook == null || !Jdk.owns(type) && CodeFacts.resolvesToItself(type) ? null : hook;
   }
 
   /** The plan for this one object. */

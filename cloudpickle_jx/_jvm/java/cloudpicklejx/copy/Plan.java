@@ -1,10 +1,10 @@
 package cloudpicklejx.copy;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.Access;
-import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.LeftOut;
-import cloudpicklejx.access.Memory;
+import cloudpicklejx.io.Memory;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -73,7 +73,7 @@ final class Plan {
     this.oddities = oddities;
     this.reason = reason;
     hashRole = kind == Kind.FIELDS || kind == Kind.REFERENCE_ARRAY ? HashRole.of(type) : HashRole.NONE;
-    takesHash = type == Object.class || kind == Kind.FIELDS && !Classes.isJdk(type);
+    takesHash = type == Object.class || kind == Kind.FIELDS && !Jdk.owns(type);
     isGuarded = kind == Kind.FIELDS && Threads.isGuardedByMonitor(type);
     mayBeTorn = kind == Kind.FIELDS && Threads.mayBeTorn(type);
     needsAttention =

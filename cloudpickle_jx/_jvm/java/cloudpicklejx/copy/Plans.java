@@ -1,11 +1,12 @@
 package cloudpicklejx.copy;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.LeftOut;
+import cloudpicklejx.catalog.Codecs;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.codec.Codecs;
 import cloudpicklejx.copy.Plan.Kind;
 import cloudpicklejx.jdk.Chooser;
 import cloudpicklejx.jdk.Policy;
@@ -132,7 +133,7 @@ public final class Plans {
       Oddities oddities = new Oddities(type, codec, shared.get(type));
       return new Plan(type, kind, count.getAndIncrement(), fields, LeftOut.of(type), oddities, null);
     } catch (Refusal refusal) {
-      JdkClasses.findMarkersFor(Classes.isJdk(type) ? type : Object.class);
+      JdkClasses.findMarkersFor(Jdk.owns(type) ? type : Object.class);
       return bare(type, Kind.REFUSED, codec instanceof Chooser ? codec : null, refusal.getMessage());
     } catch (LinkageError | RuntimeException e) {
       // Its members may name a class that is not on the class path.
@@ -178,7 +179,7 @@ public final class Plans {
   }
 
   private static void checkNoNativeState(Class<?> type) {
-    for (Class<?> owner = type; !Classes.isJdk(owner); owner = owner.getSuperclass()) {
+    for (Class<?> owner = type; !Jdk.owns(owner); owner = owner.getSuperclass()) {
       Policy.checkNoNativeState(owner);
     }
   }

@@ -2,7 +2,7 @@ package cloudpicklejx.copy;
 
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
-import cloudpicklejx.access.Memory;
+import cloudpicklejx.io.Memory;
 import cloudpicklejx.statics.StaticObjects;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;

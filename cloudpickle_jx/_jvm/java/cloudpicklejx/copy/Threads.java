@@ -1,6 +1,6 @@
 package cloudpicklejx.copy;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.InstanceField;
 import java.util.Collection;
 import java.util.Collections;
@@ -41,7 +41,7 @@ final class Threads {
   /** The queues and skip lists of java.util.concurrent, and their parts. Only their hooks get a consistent view. */
   static boolean needsItsHooks(Class<?> type) {
     Class<?> base = type;
-    while (!Classes.isJdk(base)) {
+    while (!Jdk.owns(base)) {
       base = base.getSuperclass();
     }
     Class<?> outer = base.getNestHost();

@@ -1,6 +1,6 @@
 package cloudpicklejx.explain;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.write.Nodes;
 import java.util.ArrayDeque;
@@ -55,7 +55,7 @@ final class OffendingFields {
     for (InstanceField field : InstanceField.allOf(holder.getClass())) {
       boolean isInSource =
           !field.declarer().isSynthetic() && !field.name.startsWith("this$") && !field.name.startsWith("val$");
-      if (field.width == 0 && field.get(holder) == held && isInSource && !Classes.isJdk(field.declarer())) {
+      if (field.width == 0 && field.get(holder) == held && isInSource && !Jdk.owns(field.declarer())) {
         names.add(field.name);
       }
     }

@@ -1,6 +1,6 @@
 package cloudpicklejx.explain;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.staticcodecs.Reach;
 import cloudpicklejx.staticcodecs.Scope;
 import cloudpicklejx.staticcodecs.StaticState;
@@ -85,7 +85,7 @@ final class StaticFindings {
     StaticField field = object instanceof Enum
         ? StaticField.find(((Enum<?>) object).getDeclaringClass(), ((Enum<?>) object).name())
         : place == null ? null : place.field;
-    if (field == null || Classes.isJdk(field.owner) || field.get() != object || !explained.add(field)) {
+    if (field == null || Jdk.owns(field.owner) || field.get() != object || !explained.add(field)) {
       return;
     }
     if (place != null && place.kind == Place.Kind.SINGLETON) {
@@ -120,7 +120,7 @@ final class StaticFindings {
         }
         if (node == null) {
           Arrays.stream(partsOf(object)).forEach(part -> addNew(part, field, seen, level));
-        } else if (!known.isValue(object) || depth <= 1 && !Classes.isJdk(object.getClass())) {
+        } else if (!known.isValue(object) || depth <= 1 && !Jdk.owns(object.getClass())) {
           String reason = "it is also held " + (depth == 0 ? "by " : "within ") + field;
           findings.add(new Finding("shared", node, object.getClass().getTypeName(), reason));
         }

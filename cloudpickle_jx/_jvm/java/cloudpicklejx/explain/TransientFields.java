@@ -1,5 +1,6 @@
 package cloudpicklejx.explain;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
@@ -103,7 +104,7 @@ final class TransientFields {
     List<InstanceField> fields = new ArrayList<>();
     boolean constructs = SuperclassLoading.runsConstructor(codec);
     for (Class<?> owner = type;
-        Serializable.class.isAssignableFrom(type) && !Classes.isJdk(owner);
+        Serializable.class.isAssignableFrom(type) && !Jdk.owns(owner);
         owner = owner.getSuperclass()) {
       for (InstanceField field : InstanceField.declaredBy(owner)) {
         if (field.isTransient() || Externalizable.class.isAssignableFrom(type) || isOfPlainClass(field) && constructs) {

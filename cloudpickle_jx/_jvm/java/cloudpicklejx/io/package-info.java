@@ -1,2 +1,2 @@
-/** Bytes, and the lists and indexes that hold a graph without boxing. */
+/** Bytes, native memory, and the lists and indexes that hold a graph without boxing. */
 package cloudpicklejx.io;

@@ -2,11 +2,10 @@ package cloudpicklejx.iterators;
 
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.access.NamedFields;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.jdk.JdkConstants;
-import cloudpicklejx.jdk.NamedFields;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Hashtable;
@@ -106,7 +105,7 @@ public final class HashIteratorCodec extends Codec {
       int index = (int) fields.bits(iterator, "lastReturnedIndex");
       rest.canRemove = index >= 0;
       Object key = index < 0 ? null : ((Object[]) fields.get(iterator, "traversalTable"))[index];
-      keys.set(0, key == JdkConstants.read(base, "NULL_KEY") ? null : key);
+      keys.set(0, key == NamedFields.constant(base, "NULL_KEY") ? null : key);
     } else {
       Object last = fields.get(iterator, base == HashMap.class ? "current" : "lastReturned");
       rest.canRemove = last != null;

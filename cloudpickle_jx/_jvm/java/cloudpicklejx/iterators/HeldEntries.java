@@ -2,11 +2,9 @@ package cloudpicklejx.iterators;
 
 import cloudpicklejx.access.Access;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.codec.ExternalCodec;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.codec.ScalarCodec;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.Nodes;
-import cloudpicklejx.write.RecordWriter;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -16,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
 
 /**
  * Finds the maps of the entries that one dump has written.
@@ -71,11 +70,9 @@ public final class HeldEntries {
   }
 
   /** What is to be written for the nodes since the last call. */
-  public List<Tie> takeTies(Nodes nodes) {
-    for (; nodesSearched < nodes.size(); nodesSearched++) {
-      if (nodes.codec(nodesSearched) != ExternalCodec.INSTANCE) {
-        search(nodes.object(nodesSearched));
-      }
+  public List<Tie> takeTies(int nodeCount, IntFunction<Object> objectOfNode) {
+    for (; nodesSearched < nodeCount; nodesSearched++) {
+      search(objectOfNode.apply(nodesSearched));
     }
     List<Tie> taken = new ArrayList<>(ties);
     ties.clear();

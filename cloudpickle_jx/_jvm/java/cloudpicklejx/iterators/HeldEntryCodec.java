@@ -2,8 +2,8 @@ package cloudpicklejx.iterators;
 
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import java.util.Map;
 import java.util.Set;
 
@@ -40,7 +40,7 @@ public final class HeldEntryCodec extends Codec {
     Map.Entry<?, ?> entry = (Map.Entry<?, ?>) object;
     out.writeReference(entry.getKey());
     out.writeReference(entry.getValue());
-    out.writer.heldEntries().add(entry);
+    out.shared(HeldEntries.class).add(entry);
   }
 
   @Override

@@ -3,11 +3,10 @@ package cloudpicklejx.iterators;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.access.NamedFields;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.jdk.JdkConstants;
-import cloudpicklejx.jdk.NamedFields;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -177,7 +176,7 @@ public final class OrderedIteratorCodec extends Codec {
         Class<?> nodeClass = fields.field(name).type();
         fields.set(iterator, name, value == NOT_FOUND ? Access.allocate(nodeClass) : storage.nodes().get(value));
       } else if (kind == KEY_OF_NODE && value == NOT_FOUND) {
-        fields.set(iterator, name, JdkConstants.read(TreeMap.class, "UNBOUNDED"));
+        fields.set(iterator, name, NamedFields.constant(TreeMap.class, "UNBOUNDED"));
       } else if (kind == KEY_OF_NODE) {
         fields.set(iterator, name, ((Map.Entry<?, ?>) storage.nodes().get(value)).getKey());
       }

@@ -1,8 +1,8 @@
 package cloudpicklejx.iterators;
 
-import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.Access;
-import cloudpicklejx.jdk.NamedFields;
+import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.NamedFields;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -1,15 +1,15 @@
 package cloudpicklejx.jdk;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Access;
-import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.Fields;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.Output;
-import cloudpicklejx.objects.Fields;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
 import java.lang.reflect.Constructor;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +25,7 @@ abstract class BaseClassCodec extends Codec {
     super(type);
     for (Class<?> owner = type; owner != base; owner = owner.getSuperclass()) {
       List<InstanceField> declared = InstanceField.declaredBy(owner);
-      if (!Classes.isJdk(owner)) {
+      if (!Jdk.owns(owner)) {
         Policy.checkNoNativeState(owner);
       } else if (!declared.isEmpty() && !owner.getName().equals("java.lang.ThreadLocal$SuppliedThreadLocal")) {
         throw Policy.unknownJdkClass(owner);

@@ -2,10 +2,11 @@ package cloudpicklejx.jdk;
 
 import static cloudpicklejx.jdk.PartsCodec.parts;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Access;
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.NamedFields;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.MethodHandles.Lookup;
@@ -99,7 +100,7 @@ final class BaseModuleCodecs {
     NamedFields wrapper = NamedFields.of(digest.getClass());
     Object engine = wrapper.has("digestSpi") ? wrapper.get(digest, "digestSpi") : digest;
     String provider = digest.getProvider().getName();
-    if (!Classes.isJdk(engine.getClass())) {
+    if (!Jdk.owns(engine.getClass())) {
       return parts(digest.getAlgorithm(), provider, engine);
     }
     NamedFields fields = NamedFields.of(engine.getClass());

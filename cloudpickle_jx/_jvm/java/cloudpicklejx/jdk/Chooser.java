@@ -1,9 +1,8 @@
 package cloudpicklejx.jdk;
 
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.GraphWriter;
-import cloudpicklejx.write.RecordWriter;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 
 /** Sends a few objects of a class to another codec than the rest. It writes and reads nothing itself. */
 public abstract class Chooser extends Codec {
@@ -28,9 +27,9 @@ public abstract class Chooser extends Codec {
   abstract Codec exceptionFor(Object object);
 
   @Override
-  public final Codec choose(Object object, GraphWriter writer) {
+  public final Codec choose(Object object, RecordWriter out) {
     Codec exception = exceptionFor(object);
-    return exception != null ? exception : usual.choose(object, writer);
+    return exception != null ? exception : usual.choose(object, out);
   }
 
   @Override

@@ -3,8 +3,8 @@ package cloudpicklejx.jdk;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import java.util.concurrent.FutureTask;
 
 /** A CompletableFuture or FutureTask that is done: its result, its exception, or that it was cancelled. */

@@ -3,6 +3,7 @@ package cloudpicklejx.jdk;
 import static cloudpicklejx.jdk.PartsCodec.parts;
 
 import cloudpicklejx.Refusal;
+import cloudpicklejx.access.NamedFields;
 import java.awt.Point;
 import java.awt.Rectangle;
 import java.awt.color.ColorSpace;

@@ -1,7 +1,7 @@
 package cloudpicklejx.jdk;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.Refusal;
-import cloudpicklejx.access.Classes;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.iterators.HashIteratorCodec;
 import cloudpicklejx.iterators.HeldEntries;
@@ -67,7 +67,7 @@ public final class JdkCodecs {
     if (ClassLoader.class.isAssignableFrom(type)) {
       return NamedCodec.CLASS_LOADER;
     }
-    return Classes.isJdk(type) ? coveringJdkClass(type) : null;
+    return Jdk.owns(type) ? coveringJdkClass(type) : null;
   }
 
   private static Codec coveringJdkClass(Class<?> type) {
@@ -112,7 +112,7 @@ public final class JdkCodecs {
         return TextDocuments.around(usual);
       }
     }
-    if (!Classes.isJdk(type) || type == Object.class) {
+    if (!Jdk.owns(type) || type == Object.class) {
       return usual;
     }
     if (type == ForkJoinPool.class) {

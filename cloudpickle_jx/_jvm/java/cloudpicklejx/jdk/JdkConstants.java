@@ -1,10 +1,9 @@
 package cloudpicklejx.jdk;
 
-import cloudpicklejx.LoadFailure;
-import cloudpicklejx.access.Access;
+import cloudpicklejx.access.NamedFields;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.IdentityHashMap;
@@ -38,21 +37,11 @@ public final class JdkConstants extends Chooser {
     return BY_CLASS.get(type).isEmpty() ? usual : new JdkConstants(usual);
   }
 
-  public static Object read(Class<?> owner, String name) {
-    try {
-      return Access.staticGetter(owner.getDeclaredField(name)).invoke();
-    } catch (NoSuchFieldException e) {
-      throw LoadFailure.changed(owner, "its constant " + name + " is gone");
-    } catch (Throwable e) {
-      throw Access.unchecked(e);
-    }
-  }
-
   private static void collect(Class<?> owner, Class<?> type, Map<Object, Field> constants) {
     for (Field field : owner.getDeclaredFields()) {
       int modifiers = field.getModifiers();
       if (Modifier.isStatic(modifiers) && Modifier.isFinal(modifiers) && field.getType().isAssignableFrom(type)) {
-        Object value = read(owner, field.getName());
+        Object value = NamedFields.constant(owner, field.getName());
         if (type.isInstance(value)) {
           constants.putIfAbsent(value, field);
         }
@@ -84,7 +73,7 @@ public final class JdkConstants extends Chooser {
 
     @Override
     public Object create(RecordReader in) {
-      return read(in.readClass(), in.readString());
+      return NamedFields.constant(in.readClass(), in.readString());
     }
   }
 }

@@ -1,9 +1,10 @@
 package cloudpicklejx.jdk;
 
 import cloudpicklejx.access.Access;
+import cloudpicklejx.access.NamedFields;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 

@@ -1,6 +1,6 @@
 package cloudpicklejx.jdk;
 
-import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.codec.RecordReader;
 
 /** The loaded parts of a {@link PartsCodec}, in the order in which they were written. */
 final class Parts {

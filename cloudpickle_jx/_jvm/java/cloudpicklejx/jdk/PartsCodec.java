@@ -3,8 +3,8 @@ package cloudpicklejx.jdk;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.LateCodec;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import java.util.List;
 
 /** Writes an object as a list of parts, from which public methods build it again on any JDK. */

@@ -1,8 +1,9 @@
 package cloudpicklejx.jdk;
 
+import cloudpicklejx.access.NamedFields;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import java.util.Map;
 import java.util.WeakHashMap;
 

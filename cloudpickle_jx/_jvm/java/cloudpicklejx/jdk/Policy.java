@@ -1,11 +1,11 @@
 package cloudpicklejx.jdk;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.JPype;
 import cloudpicklejx.classfile.ClassFile;
-import cloudpicklejx.codec.Codecs;
 import java.io.Closeable;
 import java.io.Serializable;
 import java.lang.reflect.Method;
@@ -151,15 +151,14 @@ public final class Policy {
   /** Whether all the fields that this class declares are copied, and its hooks are not run. */
   public static boolean ignoresContract(Class<?> owner) {
     return CONTRACTS_IGNORED.contains(owner.getName())
-        || !PACKAGES_IGNORED.isEmpty() && !Classes.isJdk(owner)
+        || !PACKAGES_IGNORED.isEmpty() && !Jdk.owns(owner)
         && PACKAGES_IGNORED.stream().anyMatch(owner.getName()::startsWith);
   }
 
-  /** The name is a class's or a package's. */
+  /** The name is a class's or a package's. Codecs that were made before are out of date. */
   public static void ignoreContracts(String name) {
-    if (CONTRACTS_IGNORED.add(name) | PACKAGES_IGNORED.add(name + ".")) {
-      Codecs.forgetAll();
-    }
+    CONTRACTS_IGNORED.add(name);
+    PACKAGES_IGNORED.add(name + ".");
   }
 
   /** For classes that may not be on the class path, named with spaces between them, before any codec is made. */
@@ -242,7 +241,7 @@ public final class Policy {
   }
 
   static boolean isEntryInsideMap(Class<?> type) {
-    return Classes.isJdk(type) && !Serializable.class.isAssignableFrom(type) && isPartOfCollection(type)
+    return Jdk.owns(type) && !Serializable.class.isAssignableFrom(type) && isPartOfCollection(type)
         && !isPlainJdkClass(type);
   }
 

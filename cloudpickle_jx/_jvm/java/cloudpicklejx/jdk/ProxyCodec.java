@@ -5,9 +5,8 @@ import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.JPype;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.ExternalCodec;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.GraphWriter;
-import cloudpicklejx.write.RecordWriter;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
@@ -44,7 +43,7 @@ public final class ProxyCodec extends Codec implements InvocationHandler {
   }
 
   @Override
-  public Codec choose(Object object, GraphWriter writer) {
+  public Codec choose(Object object, RecordWriter out) {
     if (isPythonObject(object)) {
       return ExternalCodec.INSTANCE;
     }
@@ -86,7 +85,7 @@ public final class ProxyCodec extends Codec implements InvocationHandler {
   @Override
   public Object create(RecordReader in) {
     Class<?>[] interfaces = in.readClasses();
-    ClassLoader loader = in.reader.classes.loader();
+    ClassLoader loader = in.classes.loader();
     for (Class<?> each : interfaces) {
       if (!java.lang.reflect.Modifier.isPublic(each.getModifiers())) {
         loader = each.getClassLoader();

@@ -2,8 +2,8 @@ package cloudpicklejx.jdk;
 
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.reflect.Constructor;

@@ -3,10 +3,9 @@ package cloudpicklejx.jdk;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.io.Input;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.GraphWriter;
-import cloudpicklejx.write.RecordWriter;
 
 /** Stands for a class that cannot be copied. Its constants can still go by name. */
 public final class RefusedCodec extends Codec {
@@ -18,7 +17,7 @@ public final class RefusedCodec extends Codec {
   }
 
   @Override
-  public Codec choose(Object object, GraphWriter writer) {
+  public Codec choose(Object object, RecordWriter out) {
     throw new Refusal(reason);
   }
 

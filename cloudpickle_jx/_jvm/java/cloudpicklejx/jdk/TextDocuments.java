@@ -1,7 +1,8 @@
 package cloudpicklejx.jdk;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.Refusal;
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.NamedFields;
 import cloudpicklejx.codec.Codec;
 import javax.swing.event.EventListenerList;
 import javax.swing.text.AbstractDocument;
@@ -23,7 +24,7 @@ final class TextDocuments extends Chooser {
   Codec exceptionFor(Object document) {
     Object listeners = NamedFields.of(AbstractDocument.class).get(document, "listenerList");
     for (Object listener : ((EventListenerList) listeners).getListenerList()) {
-      if (!Classes.isJdk(listener.getClass()) || listener instanceof UndoManager) {
+      if (!Jdk.owns(listener.getClass()) || listener instanceof UndoManager) {
         throw new Refusal("Swing would load this document without its listener, a " + listener.getClass().getName());
       }
     }

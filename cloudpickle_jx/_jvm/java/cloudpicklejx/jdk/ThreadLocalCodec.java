@@ -1,8 +1,9 @@
 package cloudpicklejx.jdk;
 
 import cloudpicklejx.access.Access;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
+import cloudpicklejx.access.NamedFields;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import java.lang.reflect.Constructor;
 
 /** The dumping thread's value goes to the loading thread. Other threads start from the initial value. */

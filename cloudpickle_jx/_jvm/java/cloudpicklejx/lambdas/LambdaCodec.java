@@ -6,11 +6,11 @@ import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.Fields;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.Output;
-import cloudpicklejx.objects.Fields;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
 import java.io.Serializable;
 
 /**
@@ -99,7 +99,7 @@ public final class LambdaCodec extends Codec {
 
   @Override
   public void write(Object object, RecordWriter out) {
-    out.writer.mention(expression.host);
+    out.mention(expression.host);
     captured.write(object, out);
   }
 

@@ -1,9 +1,9 @@
 package cloudpicklejx.lambdas;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Access;
-import cloudpicklejx.access.Classes;
 import cloudpicklejx.classfile.ClassFile;
 import cloudpicklejx.classfile.CodeText;
 import cloudpicklejx.classfile.LoadedConstants;
@@ -58,7 +58,7 @@ final class LambdaExpression {
     if (file == null) {
       throw new Refusal("it is a lambda of " + host.getName() + ", which has no class file to find its body in");
     }
-    if (!Classes.isJdk(host) && !new LoadedConstants(host).agreesWith(file)) {
+    if (!Jdk.owns(host) && !new LoadedConstants(host).agreesWith(file)) {
       throw new Refusal(
           "it is a lambda of " + host.getName() + ", whose class file is no longer what this JVM runs");
     }

@@ -2,7 +2,9 @@ package cloudpicklejx.objects;
 
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.Migration;
-import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.codec.Fields;
+import cloudpicklejx.codec.PlainLayer;
+import cloudpicklejx.codec.RecordReader;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,12 +1,14 @@
 package cloudpicklejx.objects;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Access;
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.codec.Layer;
+import cloudpicklejx.codec.Layer.Kind;
+import cloudpicklejx.codec.PlainLayer;
 import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.containers.Containers;
 import cloudpicklejx.jdk.Policy;
-import cloudpicklejx.objects.Layer.Kind;
 import java.io.Externalizable;
 import java.io.Serializable;
 import java.lang.invoke.MethodHandle;
@@ -84,7 +86,7 @@ public final class Anatomy {
         return;
       }
       boolean isIgnored =
-          ignoresContracts && !Classes.isJdk(owner)
+          ignoresContracts && !Jdk.owns(owner)
               || Policy.ignoresContract(owner)
               || owner != type && Externalizable.class.isAssignableFrom(owner);
       if (ListenerStore.covers(owner) && isSerializable(type)
@@ -95,12 +97,12 @@ public final class Anatomy {
       } else if (isSerializable(owner)) {
         SerialLayer layer = new SerialLayer(owner);
         // The JDK adds and removes empty classes in its hierarchies from version to version.
-        if (!layer.isEmpty() || !Classes.isJdk(owner)) {
+        if (!layer.isEmpty() || !Jdk.owns(owner)) {
           layers.add(0, layer);
         }
       } else if (Policy.isStateless(owner)) {
         continue;
-      } else if (!Classes.isJdk(owner) || Policy.isPlainJdkClass(owner)) {
+      } else if (!Jdk.owns(owner) || Policy.isPlainJdkClass(owner)) {
         layers.add(0, new PlainLayer(owner, Kind.PLAIN));
       } else if (isSerializable(type)
           && (isSerializable(jdkBase) || isExternal() || inheritedConstructor() != null && hasReadHooks())) {
@@ -115,7 +117,7 @@ public final class Anatomy {
 
   private Class<?> jdkBase() {
     Class<?> base = type;
-    while (!Classes.isJdk(base)) {
+    while (!Jdk.owns(base)) {
       base = base.getSuperclass();
     }
     return base;
@@ -164,7 +166,7 @@ public final class Anatomy {
   /** A class that says how it is serialized has taken care of its native state. */
   private void checkNativeState() {
     boolean isCareful = writeReplace != null || readResolve != null;
-    for (Class<?> owner = type; !Classes.isJdk(owner) && !isCareful; owner = owner.getSuperclass()) {
+    for (Class<?> owner = type; !Jdk.owns(owner) && !isCareful; owner = owner.getSuperclass()) {
       for (Layer layer : layers) {
         isCareful |= layer.owner == owner && layer instanceof SerialLayer && ((SerialLayer) layer).hasHook();
       }
@@ -174,7 +176,7 @@ public final class Anatomy {
     }
     // A plain superclass is still copied field by field, whatever its subclass does.
     for (Layer layer : layers) {
-      if (layer.kind == Kind.PLAIN && !Classes.isJdk(layer.owner) && writeReplace == null) {
+      if (layer.kind == Kind.PLAIN && !Jdk.owns(layer.owner) && writeReplace == null) {
         Policy.checkNoNativeState(layer.owner);
       }
     }
@@ -182,7 +184,7 @@ public final class Anatomy {
 
   boolean hasReadHooks() {
     for (Layer layer : layers) {
-      if (layer instanceof SerialLayer && ((SerialLayer) layer).hasReadHook() && !Classes.isJdk(layer.owner)) {
+      if (layer instanceof SerialLayer && ((SerialLayer) layer).hasReadHook() && !Jdk.owns(layer.owner)) {
         return true;
       }
     }
@@ -207,7 +209,7 @@ public final class Anatomy {
   }
 
   public boolean canStartFromConstructor() {
-    if (!isSerializable(type) || Classes.isJdk(type) || isRecord(type) || firstPlainSuperclass() == Object.class) {
+    if (!isSerializable(type) || Jdk.owns(type) || isRecord(type) || firstPlainSuperclass() == Object.class) {
       return false;
     }
     for (Layer layer : layers) {

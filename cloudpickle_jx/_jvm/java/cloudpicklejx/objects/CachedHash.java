@@ -1,7 +1,7 @@
 package cloudpicklejx.objects;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.Access;
-import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.classfile.ClassFile;
 import cloudpicklejx.codec.ScalarCodec;
@@ -31,7 +31,7 @@ public final class CachedHash {
         protected Boolean computeValue(Class<?> type) {
           Class<?> hasher = Anatomy.hasherOf(type);
           return type == Class.class || hasher == Enum.class
-              || hasher == Object.class && !Classes.isJdk(type) && !type.isArray();
+              || hasher == Object.class && !Jdk.owns(type) && !type.isArray();
         }
       };
 
@@ -48,8 +48,8 @@ public final class CachedHash {
 
   /** Null for a class that keeps no hash, or whose code does more to get it. */
   static CachedHash of(Class<?> type) {
-    Class<?> hasher = Classes.isJdk(type) ? Object.class : Anatomy.hasherOf(type);
-    ClassFile file = Classes.isJdk(hasher) || Anatomy.isRecord(type) ? null : ClassFile.of(hasher);
+    Class<?> hasher = Jdk.owns(type) ? Object.class : Anatomy.hasherOf(type);
+    ClassFile file = Jdk.owns(hasher) || Anatomy.isRecord(type) ? null : ClassFile.of(hasher);
     HashingCode hashCode = file == null ? null : new HashingCode(file, HASH_CODE);
     if (hashCode == null || hashCode.doesMore) {
       return null;

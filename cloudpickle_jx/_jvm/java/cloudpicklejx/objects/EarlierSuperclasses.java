@@ -2,6 +2,8 @@ package cloudpicklejx.objects;
 
 import cloudpicklejx.access.Access;
 import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.Layer;
+import cloudpicklejx.codec.PlainLayer;
 import java.util.List;
 
 /** How streams of format versions 1 and 2 load the plain superclasses of a Serializable class. */

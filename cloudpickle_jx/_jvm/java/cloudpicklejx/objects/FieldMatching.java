@@ -1,11 +1,13 @@
 package cloudpicklejx.objects;
 
 import cloudpicklejx.ClassChanges;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.Migration;
 import cloudpicklejx.access.WidenedField;
+import cloudpicklejx.codec.Fields;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -58,7 +60,7 @@ final class FieldMatching {
     List<InstanceField> fields = new ArrayList<>();
     for (InstanceField was : storedFields.all) {
       String name = presentName(was.name, declared.named(was.name) == null ? Object.class : owner);
-      InstanceField now = declared.named(name) != null || Classes.isJdk(owner) ? declared.named(name) : moved(name);
+      InstanceField now = declared.named(name) != null || Jdk.owns(owner) ? declared.named(name) : moved(name);
       now = now == null || now.isBound() && matched.contains(key(now)) ? null : now;
       InstanceField reader = now == null ? null : reading(now, Migration.presentName(was.typeName));
       boolean isDropped = reader == null && find(Object.class, each -> each.dropped.contains(was.name)) != null;
@@ -89,7 +91,7 @@ final class FieldMatching {
 
   private InstanceField moved(String name) {
     for (InstanceField field : InstanceField.allOf(type)) {
-      if (field.name.equals(name) && !stored.contains(key(field)) && !Classes.isJdk(field.declarer())) {
+      if (field.name.equals(name) && !stored.contains(key(field)) && !Jdk.owns(field.declarer())) {
         return field;
       }
     }
@@ -123,7 +125,7 @@ final class FieldMatching {
       Migration source = find(field.declarer(), each -> each.added.containsKey(field.name));
       if (source != null) {
         added.sources.put(field, source);
-      } else if (required.contains(key(field)) || listsAll && !field.isTransient() && !Classes.isJdk(field.declarer())) {
+      } else if (required.contains(key(field)) || listsAll && !field.isTransient() && !Jdk.owns(field.declarer())) {
         changes.isNew(field.declarer(), field.name, field.typeName);
       }
     }

@@ -7,7 +7,7 @@ import static cloudpicklejx.classfile.Opcodes.INVOKEINTERFACE;
 import static cloudpicklejx.classfile.Opcodes.INVOKEVIRTUAL;
 import static cloudpicklejx.classfile.Opcodes.PUTFIELD;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.classfile.ClassFile;
 import cloudpicklejx.classfile.CodeText;
@@ -121,7 +121,7 @@ public final class HookCode {
   }
 
   /** The fields whose stored object a load may drop, for one that a constructor or a method has made. */
-  Set<InstanceField> fieldsBuiltAnew() {
+  public Set<InstanceField> fieldsBuiltAnew() {
     Set<InstanceField> fields = new HashSet<>(builtAnew);
     exposed.stream().filter(HookCode::isOfPlainClass).forEach(fields::add);
     return fields;
@@ -217,7 +217,7 @@ public final class HookCode {
   private boolean takesObject(String signature) {
     String parameters = signature.substring(0, signature.indexOf(')'));
     return supertypesOf(hooked).stream()
-        .anyMatch(type -> !Classes.isJdk(type) && parameters.contains("L" + internalNameOf(type) + ";"));
+        .anyMatch(type -> !Jdk.owns(type) && parameters.contains("L" + internalNameOf(type) + ";"));
   }
 
   private static boolean isCall(int opcode) {
@@ -247,7 +247,7 @@ public final class HookCode {
     List<Class<?>> types = new ArrayList<>(List.of(lowest));
     for (int i = 0; i < types.size(); i++) {
       Optional.ofNullable(types.get(i).getSuperclass()).ifPresent(types::add);
-      Arrays.stream(types.get(i).getInterfaces()).filter(type -> !Classes.isJdk(type)).forEach(types::add);
+      Arrays.stream(types.get(i).getInterfaces()).filter(type -> !Jdk.owns(type)).forEach(types::add);
     }
     return types;
   }

@@ -1,7 +1,8 @@
 package cloudpicklejx.objects;
 
 import cloudpicklejx.access.Access;
-import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.codec.Fields;
+import cloudpicklejx.codec.RecordReader;
 import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -28,7 +29,15 @@ public final class HookInput extends ObjectInputStream {
     int fieldsLeft;
   }
 
-  public HookInput() throws IOException {}
+  private HookInput() throws IOException {}
+
+  public static HookInput create() {
+    try {
+      return new HookInput();
+    } catch (IOException e) {
+      throw Access.unchecked(e);
+    }
+  }
 
   void begin(SerialLayer layer, Object shell, RecordReader in) {
     Call inner = new Call();

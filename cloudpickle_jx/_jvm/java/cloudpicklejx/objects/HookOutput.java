@@ -1,7 +1,9 @@
 package cloudpicklejx.objects;
 
+import cloudpicklejx.access.Access;
+import cloudpicklejx.codec.Fields;
+import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.io.Output;
-import cloudpicklejx.write.RecordWriter;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.NotActiveException;
@@ -38,8 +40,16 @@ public final class HookOutput extends ObjectOutputStream {
     Values values;
   }
 
-  public HookOutput(RecordWriter out) throws IOException {
+  private HookOutput(RecordWriter out) throws IOException {
     this.out = out;
+  }
+
+  public static HookOutput of(RecordWriter out) {
+    try {
+      return new HookOutput(out);
+    } catch (IOException e) {
+      throw Access.unchecked(e);
+    }
   }
 
   void begin(SerialLayer layer, Object object) {

@@ -1,11 +1,13 @@
 package cloudpicklejx.objects;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.codec.Fields;
+import cloudpicklejx.codec.Layer;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.objects.ListenerStore.Registration;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
 import java.io.Serializable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -62,7 +64,7 @@ final class ListenersLayer extends Layer {
   }
 
   private static boolean isInsideJdkClass(Class<?> type) {
-    return Classes.isJdk(type) && type.getName().contains("$");
+    return Jdk.owns(type) && type.getName().contains("$");
   }
 
   @Override

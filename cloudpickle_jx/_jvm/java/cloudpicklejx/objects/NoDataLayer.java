@@ -1,8 +1,9 @@
 package cloudpicklejx.objects;
 
 import cloudpicklejx.access.Access;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
+import cloudpicklejx.codec.Layer;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Modifier;
 

@@ -4,16 +4,16 @@ import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.codec.Codecs;
+import cloudpicklejx.codec.Layer;
+import cloudpicklejx.codec.Layer.Kind;
+import cloudpicklejx.codec.PlainLayer;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.containers.ApplicationContainer;
 import cloudpicklejx.containers.SetMarkers;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.Output;
-import cloudpicklejx.objects.Layer.Kind;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.GraphWriter;
-import cloudpicklejx.write.RecordWriter;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -109,21 +109,16 @@ public final class ObjectCodec extends Codec {
   }
 
   @Override
-  public Codec choose(Object object, GraphWriter writer) {
+  public Codec choose(Object object, RecordWriter out) {
     if (type == Object.class && SetMarkers.holds(object)) {
       return SetMarkers.CODEC;
     }
     for (InstanceField field : remakeable) {
-      if (isRefused(field.get(object), writer)) {
+      if (field.get(object) != null && out.refuses(field.get(object))) {
         return withoutSuperclasses();
       }
     }
     return cachedHash != null && cachedHash.isRenewable(object) ? renewing : this;
-  }
-
-  private static boolean isRefused(Object value, GraphWriter writer) {
-    // An ordinary object is not asked, since it may lead back to this one.
-    return value != null && !(Codecs.of(value.getClass()) instanceof ObjectCodec) && writer.treatments.refuses(value);
   }
 
   private Codec withoutSuperclasses() {

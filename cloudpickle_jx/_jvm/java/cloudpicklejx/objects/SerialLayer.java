@@ -1,13 +1,15 @@
 package cloudpicklejx.objects;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Access;
-import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.codec.Fields;
+import cloudpicklejx.codec.Layer;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.io.Output;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
 import java.io.Externalizable;
 import java.io.IOException;
 import java.io.ObjectInputStream;
@@ -95,7 +97,7 @@ final class SerialLayer extends Layer {
       throw LoadFailure.changed(owner, "it is Externalizable on one side only");
     }
     // A stored value may go unused only where the class says how it migrates.
-    boolean mayDrop = readObject != null && storedVersion == version || Classes.isJdk(owner);
+    boolean mayDrop = readObject != null && storedVersion == version || Jdk.owns(owner);
     return new SerialLayer(owner, declared, matching.match(owner, declared, stored, mayDrop), storedForm, readObject);
   }
 
@@ -126,8 +128,8 @@ final class SerialLayer extends Layer {
       writeFields(object, out);
       return;
     }
-    HookOutput stream = out.hookOutput();
-    if (Classes.isJdk(owner) || !out.runIfDeep(object, moved -> runWriteHook(object, stream))) {
+    HookOutput stream = out.shared(HookOutput.class);
+    if (Jdk.owns(owner) || !out.runIfDeep(object, moved -> runWriteHook(object, stream))) {
       runWriteHook(object, stream);
     }
   }
@@ -153,7 +155,7 @@ final class SerialLayer extends Layer {
 
   /** What to throw when a writing hook has thrown. */
   static Exception refusalForHook(Class<?> owner, Exception error) {
-    if (error instanceof Refusal || Classes.isJdk(owner)) {
+    if (error instanceof Refusal || Jdk.owns(owner)) {
       return error;
     }
     String cure = "cloudpickle_jx.copy_by_fields(\"" + owner.getName() + "\") copies its fields, and runs none of its hooks";
@@ -206,7 +208,7 @@ final class SerialLayer extends Layer {
       fields.prepare(in);
       return;
     }
-    HookInput stream = in.reader.hookInput();
+    HookInput stream = in.shared(HookInput.class);
     stream.begin(this, shell, form == Form.FIELDS ? in : in.enterTokens());
     if (form == Form.EXTERNAL) {
       ((Externalizable) shell).readExternal(stream);
@@ -218,7 +220,7 @@ final class SerialLayer extends Layer {
 
   /** For a layer with no hook to read it: sets each field as soon as the fields are finished. */
   void land(Object shell, RecordReader in) throws IOException {
-    HookInput stream = in.reader.hookInput();
+    HookInput stream = in.shared(HookInput.class);
     stream.begin(this, shell, form == Form.FIELDS ? in : in.enterTokens());
     if (stream.skipToFields()) {
       stream.defaultReadObject();

@@ -1,11 +1,11 @@
 package cloudpicklejx.objects;
 
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.access.Memory;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.codec.Codecs;
+import cloudpicklejx.codec.RecordReader;
 import cloudpicklejx.containers.Containers;
 import cloudpicklejx.containers.Contents;
+import cloudpicklejx.io.Memory;
 import cloudpicklejx.jdk.RefusedCodec;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -50,13 +50,13 @@ final class StateWatch {
     }
   }
 
-  StateWatch(Object object, List<InstanceField> fields) {
+  StateWatch(Object object, List<InstanceField> fields, RecordReader in) {
     Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     seen.add(object);
     states.add(new State(object, fields));
     for (int i = 0; i < states.size(); i++) {
       for (Object held : states.get(i).references) {
-        if (held != null && isCopied(held) && seen.add(held)) {
+        if (held != null && isCopied(in.codecOf(held.getClass())) && seen.add(held)) {
           states.add(new State(held, InstanceField.allOf(held.getClass())));
         }
       }
@@ -68,8 +68,7 @@ final class StateWatch {
   }
 
   /** What goes by name or is refused, such as a logger or a thread, leads to the rest of the process. */
-  private static boolean isCopied(Object object) {
-    Codec codec = Codecs.of(object.getClass());
+  private static boolean isCopied(Codec codec) {
     return !codec.isValue() && !(codec instanceof RefusedCodec);
   }
 }

@@ -2,7 +2,7 @@ package cloudpicklejx.objects;
 
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.codec.RecordReader;
 import java.io.ObjectInputStream;
 import java.io.ObjectStreamClass;
 import java.io.ObjectStreamField;

@@ -1,14 +1,17 @@
 package cloudpicklejx.objects;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.LoadFailure;
-import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.Migration;
 import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.Fields;
+import cloudpicklejx.codec.Layer;
+import cloudpicklejx.codec.Layer.Kind;
+import cloudpicklejx.codec.PlainLayer;
 import cloudpicklejx.containers.Containers;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.jdk.Policy;
-import cloudpicklejx.objects.Layer.Kind;
 import java.io.Externalizable;
 import java.lang.reflect.Constructor;
 import java.util.ArrayList;
@@ -168,7 +171,7 @@ final class StoredLayout {
     }
     Constructor<?> constructor =
         anatomy.isExternal() ? Anatomy.externalConstructor(type) : anatomy.inheritedConstructor();
-    boolean hasPlainApplicationClass = !Classes.isJdk(anatomy.firstPlainSuperclass());
+    boolean hasPlainApplicationClass = !Jdk.owns(anatomy.firstPlainSuperclass());
     if (constructor != null && (inherited != null || !isPlainUnchanged || hasTokens && hasPlainApplicationClass)) {
       anatomy.constructor = constructor;
       if (inherited != null) {
@@ -213,7 +216,7 @@ final class StoredLayout {
     for (InstanceField field : declared.all) {
       hasNew |= !field.isTransient() && layer.fields.indexOf(field.name) < 0;
     }
-    return matching.match(layer.owner, declared, layer.fields, !hasNew || Classes.isJdk(layer.owner));
+    return matching.match(layer.owner, declared, layer.fields, !hasNew || Jdk.owns(layer.owner));
   }
 
   /** @param kind PLAIN for format version 1, which had these layers ahead of the data of hooks */
@@ -250,7 +253,7 @@ final class StoredLayout {
 
   private void requireUncovered() {
     for (Class<?> owner : uncovered()) {
-      if (!Classes.isJdk(owner)) {
+      if (!Jdk.owns(owner)) {
         matching.require(new Fields(InstanceField.declaredBy(owner)));
       } else if (!Anatomy.isSerializable(type)) {
         throw LoadFailure.changed(type, "the fields of " + owner.getName() + " are new");

@@ -2,9 +2,11 @@ package cloudpicklejx.objects;
 
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.codec.Layer;
+import cloudpicklejx.codec.PlainLayer;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.io.Output;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -85,7 +87,7 @@ final class SuperclassLayer extends Layer {
     }
     List<InstanceField> watched = new ArrayList<>(InstanceField.allOf(owner));
     parts.forEach(part -> watched.addAll(Arrays.asList(part.fields.all)));
-    StateWatch watch = new StateWatch(shell, watched);
+    StateWatch watch = new StateWatch(shell, watched, record);
     return in -> {
       Runnable restore = () -> {
         if (!watch.seesChange()) {

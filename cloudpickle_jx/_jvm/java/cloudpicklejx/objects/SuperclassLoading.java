@@ -2,6 +2,8 @@ package cloudpicklejx.objects;
 
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.Layer;
+import cloudpicklejx.codec.PlainLayer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

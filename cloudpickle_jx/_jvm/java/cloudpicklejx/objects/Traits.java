@@ -1,9 +1,10 @@
 package cloudpicklejx.objects;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.codec.Codec.Trait;
+import cloudpicklejx.codec.Layer;
+import cloudpicklejx.codec.Layer.Kind;
 import cloudpicklejx.containers.ArrayBackedLayer;
-import cloudpicklejx.objects.Layer.Kind;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
@@ -24,7 +25,7 @@ final class Traits {
       add(layer, isSubclass);
       isSubclass |= layer.kind != Kind.PLAIN && layer.kind != Kind.SUPERCLASSES;
     }
-    boolean isApplication = !Classes.isJdk(anatomy.type);
+    boolean isApplication = !Jdk.owns(anatomy.type);
     set(Trait.CONSTRUCTS, isApplication && anatomy.constructor != null);
     set(Trait.RUNS_APPLICATION_CODE, has(Trait.LEADS) || has(Trait.CONSTRUCTS));
     set(Trait.RUNS_APPLICATION_CODE, isApplication && anatomy.readResolve != null);
@@ -36,7 +37,7 @@ final class Traits {
     boolean holdsListeners = layer.kind == Kind.LISTENERS;
     hasLayerToFinish |= layer.needsFinish();
     hasSubclassHook |= isSubclass && isHook && layer.kind == Kind.SERIAL;
-    hasJdkContainer |= Classes.isJdk(layer.owner) && (layer.needsFinish() || layer.kind == Kind.CHOSEN_FIELDS);
+    hasJdkContainer |= Jdk.owns(layer.owner) && (layer.needsFinish() || layer.kind == Kind.CHOSEN_FIELDS);
     set(Trait.HOOKED, isHook);
     set(Trait.LEADS, isHook && (!isInBaseModule(layer.owner) || holdsListeners));
     set(Trait.PUTS_OFF, holdsListeners);
@@ -64,7 +65,7 @@ final class Traits {
   /** Whether it is a Map or a Set whose hash table is the application's own work. */
   boolean hashesByItself() {
     Class<?> type = anatomy.type;
-    return !Classes.isJdk(type) && !hasJdkContainer
+    return !Jdk.owns(type) && !hasJdkContainer
         && (Map.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type));
   }
 }

@@ -3,8 +3,9 @@ package cloudpicklejx.read;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.codec.CallStack;
 import cloudpicklejx.codec.Codec.Trait;
-import cloudpicklejx.containers.Suspect;
-import cloudpicklejx.containers.Suspects;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.Suspect;
+import cloudpicklejx.codec.Suspects;
 import cloudpicklejx.read.Node.State;
 import java.util.ArrayList;
 import java.util.List;
@@ -120,7 +121,7 @@ final class Assembler {
   }
 
   private RecordReader cursorAt(Node node) {
-    return new RecordReader(reader, graph, this).moveTo(node);
+    return new RecordCursor(reader, graph, this).moveTo(node);
   }
 
   /** The node, unless it is finished. */

@@ -1,23 +1,24 @@
 package cloudpicklejx.read;
 
 import cloudpicklejx.ClassChanges;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Classes;
-import cloudpicklejx.access.Memory;
+import cloudpicklejx.catalog.Codecs;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.Codec.Trait;
-import cloudpicklejx.codec.Codecs;
 import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.IntList;
+import cloudpicklejx.io.Memory;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.objects.EarlierSuperclasses;
 import cloudpicklejx.objects.HookInput;
 import cloudpicklejx.objects.SuperclassLoading;
+import cloudpicklejx.staticcodecs.StaticCodecs;
 import cloudpicklejx.staticcodecs.StaticsReader;
 import cloudpicklejx.write.GraphWriter;
 import cloudpicklejx.write.Records;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -35,7 +36,7 @@ public final class GraphReader {
   private final int formatVersion;
   private final LoadedGraph graph = new LoadedGraph();
   private final Assembler assembler = new Assembler(this, graph);
-  private final RecordReader cursor = new RecordReader(this, graph, assembler);
+  private final RecordCursor cursor;
   /** By number. Type 0 is String, whose entries name no type. */
   private Type[] types = new Type[16];
   private int typeCount = 1;
@@ -81,10 +82,11 @@ public final class GraphReader {
   public GraphReader(Classes classes, int formatVersion) {
     this.classes = classes;
     this.formatVersion = formatVersion;
+    cursor = new RecordCursor(this, graph, assembler);
   }
 
   /** Whether the records were written in a format version before this one. */
-  public boolean isOlderThan(int version) {
+  boolean isOlderThan(int version) {
     return formatVersion < version;
   }
 
@@ -98,9 +100,9 @@ public final class GraphReader {
   }
 
   /** The one stream that all hooks of this load see. */
-  public HookInput hookInput() throws IOException {
+  HookInput hookInput() {
     if (hookInput == null) {
-      hookInput = new HookInput();
+      hookInput = HookInput.create();
     }
     return hookInput;
   }
@@ -218,7 +220,8 @@ public final class GraphReader {
     Codec codec;
     try {
       statics.initializeSuperclasses(name, classes);
-      codec = Codecs.named(name, classes).reading(in.bytes, start, length);
+      Codec ofStatics = name.startsWith("#") ? StaticCodecs.named(name) : null;
+      codec = (ofStatics != null ? ofStatics : Codecs.named(name, classes)).reading(in.bytes, start, length);
     } catch (LinkageError e) {
       throw LoadFailure.during(name, e);
     }
@@ -246,7 +249,7 @@ public final class GraphReader {
     List<Class<?>> hooked = new ArrayList<>();
     for (int i = 1; i < typeCount; i++) {
       Codec codec = types[i].described;
-      if (codec.has(Trait.RUNS_APPLICATION_CODE) && codec.type != null && !Classes.isJdk(codec.type)) {
+      if (codec.has(Trait.RUNS_APPLICATION_CODE) && codec.type != null && !Jdk.owns(codec.type)) {
         hooked.add(codec.type);
       }
     }
@@ -321,11 +324,6 @@ public final class GraphReader {
 
   public Object object(int node) {
     return statics.forPython(node, assembler.giveToPython(node));
-  }
-
-  /** By node, as far as they exist. Setting one changes what later references to that node get. */
-  public List<Object> objects() {
-    return graph.objects();
   }
 
   public void supply(int node, Object object) {

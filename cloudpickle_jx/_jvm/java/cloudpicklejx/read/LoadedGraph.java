@@ -2,7 +2,7 @@ package cloudpicklejx.read;
 
 import cloudpicklejx.access.IdentityHashes;
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.containers.Bucketing;
+import cloudpicklejx.codec.Bucketing;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.ObjectList;

@@ -1,7 +1,7 @@
 package cloudpicklejx.read;
 
-import cloudpicklejx.containers.Suspect;
-import cloudpicklejx.containers.Suspects;
+import cloudpicklejx.codec.Suspect;
+import cloudpicklejx.codec.Suspects;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

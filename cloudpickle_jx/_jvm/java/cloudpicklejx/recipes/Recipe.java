@@ -1,5 +1,6 @@
 package cloudpicklejx.recipes;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
@@ -75,7 +76,7 @@ public final class Recipe {
   /** The recipes for a class and for its supertypes. */
   public static synchronized List<Recipe> covering(Class<?> type) {
     List<Recipe> found = new ArrayList<>();
-    if (type != null && !Classes.isJdk(type)) {
+    if (type != null && !Jdk.owns(type)) {
       for (String[] parts : LINES.getOrDefault(type.getName(), List.of())) {
         Recipe recipe = new Recipe(parts[1], Boolean.parseBoolean(parts[2]));
         if (classes.has(recipe.factoryName)) {

@@ -4,9 +4,9 @@ import cloudpicklejx.ClassChanges;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Migration;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.statics.StaticField;
-import cloudpicklejx.write.RecordWriter;
 
 /** A constant that is only named: its field's class, and the field. */
 public final class ConstantCodec extends Codec {
@@ -23,8 +23,8 @@ public final class ConstantCodec extends Codec {
 
   @Override
   public void write(Object object, RecordWriter out) {
-    writeField(out.writer.statics.known().placeOf(object).field, out);
-    out.writer.statics.mention(object.getClass());
+    writeField(out.shared(StaticsWriter.class).known().placeOf(object).field, out);
+    out.shared(StaticsWriter.class).mention(object.getClass());
   }
 
   @Override
@@ -59,7 +59,7 @@ public final class ConstantCodec extends Codec {
     if (field == null) {
       throw LoadFailure.of(new ClassChanges().constantGone(owner, name));
     }
-    in.reader.statics.initialize(owner);
+    in.shared(StaticsReader.class).initialize(owner);
     return field;
   }
 }

@@ -1,10 +1,12 @@
 package cloudpicklejx.staticcodecs;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.LateCodec;
-import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.statics.Assignments;
 import cloudpicklejx.statics.Elements;
 import cloudpicklejx.statics.Place;
@@ -12,7 +14,6 @@ import cloudpicklejx.statics.Singletons;
 import cloudpicklejx.statics.StaticField;
 import cloudpicklejx.statics.StaticObjects;
 import cloudpicklejx.statics.Values;
-import cloudpicklejx.write.RecordWriter;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -46,10 +47,10 @@ final class HeldValueCodec extends LateCodec {
 
   @Override
   public void write(Object object, RecordWriter out) {
-    StaticObjects known = out.writer.statics.known();
+    StaticObjects known = out.shared(StaticsWriter.class).known();
     Place place = known.placeOf(object);
-    out.writeReference(out.writer.statics.asCopy(Image.twinOf(object)));
-    if (Classes.isJdk(object.getClass())) {
+    out.writeReference(out.shared(StaticsWriter.class).asCopy(Image.twinOf(object)));
+    if (Jdk.owns(object.getClass())) {
       // Data of the JDK's alone has to load without the class that happens to hold it.
       out.data.writeString(place.field.owner.getName());
     } else {
@@ -108,7 +109,7 @@ final class HeldValueCodec extends LateCodec {
   @Override
   public Object finish(Object shell, RecordReader in) {
     Object copy = in.take();
-    StaticsReader statics = in.reader.statics;
+    StaticsReader statics = in.shared(StaticsReader.class);
     StaticField field = statics.findField(in);
     if (field == null || field.width != 0) {
       return copy;
@@ -153,7 +154,7 @@ final class HeldValueCodec extends LateCodec {
       boolean isKnownAbsent = held == null && kind == KEY || hasDouble && kind != MEMBER;
       Object elsewhere = isKnownAbsent ? null : statics.elementsOf(container).claimAlike(copy);
       boolean isVacant = elsewhere == null && held == null && !isInConstant && !statics.isTaken(field);
-      if (isVacant && (interns(field, copy.getClass()) || in.reader.isOlderThan(3) && statics.isNew(field.owner))) {
+      if (isVacant && (interns(field, copy.getClass()) || in.isOlderThan(3) && statics.isNew(field.owner))) {
         statics.elementsOf(container).add(copy, kind == INDEX ? number : -1, key, kind == MEMBER);
       }
       return elsewhere == null ? copy : elsewhere;
@@ -173,7 +174,7 @@ final class HeldValueCodec extends LateCodec {
   /** Whether the container is an intern pool: the way in which one object is given out for each value. */
   private static boolean interns(StaticField field, Class<?> type) {
     return Classes.topLevel(field.owner) == Classes.topLevel(type) && Singletons.isClosed(type)
-        || !Classes.isJdk(type) && Assignments.of(field.owner).intern(field, type);
+        || !Jdk.owns(type) && Assignments.of(field.owner).intern(field, type);
   }
 
   /** What the container has at one step, or null. {@code copy} is null unless the step is the last. */

@@ -1,10 +1,10 @@
 package cloudpicklejx.staticcodecs;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.Access;
-import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.LeftOut;
-import cloudpicklejx.access.Memory;
+import cloudpicklejx.io.Memory;
 import cloudpicklejx.statics.Assignments;
 import cloudpicklejx.statics.Elements;
 import cloudpicklejx.statics.Values;
@@ -73,7 +73,7 @@ final class Image {
   }
 
   private static boolean isTransientForGood(InstanceField field, Object object) {
-    return !Classes.isJdk(field.declarer()) && Values.of(object.getClass()).isTransient(field)
+    return !Jdk.owns(field.declarer()) && Values.of(object.getClass()).isTransient(field)
         && (Modifier.isFinal(field.field.getModifiers())
         || Assignments.of(field.declarer()).setOnlyInConstructors(field));
   }
@@ -158,7 +158,7 @@ final class Image {
 
   /** A map makes its keySet() and the like as it is first read. */
   private static boolean isCachedView(InstanceField field) {
-    return Classes.isJdk(field.declarer()) && Map.class.isAssignableFrom(field.declarer())
+    return Jdk.owns(field.declarer()) && Map.class.isAssignableFrom(field.declarer())
         && Collection.class.isAssignableFrom(field.type());
   }
 

@@ -1,14 +1,11 @@
 package cloudpicklejx.staticcodecs;
 
-import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.codec.Codecs;
+import cloudpicklejx.catalog.Codecs;
 import cloudpicklejx.statics.Elements;
 import cloudpicklejx.statics.Values;
-import cloudpicklejx.write.Digest;
 import java.lang.reflect.Array;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -20,17 +17,6 @@ public final class Likeness {
   private static final int MOST_DEPTH = 16;
 
   private Likeness() {}
-
-  /** Whether streams of two objects would say the same. One that holds a Python object is like no other. */
-  public static boolean haveSameState(Object own, Object copy, Classes classes) {
-    try {
-      Digest ofOwn = new Digest(classes, null);
-      return ofOwn.of(new Object[] {own}).equals(new Digest(classes, null).of(new Object[] {copy}))
-          && ofOwn.externals() == null;
-    } catch (Refusal | NoSuchAlgorithmException e) {
-      return false;
-    }
-  }
 
   /** For values, field by field. */
   static boolean areAlike(Object left, Object right) {

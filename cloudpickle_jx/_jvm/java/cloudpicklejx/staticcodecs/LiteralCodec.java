@@ -1,8 +1,8 @@
 package cloudpicklejx.staticcodecs;
 
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 
 /** A string literal. Code such as {@code mode == FAST} needs it interned again. */
 final class LiteralCodec extends Codec {

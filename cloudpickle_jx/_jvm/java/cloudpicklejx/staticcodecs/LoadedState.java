@@ -2,7 +2,7 @@ package cloudpicklejx.staticcodecs;
 
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
-import cloudpicklejx.read.GraphReader;
+import cloudpicklejx.codec.RecordReader;
 import cloudpicklejx.statics.StaticField;
 import cloudpicklejx.statics.StaticObjects;
 import cloudpicklejx.statics.Values;
@@ -25,7 +25,7 @@ final class LoadedState {
   /** The stored fields of the objects that loaded as this JVM's own. */
   private final Map<Object, Image> ofOwn;
 
-  private final GraphReader reader;
+  private final RecordReader reader;
   private final StaticObjects known = new StaticObjects();
   /** By loaded object: the one that is to take its image. */
   private final Map<Object, Object> targets = new IdentityHashMap<>();
@@ -33,7 +33,7 @@ final class LoadedState {
   private final Set<Object> targeted = Collections.newSetFromMap(new IdentityHashMap<>());
   private Map<Object, Image> images;
 
-  LoadedState(StaticState state, Map<Object, Image> ofOwn, GraphReader reader) {
+  LoadedState(StaticState state, Map<Object, Image> ofOwn, RecordReader reader) {
     this.state = state;
     this.ofOwn = ofOwn;
     this.reader = reader;
@@ -59,7 +59,7 @@ final class LoadedState {
     List<Object> loaded = reader.objects();
     Map<Object, Object> inGraph = new IdentityHashMap<>(targets);
     // Where the graph has an object as it was later, restoring turns that very object back.
-    reader.statics.changedNodes().forEach((earlierNode, node) -> {
+    reader.shared(StaticsReader.class).changedNodes().forEach((earlierNode, node) -> {
       Object earlier = loaded.get(earlierNode);
       Object later = loaded.get(node);
       if (targets.containsKey(earlier) && later != null) {

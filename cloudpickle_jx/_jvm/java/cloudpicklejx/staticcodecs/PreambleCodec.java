@@ -1,11 +1,11 @@
 package cloudpicklejx.staticcodecs;
 
 import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.io.Output;
-import cloudpicklejx.read.RecordReader;
 import cloudpicklejx.statics.StaticField;
 import cloudpicklejx.statics.UsedFields;
-import cloudpicklejx.write.RecordWriter;
 
 /**
  * A {@link Preamble}, as a record that nothing refers to. It has four lists, each after its count: taken fields with
@@ -29,11 +29,11 @@ final class PreambleCodec extends Codec {
     out.data.writeCount(preamble.taken.size());
     for (int i = 0; i < preamble.taken.size(); i++) {
       writeName(preamble.taken.get(i), out.data);
-      out.data.writeCount(preamble.held.get(i) == null ? 0 : out.writer.nodes.nodeOf(preamble.held.get(i)));
+      out.data.writeCount(preamble.held.get(i) == null ? 0 : out.nodeOf(preamble.held.get(i)));
     }
     out.data.writeCount(preamble.changed.size() / 2);
     for (Object each : preamble.changed) {
-      out.data.writeCount(out.writer.nodes.nodeOf(each));
+      out.data.writeCount(out.nodeOf(each));
     }
     out.data.writeCount(preamble.counts.size());
     for (StaticField field : preamble.counts.keySet()) {
@@ -56,7 +56,7 @@ final class PreambleCodec extends Codec {
   /** Runs before any hook, so that an object which a hook makes gets a new id. */
   @Override
   public Object create(RecordReader in) {
-    StaticsReader statics = in.reader.statics;
+    StaticsReader statics = in.shared(StaticsReader.class);
     for (int left = in.readCount(); left > 0; left--) {
       statics.noteTaken(statics.findField(in), in.readCount());
     }

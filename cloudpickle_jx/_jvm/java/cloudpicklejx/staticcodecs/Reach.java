@@ -1,8 +1,9 @@
 package cloudpicklejx.staticcodecs;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.Classes;
+import cloudpicklejx.catalog.Codecs;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.codec.Codecs;
 import cloudpicklejx.jdk.Chooser;
 import cloudpicklejx.jdk.RefusedCodec;
 import cloudpicklejx.statics.Elements;
@@ -27,7 +28,7 @@ public final class Reach {
         @Override
         protected Boolean computeValue(Class<?> type) {
           if (type.isArray() || Enum.class.isAssignableFrom(type)) {
-            return type.isArray() || !Classes.isJdk(type);
+            return type.isArray() || !Jdk.owns(type);
           }
           // The garbage collector owns the fields of references, and threads the state of locks.
           if (Values.isScalar(type) || Values.of(type).isJdkValue || Proxy.isProxyClass(type) || type == Object.class
@@ -37,7 +38,7 @@ public final class Reach {
             return false;
           }
           Codec codec = Chooser.usualOf(Codecs.of(type));
-          if (!Classes.isJdk(type)) {
+          if (!Jdk.owns(type)) {
             return !Thread.class.isAssignableFrom(type) && !ClassLoader.class.isAssignableFrom(type);
           }
           return codec instanceof RefusedCodec ? isStorage(type) : !codec.isValue();

@@ -3,9 +3,9 @@ package cloudpicklejx.staticcodecs;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.LateCodec;
-import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.recipes.Recipe;
-import cloudpicklejx.write.RecordWriter;
 import java.util.Arrays;
 
 /** An object that a library's factory gives out, as the calls that ask for it. */
@@ -18,7 +18,7 @@ final class RecipeCodec extends LateCodec {
 
   @Override
   public void write(Object object, RecordWriter out) {
-    Recipe.Match match = out.writer.statics.known().placeOf(object).recipe;
+    Recipe.Match match = out.shared(StaticsWriter.class).known().placeOf(object).recipe;
     out.writeClass(match.factory);
     out.writeReference(match.copiesOnFailure ? Image.twinOf(object) : null);
     out.data.writeCount(match.methods.length);

@@ -1,8 +1,8 @@
 package cloudpicklejx.staticcodecs;
 
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 
 /** Any constant, in a copy that stays in this JVM. Such a copy shares it, so no record of it is ever read. */
 final class SharedCodec extends Codec {

@@ -2,11 +2,11 @@ package cloudpicklejx.staticcodecs;
 
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.statics.Singletons;
 import cloudpicklejx.statics.StaticField;
 import cloudpicklejx.statics.Values;
-import cloudpicklejx.write.RecordWriter;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,20 +35,20 @@ final class SingletonCodec extends Codec {
 
   @Override
   public void write(Object object, RecordWriter out) {
-    ConstantCodec.writeField(out.writer.statics.known().placeOf(object).field, out);
-    out.writeUnshared(out.writer.statics.asCopy(object));
+    ConstantCodec.writeField(out.shared(StaticsWriter.class).known().placeOf(object).field, out);
+    out.writeUnshared(out.shared(StaticsWriter.class).asCopy(object));
   }
 
   /** What the singleton's own parts get where they refer back to it. */
   @Override
   public Object create(RecordReader in) {
     StaticField field = ConstantCodec.readField(in);
-    return field.get() != null && takesState(field, in.reader.statics) ? field.get() : in.takeShell();
+    return field.get() != null && takesState(field, in.shared(StaticsReader.class)) ? field.get() : in.takeShell();
   }
 
   @Override
   public Object finish(Object shell, RecordReader in) {
-    StaticsReader statics = in.reader.statics;
+    StaticsReader statics = in.shared(StaticsReader.class);
     StaticField field = ConstantCodec.readField(in);
     Object copy = in.take();
     if (copy == field.get() || statics.isTaken(field) || !field.type.isInstance(copy)) {
@@ -68,7 +68,7 @@ final class SingletonCodec extends Codec {
       in.afterPython(() -> giveState(copy, own));
       return own;
     }
-    if (mayBeOwn && Likeness.haveSameState(own, copy, in.reader.classes)) {
+    if (mayBeOwn && in.haveSameState(own, copy)) {
       return own;
     }
     statics.warn(field, IS_A_COPY);

@@ -8,12 +8,12 @@ import cloudpicklejx.access.LeftOut;
 import cloudpicklejx.access.Migration;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.LateCodec;
-import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.statics.Place;
 import cloudpicklejx.statics.StaticField;
 import cloudpicklejx.statics.StaticObjects;
 import cloudpicklejx.statics.Values;
-import cloudpicklejx.write.RecordWriter;
 import java.io.Serializable;
 import java.nio.Buffer;
 import java.util.ArrayList;
@@ -48,12 +48,12 @@ final class StaticStateCodec extends LateCodec {
       }
     }
     for (Object value : state.values) {
-      if (state.images.containsKey(value) && loadsAsOwn(value, out.writer.statics.known())) {
+      if (state.images.containsKey(value) && loadsAsOwn(value, out.shared(StaticsWriter.class).known())) {
         named.add(value);
       }
     }
     Map<Object, Object> earlier = earlierSelves(state.images, named);
-    Preamble preamble = out.writer.statics.preamble();
+    Preamble preamble = out.shared(StaticsWriter.class).preamble();
     earlier.forEach((now, then) -> Collections.addAll(preamble.changed, then, now));
     for (String[] names : List.of(state.scope.names, state.scope.without)) {
       out.data.writeCount(names.length);
@@ -64,7 +64,7 @@ final class StaticStateCodec extends LateCodec {
       StaticField field = state.fields.get(i);
       Object value = state.values.get(i);
       boolean isCopied = state.images.containsKey(value) && !named.contains(value);
-      if (isCopied && field.isFinal && out.writer.isRootOfEarlierBatch(value)) {
+      if (isCopied && field.isFinal && out.isRootOfEarlierBatch(value)) {
         throw new Refusal("this pickler has already written the object in " + field + " apart from it, so put it"
             + " ahead of the rest of the graph, or dump with cloudpickle_jx itself");
       }
@@ -112,7 +112,7 @@ final class StaticStateCodec extends LateCodec {
   private static void writeInstanceFields(Object object, Image image, RecordWriter out) {
     List<InstanceField> carried = new ArrayList<>(image == null ? List.of() : image.fields);
     LeftOut leftOut = LeftOut.ofObject(object);
-    StaticObjects known = out.writer.statics.known();
+    StaticObjects known = out.shared(StaticsWriter.class).known();
     carried.removeIf(field -> !Values.of(object.getClass()).tellingFields().contains(field)
         || leftOut != null && leftOut.covers(field)
         || !Values.canChange(field) && (field.width != 0 || known.isValue(field.get(object))));
@@ -148,7 +148,7 @@ final class StaticStateCodec extends LateCodec {
         ofOwn.put(value, readInstanceFields(value, count, in));
       }
     }
-    LoadedState loaded = new LoadedState(state, ofOwn, in.reader);
+    LoadedState loaded = new LoadedState(state, ofOwn, in);
     state.completion = loaded::complete;
     in.afterPython(state::complete);
     return state;

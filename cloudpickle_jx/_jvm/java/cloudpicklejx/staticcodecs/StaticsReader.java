@@ -1,7 +1,8 @@
 package cloudpicklejx.staticcodecs;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.Classes;
-import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.codec.RecordReader;
 import cloudpicklejx.statics.StaticField;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -38,7 +39,7 @@ public final class StaticsReader {
     StringJoiner found = new StringJoiner(" ");
     for (String name : names.split(" ")) {
       Class<?> type = !name.isEmpty() && classes.has(name) ? classes.find(name) : null;
-      if (!name.isEmpty() && (type == null || !Classes.isJdk(type) && !StaticField.isInitialized(type))) {
+      if (!name.isEmpty() && (type == null || !Jdk.owns(type) && !StaticField.isInitialized(type))) {
         found.add(type == null ? name : type.getName());
       }
     }
@@ -86,7 +87,7 @@ public final class StaticsReader {
   StaticField findField(RecordReader in) {
     String owner = in.readString();
     String name = in.readString();
-    StaticField field = in.reader.classes.has(owner) ? StaticField.find(in.reader.classes.find(owner), name) : null;
+    StaticField field = in.classes.has(owner) ? StaticField.find(in.classes.find(owner), name) : null;
     if (field != null) {
       initialize(field.owner);
     }

@@ -1,8 +1,8 @@
 package cloudpicklejx.staticcodecs;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
+import cloudpicklejx.catalog.Codecs;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.codec.Codecs;
 import cloudpicklejx.jdk.Chooser;
 import cloudpicklejx.jdk.RefusedCodec;
 import cloudpicklejx.statics.Literals;
@@ -87,7 +87,7 @@ public final class StaticsWriter {
 
   /** Notes that the stream names a class, whose counters and settings then go into the preamble. */
   public void mention(Class<?> type) {
-    if (staysInThisJvm || isForDigest || Classes.isJdk(type)) {
+    if (staysInThisJvm || isForDigest || Jdk.owns(type)) {
       return;
     }
     Literals.noteThoseOf(type);

@@ -1,5 +1,6 @@
 package cloudpicklejx.statics;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
@@ -69,7 +70,7 @@ final class Candidates {
     if (values.isJdkValue || Values.isScalar(type) || values.isReadOnlyCollection || isSettableJdkValue(type)) {
       return Role.VALUE;
     }
-    return !Classes.isJdk(type) ? Role.OPEN : isJdkToken(type) ? Role.MARKER : Role.NEVER_CONSTANT;
+    return !Jdk.owns(type) ? Role.OPEN : isJdkToken(type) ? Role.MARKER : Role.NEVER_CONSTANT;
   }
 
   /** These have setters, so they count only in a final field of their own, where they are not meant to change. */
@@ -104,7 +105,7 @@ final class Candidates {
   private void catchUp() {
     if (!isInFinalFields && Holdings.finals().holdAny(type)) {
       // A library that keeps BigDecimal.ZERO or List.of() in a field of its own must not get into a stream by that.
-      if (Classes.isJdk(type) && !type.isArray() && !Values.isScalar(type)) {
+      if (Jdk.owns(type) && !type.isArray() && !Values.isScalar(type)) {
         Holdings.addJdkConstants(Classes.topLevel(type));
       }
       isInFinalFields = true;
@@ -166,7 +167,7 @@ final class Candidates {
       }
     }
     StaticField field = fields.get(0);
-    if (Classes.isJdk(field.owner) && !(field.isPublic && Modifier.isPublic(type.getModifiers()))) {
+    if (Jdk.owns(field.owner) && !(field.isPublic && Modifier.isPublic(type.getModifiers()))) {
       return null;
     }
     return new Place(role == Role.VALUE ? Place.Kind.VALUE : Place.Kind.CONSTANT, field);
@@ -198,7 +199,7 @@ final class Candidates {
   }
 
   private int rank(StaticField field) {
-    boolean isNear = Classes.isJdk(field.owner) || field.owner.isAssignableFrom(type)
+    boolean isNear = Jdk.owns(field.owner) || field.owner.isAssignableFrom(type)
         || field.owner.getPackageName().equals(type.getPackageName());
     boolean isOpen = field.isPublic && Modifier.isPublic(field.owner.getModifiers());
     boolean isAtHome = field.owner.isAssignableFrom(type) || type.getName().startsWith(field.owner.getName() + "$");

@@ -1,6 +1,6 @@
 package cloudpicklejx.statics;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,8 +21,8 @@ public final class Elements {
     Class<?> type = object.getClass();
     return isContainer(type)
         && (type.isArray()
-            || Classes.isJdk(type)
-            || Classes.isJdk(type.getSuperclass()) && !Modifier.isAbstract(type.getSuperclass().getModifiers())
+            || Jdk.owns(type)
+            || Jdk.owns(type.getSuperclass()) && !Modifier.isAbstract(type.getSuperclass().getModifiers())
                 && isContainer(type.getSuperclass())
             || Values.of(type).isImmutableCollection);
   }

@@ -1,6 +1,6 @@
 package cloudpicklejx.statics;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -86,7 +86,7 @@ public final class Holdings {
   /** A class and its supertypes, as far as they are the application's. */
   public static Set<Class<?>> applicationTypesOf(Class<?> type) {
     Set<Class<?>> types = new LinkedHashSet<>();
-    if (type != null && !Classes.isJdk(type)) {
+    if (type != null && !Jdk.owns(type)) {
       types.add(type);
       types.addAll(applicationTypesOf(type.getSuperclass()));
       for (Class<?> each : type.getInterfaces()) {
@@ -105,7 +105,7 @@ public final class Holdings {
       if (field.isFinal) {
         FINALS.add(field);
       } else {
-        file(field, Classes.isJdk(field.type) ? owner.getPackageName() : field.type, VARIABLES);
+        file(field, Jdk.owns(field.type) ? owner.getPackageName() : field.type, VARIABLES);
       }
       StaticContainer container = new StaticContainer(field);
       for (Object heading : container.headings()) {

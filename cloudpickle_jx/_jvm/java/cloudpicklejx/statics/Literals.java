@@ -1,6 +1,6 @@
 package cloudpicklejx.statics;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.classfile.ClassFile;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,7 +15,7 @@ public final class Literals {
       new ClassValue<>() {
         @Override
         protected Boolean computeValue(Class<?> type) {
-          ClassFile file = Classes.isJdk(type) ? null : ClassFile.of(type);
+          ClassFile file = Jdk.owns(type) ? null : ClassFile.of(type);
           for (int constant = 1; file != null && constant < file.constantCount(); constant++) {
             if (file.tag(constant) == ClassFile.STRING) {
               add(file.text(constant).intern());

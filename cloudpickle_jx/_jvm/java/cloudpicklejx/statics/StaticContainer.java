@@ -1,6 +1,6 @@
 package cloudpicklejx.statics;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.statics.Place.Step;
 import java.lang.ref.WeakReference;
@@ -33,7 +33,7 @@ final class StaticContainer {
           Set<Class<?>> types = new HashSet<>();
           for (InstanceField field : Values.of(type).fields) {
             for (Class<?> held : elementTypesOf(field.field)) {
-              if (!Classes.isJdk(held) && !held.isEnum()) {
+              if (!Jdk.owns(held) && !held.isEnum()) {
                 types.add(held);
               }
             }
@@ -55,12 +55,12 @@ final class StaticContainer {
   Set<?> headings() {
     Class<?> type = field.isFinal ? field.get().getClass() : field.type;
     if (!Elements.isContainer(type)) {
-      boolean isOwn = !Classes.isJdk(type) && field.owner.getName().startsWith(field.type.getName());
+      boolean isOwn = !Jdk.owns(type) && field.owner.getName().startsWith(field.type.getName());
       return isOwn ? TYPES_IN_FIELDS.get(type) : Set.of();
     }
     Set<Object> headings = new HashSet<>();
     for (Class<?> declared : elementTypesOf(field.field)) {
-      if (!Classes.isJdk(declared) || Values.of(declared).isJdkValue) {
+      if (!Jdk.owns(declared) || Values.of(declared).isJdkValue) {
         headings.add(declared);
       } else if ((declared == Object.class || declared.isInterface()) && headings.add(field.owner.getPackageName())) {
         // Its declaration says little, and every dump would have to read it. What it starts with says more.
@@ -72,7 +72,7 @@ final class StaticContainer {
 
   boolean keepsConstantsOf(Class<?> type) {
     Object held = field.get();
-    if (Classes.isJdk(type)) {
+    if (Jdk.owns(type)) {
       // A map of dates or prices is the program's data, which may be large. Equal ones are interchangeable anyway.
       return field.isFinal && (held instanceof Object[] || Values.of(held.getClass()).isReadOnlyCollection);
     }

@@ -1,5 +1,6 @@
 package cloudpicklejx.statics;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import java.io.Serializable;
@@ -74,17 +75,17 @@ public final class Values {
     boolean isTime =
         type.getPackageName().equals("java.time") && !type.isArray() && !Throwable.class.isAssignableFrom(type);
     boolean isName = Path.class.isAssignableFrom(type) || Charset.class.isAssignableFrom(type);
-    isJdkValue = JDK_VALUES.contains(name) || Classes.isJdk(type) && (isTime || isName);
+    isJdkValue = JDK_VALUES.contains(name) || Jdk.owns(type) && (isTime || isName);
     isImmutableCollection = isContainer && IMMUTABLE_COLLECTION.matcher(name).matches();
     isReadOnlyCollection =
         isImmutableCollection || isContainer && name.startsWith("java.util.Collections$Unmodifiable");
     isSerializable = Serializable.class.isAssignableFrom(type);
     List<InstanceField> own = new ArrayList<>();
     // Reflection hides the fields of class loaders.
-    boolean plain = !type.isArray() && !Classes.isJdk(type) && !ClassLoader.class.isAssignableFrom(type);
+    boolean plain = !type.isArray() && !Jdk.owns(type) && !ClassLoader.class.isAssignableFrom(type);
     try {
       for (InstanceField field : plain ? InstanceField.allOf(type) : List.<InstanceField>of()) {
-        if (!Classes.isJdk(field.declarer())) {
+        if (!Jdk.owns(field.declarer())) {
           own.add(field);
         } else {
           plain &= isStatelessBase(field.declarer());

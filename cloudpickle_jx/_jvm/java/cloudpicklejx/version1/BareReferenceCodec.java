@@ -1,8 +1,8 @@
 package cloudpicklejx.version1;
 
 import cloudpicklejx.codec.LateCodec;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
 

@@ -1,9 +1,9 @@
 package cloudpicklejx.version2;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.access.Memory;
 import cloudpicklejx.codec.ScalarCodec;
+import cloudpicklejx.io.Memory;
 import cloudpicklejx.objects.Anatomy;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -130,7 +130,7 @@ final class ConstructedState {
     List<InstanceField> fields = InstanceField.allOf(object.getClass());
     for (int i = 0; i < before.length; i++) {
       InstanceField field = fields.isEmpty() ? null : fields.get(i);
-      boolean isCache = field != null && Classes.isJdk(field.declarer()) && CACHES.contains(field.name);
+      boolean isCache = field != null && Jdk.owns(field.declarer()) && CACHES.contains(field.name);
       if (!isCache && before[i] != now[i] && (field == null || field.width == 0 || !before[i].equals(now[i]))) {
         return false;
       }

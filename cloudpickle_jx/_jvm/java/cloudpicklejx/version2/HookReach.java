@@ -8,7 +8,7 @@ import static cloudpicklejx.classfile.Opcodes.INVOKEVIRTUAL;
 import static cloudpicklejx.classfile.Opcodes.PUTFIELD;
 import static cloudpicklejx.classfile.Opcodes.SASTORE;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.classfile.ClassFile;
 import cloudpicklejx.classfile.CodeText;
@@ -109,7 +109,7 @@ final class HookReach {
   /** An application's object, an array or a collection may hold the changed object at any depth. */
   private static boolean mayHold(Class<?> type, Class<?> changed) {
     return type.isAssignableFrom(changed) || changed.isAssignableFrom(type)
-        || (!Classes.isJdk(type) || isContainer(type)) && isContainer(changed);
+        || (!Jdk.owns(type) || isContainer(type)) && isContainer(changed);
   }
 
   private static boolean isContainer(Class<?> type) {
@@ -122,7 +122,7 @@ final class HookReach {
 
   /** Queues the method that a class declares or inherits. */
   private void follow(Class<?> from, String signature) {
-    for (Class<?> owner = from; owner != null && !Classes.isJdk(owner) && visited.add(owner.getName() + signature);
+    for (Class<?> owner = from; owner != null && !Jdk.owns(owner) && visited.add(owner.getName() + signature);
         owner = owner.getSuperclass()) {
       ClassFile file = files.computeIfAbsent(owner, ClassFile::of);
       if (file != null && file.methodSignatures().contains(signature)) {
@@ -181,7 +181,7 @@ final class HookReach {
       changed.add(owner);
     }
     follow(owner, signature);
-    if (isVirtual && !Classes.isJdk(owner)) {
+    if (isVirtual && !Jdk.owns(owner)) {
       called.add(owner);
       follow(owner.isAssignableFrom(receiver) ? receiver : owner, signature);
     }

@@ -1,12 +1,12 @@
 package cloudpicklejx.version2;
 
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.codec.Fields;
+import cloudpicklejx.codec.Layer;
+import cloudpicklejx.codec.PlainLayer;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.codec.ScalarCodec;
-import cloudpicklejx.objects.Fields;
-import cloudpicklejx.objects.Layer;
-import cloudpicklejx.objects.PlainLayer;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;

@@ -1,16 +1,16 @@
 package cloudpicklejx.version2;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.Access;
-import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.Layer;
+import cloudpicklejx.codec.PlainLayer;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.objects.Anatomy;
-import cloudpicklejx.objects.Layer;
 import cloudpicklejx.objects.ObjectCodec;
-import cloudpicklejx.objects.PlainLayer;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
@@ -61,7 +61,7 @@ final class LentSuperclassCodec extends Codec {
 
   /** The codec for a load that has these classes with reading hooks. Most often that is the given one. */
   static Codec beside(Codec codec, List<Class<?>> hooked) {
-    if (!(codec instanceof ObjectCodec) || !Anatomy.isSerializable(codec.type) || Classes.isJdk(codec.type)) {
+    if (!(codec instanceof ObjectCodec) || !Anatomy.isSerializable(codec.type) || Jdk.owns(codec.type)) {
       return codec;
     }
     return choose((ObjectCodec) codec, hooked);

@@ -1,6 +1,6 @@
 package cloudpicklejx.version2;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.containers.Containers;
@@ -20,7 +20,7 @@ final class Resemblance {
 
   /** An array or an application's object. Unlike a JDK collection, it may need fields beside it to make sense. */
   static boolean isStructure(Object object) {
-    return !ScalarCodec.isValue(object) && (object.getClass().isArray() || !Classes.isJdk(object.getClass()));
+    return !ScalarCodec.isValue(object) && (object.getClass().isArray() || !Jdk.owns(object.getClass()));
   }
 
   static boolean areAlike(Object first, Object second) {

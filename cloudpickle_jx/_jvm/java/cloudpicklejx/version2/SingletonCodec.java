@@ -4,14 +4,13 @@ import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.staticcodecs.ConstantCodec;
-import cloudpicklejx.staticcodecs.Likeness;
 import cloudpicklejx.staticcodecs.StaticsReader;
 import cloudpicklejx.statics.Singletons;
 import cloudpicklejx.statics.StaticField;
 import cloudpicklejx.statics.Values;
-import cloudpicklejx.write.RecordWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -46,9 +45,9 @@ final class SingletonCodec extends Codec {
     Class<?> type = in.readClass();
     String maker = in.readString();
     if (field.get() == null && !maker.isEmpty()) {
-      in.reader.statics.expect(field.toString());
+      in.shared(StaticsReader.class).expect(field.toString());
       if (maker.equals(WHOLE)) {
-        in.reader.statics.initialize(type);
+        in.shared(StaticsReader.class).initialize(type);
         return Access.allocate(type);
       }
       Singletons.callAccessor(field);
@@ -61,7 +60,7 @@ final class SingletonCodec extends Codec {
 
   @Override
   public Object finish(Object constant, RecordReader in) {
-    StaticsReader load = in.reader.statics;
+    StaticsReader load = in.shared(StaticsReader.class);
     StaticField place = ConstantCodec.readField(in);
     Class<?> type = in.readClass();
     boolean isWhole = in.readString().equals(WHOLE);
@@ -83,9 +82,9 @@ final class SingletonCodec extends Codec {
         }
       }
       boolean isSame = hasTwin
-          ? takesState || Likeness.haveSameState(constant, stored, in.reader.classes)
+          ? takesState || in.haveSameState(constant, stored)
           : takesState
-              || Likeness.haveSameState(valuesOf(constant, fields), valuesOf(stored, fields), in.reader.classes);
+              || in.haveSameState(valuesOf(constant, fields), valuesOf(stored, fields));
       if (isBlank ? !place.setIfNull(constant) : !isSame) {
         load.warn(place, "is in use here, so it keeps its own state and not the one in this older stream");
       }

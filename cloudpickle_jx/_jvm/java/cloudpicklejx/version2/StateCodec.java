@@ -1,12 +1,12 @@
 package cloudpicklejx.version2;
 
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.read.RecordReader;
+import cloudpicklejx.codec.RecordReader;
+import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.staticcodecs.StaticsReader;
 import cloudpicklejx.statics.Singletons;
 import cloudpicklejx.statics.StaticField;
 import cloudpicklejx.statics.StaticObjects;
-import cloudpicklejx.write.RecordWriter;
 
 /**
  * The static numbers, enums and generators of some classes, for those that the load initializes.
@@ -41,7 +41,7 @@ public final class StateCodec extends Codec {
 
   @Override
   public Object create(RecordReader in) throws ReflectiveOperationException {
-    StaticsReader load = in.reader.statics;
+    StaticsReader load = in.shared(StaticsReader.class);
     for (int left = in.readCount(); left > 0; left--) {
       Class<?> type = in.readClass();
       int length = (int) in.readBits(4);
@@ -68,8 +68,8 @@ public final class StateCodec extends Codec {
         Singletons.callAccessor(field);
       }
       // A number or an enum is replaced in its field. Anything else is changed within the object that the field holds.
-      if (field.width != 0 || StoredValue.isReplaced(field.type) || mayChange(field.get(), in.reader.statics)) {
-        stored.restore(field, in.reader.classes);
+      if (field.width != 0 || StoredValue.isReplaced(field.type) || mayChange(field.get(), in.shared(StaticsReader.class))) {
+        stored.restore(field, in.classes);
       }
     }
   }

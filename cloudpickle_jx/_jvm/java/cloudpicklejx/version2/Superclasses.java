@@ -1,9 +1,9 @@
 package cloudpicklejx.version2;
 
 import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.Layer;
+import cloudpicklejx.codec.PlainLayer;
 import cloudpicklejx.objects.EarlierSuperclasses;
-import cloudpicklejx.objects.Layer;
-import cloudpicklejx.objects.PlainLayer;
 import java.util.List;
 
 /** Gives plain superclasses back field by field, which is what the writers of these streams counted on. */

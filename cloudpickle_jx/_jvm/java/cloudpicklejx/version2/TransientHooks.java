@@ -1,8 +1,8 @@
 package cloudpicklejx.version2;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Access;
-import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.objects.HookCode;
 import java.io.IOException;
@@ -21,7 +21,7 @@ final class TransientHooks {
   /** The hook for one class's transient fields, or null. One that is paired with a writeObject needs its data. */
   private static MethodHandle declaredBy(Class<?> owner) {
     boolean applies =
-        Serializable.class.isAssignableFrom(owner) && !Enum.class.isAssignableFrom(owner) && !Classes.isJdk(owner)
+        Serializable.class.isAssignableFrom(owner) && !Enum.class.isAssignableFrom(owner) && !Jdk.owns(owner)
             && InstanceField.declaredBy(owner).stream().anyMatch(InstanceField::isTransient)
             && Access.hook(owner, "writeObject") == null;
     return applies ? Access.hook(owner, "readObject") : null;

@@ -1,9 +1,10 @@
 package cloudpicklejx.write;
 
+import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.access.Memory;
 import cloudpicklejx.codec.Codec;
+import cloudpicklejx.io.Memory;
 import cloudpicklejx.io.ObjectList;
 import cloudpicklejx.io.Output;
 import java.lang.reflect.Array;
@@ -11,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
@@ -59,10 +61,21 @@ public final class Digest implements RecordSink {
   }
 
   /** @param reduced the classes that have a Python reducer; null for none */
-  public Digest(Classes classes, Class<?>[] reduced) throws java.security.NoSuchAlgorithmException {
+  public Digest(Classes classes, Class<?>[] reduced) throws NoSuchAlgorithmException {
     writer = new GraphWriter(classes, new Externals(null, reduced), this);
     sha = MessageDigest.getInstance("SHA-256");
     typeDigests.add(new byte[0]);
+  }
+
+  /** False also if either is refused, or holds a Python object. */
+  public static boolean areSame(Object one, Object other, Classes classes) {
+    try {
+      Digest first = new Digest(classes, null);
+      return first.of(new Object[] {one}).equals(new Digest(classes, null).of(new Object[] {other}))
+          && first.externals() == null;
+    } catch (Refusal | NoSuchAlgorithmException e) {
+      return false;
+    }
   }
 
   /** For a refusal's path. */
@@ -110,7 +123,7 @@ public final class Digest implements RecordSink {
   }
 
   @Override
-  public void add(Frame frame, RecordWriter record) {
+  public void add(Frame frame, RecordStack record) {
     int size = record.data.size() - frame.firstByte;
     Output label = new Output(size + 17);
     label.writeCount(frame.isReplacement ? 2 : 1);

@@ -1,6 +1,6 @@
 package cloudpicklejx.write;
 
-import cloudpicklejx.access.Memory;
+import cloudpicklejx.io.Memory;
 import cloudpicklejx.jdk.ProxyCodec;
 
 /** One object that the Python side has to write, as Python sees it. */

@@ -1,11 +1,13 @@
 package cloudpicklejx.write;
 
+import cloudpicklejx.codec.RecordWriter;
+
 /** One object whose record is open, because what it refers to is still being written. */
 final class Frame {
   int node;
   int type;
   boolean isReplacement;
-  /** Where this record starts on each of the {@link RecordWriter}'s stacks. */
+  /** Where this record starts on each of the {@link RecordStack}'s stacks. */
   int firstByte;
   int firstReference;
   int firstTarget;

@@ -1,5 +1,6 @@
 package cloudpicklejx.write;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
@@ -10,7 +11,6 @@ import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.iterators.HeldEntries;
 import cloudpicklejx.objects.Anatomy;
-import cloudpicklejx.objects.DetachedViews;
 import cloudpicklejx.objects.ObjectCodec;
 import cloudpicklejx.staticcodecs.StaticsWriter;
 import java.io.Serializable;
@@ -18,7 +18,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.BiConsumer;
 
-/** Numbers the Java objects of one dump, and decides what is written for each. {@link RecordWriter} does the walk. */
+/** Numbers the Java objects of one dump, and decides what is written for each. {@link RecordStack} does the walk. */
 public final class GraphWriter {
   public final Externals externals;
   public final Nodes nodes = new Nodes();
@@ -32,7 +32,7 @@ public final class GraphWriter {
   /** Strings run no code and refer to nothing, so they need not wait for their turn. */
   final boolean writesStringsAtOnce;
   private final Classes classes;
-  final RecordWriter record = new RecordWriter(this);
+  final RecordStack record = new RecordStack(this);
   private final IntList roots = new IntList();
   private int rootsTaken;
   /** Null until an entry of a map is met, in this dump or an earlier one. */
@@ -105,12 +105,17 @@ public final class GraphWriter {
   }
 
   private void writeTies() {
-    for (List<HeldEntries.Tie> ties; !(ties = heldEntries.takeTies(nodes)).isEmpty(); ) {
+    for (List<HeldEntries.Tie> ties; !(ties = heldEntries.takeTies(nodes.size(), this::objectWithRecord)).isEmpty(); ) {
       ties.forEach(record::writeRoot);
     }
   }
 
-  public HeldEntries heldEntries() {
+  /** Null for an external. */
+  private Object objectWithRecord(int node) {
+    return nodes.codec(node) == ExternalCodec.INSTANCE ? null : nodes.object(node);
+  }
+
+  HeldEntries heldEntries() {
     if (heldEntries == null) {
       heldEntries = new HeldEntries(externals.writtenEarlier(), new IdentityHashMap<>());
     }
@@ -251,7 +256,7 @@ public final class GraphWriter {
   }
 
   private static boolean mayRunWriteReplace(Object object, Codec codec) {
-    return object instanceof Serializable && !Classes.isJdk(object.getClass()) && !codec.isUniform()
+    return object instanceof Serializable && !Jdk.owns(object.getClass()) && !codec.isUniform()
         && !codec.isValue();
   }
 
@@ -336,11 +341,6 @@ public final class GraphWriter {
     return type;
   }
 
-  /** Notes that the stream needs a class, and returns its name. */
-  public String mention(Class<?> type) {
-    return types.mention(type);
-  }
-
   /** Writes a record that the reader acts on before it makes any other object of the batch. It has no references. */
   void writeAhead(Codec codec, Object object) {
     Records records = (Records) sink;
@@ -351,7 +351,7 @@ public final class GraphWriter {
   }
 
   /** Whether Python holds an object, and has been given it with records that are already handed over. */
-  public boolean isRootOfEarlierBatch(Object object) {
+  boolean isRootOfEarlierBatch(Object object) {
     int node = nodes.nodeOf(object);
     for (int i = 0; node != 0 && i < rootsTaken; i++) {
       if (roots.get(i) == node) {

@@ -1,10 +1,10 @@
 package cloudpicklejx.write;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.IdentityHashes;
+import cloudpicklejx.codec.Bucketing;
 import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.codec.ScalarCodec;
-import cloudpicklejx.containers.Bucketing;
 import cloudpicklejx.io.Output;
 import cloudpicklejx.objects.Anatomy;
 import cloudpicklejx.objects.CachedHash;
@@ -123,7 +123,7 @@ public final class HashedKeys {
   /** An application's hashCode may only call Object's, which one key of its class shows. */
   private boolean hashesByIdentity(Object key) {
     Class<?> hasher = HASHERS.get(key.getClass());
-    if (Classes.isJdk(hasher)) {
+    if (Jdk.owns(hasher)) {
       return hasher == Object.class || hasher == Enum.class;
     }
     hashesByIdentity = hashesByIdentity != null ? hashesByIdentity : new IdentityHashMap<>();

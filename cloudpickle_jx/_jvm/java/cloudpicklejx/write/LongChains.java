@@ -2,6 +2,7 @@ package cloudpicklejx.write;
 
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.CallStack;
+import cloudpicklejx.codec.RecordWriter;
 import java.util.ArrayList;
 import java.util.List;
 

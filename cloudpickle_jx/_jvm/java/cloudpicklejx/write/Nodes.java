@@ -1,7 +1,7 @@
 package cloudpicklejx.write;
 
+import cloudpicklejx.catalog.Codecs;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.codec.Codecs;
 import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.io.IdentityIndex;
 import cloudpicklejx.io.IntList;

@@ -1,6 +1,6 @@
 package cloudpicklejx.write;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.InstanceField;
 import java.util.Collection;
 import java.util.List;
@@ -34,7 +34,7 @@ public final class Path {
   public Step step(int position) {
     Object holder = chain.get(position);
     Object held = chain.get(position + 1);
-    if (!Classes.isJdk(holder.getClass()) || !(holder instanceof Map || holder instanceof Iterable)) {
+    if (!Jdk.owns(holder.getClass()) || !(holder instanceof Map || holder instanceof Iterable)) {
       for (InstanceField field : InstanceField.allOf(holder.getClass())) {
         if (field.width == 0 && field.get(holder) == held) {
           return new Step("field", field.name);

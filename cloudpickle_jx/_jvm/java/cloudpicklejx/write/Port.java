@@ -2,8 +2,8 @@ package cloudpicklejx.write;
 
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
-import cloudpicklejx.access.Memory;
 import cloudpicklejx.codec.ExternalCodec;
+import cloudpicklejx.io.Memory;
 import cloudpicklejx.io.Output;
 import java.util.List;
 

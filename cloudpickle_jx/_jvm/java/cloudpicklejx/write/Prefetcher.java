@@ -1,6 +1,6 @@
 package cloudpicklejx.write;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.io.IdentityIndex;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ final class Prefetcher {
         protected InstanceField[] computeValue(Class<?> type) {
           List<InstanceField> found = new ArrayList<>();
           for (InstanceField field : InstanceField.allOf(type)) {
-            if (field.width == 0 && !Classes.isJdk(field.declarer()) && found.size() < 3) {
+            if (field.width == 0 && !Jdk.owns(field.declarer()) && found.size() < 3) {
               found.add(field);
             }
           }

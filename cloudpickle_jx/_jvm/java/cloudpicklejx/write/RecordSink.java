@@ -13,5 +13,5 @@ interface RecordSink {
   void addString(int node, String text);
 
   /** The record is the top of the writer's stacks, from where the frame starts. */
-  void add(Frame frame, RecordWriter record);
+  void add(Frame frame, RecordStack record);
 }

@@ -1,6 +1,6 @@
 package cloudpicklejx.write;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.Output;
@@ -30,7 +30,7 @@ public final class Records implements RecordSink {
 
   Records() {
     head.writeCount(HEADER);
-    head.writeCount(Classes.THIS_JDK);
+    head.writeCount(Jdk.VERSION);
   }
 
   @Override
@@ -53,7 +53,7 @@ public final class Records implements RecordSink {
   }
 
   @Override
-  public void add(Frame frame, RecordWriter record) {
+  public void add(Frame frame, RecordStack record) {
     int size = record.data.size() - frame.firstByte;
     Output target = writesToHead ? head : room(size);
     int[] references = record.references;

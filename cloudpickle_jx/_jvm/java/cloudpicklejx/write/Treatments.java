@@ -1,11 +1,10 @@
 package cloudpicklejx.write;
 
 import cloudpicklejx.Refusal;
+import cloudpicklejx.catalog.Codecs;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.codec.Codecs;
 import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.jdk.RefusedCodec;
-import cloudpicklejx.objects.DetachedViews;
 import java.util.IdentityHashMap;
 import java.util.Map;
 
@@ -70,7 +69,7 @@ public final class Treatments {
     }
     Treatment treatment = of(object.getClass());
     Codec constant = treatment.mayBeConstant ? writer.statics.constantCodec(object) : null;
-    return constant != null ? constant : treatment.codec.choose(object, writer);
+    return constant != null ? constant : treatment.codec.choose(object, writer.record);
   }
 
   /** The codec of this object, if it is that of every object of its class. Otherwise null. */
@@ -82,7 +81,7 @@ public final class Treatments {
   }
 
   /** Whether the object itself would be refused, whatever it refers to. */
-  public boolean refuses(Object object) {
+  boolean refuses(Object object) {
     try {
       if (writer.nodes.index.get(object) == 0) {
         codecFor(object);

@@ -37,7 +37,8 @@ public final class Types {
     return number;
   }
 
-  String mention(Class<?> type) {
+  /** Notes that the stream needs a class, and returns its name. */
+  public String mention(Class<?> type) {
     String name = classes.nameOf(type);
     Class<?> element = type;
     while (element.isArray()) {

@@ -1,8 +1,6 @@
-package cloudpicklejx.objects;
+package cloudpicklejx.codec;
 
 import cloudpicklejx.io.Output;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
 import java.util.function.Consumer;
 
 /** The part of an object that one class of its hierarchy contributes. */

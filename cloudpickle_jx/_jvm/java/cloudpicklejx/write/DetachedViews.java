@@ -1,14 +1,16 @@
-package cloudpicklejx.objects;
+package cloudpicklejx.write;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.Refusal;
-import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.catalog.Codecs;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.codec.Codecs;
 import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.containers.Containers;
-import cloudpicklejx.write.Nodes;
+import cloudpicklejx.objects.Anatomy;
+import cloudpicklejx.objects.HookCode;
+import cloudpicklejx.objects.ObjectCodec;
 import java.io.Serializable;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
@@ -31,7 +33,7 @@ import java.util.function.ObjIntConsumer;
  * field, it would show a stale twin of the old one. The collection may come before or after it in the graph, so
  * both are looked for once a root is written.
  */
-public final class DetachedViews {
+final class DetachedViews {
   /** How far into a view its pointers are looked for. It may wrap an iterator of the JDK's. */
   private static final int DEPTH = 3;
 
@@ -44,21 +46,21 @@ public final class DetachedViews {
   private final Nodes nodes;
   private int nodesSearched = 1;
 
-  public DetachedViews(Nodes nodes) {
+  DetachedViews(Nodes nodes) {
     this.nodes = nodes;
   }
 
-  public static boolean mayBeView(Class<?> type) {
+  static boolean mayBeView(Class<?> type) {
     boolean showsOthers = isViewType(type) || Map.Entry.class.isAssignableFrom(type);
-    return showsOthers && !(Classes.isJdk(type) && Anatomy.isSerializable(type));
+    return showsOthers && !(Jdk.owns(type) && Anatomy.isSerializable(type));
   }
 
   /** Looks at the nodes that are new since the last call. */
-  public void check(ObjIntConsumer<Refusal> refuse) {
+  void check(ObjIntConsumer<Refusal> refuse) {
     List<Object> fresh = new ArrayList<>();
     for (; nodesSearched < nodes.size(); nodesSearched++) {
       Object object = nodes.object(nodesSearched);
-      boolean isOfApplication = !Classes.isJdk(object.getClass());
+      boolean isOfApplication = !Jdk.owns(object.getClass());
       if (isOfApplication && nodes.codec(nodesSearched).has(Codec.Trait.HOOKED)) {
         for (Object each : droppedStorage(object, rebuiltPartsOf(object))) {
           owners.put(each, object);
@@ -97,7 +99,7 @@ public final class DetachedViews {
     List<Object> parts = partsOf(view);
     if (view instanceof Map.Entry) {
       // An application's entry may be a wrapper around another.
-      parts.removeIf(each -> Classes.isJdk(view.getClass()) || !(each instanceof Map.Entry));
+      parts.removeIf(each -> Jdk.owns(view.getClass()) || !(each instanceof Map.Entry));
       parts.add(view);
     }
     return parts;
@@ -131,7 +133,7 @@ public final class DetachedViews {
     if (view instanceof Serializable && parts.stream().allMatch(Serializable.class::isInstance)) {
       return List.of();
     }
-    parts.removeIf(part -> Classes.isJdk(part.getClass()) || !isLoadedByHooks(part));
+    parts.removeIf(part -> Jdk.owns(part.getClass()) || !isLoadedByHooks(part));
     return parts;
   }
 
@@ -216,8 +218,8 @@ public final class DetachedViews {
     if (type.isArray()) {
       return Array.getLength(object) > 0;
     }
-    if (Classes.isJdk(type) || isViewType(type) && Anatomy.isSerializable(type)) {
-      return Containers.holdsOwnElements(object) || !Classes.isJdk(type)
+    if (Jdk.owns(type) || isViewType(type) && Anatomy.isSerializable(type)) {
+      return Containers.holdsOwnElements(object) || !Jdk.owns(type)
           || object instanceof Map.Entry && !(object instanceof Serializable);
     }
     return object instanceof Map.Entry || isNestedIn(type, owner) && !isViewOf(object, owner);
@@ -233,7 +235,7 @@ public final class DetachedViews {
 
   private static boolean isPartOfJdkCollection(Object object) {
     Class<?> outer = object.getClass().getEnclosingClass();
-    return outer != null && Classes.isJdk(outer) && isViewType(outer);
+    return outer != null && Jdk.owns(outer) && isViewType(outer);
   }
 
   private static List<Object> partsOf(Object object) {

@@ -1,11 +1,14 @@
 package cloudpicklejx.write;
 
+import cloudpicklejx.catalog.Codecs;
+import cloudpicklejx.codec.Bucketing;
 import cloudpicklejx.codec.CallStack;
 import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.io.IntList;
-import cloudpicklejx.io.Output;
+import cloudpicklejx.iterators.HeldEntries;
 import cloudpicklejx.objects.HookOutput;
-import java.io.IOException;
+import cloudpicklejx.objects.ObjectCodec;
 import java.util.Arrays;
 
 /**
@@ -16,9 +19,8 @@ import java.util.Arrays;
  * on stacks of this class's own. Only a hook, which needs its children complete before it goes on,
  * calls {@link #flush} and so recurses.
  */
-public final class RecordWriter {
-  public final GraphWriter writer;
-  public final Output data = new Output(0);
+final class RecordStack extends RecordWriter {
+  private final GraphWriter writer;
   private final CallStack calls = new CallStack();
   /** The nodes that the open records refer to. */
   int[] references = new int[32];
@@ -35,11 +37,6 @@ public final class RecordWriter {
   private HookOutput hookOutput;
   private Prefetcher prefetcher;
 
-  /** The rest of a record, written once the targets named so far are complete. */
-  public interface Step {
-    void run(RecordWriter out) throws Throwable;
-  }
-
   private static final class Unshared {
     final Object target;
 
@@ -48,10 +45,11 @@ public final class RecordWriter {
     }
   }
 
-  RecordWriter(GraphWriter writer) {
+  RecordStack(GraphWriter writer) {
     this.writer = writer;
   }
 
+  @Override
   public void writeReference(Object target) {
     int position = addReferences(1);
     if (target == null) {
@@ -74,11 +72,12 @@ public final class RecordWriter {
     top.hasTargets = true;
   }
 
-  /** Refers to a copy of the target that nothing else will refer to. */
+  @Override
   public void writeUnshared(Object target) {
     writeReference(target == null ? null : new Unshared(target));
   }
 
+  @Override
   public void writeReferences(Object[] elements, int count) {
     if (top.elements != null) {
       for (int i = 0; i < count; i++) {
@@ -94,58 +93,38 @@ public final class RecordWriter {
     top.firstElementReference = addReferences(count);
   }
 
-  /** For a hash table, whose order a digest ignores. Each entry is {@code stride} of the items. */
+  @Override
   public void writeUnordered(Object[] items, int stride) {
     writeReferences(items, items.length);
     top.unorderedStride = stride;
   }
 
-  public void writeClass(Class<?> type) {
-    data.writeString(writer.mention(type));
-  }
-
-  public void writeClasses(Class<?>[] types) {
-    data.writeCount(types.length);
-    for (Class<?> type : types) {
-      writeClass(type);
-    }
-  }
-
+  @Override
   public int referenceCount() {
     return referenceCount;
   }
 
-  /** Whether the open record names an object that is not written yet. */
+  @Override
   public boolean hasTargets() {
     return top.nextTarget < targetCount || top.nextElement < top.elementCount;
   }
 
-  /** The codec returns right after this call. */
+  @Override
   public void then(Step rest) {
     top.rest = rest;
   }
 
-  /** Whether the records are for a digest, which leaves out capacities and counts of modifications. */
+  @Override
   public boolean isForDigest() {
     return writer.sink instanceof Digest;
   }
 
-  /** The thread that asked for the dump. Deep hooks may run on another. */
+  @Override
   public Thread caller() {
     return calls.caller();
   }
 
-  /** The one stream that all hooks of this dump see. */
-  public HookOutput hookOutput() throws IOException {
-    if (hookOutput == null) {
-      writer.checkNotTentative();
-      hookOutput = new HookOutput(this);
-      longChains = new LongChains(calls);
-    }
-    return hookOutput;
-  }
-
-  /** Writes the open record's targets, and all that they lead to, before it returns. */
+  @Override
   public void flush() {
     writer.checkNotRefused();
     if (!hasTargets()) {
@@ -163,9 +142,46 @@ public final class RecordWriter {
     targetCount = top.nextTarget = top.firstTarget;
   }
 
-  /** See {@link LongChains#runIfDeep}. */
+  @Override
   public boolean runIfDeep(Object object, Step hook) throws Throwable {
     return !isInsideHook() && longChains.runIfDeep(object, hook, this);
+  }
+
+  @Override
+  public String mention(Class<?> type) {
+    return writer.types.mention(type);
+  }
+
+  @Override
+  public void keepBuckets(Object table, Object[] items, Bucketing bucketing, int buckets) {
+    writer.hashedKeys.note(table, items, bucketing, buckets);
+  }
+
+  @Override
+  public int nodeOf(Object object) {
+    return writer.nodes.nodeOf(object);
+  }
+
+  @Override
+  public boolean isRootOfEarlierBatch(Object object) {
+    return writer.isRootOfEarlierBatch(object);
+  }
+
+  @Override
+  public boolean refuses(Object object) {
+    // An ordinary object is not asked, since it may lead back to the one that is being written.
+    return !(Codecs.of(object.getClass()) instanceof ObjectCodec) && writer.treatments.refuses(object);
+  }
+
+  @Override
+  public <T> T shared(Class<T> type) {
+    if (type == HookOutput.class && hookOutput == null) {
+      writer.checkNotTentative();
+      hookOutput = HookOutput.of(this);
+      longChains = new LongChains(calls);
+    }
+    return type.cast(
+        type == HookOutput.class ? hookOutput : type == HeldEntries.class ? writer.heldEntries() : writer.statics);
   }
 
   boolean isInsideHook() {

@@ -1,9 +1,7 @@
-package cloudpicklejx.objects;
+package cloudpicklejx.codec;
 
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.io.Output;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
 import java.util.AbstractList;
 
 /** Fields that are copied as they are, transient and final ones too. */

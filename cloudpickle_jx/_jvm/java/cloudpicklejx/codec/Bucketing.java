@@ -1,4 +1,4 @@
-package cloudpicklejx.containers;
+package cloudpicklejx.codec;
 
 /**
  * How each of the JDK's hash tables picks a key's bucket, and so which other hashes have the same bucket.

@@ -1,8 +1,8 @@
-package cloudpicklejx.access;
+package cloudpicklejx.io;
 
 import cloudpicklejx.LoadFailure;
-import cloudpicklejx.io.Input;
-import cloudpicklejx.io.Output;
+import cloudpicklejx.access.Access;
+import cloudpicklejx.access.InstanceField;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;

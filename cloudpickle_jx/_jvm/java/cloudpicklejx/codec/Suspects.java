@@ -1,4 +1,4 @@
-package cloudpicklejx.containers;
+package cloudpicklejx.codec;
 
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,10 +1,8 @@
-package cloudpicklejx.objects;
+package cloudpicklejx.codec;
 
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.Output;
-import cloudpicklejx.read.RecordReader;
-import cloudpicklejx.write.RecordWriter;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -40,7 +38,7 @@ public final class Fields {
     return index < 0 ? null : all[index];
   }
 
-  boolean areAllReferences() {
+  public boolean areAllReferences() {
     for (InstanceField field : all) {
       if (field.width != 0) {
         return false;
@@ -70,7 +68,7 @@ public final class Fields {
   }
 
   /** As {@link #fill}, but leaves out the references to objects that are not finished. */
-  void fillFinished(Object shell, RecordReader in) {
+  public void fillFinished(Object shell, RecordReader in) {
     for (InstanceField field : all) {
       if (field.width != 0) {
         field.setBits(shell, in.readBits(field.width));
@@ -102,7 +100,7 @@ public final class Fields {
   }
 
   /** Whether the stored fields are these, in any order. */
-  boolean equalStored(Fields stored) {
+  public boolean equalStored(Fields stored) {
     for (InstanceField was : stored.all) {
       if (named(was.name) == null || !named(was.name).typeName.equals(was.typeName)) {
         return false;

@@ -1,7 +1,6 @@
-package cloudpicklejx.jdk;
+package cloudpicklejx.access;
 
 import cloudpicklejx.LoadFailure;
-import cloudpicklejx.access.InstanceField;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +31,17 @@ public final class NamedFields {
 
   public static NamedFields of(Class<?> type) {
     return BY_CLASS.get(type);
+  }
+
+  /** What a static field of a JDK class holds. */
+  public static Object constant(Class<?> owner, String name) {
+    try {
+      return Access.staticGetter(owner.getDeclaredField(name)).invoke();
+    } catch (NoSuchFieldException e) {
+      throw LoadFailure.changed(owner, "its constant " + name + " is gone");
+    } catch (Throwable e) {
+      throw Access.unchecked(e);
+    }
   }
 
   public Set<String> names() {

@@ -1,8 +1,15 @@
-package cloudpicklejx.codec;
+package cloudpicklejx.catalog;
 
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.Migration;
+import cloudpicklejx.codec.ArrayCodec;
+import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.EnumCodec;
+import cloudpicklejx.codec.ExternalCodec;
+import cloudpicklejx.codec.PrimitiveArrayCodec;
+import cloudpicklejx.codec.RemovedCodec;
+import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.containers.SetMarkers;
 import cloudpicklejx.jdk.Chooser;
 import cloudpicklejx.jdk.JdkCodecs;
@@ -11,7 +18,6 @@ import cloudpicklejx.jdk.RefusedCodec;
 import cloudpicklejx.lambdas.LambdaCodec;
 import cloudpicklejx.objects.Anatomy;
 import cloudpicklejx.objects.ObjectCodec;
-import cloudpicklejx.staticcodecs.StaticCodecs;
 import java.lang.reflect.Proxy;
 
 /** Picks the codec for a class. */
@@ -43,10 +49,6 @@ public final class Codecs {
   }
 
   public static Codec named(String name, Classes classes) {
-    Codec ofStatics = name.startsWith("#") ? StaticCodecs.named(name) : null;
-    if (ofStatics != null) {
-      return ofStatics;
-    }
     switch (name) {
       case ExternalCodec.NAME: return ExternalCodec.INSTANCE;
       case SetMarkers.NAME: return SetMarkers.CODEC;

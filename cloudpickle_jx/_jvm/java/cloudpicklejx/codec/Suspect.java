@@ -1,30 +1,30 @@
-package cloudpicklejx.containers;
+package cloudpicklejx.codec;
 
 import cloudpicklejx.LoadFailure;
 
 /** A container whose keys may not yet have hashed or compared as they finally will. */
 public abstract class Suspect {
-  final Object container;
+  protected final Object container;
   /** Whether the container holds all of its contents. */
-  boolean holdsAll;
+  protected boolean holdsAll;
   /** Why the last attempt failed, if it threw. */
   Throwable failure;
 
-  Suspect(Object container) {
+  protected Suspect(Object container) {
     this.container = container;
   }
 
   /** Whether a lookup finds every key. */
-  abstract boolean isSound();
+  protected abstract boolean isSound();
 
   /** Returns false if some keys turn out to be equal, or do not exist yet. */
-  abstract boolean rebuild();
+  protected abstract boolean rebuild();
 
   /** The last resort, once the keys are final. Returns whether it could. */
-  abstract boolean buildWithEqualKeys();
+  protected abstract boolean buildWithEqualKeys();
 
   /** Called after a build that may have to be done again. */
-  void remember() {}
+  protected void remember() {}
 
   public final boolean isBuilt() {
     return holdsAll;
