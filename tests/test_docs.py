@@ -5,7 +5,7 @@ import re
 import pytest
 from support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 #: A block runs if a comment before it says so. The words in it name the libraries that it needs.
 BLOCK = re.compile(r"<!-- runs(.*?)-->\n```python\n(.*?)```", re.DOTALL)
 
@@ -17,6 +17,11 @@ def blocks():
             yield pytest.param(source, marks=marks, id=f"{page.stem}-{number}")
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("source", list(blocks()))
 def test_block(script, classes, ray_environment, source):
     script(source, env={"CLASSPATH": str(classes), **ray_environment})
@@ -25,14 +30,23 @@ def test_block(script, classes, ray_environment, source):
 def test_every_python_block_is_run():
     for page in PAGES:
         text = page.read_text(encoding="utf-8")
-        assert text.count("```python") == len(BLOCK.findall(text)), page.name
+        # test_tutorial.py runs the tutorial's, which depend on each other.
+        assert page.stem == "tutorial" or text.count("```python") == len(BLOCK.findall(text)), page.name
+
+
+def test_the_reference_is_up_to_date(script):
+    script.python(ROOT / "docs" / "make_reference.py", "reference.md")
+    made, kept = (folder / "reference.md" for folder in (script.folder, ROOT / "docs"))
+    assert made.read_text(encoding="utf-8") == kept.read_text(encoding="utf-8"), "run docs/make_reference.py"
 
 
 def test_links_lead_somewhere():
     for page in PAGES:
         prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
-        for target in re.findall(r"\]\(([^)#:]+)(?:#.*?)?\)", prose):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+        for target, anchor in re.findall(r"\]\(([^)#:]*)(?:#(.*?))?\)", prose):
+            path = page.parent / target if target else page
+            assert path.exists(), f"{page.name} links to {target}"
+            assert not anchor or anchor in anchors(path), f"{page.name} links to {target}#{anchor}"
 
 
 @pytest.mark.parametrize(
