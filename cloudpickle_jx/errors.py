@@ -82,6 +82,8 @@ def damaged(detail: str) -> pickle.UnpicklingError:
 
 def printable(text: str) -> str:
     """Keys and names come from users, and must not steer a terminal."""
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 

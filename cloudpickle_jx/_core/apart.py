@@ -22,46 +22,36 @@ class ApartPickler(PicklerCore, pickle.Pickler):
     _jx_base = pickle.Pickler
 
     def __init__(self, outer: Dump, shares: Callable[[Any], bool] = lambda obj: False) -> None:
-        self._jx_outer = outer.lookahead
-        self._pickler = self._jx_outer.pickler
-        self._shares = shares
-        self._file = io.BytesIO()
+        self._outer, self._shares, self._file = outer, shares, io.BytesIO()
         self.shared: list[Any] = []
         super().__init__(self._file, outer.protocol)
         self.dispatch_table = outer.dispatch_table
+        self._jx_calls_hooks = outer.pickler._jx_calls_hooks  # type: ignore[method-assign]
 
     def dumps(self, obj: Any) -> bytes:
-        """These pickles share a memo. One that fails leaves no trace."""
+        """These pickles share a memo. One that fails writes nothing, but may add to `shared`."""
         self._file.seek(0)
         self._file.truncate()
-        count = len(self.shared)
-        try:
-            self.dump(obj)
-        except BaseException:
-            del self.shared[count:]
-            raise
+        self.dump(obj)
         return self._file.getvalue()
 
     def _jx_destination(self) -> Destination:  # type: ignore[override]
-        destination: Destination = self._pickler._jx_destination()
+        destination: Destination = self._outer.pickler._jx_destination()
         destination.is_apart = True
         return destination
 
+    def _jx_is_compared(self, obj: Any) -> bool:
+        return True  # It may be a part of a class's pickle.
+
     def persistent_id(self, obj: Any) -> str | None:
-        if is_persistent(obj, self._pickler) or (not issubclass(type(obj), StandIn) and self._shares(obj)):
+        if is_persistent(obj, self._outer.pickler) or (
+            not issubclass(type(obj), StandIn) and self._shares(obj)
+        ):
             self.shared.append(obj)
             return str(len(self.shared) - 1)
         return None
 
     def reducer_override(self, obj: Any) -> Any:
-        pickler = self._pickler
-        if pickler._jx_has_our_override():
-            return super().reducer_override(obj)
-        # The user's own override passes what it does not handle on to ours, which must serve this dump.
-        before = pickler._jx_dispatch, pickler._jx_reducers
-        dispatch = self._jx_dispatch or self._jx_begin_dispatch()
-        pickler._jx_dispatch, pickler._jx_reducers = dispatch, dispatch.reducers
-        try:
-            return pickler.reducer_override(obj)
-        finally:
-            pickler._jx_dispatch, pickler._jx_reducers = before
+        if self._jx_dump is None:
+            self._jx_pass().share_hook_results(self._outer)
+        return self._jx_pass().ask(self._outer.pickler, obj)

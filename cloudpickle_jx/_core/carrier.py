@@ -20,6 +20,7 @@ class Carrier:
 
     #: The carrier takes part in a dump once this module is imported.
     module = ""
+    #: If not, the anchor cannot be in the stream, which then needs no search for it.
     _anchor_was_read = False
     _remainder_was_given = False
 
@@ -31,10 +32,6 @@ class Carrier:
     def anchor(self) -> StandIn:
         self._anchor_was_read = True
         return self.__anchor
-
-    @anchor.setter
-    def anchor(self, anchor: StandIn) -> None:
-        self.__anchor = anchor
 
     @classmethod
     def begin(cls, dump: Dump, anchor: StandIn) -> Carrier:
@@ -84,8 +81,3 @@ class Carrier:
 
     def commit(self) -> None:
         """The dump has reached the file of a pickler that may dump again."""
-
-
-def has_given_anchor(carrier: Carrier) -> bool:
-    """If not, the anchor cannot be in the stream, which then needs no search for it."""
-    return carrier._anchor_was_read

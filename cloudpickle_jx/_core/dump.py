@@ -1,18 +1,31 @@
-"""What a reducer is told about the dump that it serves, and where it keeps its own state."""
+"""One pass over a graph: which reducer each object goes to, and what that reducer may ask."""
 
 from __future__ import annotations
 
+import copyreg
+import functools
+import operator
+from collections import ChainMap
 from collections.abc import Mapping
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
+from cloudpickle_jx._core import hooks
 from cloudpickle_jx._core.destination import Destination
+from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, StandIn, anchor_of, call
+from cloudpickle_jx._core.tracing import paths
+from cloudpickle_jx._core.upstream import CloudPickler
+from cloudpickle_jx.errors import refusal, type_name
 
 State = TypeVar("State")
 
+# The pure-Python picklers ask reducer_override about these too. The compiled ones never do.
+BUILT_IN = frozenset({type(None), bool, int, float, str, bytes, bytearray, tuple, list, dict, set, frozenset})
+DEFAULT_DISPATCH_TABLE = CloudPickler.dispatch_table
+COPYREG: dict[type, Any] = copyreg.dispatch_table  # type: ignore[attr-defined]
+_REDUCTION = operator.attrgetter("reduction")
+
 
 class _States:
-    __slots__ = ("_states",)
-
     _states: dict[type, Any]
 
     def state(self, kind: type[State]) -> State:
@@ -26,8 +39,6 @@ class _States:
 class Session(_States):
     """Holds the state that must last exactly as long as a pickler's memo, over any number of dumps."""
 
-    __slots__ = ("globals_ref", "reusable")
-
     def __init__(self, globals_ref: dict[int, Any], reusable: bool = False) -> None:
         self._states = {}
         #: cloudpickle's map from the id of a function's globals to what is pickled in their place.
@@ -36,62 +47,167 @@ class Session(_States):
         self.reusable = reusable
 
 
-class Lookahead(Protocol):
-    """Answers questions about parts of the graph that the pickler may not have reached yet."""
+class _Reductions(hooks.Results):
+    """Of `__reduce_ex__` and of the user's reducers."""
 
-    #: The object that is being dumped.
-    root: Any
 
-    def can_pickle(self, obj: Any) -> bool:
-        """Whether this pickler could write the object."""
+class _Getstates(hooks.Results):
+    """Of `__getstate__`, where one of our reducers calls that."""
 
-    def holds(self, obj: Any) -> bool:
-        """Whether the dumped graph keeps the object alive."""
 
-    def leads_to(self, start: Any, obj: Any) -> bool:
-        """Whether a dump of `start` would come to the object."""
+class _Traced:
+    """What a dump's traces have found. Each dict has objects by their ids."""
 
-    def is_carried(self, cls: type) -> bool:
-        """Whether a carrier takes the objects of this type."""
+    def __init__(self) -> None:
+        self.held: dict[int, Any] | None = None
+        self.picklable: dict[int, Any] = {}
+        self.unpicklable: dict[int, Any] = {}
 
 
 class Dump(_States):
     """One pass over one graph. Its state ends with it, so the next sees new imports and reducers."""
 
-    __slots__ = (
-        "destination",
-        "dispatch_table",
-        "follows_weak",
-        "lookahead",
-        "names",
-        "protocol",
-        "session",
-        "surveying",
-        "tracing",
-    )
+    #: Chooses a reducer, given a dump, a type and the user's reducer for it. A layer above supplies it.
+    python_rules: Any
+    #: Whether this is a trace: a pass that writes nothing, but looks ahead or finds the path for an error.
+    tracing = False
+    #: Whether this is the trace of `explain`, after which each carrier is asked for its findings.
+    surveying = False
+    #: False in the trace that finds out what the graph holds strongly.
+    follows_weak = True
+    #: The reducers' table of strings, which they need too often to ask `state` for it.
+    names: Any = None
 
-    def __init__(
-        self,
-        protocol: int,
-        dispatch_table: Mapping[type, Any],
-        destination: Destination,
-        session: Session,
-        lookahead: Lookahead,
-        tracing: bool = False,
-        follows_weak: bool = True,
-    ) -> None:
+    def __init__(self, pickler: Any, root: Any, session: Session, reserved: Mapping[str, int]) -> None:
         self._states = {}
-        self.protocol = protocol
+        self.pickler, self.root, self.session = pickler, root, session
+        self.protocol: int = pickler.proto
         #: The reducers that the user has registered, with the pickler or with copyreg.
-        self.dispatch_table = dispatch_table
-        self.destination = destination
-        self.session = session
-        self.lookahead = lookahead
-        #: The reducers' table of strings, which they need too often to ask `state` for it.
-        self.names: Any = None
-        #: A trace writes nothing. It follows the graph to look ahead, or to explain a failure.
-        self.tracing = tracing
-        #: Whether this is the trace of `explain`, after which each carrier is asked for its findings.
-        self.surveying = False
-        #: False in the trace that finds out what the graph holds strongly.
-        self.follows_weak = follows_weak
+        self.dispatch_table: Mapping[type, Reducer] = pickler.dispatch_table
+        if self.dispatch_table is COPYREG:  # The base pickler gets this part alone, which is quicker.
+            self.dispatch_table = DEFAULT_DISPATCH_TABLE
+        self.destination: Destination = pickler._jx_destination()
+        #: By backend name: the memo index of each carrier that was active when the dump began.
+        self.reserved = reserved
+        #: By backend name: the carriers that have been asked anything.
+        self.carriers: dict[str, Any] = {}
+        #: The choices so far. None leaves the type to pickle.
+        self.reducers: dict[type, Reducer | None] = {Reduced: _REDUCTION}
+
+    def close(self) -> None:
+        """These lead back to this pass, and the cycles would keep the graph alive until a collection."""
+        self.reducers.clear()
+        self.carriers.clear()
+        self._states.clear()
+
+    def choose(self, cls: type) -> Reducer | None:
+        """Asks the carriers first, then our rules for Python objects, then cloudpickle's."""
+        reducer = None
+        if cls not in BUILT_IN and not issubclass(cls, StandIn):
+            reducer = self._carried_by(cls) or self._python_reducer(cls)
+        self.reducers[cls] = reducer
+        return reducer
+
+    def carrier(self, name: str) -> Any:
+        if name not in self.carriers:
+            # No memo holds the real anchor for a trace, so it gets one that can be pickled by itself.
+            anchor = call(tuple) if self.tracing else anchor_of(name)
+            self.carriers[name] = self.pickler._jx_carriers()[name].begin(self, anchor)
+        return self.carriers[name]
+
+    def _carried_by(self, cls: type) -> Reducer | None:
+        for name in self.pickler._jx_carriers():
+            if (reducer := self.carrier(name).reducer_for(cls)) is not None:
+                if name in self.reserved:
+                    return reducer
+                raise refusal(type_name(cls), "its library was first imported during this dump", "Dump again")
+        return None
+
+    def _python_reducer(self, cls: type) -> Reducer | None:
+        upstream, in_table = self.destination.upstream, _look_up(self.dispatch_table, cls)
+        registered = None if in_table is None or upstream.is_stock(in_table) else in_table
+        reducer: Reducer | None = Dump.python_rules(self, cls, registered) or upstream.reducers.get(cls)
+        is_users = reducer is not None and reducer is registered
+        if (
+            not (is_users or (in_table is None and hooks.has_hooks(cls)))
+            or not self.pickler._jx_calls_hooks()
+        ):
+            return reducer
+        if reducer is None or is_users:
+            return self._once(_Reductions, reducer or operator.methodcaller("__reduce_ex__", self.protocol))
+        return lambda obj: self.reduce_ex(obj) if (found := reducer(obj)) is NotImplemented else found
+
+    def _once(self, kind: type[hooks.Results], hook: Reducer) -> Reducer:
+        return functools.partial(self.state(kind).of, None if self.tracing else self.destination, hook)
+
+    def reduce_ex(self, obj: Any) -> Reduction:
+        """For a reducer to use in place of `obj.__reduce_ex__`, which then runs once for all passes."""
+        return self._once(_Reductions, operator.methodcaller("__reduce_ex__", self.protocol))(obj)
+
+    def getstate(self, obj: Any) -> Any:
+        """The same for `obj.__getstate__`."""
+        # In a tuple of its own, a state cannot be taken for a reduction.
+        return self._once(_Getstates, lambda obj: (obj.__getstate__(),))(obj)[0]
+
+    def share_hook_results(self, other: Dump) -> None:
+        self._states.update({kind: other.state(kind) for kind in (_Reductions, _Getstates)})
+
+    def ask(self, pickler: Any, obj: Any) -> Reduction:
+        """What this pickler's reducer_override gives in this pass. A subclass's own may call ours."""
+        before = pickler._jx_dump, pickler._jx_reducers
+        pickler._jx_dump, pickler._jx_reducers = self, self.reducers
+        try:
+            return pickler.reducer_override(obj)
+        finally:
+            pickler._jx_dump, pickler._jx_reducers = before
+
+    def trace(self, follows_weak: bool = True) -> Dump:
+        """A new pass that writes nothing, to use in a `with` statement."""
+        trace = Dump(self.pickler, self.root, Session({}), self.reserved)
+        trace.tracing, trace.follows_weak = True, follows_weak
+        trace.share_hook_results(self)
+        trace._states[_Traced] = self.state(_Traced)
+        return trace
+
+    def __enter__(self) -> Dump:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def can_pickle(self, obj: Any) -> bool:
+        """Whether this pickler could write the object."""
+        traced = self.state(_Traced)
+        if id(obj) not in traced.picklable and id(obj) not in traced.unpicklable:
+            with self.trace() as trace:
+                try:
+                    traced.picklable.update(paths.try_pickle(obj, trace, traced.picklable))
+                except Exception:
+                    traced.unpicklable[id(obj)] = obj
+        return id(obj) not in traced.unpicklable
+
+    def holds(self, obj: Any) -> bool:
+        """Whether the dumped graph keeps the object alive."""
+        traced = self.state(_Traced)
+        if traced.held is None:
+            with self.trace(follows_weak=False) as trace:
+                traced.held = {id(visit.obj): visit.obj for visit in paths.walk(self.root, trace)}
+        return id(obj) in traced.held
+
+    def leads_to(self, start: Any, obj: Any) -> bool:
+        """Whether a dump of `start` would come to the object."""
+        with self.trace(follows_weak=False) as trace:
+            return any(visit.obj is obj for visit in paths.walk(start, trace))
+
+    def is_carried(self, cls: type) -> bool:
+        """Whether a carrier takes the objects of this type."""
+        with self.trace() as trace:
+            return trace._carried_by(cls) is not None
+
+
+def _look_up(table: Mapping[type, Reducer], cls: type) -> Reducer | None:
+    # ChainMap's own get takes five times as long.
+    for mapping in table.maps if type(table) is ChainMap else (table,):
+        if cls in mapping:
+            return mapping[cls]
+    return None

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import copyreg
+import io
 import pickle
-import sys
 from types import BuiltinMethodType
 from typing import IO, Any, Callable
 
-from cloudpickle_jx._core.dispatch import BUILT_IN
-from cloudpickle_jx._core.pickling import DEFAULT_DISPATCH_TABLE, PicklerCore, is_compiled, memo_property
-from cloudpickle_jx._core.registry import Backend, carriers, find_backend
-from cloudpickle_jx._core.stream.chunks import writer_of
+from cloudpickle_jx._core.dump import BUILT_IN, COPYREG, DEFAULT_DISPATCH_TABLE
+from cloudpickle_jx._core.pickling import PicklerCore, memo_property
+from cloudpickle_jx._core.registry import Backend, active_carriers, find_backend
+from cloudpickle_jx._core.stream.chunks import Chunks, spool_for, writer_of
 from cloudpickle_jx._core.stream.envelope import dump_payload
 from cloudpickle_jx._core.stream.seal import sealed
-from cloudpickle_jx._core.stream.spool import BytesSpool, spool_for
 from cloudpickle_jx._core.unpickler import Unpickler
 from cloudpickle_jx._core.upstream import CloudPickler as StockPickler
 
@@ -29,7 +27,7 @@ class Pickler(PicklerCore, StockPickler):
     """
 
     _jx_base = pickle.Pickler
-    if is_compiled(pickle.Pickler):
+    if hasattr(pickle.Pickler, "memo"):  # PyPy's is not compiled.
         memo = memo_property(pickle.Pickler)
 
     _jx_backend: Backend | None = None
@@ -79,7 +77,7 @@ class _Once(PicklerCore, pickle.Pickler):
 
     _jx_base = pickle.Pickler
     # The base pickler takes this as it starts, which saves setting it for the dump.
-    dispatch_table = copyreg.dispatch_table  # type: ignore[attr-defined]
+    dispatch_table = COPYREG
 
 
 def _other_backend(name: str) -> Backend | None:
@@ -104,7 +102,8 @@ def dump(
         return
     body = spool_for(file)
     try:
-        _Once.chunks_of(obj, protocol, buffer_callback, body).write_to(write)
+        _Once.dump_once(obj, protocol, buffer_callback, body, active_carriers())
+        body.write_to(write)
     finally:
         body.clear()
 
@@ -119,10 +118,15 @@ def dumps(
     """Returns `obj` as a pickle that plain `pickle.loads` can read."""
     if backend is not None and (other := _other_backend(backend)):
         return b"".join(dump_payload(other, obj, protocol, buffer_callback, None))
+    carriers = active_carriers()
+    if not carriers:
+        file = io.BytesIO()
+        _Once.dump_once(obj, protocol, buffer_callback, file, carriers)
+        return file.getvalue()
     if type(obj) not in BUILT_IN and buffer_callback is None:
-        for kind in carriers().values():
-            if kind.module in sys.modules and (alone := kind.alone(obj)) is not None:
+        for kind in carriers.values():
+            if (alone := kind.alone(obj)) is not None:
                 return sealed(alone, protocol)
-    body = BytesSpool()
-    _Once.chunks_of(obj, protocol, buffer_callback, body)
-    return body[0] if len(body) == 1 else body.join()
+    body = Chunks()
+    _Once.dump_once(obj, protocol, buffer_callback, body, carriers)
+    return body.join()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 from collections.abc import Iterable
 from typing import Any, Callable
@@ -36,6 +37,12 @@ class Reduced(StandIn):
 
     def __reduce__(self) -> Reduction:
         return self.reduction
+
+
+@functools.cache
+def anchor_of(backend: str) -> StandIn:
+    """What a backend's carrier calls in its reductions. The memo holds it, so it is never reduced."""
+    return StandIn()
 
 
 def call(function: Any, *arguments: Any) -> StandIn:

@@ -56,22 +56,22 @@ class Parts:
     """Serves one fingerprint."""
 
     def __init__(self, root: object) -> None:
-        self._dispatch = _Pickler.dispatch_for(root)
+        self._dump = _Pickler.dump_for(root)
         # In a spawned worker the script has this other name.
-        self._dispatch.dump.names = Names(__mp_main__="__main__")
+        self._dump.names = Names(__mp_main__="__main__")
         self._carriers: dict[type, Carrier | None] = {}
         self._traits: dict[type, _Traits] = {}
 
     def carrier_of(self, cls: type) -> Carrier | None:
         if cls not in self._carriers:
-            self._dispatch.choose(cls)
-            carriers = [] if issubclass(cls, StandIn) else self._dispatch.carriers.values()
+            self._dump.choose(cls)
+            carriers = [] if issubclass(cls, StandIn) else self._dump.carriers.values()
             self._carriers[cls] = next((each for each in carriers if each.reducer_for(cls)), None)
         return self._carriers[cls]
 
     def remainders(self) -> list[Any]:
         """What the carriers have kept back since they were last asked."""
-        kept = (carrier.fingerprint_remainder() for carrier in self._dispatch.carriers.values())
+        kept = (carrier.fingerprint_remainder() for carrier in self._dump.carriers.values())
         return [each for each in kept if each is not None]
 
     def node_of(self, obj: Any) -> Node:
@@ -96,12 +96,12 @@ class Parts:
 
     def _reduced(self, obj: Any) -> Node:
         cls = type(obj)
-        reducer = self._dispatch.reducers[cls]
+        reducer = self._dump.reducers[cls]
         reduction = NotImplemented if reducer is None else reducer(obj)
         if reduction is NotImplemented:
             if cls is FunctionType or issubclass(cls, type):
                 return Node("name", (obj.__module__, obj.__qualname__), True)
-            registered = self._dispatch.dump.dispatch_table.get(cls)
+            registered = self._dump.dispatch_table.get(cls)
             reduction = obj.__reduce_ex__(5) if registered is None else registered(obj)
         if isinstance(reduction, str):
             return Node("name", (pickle.whichmodule(obj, reduction), reduction), True)  # type: ignore[attr-defined]

@@ -67,7 +67,7 @@ class Pickler(messages.Pickler):
         if reduction is NotImplemented:
             cls = type(obj)
             if cls is FunctionType or cls is BuiltinFunctionType or issubclass(cls, type):
-                if not self._jx_dispatch.dump.destination.unimportable:  # type: ignore[union-attr]
+                if not self._jx_pass().destination.unimportable:
                     _learn_name(obj)
             elif cls not in _plain_classes and self._jx_reducers.get(cls, self) is None:
                 _learn_class(cls)

@@ -94,7 +94,7 @@ def _namespace_of(cls: type) -> Mapping[str, Any]:
 
 def _entry(dump: Dump, entry: dict[str, Any]) -> Any:
     (value,) = entry.values()
-    if dump.lookahead.is_carried(type(value)):
+    if dump.is_carried(type(value)):
         return None  # The load would have to start its runtime.
     if _is_in_graph(dump, value) or dump.tracing or dump.destination.is_apart:
         # The value may lead back to this entry, and would find a dict still empty.

@@ -8,17 +8,12 @@ from collections.abc import Iterator
 from types import BuiltinFunctionType, MemberDescriptorType, WrapperDescriptorType
 from typing import Any
 
-from cloudpickle_jx._core.hooks import get_state, is_python_function
+from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.hooks import is_python_function
 from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.standins import StandIn, call
 
-_HEAP_TYPE = 1 << 9
 _COMPILED = (BuiltinFunctionType, WrapperDescriptorType)
-PICKLING_HOOKS = ("__reduce__", "__reduce_ex__", "__getstate__", "__getnewargs__", "__getnewargs_ex__")
-
-
-def is_static_type(cls: type) -> bool:
-    return not cls.__flags__ & _HEAP_TYPE
 
 
 def definer(cls: type, name: str) -> type | None:
@@ -66,10 +61,13 @@ def declared_slots(obj: Any) -> dict[str, Any]:
     return {descriptor.__name__: value for descriptor, value in slot_values(obj, classes)}
 
 
-def own_state(obj: Any) -> Any:
-    """The state that pickle would take, which it refuses to for a subclass of a compiled type."""
+def own_state(obj: Any, dump: Dump | None = None) -> Any:
+    """The state that pickle would take, which it refuses to for a subclass of a compiled type.
+
+    With `dump`, the object's __getstate__ runs once for all of that dump's passes.
+    """
     if definer(type(obj), "__getstate__") not in (None, object):
-        return get_state(obj)
+        return obj.__getstate__() if dump is None else dump.getstate(obj)
     attributes, slots = getattr(obj, "__dict__", None) or None, declared_slots(obj)
     return (attributes, slots) if slots else attributes
 

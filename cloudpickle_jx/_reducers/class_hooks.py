@@ -19,12 +19,12 @@ from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from cloudpickle_jx._core.dump import Dump
-from cloudpickle_jx._core.hooks import is_python_function
+from cloudpickle_jx._core.hooks import is_python_function, is_static_type
 from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.standins import call
 from cloudpickle_jx._reducers import shipped
-from cloudpickle_jx._reducers.attributes import has_compiled_constructor, is_static_type
+from cloudpickle_jx._reducers.attributes import has_compiled_constructor
 from cloudpickle_jx._reducers.code.essence import steps_of
 from cloudpickle_jx._reducers.code.reach import reach_of
 from cloudpickle_jx._reducers.names import names_of

@@ -11,6 +11,7 @@ from typing import Any
 
 from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.hooks import is_static_type
 from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.ownership import tracking_id
@@ -18,7 +19,6 @@ from cloudpickle_jx._core.standins import Reduction, call
 from cloudpickle_jx._core.upstream import ABC_REGISTRY_KEY
 from cloudpickle_jx._reducers import shipped
 from cloudpickle_jx._reducers.annotations import FALLBACK, fallback_for, names_added_to, steps_adding_names
-from cloudpickle_jx._reducers.attributes import is_static_type
 from cloudpickle_jx._reducers.class_hooks import creation_of
 from cloudpickle_jx._reducers.generated import recipe_for
 from cloudpickle_jx._reducers.incidental import drop_incidental
@@ -120,7 +120,7 @@ def _by_subscript(dump: Dump, cls: Any) -> Reduction:
     if origin is None or not dump.destination.travels_by_name(origin):
         return None
     # An argument that holds this class would still be empty when pydantic read its fields.
-    if not dump.tracing and dump.lookahead.leads_to(arguments, cls):
+    if not dump.tracing and dump.leads_to(arguments, cls):
         return None
     return operator.getitem, (origin, arguments)
 

@@ -8,11 +8,12 @@ from typing import Any
 
 from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.hooks import is_static_type
 from cloudpickle_jx._core.ownership import tracking_id
 from cloudpickle_jx._core.standins import Reduced, Reduction, build_then, call, last_of
 from cloudpickle_jx._loaders.enums import compiled_base
 from cloudpickle_jx._reducers import shipped
-from cloudpickle_jx._reducers.attributes import declared_slots, definer, has_own_reduce, is_static_type
+from cloudpickle_jx._reducers.attributes import declared_slots, definer, has_own_reduce
 from cloudpickle_jx._reducers.class_hooks import creation_of, needs_keywords
 from cloudpickle_jx._reducers.classes import attributes_of, registrations_of
 from cloudpickle_jx._reducers.names import names_of

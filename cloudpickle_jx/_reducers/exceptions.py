@@ -8,7 +8,6 @@ from types import GetSetDescriptorType, MemberDescriptorType
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
-from cloudpickle_jx._core.hooks import reduce_ex
 from cloudpickle_jx._core.standins import Reduction, StandIn, build_then, call
 from cloudpickle_jx._reducers.attributes import (
     Labelled,
@@ -73,7 +72,7 @@ class ExceptionClass:
                 return reduction
         if not chain:
             return NotImplemented
-        reduction = reduce_ex(error, self._dump.protocol)
+        reduction = self._dump.reduce_ex(error)
         if isinstance(reduction, str) or len(reduction) > 3 or not _builds(self._cls, *reduction[:2]):
             return reduction
         state = reduction[2] if len(reduction) == 3 else None
@@ -125,7 +124,7 @@ def _builds(cls: type, function: Any, arguments: tuple[Any, ...]) -> bool:
 def _chaining(dump: Dump, error: BaseException) -> Iterator[StandIn]:
     """The steps that link a whole chain. Done link by link, a long one would overflow the stack."""
     linked = dump.state(_Linked)
-    if dump.tracing or id(error) in linked or (dump.destination.is_apart and error is dump.lookahead.root):
+    if dump.tracing or id(error) in linked or (dump.destination.is_apart and error is dump.root):
         return
     linked[id(error)] = error
     pending = [(error, error)]
@@ -140,7 +139,7 @@ def _chaining(dump: Dump, error: BaseException) -> Iterator[StandIn]:
             if id(link) not in linked:
                 linked[id(link)] = carried_link(dump, link)
                 # A foreign exception, such as Java's, carries its own causes.
-                if not dump.lookahead.is_carried(type(link)):
+                if not dump.is_carried(type(link)):
                     pending.append((link, linked[id(link)]))
             yield call(field.__set__, carried, linked[id(link)])
         # Setting a cause sets this flag, so it goes last.
@@ -150,18 +149,18 @@ def _chaining(dump: Dump, error: BaseException) -> Iterator[StandIn]:
 
 def carried_link(dump: Dump, link: BaseException) -> Any:
     """What loads as a cause or context, or as a note in its place if it cannot be pickled or loaded."""
-    destination, lookahead = dump.destination, dump.lookahead
+    destination = dump.destination
     is_inline = destination.is_fingerprint or destination.is_apart
-    if lookahead.can_pickle(link) if is_inline else lookahead.holds(link):
+    if dump.can_pickle(link) if is_inline else dump.holds(link):
         return link
     name, text = type_name(type(link)), ""
     # The text may show an address, or what the class's own reduction leaves out.
     has_reduction = has_own_reduce(type(link)) or type(link) in dump.dispatch_table
-    if not destination.is_fingerprint and (not has_reduction or lookahead.is_carried(type(link))):
+    if not destination.is_fingerprint and (not has_reduction or dump.is_carried(type(link))):
         with contextlib.suppress(Exception):
             text = f": {link}"
     if not is_inline:
         with contextlib.suppress(Exception):
             note = RuntimeError(f"{name}, which was not loaded{text}")
-            return loaded_apart(dump, link, note, lookahead.holds)
+            return loaded_apart(dump, link, note, dump.holds)
     return RuntimeError(f"{name}, which could not be pickled{text}")

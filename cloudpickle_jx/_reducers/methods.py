@@ -9,7 +9,6 @@ from types import MethodType
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
-from cloudpickle_jx._core.hooks import reduce_ex
 from cloudpickle_jx._core.standins import Reducer, Reduction
 from cloudpickle_jx._reducers.attributes import definer, own_state
 
@@ -28,12 +27,12 @@ def reduce_method(registered: Reducer, dump: Dump, method: Any) -> Reduction:
 
 
 def reduce_descriptor(dump: Dump, descriptor: Any) -> Reduction:
-    reduction = reduce_ex(descriptor, dump.protocol)
+    reduction = dump.reduce_ex(descriptor)
     copied = dump.state(_Copied)
     if type(reduction) is not tuple or not _is_look_up(dump, descriptor, *reduction[:2]):
         return reduction
     copied[id(descriptor)] = descriptor
-    return object.__new__, (type(descriptor),), own_state(descriptor)
+    return object.__new__, (type(descriptor),), own_state(descriptor, dump)
 
 
 def _is_look_up(dump: Dump, descriptor: Any, function: Any, arguments: tuple[Any, ...]) -> bool:

@@ -9,8 +9,9 @@ from __future__ import annotations
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.hooks import PICKLING_HOOKS, is_static_type
 from cloudpickle_jx._core.standins import Reduction
-from cloudpickle_jx._reducers.attributes import PICKLING_HOOKS, definer, is_static_type
+from cloudpickle_jx._reducers.attributes import definer
 
 
 def rule_for(cls: type) -> Any:

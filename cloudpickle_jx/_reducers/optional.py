@@ -18,7 +18,7 @@ def can_carry(dump: Dump, value: Any) -> bool:
     if dump.tracing and not dump.surveying:
         # It cannot be the cause of a failure, but the graph does hold it.
         return not dump.follows_weak
-    return dump.lookahead.can_pickle(value)
+    return dump.can_pickle(value)
 
 
 def loaded_apart(dump: Dump, value: Any, default: Any, shares: Callable[[Any], bool]) -> Any:

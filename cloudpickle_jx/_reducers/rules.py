@@ -9,6 +9,7 @@ import types
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.hooks import is_static_type
 from cloudpickle_jx._core.standins import Reducer
 from cloudpickle_jx._reducers import (
     classes,
@@ -25,7 +26,7 @@ from cloudpickle_jx._reducers import (
     type_hints,
     weak,
 )
-from cloudpickle_jx._reducers.attributes import definer, has_own_reduce, is_static_type
+from cloudpickle_jx._reducers.attributes import definer, has_own_reduce
 from cloudpickle_jx._reducers.code.writing import reduce_code
 
 _UNION = getattr(types, "UnionType", None)

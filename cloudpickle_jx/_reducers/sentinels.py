@@ -13,10 +13,11 @@ from types import MemberDescriptorType, ModuleType
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.hooks import PICKLING_HOOKS
 from cloudpickle_jx._core.importable import MAIN_NAMES
 from cloudpickle_jx._core.standins import Reduction, call
 from cloudpickle_jx._reducers import shipped
-from cloudpickle_jx._reducers.attributes import PICKLING_HOOKS, definer
+from cloudpickle_jx._reducers.attributes import definer
 from cloudpickle_jx._reducers.names import names_of
 
 

@@ -163,7 +163,7 @@ def _find_or_copy(reading: dict[str, Any], module: tuple[Any, ...], path: list[s
     waiting, shared = reading.setdefault("waiting", []), reading.setdefault("shared", [])
     if data is not None:
         waiting.append(data)
-        shared += more_shared
+    shared += more_shared
     try:
         own = sys.modules.get(name) or importlib.import_module(name)
         is_same = getattr(own, "__file__", None) == file or all(hasattr(own, each) for each in defined)

@@ -13,10 +13,11 @@ from types import MappingProxyType
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.hooks import PICKLING_HOOKS
 from cloudpickle_jx._core.importable import MAIN_NAMES
 from cloudpickle_jx._core.standins import Reduced, Reduction, build_then, call
 from cloudpickle_jx._reducers import shipped
-from cloudpickle_jx._reducers.attributes import PICKLING_HOOKS, definer, has_own_reduce, own_state, restoring
+from cloudpickle_jx._reducers.attributes import definer, has_own_reduce, own_state, restoring
 from cloudpickle_jx._reducers.names import names_of
 from cloudpickle_jx._reducers.optional import can_carry
 from cloudpickle_jx._reducers.unimportable import by_name
@@ -67,7 +68,7 @@ def _reduce_mapping_proxy(dump: Dump, proxy: Any) -> Reduction:
 
 def _reduce_method_decorator(base: Any, dump: Dump, descriptor: Any) -> Reduction:
     """Some versions give it a lock or a cache. The loader's own __init__ makes those."""
-    state = own_state(descriptor)
+    state = own_state(descriptor, dump)
     if isinstance(state, dict):
         state = {name: value for name, value in state.items() if name not in ("lock", "_method_cache")}
     steps = [call(base.__init__, descriptor, descriptor.func), *restoring(descriptor, state)]
@@ -76,23 +77,23 @@ def _reduce_method_decorator(base: Any, dump: Dump, descriptor: Any) -> Reductio
 
 def _reduce_partial_method(dump: Dump, descriptor: Any) -> Reduction:
     # From 3.14 on its own __new__ wants the function, which pickle does not pass.
-    return object.__new__, (type(descriptor),), own_state(descriptor)
+    return object.__new__, (type(descriptor),), own_state(descriptor, dump)
 
 
-def _initialized_as(base: Any, obj: Any, *arguments: Any) -> Reduction:
+def _initialized_as(dump: Dump, base: Any, obj: Any, *arguments: Any) -> Reduction:
     """Sets up the compiled base's part, whatever signature the subclass has."""
-    steps = [call(base.__init__, obj, *arguments), *restoring(obj, own_state(obj))]
+    steps = [call(base.__init__, obj, *arguments), *restoring(obj, own_state(obj, dump))]
     return build_then(base.__new__, (type(obj),), steps)
 
 
 def _reduce_property(dump: Dump, descriptor: Any) -> Reduction:
     parts = (vars(property)[name].__get__(descriptor) for name in ("fget", "fset", "fdel", "__doc__"))
-    return _initialized_as(property, descriptor, *parts)
+    return _initialized_as(dump, property, descriptor, *parts)
 
 
 def _reduce_method_wrapper(dump: Dump, wrapper: Any) -> Reduction:
     base = classmethod if isinstance(wrapper, classmethod) else staticmethod
-    _, _, *finishing = _initialized_as(base, wrapper, wrapper.__func__)
+    _, _, *finishing = _initialized_as(dump, base, wrapper, wrapper.__func__)
     # From 3.15 on, __new__ wants the function too.
     return base.__new__, (type(wrapper), wrapper.__func__), *finishing
 
@@ -100,7 +101,7 @@ def _reduce_method_wrapper(dump: Dump, wrapper: Any) -> Reduction:
 def _reduce_struct(dump: Dump, packer: Any) -> Reduction:
     if type(packer) is struct.Struct:
         return struct.Struct, (packer.format,)
-    return _initialized_as(struct.Struct, packer, packer.format)
+    return _initialized_as(dump, struct.Struct, packer, packer.format)
 
 
 def _reduce_text_file(dump: Dump, file: Any) -> Reduction:
@@ -117,7 +118,7 @@ def _reduce_future(dump: Dump, future: Any) -> Reduction:
             "it has not finished, and nothing would ever finish its copy",
             "Wait for it first, as with concurrent.futures.wait([future])",
         )
-    state = own_state(future)
+    state = own_state(future, dump)
     if isinstance(state, dict):
         state = {name: value for name, value in state.items() if name not in _FUTURE_MACHINERY}
     base = sys.modules["concurrent.futures"].Future

@@ -15,7 +15,7 @@ import sys
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
-from cloudpickle_jx._core.hooks import get_state, reduce_ex
+from cloudpickle_jx._core.hooks import has_hooks, is_static_type
 from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.standins import Reducer, Reduction, build_then, call
 from cloudpickle_jx._reducers import shipped
@@ -24,7 +24,6 @@ from cloudpickle_jx._reducers.attributes import (
     declared_slots,
     definer,
     has_compiled_constructor,
-    is_static_type,
     own_state,
     restoring,
     slot_values,
@@ -84,6 +83,7 @@ class _Subclass:
         adder = "__setitem__" if issubclass(cls, dict) else "extend"
         self.has_adder = shows_contents and _overrides(cls, adder)
         self._plan = cls, base, self.is_called, self.is_called and shows_contents
+        self._has_hooks = has_hooks(cls)
         self._has_getstate = _overrides(cls, "__getstate__")
         self.may_be_own_namespace = (
             issubclass(cls, dict) and not self._has_getstate and not _overrides(cls, "__setstate__")
@@ -96,7 +96,10 @@ class _Subclass:
         self._takes_state = not (self._slotted or _overrides(cls, "__getattr__", "__getattribute__"))
 
     def reduce(self, obj: Any) -> Reduction:
-        cls, reduction = self._cls, reduce_ex(obj, self._dump.protocol)
+        cls, reduction = (
+            self._cls,
+            self._dump.reduce_ex(obj) if self._has_hooks else obj.__reduce_ex__(self._dump.protocol),
+        )
         arguments: Any
         if type(reduction) is str:
             return reduction
@@ -118,7 +121,7 @@ class _Subclass:
             else:
                 steps += restoring(obj, dropped)
         elif function is cls and self._container and sys.version_info < (3, 11):
-            state = own_state(obj)  # These reductions heed neither slots nor __getstate__.
+            state = own_state(obj, self._dump)  # These reductions heed neither slots nor __getstate__.
         if pairs is not None and arguments and getattr(arguments[0], "__self__", None) is obj:
             # A defaultdict's factory is a method of its own, which cannot be loaded before it.
             steps.append(call(collections.defaultdict.__init__, obj, arguments[0]))
@@ -143,10 +146,10 @@ class _Subclass:
         """
         if self._has_getstate:
             with contextlib.suppress(Exception):  # Pickle never calls it here.
-                state = get_state(obj)
+                state = self._dump.getstate(obj)
                 if can_carry(self._dump, state):
                     return state, True
-            return (None, False) if accepts(self._cls, argument_count) else (get_state(obj), True)
+            return (None, False) if accepts(self._cls, argument_count) else (self._dump.getstate(obj), True)
         parts = [getattr(obj, "__dict__", None) or {}]
         if self._slotted:
             parts.append({slot.__name__: value for slot, value in slot_values(obj, self._slotted)})

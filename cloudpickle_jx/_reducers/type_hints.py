@@ -61,7 +61,7 @@ def _reduce_parameter(dump: Dump, parameter: Any) -> Reduction:
         return operator.getitem, (call(getattr, alias, "__type_params__"), position)
     parts = _parts_of(parameter)
     # Only the syntax can make one whose bound leads back to it.
-    if parts and _is_from_syntax(parameter) and (dump.tracing or dump.lookahead.leads_to(parts, parameter)):
+    if parts and _is_from_syntax(parameter) and (dump.tracing or dump.leads_to(parts, parameter)):
         box: dict[str, Any] = {}
         made = call(format.make_lazy_type, format.VERSION, None, "", [_shape_of(parameter)], box)
         return build_then(*_tracked(dump, parameter, made), [call(dict.update, box, _boxed([parameter]))])

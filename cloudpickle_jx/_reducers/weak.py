@@ -29,7 +29,7 @@ def _lives_on(dump: Dump, target: Any) -> bool:
         return True
     return (
         isinstance(target, (type, FunctionType)) and dump.destination.travels_by_name(target)
-    ) or dump.lookahead.holds(target)
+    ) or dump.holds(target)
 
 
 def _require_alive(dump: Dump, holder: Any, targets: Iterable[Any]) -> None:

@@ -15,7 +15,7 @@ from cloudpickle_jx._core import registry
 @pytest.fixture(autouse=True)
 def own_registry(monkeypatch):
     monkeypatch.setattr(registry, "_backends", dict(registry._backends))
-    monkeypatch.setattr(registry, "_offers", dict(registry._offers))
+    monkeypatch.setattr(registry, "OFFERS", dict(registry.OFFERS))
     monkeypatch.setattr(registry, "_carriers", registry._carriers)
 
 

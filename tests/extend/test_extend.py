@@ -60,7 +60,7 @@ class Forgetful(extend.Carrier):
 @pytest.fixture
 def forgetful(monkeypatch):
     monkeypatch.setattr(registry, "_backends", dict(registry._backends))
-    monkeypatch.setattr(registry, "_offers", dict(registry._offers))
+    monkeypatch.setattr(registry, "OFFERS", dict(registry.OFFERS))
     monkeypatch.setattr(registry, "_carriers", registry._carriers)
     extend.register_backend(extend.Backend("forgetful", jx.Pickler, jx.Unpickler, carrier=Forgetful))
 

@@ -10,7 +10,7 @@ import zlib
 from typing import Any, Callable
 
 from cloudpickle_jx import format
-from cloudpickle_jx._core.registry import Backend, active_carriers, carriers
+from cloudpickle_jx._core.registry import Backend, active_carriers
 from cloudpickle_jx._core.standins import call
 from cloudpickle_jx._core.stream import splicing
 from cloudpickle_jx._core.stream.chunks import Chunks
@@ -92,8 +92,8 @@ def dump_payload(
 
 def _run(backend: Backend, pickler: Any, obj: Any) -> None:
     with contextlib.ExitStack() as guards:
-        for name in active_carriers():
-            guards.enter_context(carriers()[name].guard())
+        for kind in active_carriers().values():
+            guards.enter_context(kind.guard())
         try:
             pickler.dump(obj)
         except RefusedError:

@@ -13,8 +13,8 @@ from cloudpickle_jx._core.stream.seal import add_seal
 from cloudpickle_jx.errors import BackendError
 
 _SMALL = 512
-_RENUMBERED = 256 << 10
-_BINGET, _LONG_BINGET = ord(pickle.BINGET), ord(pickle.LONG_BINGET)
+_MOST_RENUMBERED = 256 << 10
+_GETS = frozenset(pickle.BINGET + pickle.LONG_BINGET)
 
 
 def unmemoized(obj: Any, protocol: int, kind: Any = pickle.Pickler, **options: Any) -> Chunks:
@@ -44,34 +44,19 @@ def refers_to(body: Chunks, index: int) -> bool:
     return any(code.name.endswith("GET") and memo_index(code, value) == index for code, _, value in opcodes)
 
 
-def drop_reserved(body: Chunks, protocol: int, count: int, compiled: bool) -> bool:
-    """Rids a small pickle of its unused reserved memo indexes, and returns whether it could.
+def drop_reserved(body: Chunks, protocol: int, count: int, is_compiled: bool, is_compared: bool) -> bool:
+    """Rids a pickle of its unused reserved memo indexes where that is worth the time, and says if it has.
 
     Small pickles get compared and used as keys, so they should be the same bytes with and without
     JPype imported. CPython's own tests of pickle expect that too.
     """
-    opcodes = body[0]
-    if len(body) > 1:
-        # The compiled pickler follows a short chunk only with the raw data of one large value.
-        if protocol < 4 or not compiled or body.has_merged:
-            return False
-        if any(len(chunk) >= _SMALL for chunk in body[::2]):
-            return False
-        opcodes = b"".join(body[::2])
-    if len(opcodes) >= _SMALL:
-        return False
-    if protocol >= 4:
-        # Indexes are implicit here, and matter only to a GET.
-        return _BINGET not in opcodes and _LONG_BINGET not in opcodes
-    from cloudpickle_jx._core.stream.opcodes import lower_memo_indexes
-
-    body[0] = lower_memo_indexes(opcodes, count)
-    return True
-
-
-def renumber_without_reserved(body: Chunks, count: int) -> bool:
-    """The same for a longer pickle, which has to be read opcode by opcode."""
-    if body.size() > _RENUMBERED:
+    # The compiled pickler follows a short chunk only with the raw data of one large value.
+    opcodes = body[::2] if is_compiled and protocol >= 4 else body
+    is_small = (opcodes is not body or len(body) == 1) and sum(map(len, opcodes)) < _SMALL
+    # From protocol 4 on indexes are implicit, and matter only to a GET.
+    if is_small and protocol >= 4 and _GETS.isdisjoint(b"".join(opcodes)):
+        return True
+    if not (is_small and protocol < 4) and not (is_compared and body.size() <= _MOST_RENUMBERED):
         return False
     from cloudpickle_jx._core.stream.opcodes import lower_memo_indexes
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import io
 import pickle
 from typing import Any
 
@@ -31,11 +30,8 @@ def explain(obj: Any) -> Explanation:
 
 def path_to(target: Any, root: Any) -> str | None:
     """Where a dump of `root` would meet this very object, if it would."""
-    pickler = Pickler(io.BytesIO())
-    with pickler._jx_survey(root), contextlib.suppress(Exception):
-        return next(
-            (paths.spell(each.path) for each in paths.walk(root, pickler) if each.obj is target), None
-        )
+    with Pickler.dump_for(root).trace() as trace, contextlib.suppress(Exception):
+        return next(paths.spell(each.path) for each in paths.walk(root, trace) if each.obj is target)
     return None
 
 
@@ -43,15 +39,15 @@ def _survey(root: Any) -> list[Finding]:
     findings = []
     # By id. Each entry holds its object, so that no id is used twice.
     visits: dict[int, paths.Visit] = {}
-    pickler = Pickler(io.BytesIO())
-    with pickler._jx_survey(root) as dispatch:
+    with Pickler.dump_for(root).trace() as trace:
+        trace.surveying = True
         # A malformed reduction ends the walk. The trial dump then reports it in pickle's words.
         with contextlib.suppress(Exception):
-            for visit in paths.walk(root, pickler):
+            for visit in paths.walk(root, trace):
                 visits[id(visit.obj)] = visit
                 if visit.error is not None:
                     findings.append(_refusal(visit.obj, paths.spell(visit.path), visit.error))
-        for carrier in list(dispatch.carriers.values()):
+        for carrier in list(trace.carriers.values()):
             findings += carrier.findings(lambda obj: paths.spell(visits[id(obj)].path))
     return findings
 

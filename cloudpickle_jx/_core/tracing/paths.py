@@ -1,18 +1,17 @@
 """Walks a graph as pickle does, to say where an object is, or whether the graph holds it.
 
-A dump that succeeds comes here only for parts that cloudpickle refuses or leaves out.
+A dump that succeeds comes here only for parts that cloudpickle refuses or leaves out. Each `trace` below
+is a `Dump` that writes nothing.
 """
 
 from __future__ import annotations
 
-import functools
 import itertools
 import pickle
 import sys
-import traceback
 from collections import deque
 from collections.abc import Iterable, Iterator
-from types import FunctionType
+from types import FunctionType, GetSetDescriptorType, MemberDescriptorType, SimpleNamespace
 from typing import Any, Callable, NamedTuple, Optional, Union
 
 from cloudpickle_jx._core.importable import is_standard
@@ -29,6 +28,8 @@ Steps = Iterator[tuple[Step, Any]]
 _ATOMS = frozenset({type(None), bool, int, float, str, bytes, bytearray, pickle.PickleBuffer})
 _CONTAINERS = frozenset({list, tuple, dict, set, frozenset})
 _LIBRARY_ERRORS = (TypeError, ValueError, RuntimeError, NotImplementedError, AttributeError)
+#: Attributes of compiled objects that a reduction holds by position.
+_POSITIONAL = ("__self__", "__func__", "func", "args", "keywords", "fget", "fset", "__wrapped__")
 
 
 class Visit(NamedTuple):
@@ -38,32 +39,29 @@ class Visit(NamedTuple):
     error: Exception | None
 
 
-def raise_with_path(error: Exception, root: Any, pickler: Any) -> None:
+def raise_with_path(error: Exception, trace: Any) -> None:
     """Raises a refusal that shows the path to what caused `error`, if that can be found."""
     if isinstance(error, RecursionError):
-        raise refusal(
-            type_name(type(root)),
-            "excessively deep recursion is required",
-            "Raise sys.setrecursionlimit, or look for a reducer whose arguments hold its own object",
-            "obj",
-        ) from error
+        way_out = "Raise sys.setrecursionlimit, or look for a reducer whose arguments hold its own object"
+        reason = "excessively deep recursion is required"
+        raise refusal(type_name(type(trace.root)), reason, way_out, "obj") from error
     if isinstance(error, MemoryError):
         return
+    frames = error.__traceback__
     try:
-        found = next((visit for visit in walk(root, pickler) if visit.error is not None), None)
+        found = next(visit for visit in walk(trace.root, trace) if visit.error is not None)
     except Exception:
-        # A malformed reduction, of which pickle's own message says all there is.
-        return
-    if found is None or type(found.error) is not type(error):
+        return  # A malformed reduction, of which pickle's own message says all there is.
+    finally:
+        error.__traceback__ = frames  # The walk raises a hook's error again, which adds its own frames.
+    kind: Any = type(error)
+    if type(found.error) is not kind:
         return
     path = spell(found.path)
     if isinstance(error, RefusedError) and error.culprit:
-        inner = error.path[3:] if error.path.startswith("obj") else error.path
-        raise refusal(
-            error.culprit, error.reason, error.way_out, path + inner, type(error)
-        ) from error.__cause__
-    if type(error) in (TypeError, pickle.PicklingError) or is_library_refusal(error):
-        kind: Any = type(error)
+        path += error.path.removeprefix("obj")
+        raise refusal(error.culprit, error.reason, error.way_out, path, kind) from error.__cause__
+    if kind in (TypeError, pickle.PicklingError) or is_library_refusal(error):
         raise refusal(type_name(type(found.obj)), str(error), path=path, kind=also_a(kind)) from error
     # The user's own exception stays theirs. From 3.14 on, pickle adds such notes itself.
     if sys.version_info < (3, 14):
@@ -72,62 +70,44 @@ def raise_with_path(error: Exception, root: Any, pickler: Any) -> None:
 
 def is_library_refusal(error: Exception) -> bool:
     """The standard library also refuses with ValueError (ctypes) or RuntimeError (multiprocessing)."""
-    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    last: Any = error.__traceback__
+    while last.tb_next is not None:
+        last = last.tb_next
     # Compiled code has no frame, so its errors seem to come from the pickler that called it.
-    module = str(frame.f_globals.get("__name__"))
+    module = str(last.tb_frame.f_globals.get("__name__"))
     in_library = module.startswith("cloudpickle_jx.") or is_standard(sys.modules.get(module))
     return in_library and type(error) in _LIBRARY_ERRORS
 
 
-def reachable(root: Any, pickler: Any) -> dict[int, Any]:
-    """By id, every object that a dump of `root` would meet, as far as it can be pickled."""
-    return {id(visit.obj): visit.obj for visit in walk(root, pickler)}
-
-
 class _Trial(pickle.Pickler):
-    """Pickles as another pickler would, into nothing."""
-
-    def __init__(self, pickler: Any, written: dict[int, Any]) -> None:
-        self._pickler, self._written = pickler, written
-        super().__init__(_Nowhere(), pickler.proto)
-        self.dispatch_table = pickler.dispatch_table
+    def __init__(self, trace: Any, skipped: dict[int, Any]) -> None:
+        self._trace, self._skipped = trace, skipped
+        super().__init__(SimpleNamespace(write=id), trace.protocol)
+        self.dispatch_table = trace.dispatch_table
 
     def reducer_override(self, obj: Any) -> Any:
-        return self._pickler.reducer_override(obj)
+        return self._trace.ask(self._trace.pickler, obj)
 
     def persistent_id(self, obj: Any) -> Any:
-        return "" if id(obj) in self._written or is_persistent(obj, self._pickler) else None
+        return "" if id(obj) in self._skipped or is_persistent(obj, self._trace.pickler) else None
 
 
-class _Nowhere:
-    def write(self, data: Any) -> None:
-        pass
-
-
-def try_pickle(obj: Any, pickler: Any, written: dict[int, Any]) -> Exception | None:
-    """The error, if there is one, of pickling `obj` as `pickler` would.
-
-    `written` has by id what earlier trials have written. It gains this one's objects.
-    """
-    trial = _Trial(pickler, written)
-    try:
-        trial.dump(obj)
-    except Exception as error:
-        return error
-    written.update(trial.memo.copy())
-    return None
+def try_pickle(obj: Any, trace: Any, skipped: dict[int, Any]) -> dict[int, Any]:
+    """Pickles `obj` into nothing, without the objects whose ids are in `skipped`. Returns the memo."""
+    trial = _Trial(trace, skipped)
+    trial.dump(obj)
+    return trial.memo.copy()
 
 
 def is_persistent(obj: Any, pickler: Any) -> bool:
     return hasattr(pickler, "persistent_id") and pickler.persistent_id(obj) is not None
 
 
-def walk(root: Any, pickler: Any) -> Iterator[Visit]:
+def walk(root: Any, trace: Any) -> Iterator[Visit]:
     """Each object once, in pickle's order. The walk goes on past those that cannot be reduced."""
     seen: dict[int, Any] = {}
     stack: list[tuple[Path, Steps]] = [(None, iter([("", root)]))]
-    has_persistent_ids = hasattr(pickler, "persistent_id")
-    compiled_attributes: Callable[[type], list[str]] = functools.cache(_compiled_attributes)
+    positional: dict[type, list[str]] = {}
     while stack:
         parent, steps = stack[-1]
         for step, obj in steps:
@@ -140,12 +120,14 @@ def walk(root: Any, pickler: Any) -> Iterator[Visit]:
                 path = path, obj.label
             inner = error = None
             try:
-                if has_persistent_ids and is_persistent(obj, pickler):
+                if is_persistent(obj, trace.pickler):
                     pass
                 elif cls in _CONTAINERS:
                     inner = _contents(obj)
-                elif (reduction := _reduce(obj, pickler)) is not None:
-                    inner = _parts(obj, reduction, compiled_attributes(cls))
+                elif (reduction := _reduce(obj, trace)) is not None:
+                    if cls not in positional:
+                        positional[cls] = _positional_attributes(cls)
+                    inner = _parts(obj, reduction, positional[cls])
             except Exception as raised:
                 error = raised
             yield Visit(obj, path, error)
@@ -159,29 +141,25 @@ def walk(root: Any, pickler: Any) -> Iterator[Visit]:
 def _contents(container: Any) -> Steps | None:
     """None if there is nothing inside to visit."""
     cls = type(container)
-    if _ATOMS.issuperset(map(type, container)) and (
-        cls is not dict or _ATOMS.issuperset(map(type, container.values()))
-    ):
-        return None
     if cls is dict:
         return _entries(container.items())
+    if _ATOMS.issuperset(map(type, container)):
+        return None
     return _items(container) if cls in (list, tuple) else zip(itertools.repeat(spelling.ELEMENT), container)
 
 
-def _reduce(obj: Any, pickler: Any) -> tuple[Any, ...] | None:
-    reduction = pickler.reducer_override(obj)
+def _reduce(obj: Any, trace: Any) -> tuple[Any, ...] | None:
+    """None for an object that goes by its name."""
+    reduction = trace.ask(trace.pickler, obj)
     if reduction is NotImplemented:
-        reducer = pickler.dispatch_table.get(type(obj))
-        if reducer is not None:
+        if (reducer := trace.dispatch_table.get(type(obj))) is not None:
             reduction = reducer(obj)
         elif issubclass(type(obj), type) or type(obj) is FunctionType:
             return None
         else:
-            reduction = obj.__reduce_ex__(pickler.proto)
+            reduction = obj.__reduce_ex__(trace.protocol)
     if isinstance(reduction, str):
-        error = try_pickle(obj, pickler, {})
-        if error is not None:
-            raise error
+        try_pickle(obj, trace, {})
         return None
     return reduction
 
@@ -191,10 +169,8 @@ def _parts(obj: Any, reduction: tuple[Any, ...], attributes: list[str]) -> Steps
     names = _steps_by_id(obj, attributes)
     yield ".__class__" if function is type(obj) else "", function
     yield from _flatten(obj, names, arguments, False)
-    if items is not None:
-        yield from _items(items)
-    if entries is not None:
-        yield from _entries(entries)
+    yield from ((names.get(id(item), step), item) for step, item in _items(items or ()))
+    yield from _entries(entries or ())
     yield from _flatten(obj, names, state, True)
 
 
@@ -217,15 +193,10 @@ def _flatten(obj: Any, names: dict[int, Step], value: Any, is_state: bool) -> St
         yield "", value
 
 
-def _compiled_attributes(cls: type) -> list[str]:
-    """Those that a reduction may hold by position, and that can be read without running any code."""
-    usual = ("__self__", "__func__", "func", "args", "keywords", "fget", "fset", "__wrapped__")
-    kinds = ("member_descriptor", "getset_descriptor")
-    return (
-        []
-        if issubclass(cls, StandIn)
-        else [name for name in usual if type(getattr(cls, name, None)).__name__ in kinds]
-    )
+def _positional_attributes(cls: type) -> list[str]:
+    """Only those that can be read without running any code."""
+    kinds = MemberDescriptorType, GetSetDescriptorType
+    return [name for name in _POSITIONAL if type(getattr(cls, name, None)) in kinds]
 
 
 def _steps_by_id(obj: Any, attributes: list[str]) -> dict[int, Step]:

@@ -37,7 +37,7 @@ def join(steps: Sequence[str]) -> str:
     """Leaves out the middle of a long path, and never asks `steps` for it."""
     count = len(steps)
     if count <= 2 * _STEPS_SHOWN:
-        return "".join(steps[position] for position in range(count))
+        return "".join(map(steps.__getitem__, range(count)))
     first, last = range(_STEPS_SHOWN), range(count - _STEPS_SHOWN, count)
     gap = f"<{count - 2 * _STEPS_SHOWN} more steps>"
     return gap.join("".join(steps[position] for position in part) for part in (first, last))

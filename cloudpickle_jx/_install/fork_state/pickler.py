@@ -131,7 +131,7 @@ class Pickler(messages.Pickler):
             return NotImplemented
         # The worker runs this very Python, so bytecode is enough. Its globals arrive as variables.
         code = call(marshal.loads, marshal.dumps(function.__code__))
-        dump = (self._jx_dispatch or self._jx_begin_dispatch()).dump
+        dump = self._jx_pass()
         return function_by_value(dump, function, code, namespace, {})
 
     def _reduce_class(self, cls: Any) -> Reduction:

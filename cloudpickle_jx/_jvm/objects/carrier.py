@@ -138,8 +138,8 @@ class JavaCarrier(Carrier):
         if cls in self.dump.dispatch_table:
             return self.dump.dispatch_table[cls](proxy)
         if has_own_reduce(cls, internals.PROXY):
-            return NotImplemented
-        return reductions.reduce_proxy(self.anchor, proxy)
+            return self.dump.reduce_ex(proxy)
+        return reductions.reduce_proxy(self.anchor, proxy, self.dump)
 
     def closer(self) -> Any:
         # A Pickler that dumps again may refer to these Java objects. The closing call is memoized and

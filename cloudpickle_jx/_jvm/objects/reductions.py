@@ -28,10 +28,10 @@ def reduce_package(anchor: Any, package: Any) -> Reduction:
     return last_of(anchor, _embedding(jars), Reduced(reduction)) if jars else reduction
 
 
-def reduce_proxy(anchor: Any, proxy: Any) -> Reduction:
+def reduce_proxy(anchor: Any, proxy: Any, dump: Any = None) -> Reduction:
     if callbacks.is_made_by_jproxy(type(proxy)):
-        return anchor, (table.PROXY, *callbacks.parts_of(proxy)), own_state(proxy)
-    return anchor, (table.IMPLEMENTATION, type(proxy)), own_state(proxy)
+        return anchor, (table.PROXY, *callbacks.parts_of(proxy)), own_state(proxy, dump)
+    return anchor, (table.IMPLEMENTATION, type(proxy)), own_state(proxy, dump)
 
 
 def requirements(batch: Batch, modules: str = "") -> tuple[Any, ...]:
