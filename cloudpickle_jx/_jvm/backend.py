@@ -27,8 +27,8 @@ class _LazyCarrier(Carrier):
         return _implementation()(dump, anchor)
 
     @classmethod
-    def alone(cls, obj: Any) -> StandIn | None:
-        return _implementation().alone(obj) if type(type(obj)).__module__ == cls.module else None
+    def alone(cls, obj: Any) -> Any:
+        return None
 
     @classmethod
     def guard(cls) -> contextlib.AbstractContextManager[Any]:

@@ -1,4 +1,4 @@
-"""Fetches from Java what a writer has written since it was last asked."""
+"""Fetches from Java a batch: the records that a writer has written since it was last asked."""
 
 from __future__ import annotations
 
@@ -7,12 +7,13 @@ import struct
 import threading
 from typing import Any, NamedTuple
 
-from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import buffers
 
-#: What Port.end writes first. A batch that fits into the room after it needs no further call.
-_HEAD = struct.Struct("<4q")
-_ROOM = 128 << 10
+#: What Port.end writes first.
+_HEAD = struct.Struct("<3q2I")
+#: From here on, the inbox holds what GraphReader.readPacket takes: position, checksum and records.
+PACKET_START = _HEAD.size - 8
+_INBOX_SIZE = 128 << 10
 
 
 class Batch(NamedTuple):
@@ -22,35 +23,32 @@ class Batch(NamedTuple):
     classes: str
     #: Changes whenever the class path does.
     class_path_version: int
+    #: How many batches the writer has handed over before.
+    position: int
 
 
 class _Inbox(threading.local):
+    """Memory that Java writes a small batch to, which saves the calls that would fetch it."""
+
     def __init__(self) -> None:
-        memory = (ctypes.c_char * _ROOM)()
-        self.place = memory, ctypes.addressof(memory)
+        self.memory: Any = (ctypes.c_char * _INBOX_SIZE)()
+        self.address = ctypes.addressof(self.memory)
 
 
-_inbox = _Inbox()
+inbox = _Inbox()
 
 
 def take_batch(port: Any) -> Batch:
-    memory, address = _inbox.place
-    if port.end(address, _ROOM):
-        return _read(memory)
-    names_size, size, _, class_path_version = _HEAD.unpack_from(memory)
-    names = buffers.filled(names_size, port.exportNames)[0]
-    return Batch(*buffers.filled(size, port.exportRecords), names.decode(), class_path_version)
+    if port.end(inbox.address):
+        return batch_in_inbox()
+    size, names_size, class_path_version, position, _ = _HEAD.unpack_from(inbox.memory)
+    names = buffers.filled(names_size, port.exportNames)[0].decode()
+    return Batch(*buffers.filled(size, port.exportRecords), names, class_path_version, position)
 
 
-def batch_of(obj: Any) -> Batch | None:
-    """The batch whose one root is this object, or None if that takes more than one call into Java."""
-    java = helper()
-    memory, address = _inbox.place
-    return _read(memory) if java.Port.dumpAlone(java.classes, obj, type(obj), address, _ROOM) else None
-
-
-def _read(memory: Any) -> Batch:
-    names_size, size, checksum, class_path_version = _HEAD.unpack_from(memory)
-    start = _HEAD.size + names_size
-    names = memory[_HEAD.size : start].decode()
-    return Batch(memory[start : start + size], checksum, names, class_path_version)
+def batch_in_inbox() -> Batch:
+    memory = inbox.memory
+    size, names_size, class_path_version, position, checksum = _HEAD.unpack_from(memory)
+    end = _HEAD.size + size
+    names = memory[end : end + names_size].decode()
+    return Batch(memory[_HEAD.size : end], checksum, names, class_path_version, position)

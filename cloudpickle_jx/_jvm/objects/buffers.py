@@ -47,8 +47,8 @@ class pinned:
             _release(self._buffer)
 
 
-def filled(size: int, fill: Callable[[int], int]) -> tuple[bytes, int]:
-    """New bytes that `fill` has written, given their address, and the checksum that it returns."""
+def filled(size: int, fill: Callable[[int], Any]) -> tuple[bytes, int]:
+    """New bytes that `fill` has written, given their address, and the checksum that it may return."""
     # As in the C API, the bytes are made blank and filled before anyone else can see them.
     data = _new_bytes(None, size)
-    return data, int(fill(id(data) + _BYTES_HEADER))
+    return data, int(fill(id(data) + _BYTES_HEADER) or 0)

@@ -13,7 +13,7 @@ from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.embedded import packing
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import handles, reductions, table
-from cloudpickle_jx._jvm.objects.alone import stand_in_for
+from cloudpickle_jx._jvm.objects.alone import Begun, dumps_alone
 from cloudpickle_jx._jvm.objects.batches import take_batch
 from cloudpickle_jx._jvm.objects.digest import JavaDigest
 from cloudpickle_jx._jvm.objects.graph import JavaGraph
@@ -25,11 +25,13 @@ from cloudpickle_jx.errors import refusal, type_name
 from cloudpickle_jx.extend import (
     Carrier,
     Finding,
+    Reduced,
     Reducer,
     Reduction,
     call,
     carried_link,
     has_own_reduce,
+    last_of,
     module_origin,
 )
 
@@ -70,11 +72,13 @@ class JavaCarrier(Carrier):
     _closer: Any = None
     _digest: JavaDigest | None = None
 
-    alone = staticmethod(stand_in_for)
+    alone = staticmethod(dumps_alone)
 
     def reducer_for(self, cls: type) -> Reducer | None:
         if cls in _ordinary_wrappers and not status.is_forked():
             return self._java().reducer_for(cls)
+        if cls is Begun:
+            return self._go_on
         if not issubclass(cls, internals.handed_out_types()):
             return None
         if status.is_forked():
@@ -102,12 +106,18 @@ class JavaCarrier(Carrier):
             dump = self.dump
             earlier = dump.session.state(_EarlierDumps) if dump.session.reusable else _NO_EARLIER_DUMPS
             self._graph = (SurveyedGraph if dump.surveying else JavaGraph)(
-                self.anchor, java_reducers(dump.dispatch_table), dump.protocol, earlier.history()
+                self.anchor, java_reducers(dump.dispatch_table), dump.protocol, history=earlier.history()
             )
             self._graph.earlier, self._graph.tracing = earlier.closers, dump.tracing
             # A Pickler of the user's may have no memo, or may call a reducer and drop the result.
             self._graph.writes_in_order = not (dump.session.reusable or dump.tracing)
         return self._graph
+
+    def _go_on(self, begun: Begun) -> Reduction:
+        if self.dump.tracing:
+            return last_of(begun.obj)
+        self._graph = JavaGraph(self.anchor, {}, self.dump.protocol, port=begun.port)
+        return last_of(Reduced(self._graph.reduce_added(begun.obj, begun.port.isSimple())))
 
     def _reduce_class(self, cls: Any) -> Reduction:
         if handles.is_part_of_jpype(cls):

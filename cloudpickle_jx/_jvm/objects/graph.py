@@ -44,7 +44,7 @@ class JavaGraph:
     #: Whether every reduction is sure to be written, once and in the order in which it was made.
     writes_in_order = False
     #: The roots so far, and the first of the last ones that needed nothing but their number.
-    _root_count = _first_of_run = 0
+    root_count = _first_of_run = 0
     #: Once that run is long: the reduction that all its further roots share.
     _next_of_run: Reduction = None
     #: The class of the last root's wrapper.
@@ -54,13 +54,21 @@ class JavaGraph:
     #: How many calls of `copy_without` the stream has repeated.
     _classes_told = 0
 
-    def __init__(self, anchor: Any, reducers: dict[Any, Reducer], protocol: int, history: Any = None) -> None:
+    def __init__(
+        self,
+        anchor: Any,
+        reducers: dict[Any, Reducer],
+        protocol: int,
+        *,
+        history: Any = None,
+        port: Any = None,
+    ) -> None:
         java = helper()
         self.anchor = anchor
         self.protocol = protocol
         self.reducers = reducers
         self._reduced = [cls.class_ for cls in reducers] if reducers else None
-        self.port = java.Port(java.classes, history, self._reduced)
+        self.port = port or java.Port(java.classes, history, self._reduced)
         #: By node: the step that writes each external found so far.
         self.supplies: dict[int, _Supply] = {}
         #: The steps that the outermost root has yet to write.
@@ -72,7 +80,7 @@ class JavaGraph:
     def writer(self) -> Any:
         return self.port.writer
 
-    def reducer_for(self, cls: Any, with_attributes: bool = True) -> Reducer:
+    def reducer_for(self, cls: Any) -> Reducer:
         """For the roots whose wrapper is of this class. A wrapper may have Python attributes of its own."""
         if cls not in self.reducers and is_customized(cls):
             # The methods are inherited or were set by hand, so the writer does not look out for the class.
@@ -89,25 +97,28 @@ class JavaGraph:
                     simple = self.port.addAs(obj, cls)
             except jpype.JException as error:
                 raise self.refusal_for(error, obj) from None
-            self._root_count += 1
             if simple and not is_array and not obj.__dict__:
+                self.root_count += 1
                 return self._next_of_run or self._reduce_simple()
-            self._next_of_run, self._first_of_run = None, self._root_count
-            number = self._root_count - 1
-            reduction = (self.anchor, (number,)) if simple else self._reduce_root(cls, number)
-            part = internals.slice_of(obj) if is_array else None
-            if part is not None:
-                reduction = operator.getitem, (Reduced(reduction), part)
-            return (*reduction, obj.__dict__ or None) if with_attributes else reduction
+            return *self.reduce_added(obj, simple), obj.__dict__ or None
 
         return reduce
 
     def _reduce_simple(self) -> Reduction:
-        if self._root_count - self._first_of_run < _LONG_RUN or not self.writes_in_order:
-            return self.anchor, (self._root_count - 1,)
+        if self.root_count - self._first_of_run < _LONG_RUN or not self.writes_in_order:
+            return self.anchor, (self.root_count - 1,)
         # A call with no arguments takes no place in the memo, and loads with no Python code run.
-        self._next_of_run = call(self.anchor, table.ROOTS_FROM, self._root_count - 1), ()
+        self._next_of_run = call(self.anchor, table.ROOTS_FROM, self.root_count - 1), ()
         return self._next_of_run
+
+    def reduce_added(self, obj: Any, simple: bool) -> Reduction:
+        """For the root that the port has just been given, apart from its wrapper's attributes."""
+        number = self.root_count
+        self._next_of_run = None
+        self._first_of_run = self.root_count = number + 1
+        reduction = (self.anchor, (number,)) if simple else self._reduce_root(type(obj), number)
+        part = internals.slice_of(obj) if isinstance(obj, internals.ARRAY) else None
+        return reduction if part is None else (operator.getitem, (Reduced(reduction), part))
 
     def class_argument(self, cls: Any) -> Any:
         """What stands for a Java class in a call of the table."""

@@ -12,20 +12,23 @@ import pickle
 import weakref
 from typing import Any
 
+import jpype
+
 from cloudpickle_jx import dumps
+from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.objects import handles, memo_state, other_refusals, reductions, table
-from cloudpickle_jx._jvm.objects.batches import take_batch
+from cloudpickle_jx._jvm.objects.batches import PACKET_START, inbox, take_batch
 from cloudpickle_jx._jvm.objects.graph import JavaGraph
-from cloudpickle_jx._jvm.objects.registered import java_reducers
+from cloudpickle_jx._jvm.objects.registered import is_customized, java_reducers, reduce_customized
 from cloudpickle_jx._jvm.process import status
 from cloudpickle_jx.errors import RefusedError, refusal, type_name, without_type_error
-from cloudpickle_jx.extend import Reduced, Reducer, Reduction, StandIn, call, last_of
+from cloudpickle_jx.extend import Reduced, Reduction, StandIn, call, last_of
 
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
 
 
-class Request:
-    """One Java object, Java class or primitive; or None, for the table alone. See `memo_state.Request`."""
+class Request(memo_state.Request):
+    """One Java object, Java class or primitive; or None, for the table alone."""
 
     __slots__ = ("_obj", "_protocol")
 
@@ -61,10 +64,18 @@ class Request:
         raise without_type_error(refusal("a Java object", reason, "Use a new Pickler"))
 
 
-@functools.cache
-def class_stand_in(cls: Any) -> StandIn:
-    """Loads as the Java class. The class itself needs copyreg, which a pickler's own table may leave out."""
-    return Reduced(memo_state.reduce_with_state(Request(cls)))
+class OnDemand(StandIn):
+    """Loads as a Java class, or for None as the table, whichever pickler writes it."""
+
+    def __init__(self, cls: Any) -> None:
+        self._cls = cls
+
+    def __reduce__(self) -> Reduction:
+        return Request(self._cls).reduction()
+
+
+#: The class itself needs copyreg, which a pickler's own table may leave out.
+class_stand_in = functools.cache(OnDemand)
 
 
 class Anchor(StandIn):
@@ -113,51 +124,62 @@ class _Stream(memo_state.State):
     def __init__(self) -> None:
         self.has_failed = False
         self._anchor = Anchor()
-        self._reducers: dict[type, Reducer] = {}
-        self._batches = 0
+        self._read_packet = call(self._anchor, table.PACKET_READER)
+        #: The wrapper classes so far whose objects may need nothing but their records.
+        self._plain: set[type] = set()
         self._class_path_version = 0
         self._has_externals = False
 
     def reduce(self, obj: Any, protocol: int) -> Reduction:
+        cls, graph = type(obj), self._graph
         if status.is_forked():
-            raise refusal(type_name(type(obj)), status.FORKED, "Or dump it before the fork")
-        if self._graph is None:
-            self._graph = _Graph(self._anchor, java_reducers(_COPYREG), protocol)
-            self._graph.stream = weakref.ref(self)
-        graph = self._graph
+            raise refusal(type_name(cls), status.FORKED, "Or dump it before the fork")
+        if graph is None:
+            graph = self._graph = _Graph(self._anchor, java_reducers(_COPYREG), protocol)
+            graph.stream = weakref.ref(self)
         graph.protocol = protocol
-        cls = type(obj)
-        if cls not in self._reducers:
-            self._reducers[cls] = self._reducer_for(graph, cls)
-        reduction = self._reducers[cls](obj)
-        steps = self._steps_before(graph)
-        return last_of(*steps, Reduced(reduction))
+        try:
+            if cls not in self._plain or self._has_externals:
+                reduction = self._reduce_any(graph, obj)
+            elif end := graph.port.addAndEnd(obj, cls, inbox.address):
+                graph.root_count += 1
+                return self._read_packet, (inbox.memory[PACKET_START:end],)
+            else:
+                reduction = graph.reduce_added(obj, graph.port.isSimple())
+        except jpype.JException as error:
+            raise graph.refusal_for(error, obj) from None
+        return last_of(*self._steps_before(graph), Reduced(reduction))
 
-    def _reducer_for(self, graph: JavaGraph, cls: type) -> Reducer:
-        anchor = self._anchor
-        if cls is type(None):
-            return lambda _: last_of(anchor)
+    def _reduce_any(self, graph: JavaGraph, obj: Any) -> Reduction:
+        cls: Any = type(obj)
+        if obj is None:
+            return last_of(self._anchor)
         if cls in handles.PRIMITIVES:
-            return handles.reduce_primitive
+            return handles.reduce_primitive(obj)
         if issubclass(cls, type):
-            return graph.reduce_class
-        if cls in _COPYREG and cls not in graph.reducers and (late := java_reducers(_COPYREG).get(cls)):
-            return late
-        return graph.reducer_for(cls, with_attributes=False)
+            return graph.reduce_class(obj)
+        if cls not in graph.reducers:
+            # The writer does not look out for these classes.
+            if cls in _COPYREG and (registered_since := java_reducers(_COPYREG).get(cls)):
+                return registered_since(obj)
+            if is_customized(cls):
+                return reduce_customized(obj)
+        if not issubclass(cls, internals.ARRAY):
+            self._plain.add(cls)
+        return graph.reduce_added(obj, graph.port.addAs(obj, cls))
 
     def _steps_before(self, graph: JavaGraph) -> list[StandIn]:
         """The calls that give the table what the writer has written since the last ones."""
         anchor, batch = self._anchor, take_batch(graph.port)
         steps: list[StandIn] = []
-        if not self._batches:
+        if not batch.position:
             anchor.opener = reductions.open_table(batch)
             steps.append(anchor)
         else:
             if batch.classes or batch.class_path_version != self._class_path_version:
                 require = call(anchor, table.REQUIRE, *reductions.requirements(batch))
                 steps.append(reductions.after_embedding(batch, require))
-            steps.append(call(anchor, table.READ, self._batches, batch.records, batch.checksum))
-        self._batches += 1
+            steps.append(call(anchor, table.READ, batch.position, batch.records, batch.checksum))
         self._class_path_version = batch.class_path_version
         if graph.supplies and not self._has_externals:
             self._has_externals = True

@@ -3,41 +3,27 @@
 A pickler gives itself away through its memo: it asks an object to reduce itself only the first time
 that it meets it. So we show it tokens, and see which of them it does not ask.
 
-- Every pickler is first shown `_NEWCOMER`. One that asks it has no state yet, and is shown no other
-  pickler's token, so its bytes do not depend on what else is being pickled.
-- Each state has a token, which its pickler has memoized. A pickler that comes back is shown the token
-  that this thread issued last, which is nearly always its own.
+- Every pickler is shown `_NEWCOMER`. One that asks it has no state yet.
+- Each state has a token, which its pickler has memoized. Beside `_NEWCOMER` stands the token that this
+  thread issued last, which is nearly always the pickler's own.
 - Failing that, it is shown every token. It memoizes those too, so it then gets a new one: a pickler's
   own token is always the newest in its memo.
+
+All tokens pickle alike, so the bytes of a dump that has no other inside it do not depend on other picklers.
 """
 
 from __future__ import annotations
 
-import collections
 import functools
 import gc
 import itertools
+import operator
 import pickle
 import threading
 import weakref
-from typing import Any, Callable, Protocol
+from typing import Any, Callable
 
 from cloudpickle_jx.extend import Reduction, StandIn, last_of
-
-
-class Request(Protocol):
-    """What to write, once it is known who asks."""
-
-    def new_state(self) -> State:
-        """For a pickler that has none. Only its memo may keep the result alive."""
-
-    def with_state(self, state: Any) -> Reduction: ...
-
-    def without_memo(self) -> Reduction:
-        """For a pickler whose `fast` is set."""
-
-    def after_failure(self) -> Reduction:
-        """For a pickler whose memo is what a failed dump left of it."""
 
 
 class State:
@@ -68,13 +54,6 @@ class State:
         return None, []
 
 
-class _ThisThread(threading.local):
-    def __init__(self) -> None:
-        #: The tokens that were asked since `_show`.
-        self.asked: list[_Token] = []
-        self.issued: collections.deque[_Token] = collections.deque(maxlen=8)
-
-
 class _Token(StandIn):
     """Other picklers come to hold it too, so it does not keep its state alive."""
 
@@ -92,22 +71,15 @@ class _Token(StandIn):
             # Only now may other threads see it, or one of them could be the first to ask.
             self.serial = next(_serials)
             _tokens.pop(id(state.token), None)
-            _tokens[id(self)] = state.token = self
-            _thread.issued.append(self)
+            _tokens[id(self)] = state.token = _thread.latest = self
         return tuple, ()
 
 
-class _Next(StandIn):
-    """Stands after some tokens, and so is reduced once the pickler has asked them, or has not."""
-
-    __slots__ = ("_decide",)
-
-    def __init__(self, decide: Callable[[list[_Token]], Reduction]) -> None:
-        self._decide = decide
-
-    def __reduce__(self) -> Reduction:
-        asked, _thread.asked = _thread.asked, []
-        return self._decide(asked)
+class _ThisThread(threading.local):
+    def __init__(self) -> None:
+        #: The tokens that were asked since the last step.
+        self.asked: list[_Token] = []
+        self.latest = _Token(None)
 
 
 _thread = _ThisThread()
@@ -117,52 +89,68 @@ _tokens: dict[int, _Token] = {}
 _NEWCOMER = _Token(None)
 
 
-def reduce_with_state(request: Request) -> Reduction:
-    """A function and its arguments, which pickle as whatever `request` makes of the pickler's state."""
-    return _show([_NEWCOMER], _greet, request)
+class Request(StandIn):
+    """Something to write once it is known who asks. A subclass says what."""
+
+    __slots__ = ("_guess",)
+
+    def new_state(self) -> State:
+        """For a pickler that has none. Only its memo may keep the result alive."""
+        raise NotImplementedError
+
+    def with_state(self, state: Any) -> Reduction:
+        raise NotImplementedError
+
+    def without_memo(self) -> Reduction:
+        """For a pickler whose `fast` is set."""
+        raise NotImplementedError
+
+    def after_failure(self) -> Reduction:
+        """For a pickler whose memo is what a failed dump left of it."""
+        raise NotImplementedError
+
+    def reduction(self, attributes: Any = None) -> Reduction:
+        """Pickles as whatever this request makes of the pickler's state."""
+        _thread.asked.clear()
+        guess = self._guess = _thread.latest
+        return operator.getitem, ((_NEWCOMER, guess, self), -1), attributes
+
+    def __reduce_ex__(self, protocol: Any) -> Reduction:
+        guess, state = self._guess, self._guess.state()
+        if not _thread.asked and not guess.is_in_other_memos and state is not None:
+            return self.with_state(state)
+        asked = _take_asked()
+        if _NEWCOMER in asked:
+            return self._issue_token(self.new_state())
+        others = [token for token in _tokens.copy().values() if token not in asked]
+        return last_of(*others, _Step(functools.partial(self._pick_newest, others)))
+
+    def _pick_newest(self, shown: list[_Token], asked: list[_Token]) -> Reduction:
+        token = _newest(set(shown).difference(asked))
+        state = None if token is None else token.state()
+        return self.after_failure() if state is None else self._issue_token(state)
+
+    def _issue_token(self, state: State) -> Reduction:
+        # The memo keeps this step, whose arguments keep the state.
+        return last_of(_NEWCOMER, _Token(state), _Step(functools.partial(self._proceed, state)))
+
+    def _proceed(self, state: State, asked: list[_Token]) -> Reduction:
+        return self.without_memo() if _NEWCOMER in asked else self.with_state(state)
 
 
-def _show(tokens: list[_Token], decide: Callable[..., Reduction], *arguments: Any) -> Reduction:
-    _thread.asked.clear()
-    return last_of(*tokens, _Next(functools.partial(decide, *arguments)))
+class _Step(StandIn):
+    """Stands after some tokens, and so is reduced once the pickler has asked them, or has not."""
+
+    def __init__(self, decide: Callable[[list[_Token]], Reduction]) -> None:
+        self._decide = decide
+
+    def __reduce__(self) -> Reduction:
+        return self._decide(_take_asked())
 
 
-def _greet(request: Request, asked: list[_Token]) -> Reduction:
-    if asked:
-        return _issue_token(request, request.new_state())
-    for token in reversed(_thread.issued):
-        if id(token) in _tokens:
-            return _show([token], _check_guess, request, token)
-    return _show_all(request, None)
-
-
-def _issue_token(request: Request, state: State) -> Reduction:
-    return _show([_NEWCOMER, _Token(state)], _proceed, request, state)
-
-
-def _proceed(request: Request, state: State, asked: list[_Token]) -> Reduction:
-    # The memo keeps this step, whose arguments keep the state.
-    return request.without_memo() if _NEWCOMER in asked else request.with_state(state)
-
-
-def _check_guess(request: Request, token: _Token, asked: list[_Token]) -> Reduction:
-    if asked:
-        return _show_all(request, token)
-    state = token.state()
-    if token.is_in_other_memos or state is None:
-        return _show_all(request, None)
-    return request.with_state(state)
-
-
-def _show_all(request: Request, ruled_out: _Token | None) -> Reduction:
-    tokens = [token for token in _tokens.copy().values() if token is not ruled_out]
-    return _show(tokens, _pick_newest, request, tokens)
-
-
-def _pick_newest(request: Request, shown: list[_Token], asked: list[_Token]) -> Reduction:
-    token = _newest(set(shown).difference(asked))
-    state = None if token is None else token.state()
-    return request.after_failure() if state is None else _issue_token(request, state)
+def _take_asked() -> list[_Token]:
+    asked, _thread.asked = _thread.asked, []
+    return asked
 
 
 def _newest(objects: Any) -> _Token | None:

@@ -13,8 +13,7 @@ from typing import Any
 
 from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.objects import handles, reductions
-from cloudpickle_jx._jvm.objects.instalments import Anchor, Request, class_stand_in
-from cloudpickle_jx._jvm.objects.memo_state import reduce_with_state
+from cloudpickle_jx._jvm.objects.instalments import Anchor, OnDemand, Request, class_stand_in
 from cloudpickle_jx._jvm.objects.registered import Redirect, is_java_class
 from cloudpickle_jx.errors import RefusedError, refusal, without_type_error
 from cloudpickle_jx.extend import Patches, Reduced, Reduction, StandIn, last_of
@@ -82,7 +81,7 @@ def _reduce_object(obj: Any, protocol: int = 2) -> Reduction:
             return handles.reduce_primitive(obj)
         raise _refusal(type(obj))
     # The attributes belong to this very wrapper, which is memoized before a cycle can lead back to it.
-    return *reduce_with_state(Request(obj, protocol)), getattr(obj, "__dict__", None) or None
+    return Request(obj, protocol).reduction(getattr(obj, "__dict__", None) or None)
 
 
 def _reduce_class(cls: Any) -> Reduction:
@@ -90,7 +89,7 @@ def _reduce_class(cls: Any) -> Reduction:
         return cls.__name__
     if _thread.is_refusing:
         raise _refusal(cls)
-    return reduce_with_state(Request(cls))
+    return Request(cls).reduction()
 
 
 def _reduce_proxy(proxy: Any, protocol: int) -> Reduction:
@@ -100,7 +99,7 @@ def _reduce_proxy(proxy: Any, protocol: int) -> Reduction:
     if isinstance(reduction, str) or _thread.is_refusing:
         return reduction
     # The module of an @JImplements class may need the JVM as it is imported.
-    return Reduced(last_of(_TableOnDemand(), _with_class_stand_ins(reduction[0]))), *reduction[1:]
+    return Reduced(last_of(OnDemand(None), _with_class_stand_ins(reduction[0]))), *reduction[1:]
 
 
 def _reduce_member_or_package(handle: Any, protocol: int = 2) -> Reduction:
@@ -112,7 +111,7 @@ def _reduce_handle(reduce: Any, handle: Any) -> Reduction:
     if _thread.is_refusing:
         raise _refusal(type(handle))
     try:
-        function, arguments, *state = reduce(_TableOnDemand(), handle)
+        function, arguments, *state = reduce(OnDemand(None), handle)
     except RefusedError as error:
         raise without_type_error(error) from None
     return function, tuple(map(_with_class_stand_ins, arguments)), *state
@@ -139,13 +138,6 @@ class _Implementation(StandIn):
             if pkgutil.resolve_name(name) is self.cls:
                 return pkgutil.resolve_name, (name,)
         return last_of(self.cls)
-
-
-class _TableOnDemand(StandIn):
-    """Loads as the table of whichever pickler writes it."""
-
-    def __reduce__(self) -> Reduction:
-        return reduce_with_state(Request(None))
 
 
 def _refusal(cls: type) -> RefusedError:

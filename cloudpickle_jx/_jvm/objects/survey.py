@@ -13,15 +13,15 @@ from cloudpickle_jx.extend import CURE, Finding, Reducer, Reduction
 
 
 class SurveyedGraph(JavaGraph):
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
         self._survey = helper().Survey(self.writer, helper().classes)
         #: Nodes are numbered as they are met, so those that a root first leads to start at one number.
         self._first_nodes: list[int] = []
         self._roots: list[Any] = []
 
-    def reducer_for(self, cls: Any, with_attributes: bool = True) -> Reducer:
-        reduce = super().reducer_for(cls, with_attributes)
+    def reducer_for(self, cls: Any) -> Reducer:
+        reduce = super().reducer_for(cls)
 
         def reduce_and_note(obj: Any) -> Reduction:
             self._first_nodes.append(int(self._survey.nextNode()))

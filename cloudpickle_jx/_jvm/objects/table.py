@@ -47,6 +47,7 @@ CLOSE_WHEN_DROPPED = -15
 IMPLEMENTATION = -16
 ROOTS_FROM = -17
 LEAVE_OUT = -18
+PACKET_READER = -19
 
 _MOST_REMEMBERED = 256
 #: By checksum: requirements that are met for good. A JVM loses no class, and uninitializes none.
@@ -115,11 +116,12 @@ def _explained(error: Any) -> pickle.UnpicklingError:
 class Table:
     """The Java objects of one stream, as they are loaded."""
 
-    _batches = 1
     _has_no_closing_call = False
     _on_drop: Any = None
     _reader: Any = None
-    #: A Java array of every root, once they are known to be finished.
+    #: The first root, while every root is known to be finished.
+    _first: Any = None
+    #: Then also, from the second root that is asked for: a Java array of them all.
     _roots: Any = None
 
     def __init__(self, records: Any, new_classes: str = "") -> None:
@@ -149,11 +151,14 @@ class Table:
             if self._new_classes:
                 self._reader.statics.expect(self._new_classes)
             with pinned(data) as (address, size):
-                roots = self._reader.read(address, size, checksum)
-            if roots is None and not self._has_no_closing_call:
-                load_statics.pass_on_warnings(self._reader)
-            self._roots = None if java.converts_strings else roots
+                self._first = self._reader.read(address, size, checksum)
+            if self._first is None:
+                self._warn()
         return self._reader
+
+    def _warn(self) -> None:
+        if not self._has_no_closing_call:
+            load_statics.pass_on_warnings(self._reader)
 
     def _require(self, *arguments: Any) -> None:
         if new_classes := require(*arguments):
@@ -165,16 +170,30 @@ class Table:
         return handles.find_class(name)
 
     def _read(self, position: int, data: Any, checksum: int) -> None:
-        if position != self._batches:
-            raise pickle.UnpicklingError(
-                "these Java objects refer to others that this unpickler has not read. Read all the dumps "
-                "of one Pickler in order with one Unpickler, and use no Pickler again after a failed dump"
-            )
         reader = self.reader()
+        reader.checkPosition(position)
+        self._first = self._roots = None
         with pinned(data) as (address, size):
-            next(_detached(reader.read, address, size, checksum))
-        self._batches += 1
-        self._roots = None
+            if next(_detached(reader.read, address, size, checksum)) is None:
+                self._warn()
+
+    def _packet_reader(self) -> Callable[[bytes], Any]:
+        """A function that reads a batch with one root and no externals, and returns that root."""
+        reader = self.reader()
+        self._first = self._roots = None
+        read = reader.readPacket
+
+        def read_packet(packet: bytes) -> Any:
+            try:
+                root = read(packet)
+            except jpype.JException as error:
+                raise _explained(error) from error
+            if root is None:
+                self._warn()
+                return self(reader.rootCount() - 1)
+            return _as_java(root) if type(root) is str else root
+
+        return read_packet
 
     def _close_when_dropped(self) -> None:
         """For another pickler's stream. If `after_load` cannot act, it ends as its memo goes."""
@@ -191,12 +210,21 @@ class Table:
 
     def _root(self, number: int) -> Any:
         reader = self.reader()
-        return _as_java(reader.root(number)) if self._roots is None else self._roots[number]
+        if number == 0 and self._first is not None:
+            return _as_java(self._first)
+        roots = self._all_roots()
+        return _as_java(reader.root(number)) if roots is None else roots[number]
+
+    def _all_roots(self) -> Any:
+        reader = self.reader()
+        if self._roots is None and self._first is not None and not helper().converts_strings:
+            self._roots = reader.roots()
+        return self._roots
 
     def _roots_from(self, first: int) -> Callable[[], Any]:
         """A function that returns this root, and at each later call the next."""
-        self.reader()
-        return map(self if self._roots is None else self._roots.__getitem__, itertools.count(first)).__next__
+        roots = self._all_roots()
+        return map(self if roots is None else roots.__getitem__, itertools.count(first)).__next__
 
     def _finish(self, number: int, *loaded_first: Any) -> Any:
         return _as_java(next(_detached(self.reader().finishRoot, number)))
@@ -261,6 +289,7 @@ _OPERATIONS: dict[int, Any] = {
     CLOSE: Table.close,
     REQUIRE: Table._require,
     READ: Table._read,
+    PACKET_READER: Table._packet_reader,
     CLOSE_WHEN_DROPPED: Table._close_when_dropped,
     CAST: lambda table, obj, cls: obj if type(obj) is cls else jpype.JObject(obj, cls),
     CLASS: Table._class,

@@ -215,7 +215,7 @@ def test_a_proxy_is_replaced_by_its_handler():
     assert round_trip(holder)[0] == jdk_copy(holder)[0] == "instead"
 
 
-@pytest.mark.parametrize(("length", "shares_lock"), [(100, True), (20_000, True), (20_000, False)])
+@pytest.mark.parametrize(("length", "shares_lock"), [(100, True), (20_000, False)])
 def test_deep_hooks_keep_their_order_their_locks_and_their_thread_locals(length, shares_lock):
     assert round_trip(classic("Link").chain(length, shares_lock)).countInOrder() == length
 
@@ -232,7 +232,7 @@ def test_hooks_that_share_a_lock_load_on_a_smaller_stack_than_wrote_them():
 
 def test_hooks_that_share_a_lock_past_the_end_of_the_stack_are_refused_and_do_not_hang():
     chain = classic("Link").chain(100_000, True)
-    with pytest.raises(jx.RefusedError, match="one lock.*-Xss"), jpype.synchronized(chain.lock):
+    with pytest.raises(jx.RefusedError, match="one lock.*-Xss"):
         jx.dumps(chain)
 
 

@@ -9,9 +9,21 @@ import java.util.List;
 /** A list of fields in stream order. */
 public final class Fields {
   public final InstanceField[] all;
+  // A record keeps its data apart from its references, so each kind has a loop of its own.
+  private final InstanceField[] primitives;
+  private final InstanceField[] references;
+  private int dataSize;
 
   public Fields(List<InstanceField> fields) {
     all = fields.toArray(new InstanceField[0]);
+    List<InstanceField> withData = new ArrayList<>();
+    List<InstanceField> others = new ArrayList<>();
+    for (InstanceField field : all) {
+      (field.width == 0 ? others : withData).add(field);
+      dataSize += field.width;
+    }
+    primitives = withData.toArray(new InstanceField[0]);
+    references = others.toArray(new InstanceField[0]);
   }
 
   /** The fields that {@link #describe} wrote, bound to nothing. */
@@ -39,40 +51,35 @@ public final class Fields {
   }
 
   public boolean areAllReferences() {
-    for (InstanceField field : all) {
-      if (field.width != 0) {
-        return false;
-      }
-    }
-    return true;
+    return dataSize == 0;
   }
 
   public void write(Object object, RecordWriter out) {
-    for (InstanceField field : all) {
-      if (field.width == 0) {
-        out.writeReference(field.get(object));
-      } else {
-        out.data.writeBits(field.bits(object), field.width);
-      }
+    Output data = out.data;
+    data.reserve(dataSize);
+    int at = data.size();
+    for (InstanceField field : primitives) {
+      data.patch(at, field.bits(object), field.width);
+      at += field.width;
+    }
+    data.resize(at);
+    for (InstanceField field : references) {
+      out.writeReference(field.get(object));
     }
   }
 
   public void fill(Object shell, RecordReader in) {
-    for (InstanceField field : all) {
-      if (field.width == 0) {
-        in.link(shell, field);
-      } else {
-        field.setBits(shell, in.readBits(field.width));
-      }
+    fillPrimitives(shell, in);
+    for (InstanceField field : references) {
+      in.link(shell, field);
     }
   }
 
   /** As {@link #fill}, but leaves out the references to objects that are not finished. */
   public void fillFinished(Object shell, RecordReader in) {
-    for (InstanceField field : all) {
-      if (field.width != 0) {
-        field.setBits(shell, in.readBits(field.width));
-      } else if (in.nextIsFinished()) {
+    fillPrimitives(shell, in);
+    for (InstanceField field : references) {
+      if (in.nextIsFinished()) {
         in.link(shell, field);
       } else {
         in.skipReferences(1);
@@ -80,14 +87,17 @@ public final class Fields {
     }
   }
 
+  private void fillPrimitives(Object shell, RecordReader in) {
+    for (InstanceField field : primitives) {
+      field.setBits(shell, in.readBits(field.width));
+    }
+  }
+
   /** Finishes what the fields refer to, as far as cycles allow. */
   public void prepare(RecordReader in) {
-    for (InstanceField field : all) {
-      if (field.width == 0) {
-        in.prepare();
-      } else {
-        in.skip(field.width);
-      }
+    in.skip(dataSize);
+    for (int i = 0; i < references.length; i++) {
+      in.prepare();
     }
   }
 

@@ -1,9 +1,7 @@
 package cloudpicklejx.codec;
 
-import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.io.Memory;
 import java.lang.reflect.Array;
-import java.nio.ByteBuffer;
 
 /** Arrays of primitives. Large ones leave the records and travel as pickle buffers. */
 public final class PrimitiveArrayCodec extends Codec {
@@ -13,7 +11,7 @@ public final class PrimitiveArrayCodec extends Codec {
 
   public PrimitiveArrayCodec(Class<?> type) {
     super(type);
-    width = InstanceField.widthOf(type.getComponentType().getName());
+    width = Memory.width(type);
   }
 
   @Override
@@ -25,15 +23,11 @@ public final class PrimitiveArrayCodec extends Codec {
   public void write(Object object, RecordWriter out) {
     int length = Array.getLength(object);
     out.data.writeCount(length);
-    Memory.put(object, 0, length, out.data.extend(length * width));
+    Memory.write(object, width, 0, length, out.data);
   }
 
   @Override
   public Object create(RecordReader in) {
-    int length = in.readCount();
-    ByteBuffer source = in.view((long) length * width);
-    Object array = Array.newInstance(type.getComponentType(), length);
-    Memory.get(source, array, 0, length);
-    return array;
+    return Memory.read(type, width, in.readCount(), in);
   }
 }

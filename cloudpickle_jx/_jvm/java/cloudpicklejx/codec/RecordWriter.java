@@ -42,9 +42,6 @@ public abstract class RecordWriter {
   /** Writes the open record's targets, and all that they lead to, before it returns. */
   public abstract void flush();
 
-  /** Runs a hook on a large stack if its object starts a long chain of hooks. Returns whether it has. */
-  public abstract boolean runIfDeep(Object object, Step hook) throws Throwable;
-
   /** Notes that the stream needs a class, and returns its name. */
   public abstract String mention(Class<?> type);
 

@@ -13,8 +13,7 @@ public final class IdentityIndex {
   private final ObjectList objects;
   /** The positions that are in the list and not in the index. Null if only 0 is. */
   private BitSet skipped;
-  private int[] cells = new int[64];
-  private int capacity = 32;
+  private int[] cells = new int[256];
   /** One more than the last position that was added or skipped. */
   private int end = 1;
   /** Where the last search that failed ended, and the part of its hash that a cell holds. */
@@ -82,7 +81,7 @@ public final class IdentityIndex {
 
   /** Makes room for the list to reach this size. */
   public void reserve(long size) {
-    if (size > capacity) {
+    if (size > cells.length >> 1) {
       grow(size);
     }
   }
@@ -91,10 +90,8 @@ public final class IdentityIndex {
     if (size > 1 << 29) {
       throw new Refusal("one dump holds at most 2^29 Java objects");
     }
-    // A sparse index has fewer collisions, and costs nothing while it fits into the processor's cache.
-    int sparseness = size <= 1 << 14 ? 2 : 1;
-    cells = new int[Integer.highestOneBit((int) size - 1) << 1 + sparseness];
-    capacity = cells.length >> sparseness;
+    // Growing is dear, and room costs little while the index fits into the processor's cache.
+    cells = new int[Integer.highestOneBit((int) size - 1) << (size <= 1 << 14 ? 3 : 2)];
     for (int position = 1; position < end; position++) {
       if (skipped == null || !skipped.get(position)) {
         place(position);

@@ -21,45 +21,27 @@ public class Input {
   }
 
   public final long readBits(int width) {
-    if (width == 4) {
-      int at = position;
-      position += 4;
-      return (bytes[at] & 0xFF | (bytes[at + 1] & 0xFF) << 8 | (bytes[at + 2] & 0xFF) << 16 | bytes[at + 3] << 24)
-          & 0xFFFFFFFFL;
+    int at = position;
+    position += width;
+    if (width >= 4) {
+      return width == 4 ? intAt(at) : intAt(at) | intAt(at + 4) << 32;
     }
-    long bits = 0;
-    for (int i = 0; i < width; i++) {
-      bits |= (bytes[position++] & 0xFFL) << 8 * i;
-    }
-    return bits;
+    return bytes[at] & 0xFF | (width == 1 ? 0 : (bytes[at + 1] & 0xFF) << 8);
+  }
+
+  private long intAt(int at) {
+    byte[] source = bytes;
+    return source[at] & 0xFF | (source[at + 1] & 0xFF) << 8 | (source[at + 2] & 0xFF) << 16 | (source[at + 3] & 0xFFL) << 24;
   }
 
   public final int readCount() {
-    byte[] source = bytes;
-    int at = position;
-    int first = source[at];
-    if (first >= 0) {
-      position = at + 1;
-      return first;
-    }
-    int second = source[at + 1];
-    if (second >= 0) {
-      position = at + 2;
-      return first & 0x7F | second << 7;
-    }
-    return readLongCount();
-  }
-
-  private int readLongCount() {
-    int count = 0;
-    for (int at = position, shift = 0; ; shift += 7) {
-      byte next = bytes[at++];
+    int next = bytes[position++];
+    int count = next & 0x7F;
+    for (int shift = 7; next < 0; shift += 7) {
+      next = bytes[position++];
       count |= (next & 0x7F) << shift;
-      if (next >= 0) {
-        position = at;
-        return count;
-      }
     }
+    return count;
   }
 
   public final String readString() {

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.zip.CRC32C;
 
 /**
- * Moves primitive arrays to and from memory that Python owns.
+ * Moves primitive arrays to and from records, and both to and from memory that Python owns.
  *
  * <p>Python passes an address and holds the buffer for the length of the call. JPype's own direct
  * buffers would keep it until the next Java garbage collection.
@@ -20,87 +20,20 @@ import java.util.zip.CRC32C;
 public final class Memory {
   /** Small enough that the checksum reads each window while it is still in the cache. */
   private static final int WINDOW = 1 << 18;
-
-  private static final InstanceField ADDRESS = InstanceField.find(Buffer.class, "address");
-  private static final InstanceField CAPACITY = InstanceField.find(Buffer.class, "capacity");
+  private static final boolean IS_BIG_ENDIAN = ByteOrder.nativeOrder() == ByteOrder.BIG_ENDIAN;
+  /** Where an array's elements start. HotSpot may align those of eight bytes further. */
   private static final long FIRST_BYTE = Access.firstElementOffset(byte[].class);
-  private static final ByteBuffer TEMPLATE = ByteBuffer.allocateDirect(0);
+  private static final long FIRST_LONG = Access.firstElementOffset(long[].class);
 
   private Memory() {}
 
+  /** The bytes of one element. */
+  public static int width(Class<?> arrayType) {
+    return InstanceField.widthOf(arrayType.getComponentType().getName());
+  }
+
   public static long byteSize(Object array) {
     return (long) Array.getLength(array) * width(array.getClass());
-  }
-
-  /** Copies an array out, and returns the checksum of its bytes. */
-  public static long export(Object array, long address) {
-    CRC32C checksum = new CRC32C();
-    transfer(array, address, true, checksum);
-    return checksum.getValue();
-  }
-
-  public static Object load(Class<?> type, long address, long size, long expected) {
-    int width = width(type);
-    if (size % width == 0 && size / width <= Integer.MAX_VALUE) {
-      Object array = Array.newInstance(type.getComponentType(), (int) (size / width));
-      CRC32C checksum = new CRC32C();
-      transfer(array, address, false, checksum);
-      if (checksum.getValue() == expected) {
-        return array;
-      }
-    }
-    throw LoadFailure.damaged("the checksum of a " + type.getTypeName() + " is wrong");
-  }
-
-  /** Writes each chunk after its length, and returns the checksum of it all. */
-  public static long exportChunks(List<Output> chunks, long address) {
-    CRC32C checksum = new CRC32C();
-    Output length = new Output(4);
-    long next = address;
-    for (Output chunk : chunks) {
-      length.resize(0);
-      length.writeBits(chunk.size(), 4);
-      next = exportBytes(length, next, checksum);
-      next = exportBytes(chunk, next, checksum);
-    }
-    return checksum.getValue();
-  }
-
-  private static long exportBytes(Output source, long address, CRC32C checksum) {
-    checksum.update(source.buffer(), 0, source.size());
-    return exportBytes(source, address);
-  }
-
-  /** Returns the address after them. */
-  public static long exportBytes(Output source, long address) {
-    Access.copyMemory(source.buffer(), FIRST_BYTE, null, address, source.size());
-    return address + source.size();
-  }
-
-  public static List<Input> loadChunks(long address, long size, long expected) {
-    CRC32C checksum = new CRC32C();
-    List<Input> chunks = new ArrayList<>();
-    long next = address;
-    long end = address + size;
-    while (end - next >= 4) {
-      long length = loadBytes(next, 4, checksum).readBits(4);
-      if (length > Math.min(end - next - 4, Integer.MAX_VALUE)) {
-        break;
-      }
-      chunks.add(loadBytes(next + 4, (int) length, checksum));
-      next += 4 + length;
-    }
-    if (next != end || checksum.getValue() != expected) {
-      throw LoadFailure.damaged("the checksum of its Java records is wrong");
-    }
-    return chunks;
-  }
-
-  private static Input loadBytes(long address, int size, CRC32C checksum) {
-    byte[] bytes = new byte[size];
-    Access.copyMemory(null, address, bytes, FIRST_BYTE, size);
-    checksum.update(bytes);
-    return new Input(bytes);
   }
 
   public static Object duplicate(Object array) {
@@ -110,69 +43,112 @@ public final class Memory {
     return copy;
   }
 
-  public static void put(Object array, int from, int count, ByteBuffer target) {
-    if (array instanceof double[]) {
-      target.asDoubleBuffer().put((double[]) array, from, count);
-    } else if (array instanceof float[]) {
-      target.asFloatBuffer().put((float[]) array, from, count);
-    } else if (array instanceof long[]) {
-      target.asLongBuffer().put((long[]) array, from, count);
-    } else if (array instanceof int[]) {
-      target.asIntBuffer().put((int[]) array, from, count);
-    } else if (array instanceof short[]) {
-      target.asShortBuffer().put((short[]) array, from, count);
-    } else if (array instanceof char[]) {
-      target.asCharBuffer().put((char[]) array, from, count);
-    } else if (array instanceof byte[]) {
-      target.put((byte[]) array, from, count);
-    } else {
-      for (int i = 0; i < count; i++) {
-        target.put((byte) (((boolean[]) array)[from + i] ? 1 : 0));
-      }
-    }
+  /** Appends {@code count} elements, each {@code width} bytes wide. */
+  public static void write(Object array, int width, int from, int count, Output out) {
+    long size = (long) count * width;
+    copy(array, offset(from, width), out.reserve(size), FIRST_BYTE + out.size(), size, width);
+    out.resize(out.size() + (int) size);
   }
 
-  public static void get(ByteBuffer source, Object array, int from, int count) {
-    if (array instanceof double[]) {
-      source.asDoubleBuffer().get((double[]) array, from, count);
-    } else if (array instanceof float[]) {
-      source.asFloatBuffer().get((float[]) array, from, count);
-    } else if (array instanceof long[]) {
-      source.asLongBuffer().get((long[]) array, from, count);
-    } else if (array instanceof int[]) {
-      source.asIntBuffer().get((int[]) array, from, count);
-    } else if (array instanceof short[]) {
-      source.asShortBuffer().get((short[]) array, from, count);
-    } else if (array instanceof char[]) {
-      source.asCharBuffer().get((char[]) array, from, count);
-    } else if (array instanceof byte[]) {
-      source.get((byte[]) array, from, count);
-    } else {
-      for (int i = 0; i < count; i++) {
-        ((boolean[]) array)[from + i] = source.get() != 0;
-      }
-    }
+  public static Object read(Class<?> arrayType, int width, int length, Input in) {
+    int start = in.skip((long) length * width);
+    Object array = Array.newInstance(arrayType.getComponentType(), length);
+    copy(in.bytes, FIRST_BYTE + start, array, offset(0, width), (long) length * width, width);
+    return array;
   }
 
-  private static void transfer(Object array, long address, boolean outward, CRC32C checksum) {
+  /** Copies an array out, and returns the checksum of its bytes. */
+  public static long export(Object array, long address) {
+    return transfer(array, address, true);
+  }
+
+  public static Object load(Class<?> type, long address, long size, long checksum) {
+    int width = width(type);
+    if (size % width == 0 && size / width <= Integer.MAX_VALUE) {
+      Object array = Array.newInstance(type.getComponentType(), (int) (size / width));
+      if (transfer(array, address, false) == checksum) {
+        return array;
+      }
+    }
+    throw LoadFailure.damaged("the checksum of a " + type.getTypeName() + " is wrong");
+  }
+
+  private static long transfer(Object array, long address, boolean isOutward) {
+    CRC32C checksum = new CRC32C();
+    // The checksum reads native memory only through a direct buffer, so one is pointed at each window.
+    ByteBuffer window = ByteBuffer.allocateDirect(0).duplicate();
     int width = width(array.getClass());
-    int length = Array.getLength(array);
-    ByteBuffer window = TEMPLATE.duplicate().order(ByteOrder.LITTLE_ENDIAN);
-    for (int done = 0; done < length; ) {
-      int count = Math.min(length - done, WINDOW / width);
-      ADDRESS.setBits(window, address + (long) done * width);
-      CAPACITY.setBits(window, (long) count * width);
-      if (outward) {
-        put(array, done, count, window.clear());
+    for (long done = 0, size = byteSize(array); done < size; done += WINDOW) {
+      long count = Math.min(size - done, WINDOW);
+      if (isOutward) {
+        copy(array, offset(0, width) + done, null, address + done, count, width);
       } else {
-        get(window.clear(), array, done, count);
+        copy(null, address + done, array, offset(0, width) + done, count, width);
       }
+      InstanceField.find(Buffer.class, "address").setBits(window, address + done);
+      InstanceField.find(Buffer.class, "capacity").setBits(window, count);
       checksum.update(window.clear());
-      done += count;
+    }
+    return checksum.getValue();
+  }
+
+  private static long offset(int index, int width) {
+    return (width == 8 ? FIRST_LONG : FIRST_BYTE) + (long) index * width;
+  }
+
+  /** Streams are little-endian on every processor. */
+  private static void copy(Object from, long fromOffset, Object to, long toOffset, long size, int width) {
+    Access.copyMemory(from, fromOffset, to, toOffset, size);
+    for (long at = toOffset; IS_BIG_ENDIAN && at < toOffset + size; at += width) {
+      Access.putBits(to, at, width, Long.reverseBytes(Access.getBits(to, at, width)) >>> 64 - 8 * width);
     }
   }
 
-  private static int width(Class<?> arrayType) {
-    return InstanceField.widthOf(arrayType.getComponentType().getName());
+  /** Returns the address after them. */
+  public static long exportBytes(Output source, long address) {
+    Access.copyMemory(source.buffer(), FIRST_BYTE, null, address, source.size());
+    return address + source.size();
+  }
+
+  /** Writes each chunk after its length, and returns the checksum of it all. */
+  public static long exportChunks(List<Output> chunks, long address) {
+    CRC32C checksum = new CRC32C();
+    Output length = new Output(4);
+    long next = address;
+    for (Output chunk : chunks) {
+      length.patch(0, chunk.size(), 4);
+      length.resize(4);
+      checksum.update(length.buffer());
+      checksum.update(chunk.buffer(), 0, chunk.size());
+      next = exportBytes(chunk, exportBytes(length, next));
+    }
+    return checksum.getValue();
+  }
+
+  /** The reverse of {@link #exportChunks}. With a {@code source}, the address is a position in that array. */
+  public static List<Input> loadChunks(byte[] source, long address, long size, long expected) {
+    CRC32C checksum = new CRC32C();
+    List<Input> chunks = new ArrayList<>();
+    long next = source == null ? address : FIRST_BYTE + address;
+    long end = next + size;
+    while (end - next >= 4) {
+      long length = loadBytes(source, next, 4, checksum).readBits(4);
+      if (length > Math.min(end - next - 4, Integer.MAX_VALUE)) {
+        break;
+      }
+      chunks.add(loadBytes(source, next + 4, (int) length, checksum));
+      next += 4 + length;
+    }
+    if (next != end || checksum.getValue() != expected) {
+      throw LoadFailure.damaged("the checksum of its Java records is wrong");
+    }
+    return chunks;
+  }
+
+  private static Input loadBytes(byte[] source, long offset, int size, CRC32C checksum) {
+    byte[] bytes = new byte[size];
+    Access.copyMemory(source, offset, bytes, FIRST_BYTE, size);
+    checksum.update(bytes);
+    return new Input(bytes);
   }
 }

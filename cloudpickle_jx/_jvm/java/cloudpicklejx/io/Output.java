@@ -2,8 +2,6 @@ package cloudpicklejx.io;
 
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.InstanceField;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** A growable run of bytes. Numbers are little-endian. */
@@ -45,6 +43,7 @@ public final class Output {
     return Arrays.copyOf(bytes, size);
   }
 
+  /** The width is 1, 2, 4 or 8 bytes. */
   public void writeBits(long bits, int width) {
     reserve(width);
     patch(size, bits, width);
@@ -52,16 +51,23 @@ public final class Output {
   }
 
   public void patch(int position, long bits, int width) {
-    if (width == 4) {
+    if (width >= 4) {
+      putInt(position, (int) bits);
+      if (width == 8) {
+        putInt(position + 4, (int) (bits >> 32));
+      }
+    } else {
+      bytes[position + width - 1] = (byte) (bits >> 8);
       bytes[position] = (byte) bits;
-      bytes[position + 1] = (byte) (bits >> 8);
-      bytes[position + 2] = (byte) (bits >> 16);
-      bytes[position + 3] = (byte) (bits >> 24);
-      return;
     }
-    for (int i = 0; i < width; i++) {
-      bytes[position + i] = (byte) (bits >> 8 * i);
-    }
+  }
+
+  private void putInt(int position, int bits) {
+    byte[] target = bytes;
+    target[position] = (byte) bits;
+    target[position + 1] = (byte) (bits >> 8);
+    target[position + 2] = (byte) (bits >> 16);
+    target[position + 3] = (byte) (bits >> 24);
   }
 
   /** Seven bits to a byte, lowest first. */
@@ -71,19 +77,6 @@ public final class Output {
 
   /** Writes a count into room that was reserved, and returns the position after it. */
   public static int putCount(byte[] target, int position, int count) {
-    if (count >>> 7 == 0) {
-      target[position] = (byte) count;
-      return position + 1;
-    }
-    if (count >>> 14 == 0) {
-      target[position] = (byte) (count | 0x80);
-      target[position + 1] = (byte) (count >>> 7);
-      return position + 2;
-    }
-    return putLongCount(target, position, count);
-  }
-
-  private static int putLongCount(byte[] target, int position, int count) {
     int at = position;
     int rest = count;
     while (rest >>> 7 != 0) {
@@ -116,28 +109,12 @@ public final class Output {
 
   private void writeCodeUnits(String text) {
     int length = text.length();
-    int seen = 0;
-    for (int i = 0; i < length; i++) {
-      seen |= text.charAt(i);
-    }
-    int width = seen < 256 ? 1 : 2;
+    int width = text.chars().allMatch(unit -> unit < 256) ? 1 : 2;
     writeCount(length << 1 | width - 1);
     reserve((long) length * width);
     for (int i = 0; i < length; i++) {
-      char unit = text.charAt(i);
-      bytes[size + i * width] = (byte) unit;
-      if (width == 2) {
-        bytes[size + i * 2 + 1] = (byte) (unit >> 8);
-      }
+      writeBits(text.charAt(i), width);
     }
-    size += length * width;
-  }
-
-  /** Appends {@code length} bytes for the caller to fill. */
-  public ByteBuffer extend(int length) {
-    reserve(length);
-    size += length;
-    return ByteBuffer.wrap(bytes, size - length, length).order(ByteOrder.LITTLE_ENDIAN);
   }
 
   /** Makes room for more bytes, and returns the {@link #buffer}. */

@@ -129,12 +129,6 @@ final class SerialLayer extends Layer {
       return;
     }
     HookOutput stream = out.shared(HookOutput.class);
-    if (Jdk.owns(owner) || !out.runIfDeep(object, moved -> runWriteHook(object, stream))) {
-      runWriteHook(object, stream);
-    }
-  }
-
-  private void runWriteHook(Object object, HookOutput stream) throws Throwable {
     stream.begin(this, object);
     try {
       if (form == Form.EXTERNAL) {

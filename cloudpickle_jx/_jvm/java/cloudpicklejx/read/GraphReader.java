@@ -45,6 +45,9 @@ public final class GraphReader {
   /** The nodes that were referred to before their own record came. */
   private final BitSet referredAhead = new BitSet();
   private int openCount;
+  private int batchCount;
+  /** The node of the chunk's last entry. */
+  private int lastNode;
   /** The feature version of the JDK that wrote the records. Version 1 of the format has none. */
   private int writersJdk;
   private boolean hasApplicationCode;
@@ -107,16 +110,45 @@ public final class GraphReader {
     return hookInput;
   }
 
-  /** Reads a batch out of memory that Python owns. Returns its roots, or null if there are externals or warnings. */
-  public Object[] read(long address, long size, long checksum) {
-    int firstRoot = roots.size();
-    add(Memory.loadChunks(address, size, checksum));
-    if (assembler.waiting.hasExternals() || statics.hasWarnings()) {
-      return null;
+  /** Reads a batch out of memory that Python owns. Returns its first root, or null if there are externals or warnings. */
+  public Object read(long address, long size, long checksum) {
+    return readBatch(Memory.loadChunks(null, address, size, checksum));
+  }
+
+  /** The same for a batch that follows its position and its checksum, which are 4 bytes each. */
+  public Object readPacket(byte[] packet) {
+    Input in = new Input(packet);
+    in.position = in.skip(8);
+    checkPosition((int) in.readBits(4));
+    return readBatch(Memory.loadChunks(packet, 8, packet.length - 8, in.readBits(4)));
+  }
+
+  /** Takes the position among the writer's batches of the one that is to be read next. */
+  public void checkPosition(int position) {
+    if (position != batchCount) {
+      throw new LoadFailure(
+          "they refer to others that this unpickler has not read. Read all the dumps of one Pickler in order with one"
+              + " Unpickler, and use no Pickler again after a failed dump");
     }
-    Object[] objects = new Object[roots.size() - firstRoot];
+  }
+
+  private Object readBatch(List<Input> chunks) {
+    int first = roots.size();
+    add(chunks);
+    batchCount++;
+    boolean isFinished = first < roots.size() && !assembler.waiting.hasExternals() && !statics.hasWarnings();
+    return isFinished ? graph.object(roots.get(first)) : null;
+  }
+
+  public int rootCount() {
+    return roots.size();
+  }
+
+  /** Only for records with no externals. */
+  public Object[] roots() {
+    Object[] objects = new Object[roots.size()];
     for (int i = 0; i < objects.length; i++) {
-      objects[i] = graph.object(roots.get(firstRoot + i));
+      objects[i] = graph.object(roots.get(i));
     }
     return objects;
   }
@@ -124,7 +156,7 @@ public final class GraphReader {
   /** For a batch that cannot be loaded anyway: how the classes that are there have changed, or "". */
   public String listChanges(long address, long size, long checksum) {
     changes = LoadFailure.of(new ClassChanges());
-    Memory.loadChunks(address, size, checksum).forEach(this::parseNotingChanges);
+    Memory.loadChunks(null, address, size, checksum).forEach(this::parseNotingChanges);
     return changes.getMessage();
   }
 
@@ -173,6 +205,7 @@ public final class GraphReader {
   }
 
   private void parseNotingChanges(Input in) {
+    lastNode = 0;
     while (in.position < in.end) {
       try {
         parse(in);
@@ -194,7 +227,7 @@ public final class GraphReader {
         }
         parseRecord(types[tag - Records.RECORD >> 1], (tag - Records.RECORD & 1) != 0, in);
       } else if (tag == Records.STRING) {
-        graph.addFinished(in.readCount(), in.readString(), true);
+        graph.addFinished(readNode(in), in.readString(), true);
       } else if (tag == Records.TYPE) {
         parseType(in);
       } else if (tag == Records.HASHES) {
@@ -207,6 +240,23 @@ public final class GraphReader {
         }
       }
     }
+  }
+
+  private int readNode(Input in) {
+    return lastNode = isOlderThan(3) ? in.readCount() : Records.after(lastNode, in.readCount());
+  }
+
+  /** Reads a record's references into {@link #references}, and returns how many they are. */
+  private int readReferences(Input in) {
+    int count = in.readCount();
+    if (count > references.length) {
+      references = new int[count];
+    }
+    for (int i = 0, last = lastNode; i < count; i++) {
+      int stored = in.readCount();
+      references[i] = stored == 0 || isOlderThan(3) ? stored : (last = Records.after(last, stored - 1));
+    }
+    return count;
   }
 
   private void parseType(Input in) {
@@ -256,36 +306,22 @@ public final class GraphReader {
     return hooked;
   }
 
-  /** Makes only the objects that are stored by name, such as enum constants, to see whether the names are still there. */
-  private void checkRecord(Type type, Input in) {
-    in.readCount();
-    int count = in.readCount();
-    for (int i = 0; i < count; i++) {
-      in.readCount();
-    }
-    int start = in.skip(in.readCount());
-    if (type != null && type.isValue && count == 0) {
-      build(type, in.bytes, start, 0);
-    }
-  }
-
   private void parseRecord(Type type, boolean isReplacement, Input in) {
+    int number = readNode(in);
+    int count = readReferences(in);
+    int start = in.skip(in.readCount());
     if (changes != null) {
-      checkRecord(type, in);
+      // Only the objects that are stored by name, such as enum constants, are made, to see whether the names are there.
+      if (type != null && type.isValue && count == 0) {
+        build(type, in.bytes, start, 0);
+      }
       return;
-    }
-    int number = in.readCount();
-    int count = in.readCount();
-    if (count > references.length) {
-      references = new int[count];
     }
     // An object that may be superseded has to know who refers to it, which only open nodes do.
     boolean isReady = !type.waitsForWalk && keepsJdkOrder() && (!hasSuperseding || type.isValue);
-    for (int i = 0; i < count; i++) {
-      references[i] = in.readCount();
-      isReady &= graph.isSettled(references[i]);
+    for (int i = 0; isReady && i < count; i++) {
+      isReady = graph.isSettled(references[i]);
     }
-    int start = in.skip(in.readCount());
     if (isReady) {
       graph.addFinished(number, build(type, in.bytes, start, count), type.isValue);
       return;

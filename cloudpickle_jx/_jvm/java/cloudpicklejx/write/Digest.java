@@ -2,14 +2,12 @@ package cloudpicklejx.write;
 
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
-import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.io.Memory;
 import cloudpicklejx.io.ObjectList;
 import cloudpicklejx.io.Output;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -158,13 +156,12 @@ public final class Digest implements RecordSink {
 
   private byte[] digestOfArray(Object array) {
     sha.update(array.getClass().getName().getBytes(StandardCharsets.UTF_8));
-    int width = InstanceField.widthOf(array.getClass().getComponentType().getName());
-    ByteBuffer window = ByteBuffer.allocate(WINDOW).order(ByteOrder.LITTLE_ENDIAN);
-    for (int done = 0, length = Array.getLength(array); done < length; ) {
-      int count = Math.min(length - done, window.capacity() / width);
-      Memory.put(array, done, count, window.clear());
-      sha.update(window.array(), 0, count * width);
-      done += count;
+    int width = Memory.width(array.getClass());
+    Output window = new Output(WINDOW);
+    for (int done = 0, length = Array.getLength(array); done < length; done += window.size() / width) {
+      window.resize(0);
+      Memory.write(array, width, done, Math.min(length - done, WINDOW / width), window);
+      sha.update(window.buffer(), 0, window.size());
     }
     return sha.digest();
   }

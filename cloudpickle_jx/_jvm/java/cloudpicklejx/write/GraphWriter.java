@@ -1,6 +1,5 @@
 package cloudpicklejx.write;
 
-import cloudpicklejx.Jdk;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
@@ -13,7 +12,6 @@ import cloudpicklejx.iterators.HeldEntries;
 import cloudpicklejx.objects.Anatomy;
 import cloudpicklejx.objects.ObjectCodec;
 import cloudpicklejx.staticcodecs.StaticsWriter;
-import java.io.Serializable;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -40,7 +38,6 @@ public final class GraphWriter {
   private DetachedViews views;
   /** Null unless refusals are reported and the walk goes on. */
   private BiConsumer<Integer, Refusal> surveyor;
-  private boolean isTentative;
   /** Set once: a hook that swallows a refusal must not leave a hole in the stream. */
   private Refusal refusal;
 
@@ -66,17 +63,6 @@ public final class GraphWriter {
     types = new Types(classes, this);
     statics = new StaticsWriter(sink instanceof Digest);
     writesStringsAtOnce = externals.leavesStrings();
-  }
-
-  /** From now on what needs a hook or Python is refused, so that a failure has no effect. */
-  void beTentative() {
-    isTentative = true;
-  }
-
-  void checkNotTentative() {
-    if (isTentative) {
-      throw new Refusal("a tentative writer stops here");
-    }
   }
 
   /** From now on a refused object is reported with its node, and becomes an external. */
@@ -159,12 +145,12 @@ public final class GraphWriter {
 
   /** The object's node. If the object is new, its record is opened. */
   int visit(Object object) {
-    Treatments.Treatment treatment = treatments.of(object.getClass());
     int node = nodes.index.get(object);
     if (node != 0) {
       externals.noteShared(node, nodes);
       return node;
     }
+    Treatments.Treatment treatment = treatments.of(object.getClass());
     if (treatment.uniformType == 0) {
       return visitOdd(object, true);
     }
@@ -195,9 +181,6 @@ public final class GraphWriter {
     LeftOut leftOut;
     try {
       codec = treatments.codecFor(object);
-      if (codec == ExternalCodec.INSTANCE || mayRunWriteReplace(object, codec)) {
-        checkNotTentative();
-      }
       // As in the JDK, a replacement is itself replaced until its class stays the same.
       for (Object replacement = codec.replace(object); replacement != object; ) {
         if (replacement == null || isShared && nodes.index.get(replacement) != 0) {
@@ -248,16 +231,7 @@ public final class GraphWriter {
       return null;
     }
     LeftOut ofReplacement = LeftOut.ofObject(replacement);
-    LeftOut leftOut = ofReplacement != null ? ofReplacement : LeftOut.ofObject(original);
-    if (leftOut != null) {
-      checkNotTentative();
-    }
-    return leftOut;
-  }
-
-  private static boolean mayRunWriteReplace(Object object, Codec codec) {
-    return object instanceof Serializable && !Jdk.owns(object.getClass()) && !codec.isUniform()
-        && !codec.isValue();
+    return ofReplacement != null ? ofReplacement : LeftOut.ofObject(original);
   }
 
   private void noteReplacement(Object original, Object written, int node, boolean isShared) {

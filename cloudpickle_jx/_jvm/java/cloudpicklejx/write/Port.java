@@ -1,6 +1,5 @@
 package cloudpicklejx.write;
 
-import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.io.Memory;
@@ -8,10 +7,13 @@ import cloudpicklejx.io.Output;
 import java.util.List;
 
 /**
- * Python's way into one writer. A call from Python costs as much as writing a few objects does, so a
- * small dump makes three: the constructor, {@link #addAs} and {@link #end}.
+ * Python's way into one writer. A call from Python costs as much as writing ten objects does, so the common
+ * dumps need only one for each object that Python holds.
+ *
+ * <p>Batches go to the inbox, which is {@link #INBOX_SIZE} bytes that the calling thread owns in Python.
  */
 public final class Port {
+  private static final int INBOX_SIZE = 128 << 10;
   private static final int HEAD = 32;
 
   public final GraphWriter writer;
@@ -19,7 +21,11 @@ public final class Port {
   private Class<?> wrapperClass;
   private Object root;
   private int node;
+  /** The batch that has ended and is yet to be exported, or null. */
   private List<Output> batch;
+  private long batchSize;
+  private int batchCount;
+  private int classPathVersion;
 
   /**
    * @param history null for a Pickler's first dump
@@ -30,21 +36,23 @@ public final class Port {
     writer = new GraphWriter(classes, history, reduced);
   }
 
-  /**
-   * The whole dump of one object in one call, described as by {@link #end}. Returns false, with no code of
-   * the application's run, if the object needs a hook or anything from Python, or does not fit.
-   */
-  public static boolean dumpAlone(Classes classes, Object object, Class<?> seenAs, long address, long room) {
+  /** Returns null if the inbox holds the object's whole dump. Otherwise the port, to which the object is added. */
+  public static Port dumpAlone(Classes classes, Object object, Class<?> seenAs, long inbox) {
     Port port = new Port(classes, null, null);
-    port.writer.beTentative();
-    try {
-      return port.addAs(object, seenAs) && port.end(address, room);
-    } catch (Refusal e) {
-      return false;
-    }
+    return port.addAs(object, seenAs) && port.end(inbox) ? null : port;
   }
 
-  /** Adds a root that Python sees as this class. Returns whether its number is all that the pickle needs. */
+  /**
+   * Adds a root. If the loader needs nothing new for it but its records, and those fit into the inbox, ends the batch
+   * and returns where they end there. Otherwise 0.
+   */
+  public int addAndEnd(Object object, Class<?> seenAs, long inbox) {
+    boolean needsOnlyRecords =
+        addAs(object, seenAs) && writer.types.newClassNames.size() == 0 && classPathVersion == classes.classPathVersion();
+    return needsOnlyRecords && end(inbox) ? HEAD + (int) batchSize : 0;
+  }
+
+  /** Adds a root that Python sees as this class. Returns whether it {@link #isSimple}. */
   public boolean addAs(Object object, Class<?> seenAs) {
     wrapperClass = seenAs;
     return add(object);
@@ -54,6 +62,11 @@ public final class Port {
   public boolean add(Object object) {
     root = object;
     node = writer.addRoot(object);
+    return isSimple();
+  }
+
+  /** Whether the last root's number is all that the pickle needs for it. */
+  public boolean isSimple() {
     boolean hasOmissions = writer.omissions != null && writer.omissions.hasUntaken();
     return !isCast() && !hasOmissions && !writer.externals.hasNew() && !(writer.externals.isOpen() && isLate());
   }
@@ -74,38 +87,44 @@ public final class Port {
   }
 
   /**
-   * Ends a batch, and describes it in memory that Python owns, by four 8-byte numbers: the size of the names
-   * of the classes that are new in it, the size of its records, their checksum, and the class path's version.
-   * The names and the records follow if they fit. Returns whether they do; if not, Python fetches each by itself.
+   * Ends a batch, and describes it in the inbox. Three numbers of 8 bytes give the size of its records, the size of the
+   * names of its new classes, and the class path's version. Two of 4 bytes give its position and its checksum. The
+   * records and the names follow if they fit. Returns whether they do; if not, Python fetches each by itself.
    */
-  public boolean end(long address, long room) {
-    batch = writer.takeChunks();
-    long size = 0;
-    for (Output chunk : batch) {
-      size += 4L + chunk.size();
+  public boolean end(long inbox) {
+    if (batch == null) {
+      batch = writer.takeChunks();
+      batchSize = 0;
+      for (Output chunk : batch) {
+        batchSize += 4L + chunk.size();
+      }
     }
-    long namesSize = writer.types.newClassNames.size();
-    boolean fits = HEAD + namesSize + size <= room;
+    int namesSize = writer.types.newClassNames.size();
+    boolean fits = HEAD + batchSize + namesSize <= INBOX_SIZE;
+    classPathVersion = classes.classPathVersion();
     Output head = new Output(HEAD);
+    head.writeBits(batchSize, 8);
     head.writeBits(namesSize, 8);
-    head.writeBits(size, 8);
-    head.writeBits(fits ? exportRecords(exportNames(address + HEAD)) : 0, 8);
-    head.writeBits(classes.classPathVersion(), 8);
-    Memory.exportBytes(head, address);
+    head.writeBits(classPathVersion, 8);
+    head.writeBits(batchCount, 4);
+    head.writeBits(fits ? exportRecords(inbox + HEAD) : 0, 4);
+    Memory.exportBytes(head, inbox);
+    if (fits) {
+      exportNames(inbox + HEAD + batchSize);
+    }
     return fits;
   }
 
-  /** Returns the address after them. */
-  public long exportNames(long address) {
-    long end = Memory.exportBytes(writer.types.newClassNames, address);
+  public void exportNames(long address) {
+    Memory.exportBytes(writer.types.newClassNames, address);
     writer.types.newClassNames.resize(0);
-    return end;
   }
 
   /** Returns their checksum. */
   public long exportRecords(long address) {
     long checksum = Memory.exportChunks(batch, address);
     batch = null;
+    batchCount++;
     return checksum;
   }
 }

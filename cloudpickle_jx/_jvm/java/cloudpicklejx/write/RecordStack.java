@@ -33,7 +33,6 @@ final class RecordStack extends RecordWriter {
   private Frame[] frames = {new Frame(), null, null, null};
   private int depth;
   private Frame top = frames[0];
-  private LongChains longChains;
   private HookOutput hookOutput;
   private Prefetcher prefetcher;
 
@@ -143,11 +142,6 @@ final class RecordStack extends RecordWriter {
   }
 
   @Override
-  public boolean runIfDeep(Object object, Step hook) throws Throwable {
-    return !isInsideHook() && longChains.runIfDeep(object, hook, this);
-  }
-
-  @Override
   public String mention(Class<?> type) {
     return writer.types.mention(type);
   }
@@ -176,9 +170,7 @@ final class RecordStack extends RecordWriter {
   @Override
   public <T> T shared(Class<T> type) {
     if (type == HookOutput.class && hookOutput == null) {
-      writer.checkNotTentative();
       hookOutput = HookOutput.of(this);
-      longChains = new LongChains(calls);
     }
     return type.cast(
         type == HookOutput.class ? hookOutput : type == HeldEntries.class ? writer.heldEntries() : writer.statics);

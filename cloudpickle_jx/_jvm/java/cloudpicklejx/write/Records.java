@@ -27,6 +27,8 @@ public final class Records implements RecordSink {
   private List<Output> chunks = new ArrayList<>();
   private Output out = new Output(0);
   private boolean writesToHead;
+  /** The node of the last entry in {@link #out}. */
+  private int lastNode;
 
   Records() {
     head.writeCount(HEADER);
@@ -47,7 +49,7 @@ public final class Records implements RecordSink {
     head.write(layout, 0, layout.length);
   }
 
-  /** While this is on, records go ahead of the batch's others. They must refer to nothing. */
+  /** While this is on, records go ahead of the batch's others. They must refer to nothing, and be one at most. */
   void writeToHead(boolean on) {
     writesToHead = on;
   }
@@ -60,14 +62,16 @@ public final class Records implements RecordSink {
     int end = record.referenceCount;
     byte[] bytes = target.reserve(size + Output.COUNT_SIZE * (4L + Math.min(end - frame.firstReference, FEW)));
     int at = Output.putCount(bytes, target.size(), RECORD + frame.type * 2 + (frame.isReplacement ? 1 : 0));
-    at = Output.putCount(bytes, at, frame.node);
+    at = Output.putCount(bytes, at, step(writesToHead ? 0 : lastNode, frame.node));
+    lastNode = writesToHead ? lastNode : frame.node;
     at = Output.putCount(bytes, at, end - frame.firstReference);
-    for (int i = frame.firstReference; i < end; i++) {
+    for (int i = frame.firstReference, last = frame.node; i < end; i++) {
       if ((i - frame.firstReference & FEW - 1) == FEW - 1) {
         target.resize(at);
         bytes = target.reserve(size + Output.COUNT_SIZE * (FEW + 1L));
       }
-      at = Output.putCount(bytes, at, references[i]);
+      at = Output.putCount(bytes, at, references[i] == 0 ? 0 : 1 + step(last, references[i]));
+      last = references[i] == 0 ? last : references[i];
     }
     at = Output.putCount(bytes, at, size);
     System.arraycopy(record.data.buffer(), frame.firstByte, bytes, at, size);
@@ -79,14 +83,26 @@ public final class Records implements RecordSink {
     Output target = room(text.length());
     byte[] bytes = target.reserve(1 + Output.COUNT_SIZE);
     bytes[target.size()] = STRING;
-    target.resize(Output.putCount(bytes, target.size() + 1, node));
+    target.resize(Output.putCount(bytes, target.size() + 1, step(lastNode, node)));
+    lastNode = node;
     target.writeString(text);
+  }
+
+  /** A node is stored as its distance from an earlier one, which is mostly small. The lowest bit is the sign. */
+  private static int step(int from, int to) {
+    return to - from << 1 ^ to - from >> 31;
+  }
+
+  /** The reverse of {@link #step}. */
+  public static int after(int from, int step) {
+    return from + (step >>> 1 ^ -(step & 1));
   }
 
   private Output room(int size) {
     if (out.size() + (long) size > CHUNK && out.size() > 0) {
       chunks.add(out);
       out = new Output(CHUNK + CHUNK / 32);
+      lastNode = 0;
     }
     return out;
   }
@@ -107,6 +123,7 @@ public final class Records implements RecordSink {
     }
     chunks = new ArrayList<>();
     out = new Output(0);
+    lastNode = 0;
     return batch;
   }
 }
