@@ -22,24 +22,26 @@ def copier(share: Iterable[Any] = ()) -> Callable[[T], T]:
     _require_jvm("copier")
     import jpype
 
-    from cloudpickle_jx._jvm.objects.deep_copies import DeepCopy, Rules, is_array, wrap_like
-    from cloudpickle_jx._jvm.objects.late_keys import MEMO_KEY
+    from cloudpickle_jx._jvm.objects.deep_copies import complete, current_rules, is_array, wrap_like
 
-    rules = Rules.now()
-    plans = rules.plans.sharing(_java_objects(share, "copier"))
-    copy_in_java, deep_copy_class = plans.copy, rules.deep_copy_class
+    rules = current_rules()
+    copy_in_java = rules.plans.sharing(_java_objects(share, "copier")).copy
+    unfinished, is_forked = type(rules.begin(None, False)), status.is_forked
+    #: The classes that have been copied, if nothing has to be checked for them again.
+    plain: set[type] = set()
 
     def copy(obj: Any) -> Any:
-        if not isinstance(obj, internals.OBJECT) or status.is_forked():
+        cls = type(obj)
+        if cls not in plain or is_forked():
             _require_java(obj, "a copier")
+            plain.update(() if is_array(cls) else [cls])
         try:
             twin = copy_in_java(obj)
-            if type(twin) is deep_copy_class:
-                copies = DeepCopy(rules, twin)
-                twin = copies.complete(obj, {MEMO_KEY: copies})
+            if type(twin) is cls and cls in plain:
+                return twin
+            return wrap_like(obj, complete(twin, obj, rules) if type(twin) is unfinished else twin)
         except jpype.JException as error:
             raise _explained(error, obj) from None
-        return twin if type(twin) is type(obj) and not is_array(type(obj)) else wrap_like(obj, twin)
 
     return copy
 
@@ -71,22 +73,23 @@ def snapshot(obj: Any, share: Iterable[Any] = ()) -> Snapshot:
     _require_java(obj, "snapshot")
     import jpype
 
-    from cloudpickle_jx._jvm.helper import helper
-    from cloudpickle_jx._jvm.objects.deep_copies import Rules
+    from cloudpickle_jx._jvm.objects.deep_copies import current_rules
 
-    plans, shared = Rules.now().plans_for_snapshots, _java_objects(share, "snapshot")
     try:
-        return Snapshot(helper().SavedGraph.of(plans, obj, shared))
+        return Snapshot(current_rules().plans.snapshot(obj, _java_objects(share, "snapshot")))
     except jpype.JException as error:
-        raise _explained(error, obj) from None
+        way_out = (
+            "To leave it as it is, put it in share=[...], or name the field that holds it in copy_without"
+        )
+        raise _explained(error, obj, way_out) from None
 
 
-def _explained(error: Any, root: Any) -> Exception:
-    from cloudpickle_jx._jvm.objects.deep_copies import Rules
+def _explained(error: Any, root: Any, way_out: str = "") -> Exception:
+    from cloudpickle_jx._jvm.objects.deep_copies import current_rules
 
     if type(error).__name__ == "java.lang.IllegalArgumentException":
         return ValueError(str(error.getMessage()))
-    return Rules.now().explained(error, root)
+    return current_rules().explained(error, root, way_out)
 
 
 def _java_objects(share: Iterable[Any], caller: str) -> list[Any]:

@@ -13,8 +13,7 @@ from cloudpickle_jx import extend
 from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.helper import helper
 from cloudpickle_jx._jvm.objects import other_refusals, reductions, table
-from cloudpickle_jx._jvm.objects.deep_copies import DeepCopy, Rules, wrap_like
-from cloudpickle_jx._jvm.objects.late_keys import MEMO_KEY
+from cloudpickle_jx._jvm.objects.deep_copies import current_rules, twin_of, wrap_like
 from cloudpickle_jx._jvm.objects.registered import is_customized, reduce_customized
 from cloudpickle_jx._jvm.process import status
 from cloudpickle_jx.errors import RefusedError
@@ -22,7 +21,7 @@ from cloudpickle_jx.extend import Reduced, Reduction, has_own_reduce
 
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
 _IMMUTABLE = (internals.INTEGER, internals.FLOAT, internals.BOOLEAN, internals.CHAR, jpype.JString)
-_is_immutable: Callable[[type], bool] = functools.cache(lambda cls: issubclass(cls, _IMMUTABLE))
+_is_immutable: Callable[[Any], bool] = functools.cache(lambda cls: issubclass(cls, _IMMUTABLE))
 
 
 def teach_copy(patches: extend.Patches) -> None:
@@ -46,7 +45,7 @@ def _copy_object(obj: Any) -> Any:
         return obj
     if status.is_forked():
         raise _forked(obj)
-    reducer = Rules.now().reducers.get(type(obj), reduce_customized if is_customized(type(obj)) else None)
+    reducer = current_rules().reducers.get(type(obj), reduce_customized if is_customized(type(obj)) else None)
     if reducer is not None:
         return copy.copy(Reduced(reducer(obj)))
     java = helper()
@@ -63,17 +62,16 @@ def _deepcopy_object(obj: Any, memo: dict[Any, Any]) -> Any:
         return obj
     if status.is_forked():
         raise _forked(obj)
-    # One for the whole deepcopy call, which keeps what separate Java objects share.
-    copies = memo.get(MEMO_KEY)
-    if copies is None:
-        copies = memo[MEMO_KEY] = DeepCopy(Rules.now())
+    rules = current_rules()
+    if is_customized(type(obj)) and type(obj) not in rules.reducers:
+        # The methods are inherited or were set by hand, so the helper does not look out for the class.
+        return copy.deepcopy(Reduced(reduce_customized(obj)), memo)
     try:
-        return copies.twin_of(obj, memo)
-    except BaseException as error:
-        memo.pop(MEMO_KEY, None)
-        if isinstance(error, RefusedError) and error.culprit:
-            raise other_refusals.with_deepcopy_path(error, obj, memo) from error.__cause__
-        raise
+        return twin_of(obj, memo, rules)
+    except RefusedError as error:
+        if not error.culprit:
+            raise
+        raise other_refusals.with_deepcopy_path(error, obj, memo) from error.__cause__
 
 
 def _deepcopy_method(method: Any, memo: dict[Any, Any]) -> Any:

@@ -30,18 +30,20 @@ public class Crowds {
     @Override public String toString() { return left + "-" + right; }
   }
 
+  public record Heard(Runnable ear) {}
+
   /** A hash table that is no Map or Set, and has no hooks. */
   public static class Homemade {
-    final Agent[] slots = new Agent[101];
+    final Object[] slots = new Object[101];
 
-    private int slotOf(Agent agent) {
-      int slot = agent.hashCode() % slots.length;
+    private int slotOf(Object agent) {
+      int slot = Math.floorMod(agent.hashCode(), slots.length);
       while (slots[slot] != null && slots[slot] != agent) slot = (slot + 1) % slots.length;
       return slot;
     }
 
-    public void add(Agent agent) { slots[slotOf(agent)] = agent; }
-    public boolean contains(Agent agent) { return slots[slotOf(agent)] == agent; }
+    public void add(Object agent) { slots[slotOf(agent)] = agent; }
+    public boolean contains(Object agent) { return slots[slotOf(agent)] == agent; }
   }
 
   public static List<Agent> agents(int count) {

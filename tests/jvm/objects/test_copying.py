@@ -63,6 +63,10 @@ class TestCopy:
         copy.copy(board).cells[0] = 9
         assert list(board.cells) == [1, 2]
 
+    def test_the_copy_of_a_random_generator_has_its_own_seed(self):
+        random = J("java.util.Random")(1)
+        assert copy.copy(random).nextLong() == random.nextLong()
+
     def test_large_arrays(self):
         array = jpype.JDouble[:](100_000)
         array[-1] = 2

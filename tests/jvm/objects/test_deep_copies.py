@@ -1,5 +1,6 @@
 """deepcopy goes by fields. The expected value is always the original's own behaviour."""
 
+import collections
 import copy
 
 import jpype
@@ -131,14 +132,72 @@ def test_a_table_whose_keys_were_copied_earlier_in_the_same_call():
     crowd, *tables = copy.deepcopy([J("java.util.HashSet")(agents), homemade, *libraries])
     assert all(table.contains(agent) for table in (crowd, *tables) for agent in crowd)
     # Python has hashed these copies by the time that the tables come.
-    scores, *tables = copy.deepcopy([dict.fromkeys(agents, 1), *libraries])
-    assert all(agent in scores and table.contains(agent) for table in tables for agent in scores)
+    for python_table in (dict.fromkeys, set, collections.OrderedDict.fromkeys):
+        scores, *tables = copy.deepcopy([python_table(agents), homemade, *libraries])
+        assert len(scores) == 30
+        assert all(agent in scores and table.contains(agent) for table in tables for agent in scores)
+        assert str(tables[1]) == str(identities)
+    with pytest.raises(jx.RefusedError, match="Make it a set"):
+        copy.deepcopy([frozenset(agents), homemade])
 
 
-def test_the_copies_of_one_object_have_many_hashes():
-    agent = J("copies.Crowds").Agent(0)
-    crowd = box(J("java.util.HashSet")([agent]))
-    assert len({copy.deepcopy(crowd).value.iterator().next().hashCode() for _ in range(300)}) > 280
+def test_a_homemade_table_with_keys_of_pythons():
+    class Numbered(Ear):
+        def hashCode(self):
+            return 7
+
+    def table_of(ear):
+        table = J("copies.Crowds").Homemade()
+        table.add(key := jpype.JProxy("java.lang.Runnable", inst=ear))
+        return table, key
+
+    table, key = copy.deepcopy(table_of(Numbered()))
+    assert table.contains(key)
+    with pytest.raises(jx.RefusedError, match="give its class a hashCode"):
+        copy.deepcopy(table_of(Ear()))
+
+
+def test_a_key_with_a_python_object_in_a_field_of_its_own_type():
+    ear = jpype.JProxy("java.lang.Runnable", inst=Ear())
+    keys, twin = copy.deepcopy((J("java.util.HashSet")([J("copies.Crowds").Heard(ear)]), ear))
+    assert keys.contains(J("copies.Crowds").Heard(twin))
+
+
+def test_keys_that_go_by_their_hooks_keep_their_order():
+    clients = J("java.util.HashSet")()
+    for number in range(30):
+        clients.add(client := contracts("Client")())
+        client.held = str(number)
+    assert [each.held for each in copy.deepcopy(clients)] == [each.held for each in clients]
+
+
+def test_a_jvm_whose_hashes_cannot_be_set(script):
+    script(
+        """
+        import copy, os, jpype, pytest, cloudpickle_jx as jx
+        jx.install()
+        jpype.startJVM("-Dcloudpicklejx.giveHashes=false", classpath=[os.environ["TEST_CLASSES"]])
+        crowds = jpype.JClass("copies.Crowds")
+        for kind in ("HashSet", "ConcurrentHashMap", "IdentityHashMap", "WeakHashMap", "Hashtable"):
+            original = crowds.growing(kind, 200)
+            answer = str(copy.deepcopy(original).get())
+            assert answer.startswith("true") and answer != str(original.get()), kind
+        agents, homemade = crowds.agents(20), crowds.Homemade()
+        frozen, twins = copy.deepcopy((jpype.JClass("java.util.Set").copyOf(agents), agents))
+        assert frozen.containsAll(twins)
+        homemade.add(agents[0])
+        pytest.raises(jx.RefusedError, copy.deepcopy, homemade)
+        """
+    )
+
+
+@pytest.mark.parametrize("kind", ["HashSet", "IdentityHashMap", "WeakHashMap", "Set.of"])
+def test_the_copies_of_one_object_have_many_hashes(kind):
+    agents = J("copies.Crowds").agents(3)
+    crowd = box(J("copies.Crowds").newSet(kind))
+    crowd.value.addAll(agents)
+    crowd.value, crowd.other = J("java.util.Set").copyOf(agents) if kind == "Set.of" else crowd.value, agents
+    assert len({copy.deepcopy(crowd).other[0].hashCode() for _ in range(300)}) > 280
 
 
 def test_views_and_iterators_of_a_library_stay_attached():

@@ -139,6 +139,10 @@ public final class Access {
     }
   }
 
+  public static void copyBits(Object from, Object to, long offset, int width) {
+    putBits(to, offset, width, getBits(from, offset, width));
+  }
+
   static boolean compareAndSet(Object owner, long offset, long expected, long bits) {
     try {
       return (boolean) COMPARE_AND_SET.invokeExact(owner, offset, expected, bits);

@@ -1,7 +1,5 @@
 package cloudpicklejx.access;
 
-import java.util.concurrent.ThreadLocalRandom;
-
 /**
  * Gives a copy an identity hash that puts it in the same bucket as its original, so that a
  * {@code HashSet} of copies iterates in the order of the originals, now and as it grows.
@@ -22,35 +20,18 @@ public final class IdentityHashes {
   private static final int PROBES = 8;
   private static final int SHIFT = findShift();
 
-  /** Whether hashes can be given in this JVM. If not, {@link #give} does nothing. */
-  public static final boolean CAN_BE_GIVEN = SHIFT > 0 && takesEffect();
+  /** Whether hashes can be given in this JVM, and the user has not said no. If not, {@link #give} does nothing. */
+  public static final boolean CAN_BE_GIVEN =
+      !"false".equals(System.getProperty("cloudpicklejx.giveHashes")) && SHIFT > 0 && takesEffect();
 
   private IdentityHashes() {}
-
-  /** The object's identity hash, or 0 if it has none yet. Only a locked object gets one by being asked. */
-  public static int peek(Object object) {
-    if (CAN_BE_GIVEN) {
-      long header = header(object);
-      if ((header & STATE_BITS) == UNLOCKED) {
-        return (int) (header >>> SHIFT & HASH_BITS);
-      }
-      if ((header & STATE_BITS) == BIASED) {
-        return 0;
-      }
-    }
-    return System.identityHashCode(object);
-  }
 
   /**
    * Another hash with the same bucket in a {@code HashMap} or {@code ConcurrentHashMap}, which take
    * the low bits of {@code h ^ h >>> 16}. If all copies of an object had the very same hash, any
    * identity table that held them would be quadratic.
+   * The low 15 bits of {@code salt} pick one.
    */
-  public static int salted(int hash) {
-    return salted(hash, ThreadLocalRandom.current().nextInt());
-  }
-
-  /** The same, by the low 15 bits of {@code salt}. */
   public static int salted(int hash, int salt) {
     int bits = salt & 0x7fff;
     int changed = hash ^ bits << 16 ^ bits;

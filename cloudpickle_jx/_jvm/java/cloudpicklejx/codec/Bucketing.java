@@ -11,7 +11,7 @@ public enum Bucketing {
   /** HashMap and ConcurrentHashMap. */
   FOLDED {
     @Override
-    int mix(int hash) {
+    public int mix(int hash) {
       return hash ^ hash >>> 16;
     }
   },
@@ -37,7 +37,7 @@ public enum Bucketing {
   /** WeakHashMap. */
   SHIFTED {
     @Override
-    int mix(int hash) {
+    public int mix(int hash) {
       int first = hash ^ hash >>> 20 ^ hash >>> 12;
       return first ^ first >>> 7 ^ first >>> 4;
     }
@@ -47,7 +47,7 @@ public enum Bucketing {
   private static final long LARGEST_MODULUS = 1 << 21;
 
   /** The table takes the low bits of this. Each bit of it depends on that bit of the hash and on higher ones. */
-  int mix(int hash) {
+  public int mix(int hash) {
     return hash;
   }
 

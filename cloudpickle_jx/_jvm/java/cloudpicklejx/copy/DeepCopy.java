@@ -2,53 +2,56 @@ package cloudpicklejx.copy;
 
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.IdentityHashes;
-import cloudpicklejx.codec.Suspects;
 import cloudpicklejx.copy.Plan.Kind;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.jdk.ProxyCodec;
 import cloudpicklejx.write.External;
 import cloudpicklejx.write.Externals;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * One call of deepcopy, or of a copier. It copies every field, and runs no hook.
+ * One call of deepcopy, or of a copier. It copies every field, and runs no hook. An object's copy is its "twin".
  *
- * <p>An object for which that will not do is left null in its holders until its twin exists. Python
+ * <p>An object for which fields will not do is left null in its holders until its twin exists. Python
  * makes some of those twins, and {@link Detours} the others.
  */
 public final class DeepCopy extends Walk {
+  /** Recursion is quicker than a list of work, but a long chain must not overflow the stack. */
+  private static final int MOST_DEPTH = 40;
+  private static final int MOST_EXPECTED = 1 << 18;
+
   /** What {@link #copy} gave for the first root. */
   public Object firstTwin;
+  /** Null until an object is met that holds hashes of others. Like the fields below, most copies never need it. */
+  public Hashes hashes;
 
-  final Hashes hashes = new Hashes(this);
-  /** The objects whose references have yet to be copied. Taking the latest first finds it in the processor's cache. */
-  private final IntList unwalked = new IntList();
-  /** These are made at the first need, which most copies never have. */
+  /** Tells this copy's identity hashes from those of the originals, and of other copies. It is never 0. */
+  final int salt = ThreadLocalRandom.current().nextInt() | 1;
+
   private Holders holders;
   private Detours detours;
-  private IntList forPython;
-  private IntList incomplete;
+  /** These lists hold positions. This one has the objects whose references have yet to be copied. */
+  private IntList unwalked;
   private IntList guarded;
   private IntList maybeTorn;
-  private BitSet awaited;
+  private IntList forPython;
+  private IntList incomplete;
+  /** Whether some twin was not made by fields, and so may be of any class. */
+  private boolean hasStrangers;
 
   private DeepCopy(Plans plans) {
     super(plans);
   }
 
-  /**
-   * Not a constructor, since JPype hangs if memory runs out in one.
-   *
-   * @param isAsked whether the root is the very object that the user has asked to copy
-   */
-  public static DeepCopy of(Plans plans, Object root, boolean isAsked) {
+  static DeepCopy of(Plans plans, Object root, boolean isAsked) {
     DeepCopy copy = new DeepCopy(plans);
     Plan plan = root == null ? Plan.SHARED : plans.of(root.getClass());
     copy.table = new Twins(plan.expectedSize);
     copy.firstTwin = copy.copy(root, plan, isAsked);
-    plan.expect(copy.table.end + 1);
+    // One large copy must not make the next small one dear, so the figure follows a rise only by steps.
+    plan.expectedSize = Math.min(copy.table.end + 1, Math.min(MOST_EXPECTED, 16 * (plan.expectedSize + 1)));
     return copy;
   }
 
@@ -63,38 +66,27 @@ public final class DeepCopy extends Walk {
     }
     try {
       int first = table.end;
-      int hash = System.identityHashCode(root);
-      int position = table.find(root, hash);
+      int position = table.find(root);
       if (position == 0) {
-        position = add(root, hash, isAsked ? planForAsked(root, plan) : planFor(root, plan));
+        position = add(root, System.identityHashCode(root), isAsked ? planForAsked(root, plan) : planFor(root, plan), 0);
       }
       walk();
       do {
         if (detours != null) {
           detours.begin(position);
         }
-      } while (hashes.mend(first));
-      hashes.noteRoot(position);
-      boolean isDone =
-          isEmpty(forPython) && isEmpty(incomplete) && (detours == null || !detours.hasUnfinishedFrom(first))
-              && !hashes.hasUnchecked();
+      } while (hashes != null && hashes.mend(first));
       // JPype would hand Python's own object back as another.
-      return isDone && !isFromPython(position) ? table.twins[position] : null;
+      boolean isDone = !table.plans[position].isFromPython() && isEmpty(forPython) && isEmpty(incomplete)
+          && (detours == null || !detours.hasUnfinishedFrom(first)) && (hashes == null || !hashes.needsPython());
+      return isDone ? table.twins[position] : null;
     } catch (OutOfMemoryError e) {
       // JPype needs some memory to tell Python.
-      table = null;
+      table.release();
       holders = null;
       detours = null;
       throw e;
     }
-  }
-
-  private boolean isFromPython(int position) {
-    return table.plans[position].kind == Kind.PYTHON;
-  }
-
-  private static boolean isEmpty(IntList list) {
-    return list == null || list.size() == 0;
   }
 
   /** Copies the references of all the objects that have been met. */
@@ -106,7 +98,7 @@ public final class DeepCopy extends Walk {
       Object original = table.originals[position];
       synchronized (Threads.monitorOf(original)) {
         table.plans[position].copyPrimitives(original, table.twins[position]);
-        copyFields(original, table.twins[position], table.plans[position]);
+        copyReferences(original, table.twins[position], table.plans[position], 0);
         walkUnguarded();
       }
     }
@@ -119,25 +111,29 @@ public final class DeepCopy extends Walk {
   }
 
   private void walkUnguarded() {
-    while (unwalked.size() > 0) {
+    while (!isEmpty(unwalked)) {
       int position = unwalked.pop();
-      Plan plan = table.plans[position];
-      if (plan.kind == Kind.FIELDS) {
-        copyFields(table.originals[position], table.twins[position], plan);
-      } else {
-        copyElements((Object[]) table.originals[position], (Object[]) table.twins[position]);
-      }
+      copyReferences(table.originals[position], table.twins[position], table.plans[position], 0);
     }
   }
 
-  private void copyFields(Object original, Object twin, Plan plan) {
+  private void copyReferences(Object original, Object twin, Plan plan, int depth) {
+    if (plan.kind == Kind.REFERENCE_ARRAY) {
+      Object[] elements = (Object[]) original;
+      for (int i = 0; i < elements.length; i++) {
+        Object held = elements[i];
+        if (held != null) {
+          ((Object[]) twin)[i] = twinOf(held, depth);
+        }
+      }
+      return;
+    }
     long[] offsets = plan.offsets;
     for (int slot = 0; slot < offsets.length; slot++) {
       Object held = Access.getReference(original, offsets[slot]);
       if (held != null) {
-        Plan usual = plans.of(held.getClass());
-        Object heldTwin = usual.kind == Kind.SHARED ? held : twinOf(held, usual);
-        if (hasTwinsFromElsewhere()) {
+        Object heldTwin = twinOf(held, depth);
+        if (hasStrangers) {
           plan.set(twin, slot, heldTwin);
         } else {
           Access.putReference(twin, offsets[slot], heldTwin);
@@ -146,57 +142,47 @@ public final class DeepCopy extends Walk {
     }
   }
 
-  private void copyElements(Object[] original, Object[] twin) {
-    for (int i = 0; i < original.length; i++) {
-      Object held = original[i];
-      if (held != null) {
-        Plan usual = plans.of(held.getClass());
-        twin[i] = usual.kind == Kind.SHARED ? held : twinOf(held, usual);
-      }
+  /** Meets the object, unless that has been done. */
+  Object twinOf(Object original, int depth) {
+    Plan usual = plans.of(original.getClass());
+    if (usual.kind == Kind.SHARED) {
+      return original;
     }
-  }
-
-  private Object twinOf(Object original, Plan usual) {
     int hash = System.identityHashCode(original);
     int position = table.find(original, hash);
     if (position == 0) {
-      position = add(original, hash, planFor(original, usual));
+      position = add(original, hash, planFor(original, usual), depth);
     }
     return table.twins[position];
   }
 
-  /** The position of an object that a hook has written, or 0 if its class is shared. */
-  int meet(Object original) {
-    Plan usual = plans.of(original.getClass());
-    if (usual.kind != Kind.SHARED) {
-      twinOf(original, usual);
-    }
-    return table.find(original);
-  }
-
-  private int add(Object original, int hash, Plan plan) {
+  private int add(Object original, int hash, Plan plan, int depth) {
     if (!plan.isCopiedHere()) {
       return addOdd(original, hash, plan);
     }
     Object twin = plan.shellOf(original);
-    if (plan.takesHash) {
-      IdentityHashes.giveAtBirth(twin, hashes.salted(hash));
-    }
+    IdentityHashes.giveAtBirth(twin, hashAtBirth(hash));
     int position = table.addMissed(original, hash, twin, plan);
-    if (plan.isGuarded) {
-      guarded = append(guarded, position);
-    } else if (plan.offsets.length > 0 || plan.kind == Kind.REFERENCE_ARRAY) {
-      unwalked.add(position);
-    }
     if (plan.needsAttention) {
       attendTo(position, original, plan);
+    }
+    if (plan.isGuarded) {
+      guarded = append(guarded, position);
+    } else if (depth == MOST_DEPTH) {
+      unwalked = append(unwalked, position);
+    } else if (plan.offsets.length > 0 || plan.kind == Kind.REFERENCE_ARRAY) {
+      copyReferences(original, twin, plan, depth + 1);
     }
     return position;
   }
 
+  int hashAtBirth(int originalHash) {
+    return IdentityHashes.salted(originalHash, salt);
+  }
+
   private void attendTo(int position, Object original, Plan plan) {
-    if (plan.hashRole != HashRole.NONE) {
-      hashes.note(position);
+    if (plan.keepsHashes || plan.jdkTable != null) {
+      hashes().note(position);
     }
     if (plan.oddities.mayOwnHandle(original, plan)) {
       detours().add(position, true);
@@ -212,12 +198,15 @@ public final class DeepCopy extends Walk {
     int position = table.addMissed(original, hash, plan.kind == Kind.SHARED ? original : null, plan);
     if (plan.kind == Kind.PYTHON) {
       forPython = append(forPython, position);
-      awaited().set(position);
     } else if (plan.kind != Kind.SHARED) {
       detours().add(position, false);
       incomplete = plan.leftOut == null ? incomplete : append(incomplete, position);
     }
     return position;
+  }
+
+  private static boolean isEmpty(IntList list) {
+    return list == null || list.size() == 0;
   }
 
   private static IntList append(IntList list, int position) {
@@ -226,52 +215,36 @@ public final class DeepCopy extends Walk {
     return made;
   }
 
-  private BitSet awaited() {
-    if (awaited == null) {
-      awaited = new BitSet();
-    }
-    return awaited;
+  Hashes hashes() {
+    return hashes = hashes != null ? hashes : new Hashes(this);
   }
 
   Detours detours() {
-    if (detours == null) {
-      detours = new Detours(this);
-    }
-    return detours;
+    return detours = detours != null ? detours : new Detours(this);
   }
 
   Holders holders() {
-    if (holders == null) {
-      holders = new Holders(table);
-    }
+    holders = holders != null ? holders : new Holders(table);
     holders.catchUp();
     return holders;
   }
 
-  boolean hasTwinsFromElsewhere() {
-    return awaited != null || detours != null;
-  }
-
-  /** Whether its twin is made by a hook or by Python, and so has a hash of its own. */
+  /** Whether its twin is made by a hook or by Python. */
   boolean isMadeElsewhere(int position) {
-    return isFromPython(position) || detours != null && detours.covers(position);
-  }
-
-  boolean hasFailed(int position) {
-    return detours != null && detours.hasFailed(position);
-  }
-
-  /** Whether Python has yet to make its twin. */
-  boolean awaits(int position) {
-    return awaited != null && awaited.get(position);
+    return table.plans[position].isFromPython() || detours != null && detours.covers(position);
   }
 
   /** Makes this the object's twin, wherever the copy refers to it. */
   public void supply(int position, Object twin) {
     Object earlier = table.twins[position];
     table.twins[position] = twin;
-    if (awaited != null) {
-      awaited.clear(position);
+    hasStrangers = true;
+    if (table.plans[position].kind == Kind.PYTHON) {
+      table.plans[position] = Plan.GIVEN;
+    }
+    if (twin != null) {
+      int born = hashAtBirth(System.identityHashCode(table.originals[position]));
+      IdentityHashes.giveFirst(twin, earlier == null ? born : System.identityHashCode(earlier));
     }
     Holders all = holders();
     for (int link = all.firstLinkTo(position); link != 0; link = all.next(link)) {
@@ -285,10 +258,9 @@ public final class DeepCopy extends Walk {
 
   /** Obeys an entry of deepcopy's memo, unless the object has been met already. */
   public void prescribe(Object original, Object twin) {
-    int hash = System.identityHashCode(original);
-    if (original != null && table.find(original, hash) == 0) {
-      int position = table.addMissed(original, hash, twin, twin == original ? Plan.SHARED : Plan.PYTHON);
-      awaited().clear(position);
+    if (original != null && table.find(original) == 0) {
+      table.addMissed(original, System.identityHashCode(original), twin, twin == original ? Plan.SHARED : Plan.GIVEN);
+      hasStrangers = true;
     }
   }
 
@@ -313,22 +285,15 @@ public final class DeepCopy extends Walk {
     if (detours != null) {
       detours.finishFrom(first);
     }
-    int position = table.find(root);
-    return position == 0 ? root : table.twins[position];
+    return table.twinOrItself(root);
   }
 
-  /** For when Python has made all its twins. Returns whether {@link #suspects} or {@link #takeIncomplete} has work. */
+  /** For when Python has made all its twins. Returns whether {@link #hashes} has work for it. */
   public boolean conclude() {
     if (detours != null) {
-      detours.finishFrom(1);
-      detours.checkFinished();
+      detours.finishAll();
     }
-    return hashes.hasUnchecked() || !isEmpty(incomplete);
-  }
-
-  /** The hash tables whose keys do not hash as their originals do. */
-  public Suspects suspects() {
-    return hashes.suspects();
+    return hashes != null && hashes.needsPython();
   }
 
   /** The twins of the classes that copy_without covers, made since the last call. Children come first. */
@@ -336,7 +301,7 @@ public final class DeepCopy extends Walk {
     List<Object> twins = new ArrayList<>();
     while (!isEmpty(incomplete)) {
       int position = incomplete.pop();
-      if (!hasFailed(position)) {
+      if (detours == null || !detours.hasFailed(position)) {
         twins.add(table.twins[position]);
       }
     }

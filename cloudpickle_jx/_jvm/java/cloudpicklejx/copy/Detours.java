@@ -1,6 +1,7 @@
 package cloudpicklejx.copy;
 
 import cloudpicklejx.Refusal;
+import cloudpicklejx.access.IdentityHashes;
 import cloudpicklejx.copy.Plan.Kind;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.write.External;
@@ -164,7 +165,8 @@ final class Detours {
     }
     IntList parts = new IntList();
     for (External part : detour.remake.parts) {
-      parts.add(copy.meet(part.object));
+      copy.twinOf(part.object, 0);
+      parts.add(table.find(part.object));
     }
     copy.walk();
     for (int i = 0; i < parts.size(); i++) {
@@ -210,8 +212,9 @@ final class Detours {
     return progress;
   }
 
-  /** Refuses what is still unfinished once Python has made all its twins. */
-  void checkFinished() {
+  /** For when Python has made all its twins. */
+  void finishAll() {
+    finishFrom(1);
     if (!unfinished.isEmpty()) {
       String reason = "its hooks can make it only from its parts, and one of those leads back to it";
       throw new Blocked(new Refusal(reason), List.of(table.originals[unfinished.last()]));
@@ -221,7 +224,7 @@ final class Detours {
   private boolean hasAllParts(Detour detour) {
     for (External part : detour.remake.parts) {
       int position = table.find(part.object);
-      if (position != 0 && table.twins[position] == null && (covers(position) || copy.awaits(position))) {
+      if (position != 0 && table.twins[position] == null && (covers(position) || table.plans[position].kind == Kind.PYTHON)) {
         return false;
       }
     }
@@ -231,13 +234,19 @@ final class Detours {
   private void finish(int position) {
     Detour detour = byPosition.get(position);
     unfinished.remove(position);
-    Object remade = detour.remake.finish(this::twinOf);
+    for (External part : detour.remake.parts) {
+      copy.hashes().fix(table.find(part.object));
+    }
+    Object remade = detour.remake.finish(table::twinOrItself);
     if (widgets.remove(detour.remake)) {
       detour.remake.forEachCopied(this::adopt);
     }
     detour.remake = null;
     Oddities oddities = table.plans[position].oddities;
     boolean fieldsDo = detour.isOnTrial && oddities.areNoHandles(table.originals[position], remade);
+    if (fieldsDo && table.twins[position] != null) {
+      IdentityHashes.give(detour.twinByFields, System.identityHashCode(table.twins[position]));
+    }
     copy.supply(position, fieldsDo ? detour.twinByFields : remade);
   }
 
@@ -249,10 +258,5 @@ final class Detours {
     } else if (table.twins[position] == null) {
       copy.supply(position, twin);
     }
-  }
-
-  private Object twinOf(Object original) {
-    int position = table.find(original);
-    return position == 0 ? original : table.twins[position];
   }
 }

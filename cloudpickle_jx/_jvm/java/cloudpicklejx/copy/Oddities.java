@@ -22,12 +22,14 @@ final class Oddities {
   final JdkClasses.Markers markers;
   /** Whether the application's class has a writeReplace. */
   final boolean isReplaced;
+  /** The transient longs, each of which may be the address of something outside the Java heap. */
+  final List<InstanceField> handles = new ArrayList<>();
+  /** The last walk to find that no object of the class needs a look. Static fields change, so each asks anew. */
+  Object ordinaryIn;
 
   private final Set<Object> shared;
   private final Chooser chooser;
   private final MethodHandle readResolve;
-  /** The transient longs, each of which may be the address of something outside the Java heap. */
-  private final List<InstanceField> handles = new ArrayList<>();
 
   /** @param shared the objects of the class that the user wants shared, or null */
   Oddities(Class<?> type, Codec codec, Set<Object> shared) {
@@ -44,7 +46,7 @@ final class Oddities {
         handles.add(field);
       }
     }
-    exist = shared != null || chooser != null || readResolve != null || Proxy.class.isAssignableFrom(type);
+    exist = shared != null || isReplaced || chooser != null || readResolve != null || Proxy.class.isAssignableFrom(type);
   }
 
   /** Whether the class's hooks and transient marks mean anything. */
@@ -102,10 +104,6 @@ final class Oddities {
     } catch (Throwable e) {
       return false;
     }
-  }
-
-  boolean hasHandleFields() {
-    return !handles.isEmpty();
   }
 
   boolean mayOwnHandle(Object object, Plan plan) {

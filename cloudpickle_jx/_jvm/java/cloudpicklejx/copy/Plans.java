@@ -20,11 +20,9 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** Decides how each class is copied, for all the copies that have the same reducers and share the same objects. */
 public final class Plans {
@@ -36,8 +34,8 @@ public final class Plans {
 
   /** Whether they are for snapshots, which make no new objects. */
   private final boolean isInPlace;
+  private Plans forSnapshots;
   private final Map<Class<?>, Set<Object>> shared = new HashMap<>();
-  private final AtomicInteger count = new AtomicInteger();
   private final Map<Class<?>, Plan> byClass = new ConcurrentHashMap<>();
   /** In front of that map, which is too slow to ask for every reference. */
   private final Plan[] recent = new Plan[RECENT];
@@ -56,26 +54,36 @@ public final class Plans {
     this.isInPlace = isInPlace;
   }
 
-  public static Plans forSnapshots(Classes classes) {
-    return new Plans(classes, new Class<?>[0], true, true);
+  private Plans forSnapshots() {
+    return forSnapshots = forSnapshots != null ? forSnapshots : new Plans(classes, new Class<?>[0], true, true);
+  }
+
+  /** JPype hangs if memory runs out in a constructor, so Python calls none of a walk's. */
+  public SavedGraph snapshot(Object root, Object[] shared) {
+    return new SavedGraph(forSnapshots(), shared).saving(root);
   }
 
   /** For copies that share Python's callbacks, and all that these objects reach now. */
   public Plans sharing(Object[] objects) {
     Plans sharing = new Plans(classes, reduced, true, false);
-    for (Object each : SavedGraph.reachOf(forSnapshots(classes), objects)) {
+    for (Object each : new SavedGraph(forSnapshots(), objects).objects()) {
       sharing.shared.computeIfAbsent(each.getClass(), type -> Collections.newSetFromMap(new IdentityHashMap<>()))
           .add(each);
     }
     return sharing;
   }
 
+  /** @param isAsked whether the root is the very object that the user has asked to copy */
+  public DeepCopy begin(Object root, boolean isAsked) {
+    return DeepCopy.of(this, root, isAsked);
+  }
+
   /** The root's twin, or the {@link DeepCopy} itself if Python has a part in it. That saves Python a call. */
   public Object copy(Object root) {
-    if (root != null && !shared.isEmpty() && shared.getOrDefault(root.getClass(), Set.of()).contains(root)) {
+    DeepCopy copy = begin(root, true);
+    if (root != null && copy.firstTwin == root && shared.getOrDefault(root.getClass(), Set.of()).contains(root)) {
       throw rootIsShared();
     }
-    DeepCopy copy = DeepCopy.of(this, root, true);
     return copy.firstTwin != null ? copy.firstTwin : copy;
   }
 
@@ -84,16 +92,14 @@ public final class Plans {
         "the object is in `share`, or something there leads to it, so all of it would be shared");
   }
 
-  /** Called once before each walk. Returns how many plans there are. */
-  int refresh() {
+  /** Called once before each walk. */
+  void refresh() {
     Codec now = Codecs.of(Object.class);
     if (now != sample) {
       byClass.clear();
       Arrays.fill(recent, null);
-      count.set(0);
       sample = now;
     }
-    return count.get();
   }
 
   Plan of(Class<?> type) {
@@ -119,31 +125,28 @@ public final class Plans {
 
   private Plan make(Class<?> type) {
     if (Externals.findReducer(reduced, type) >= 0) {
-      return bare(type, Kind.PYTHON, null, null);
+      return plan(type, Kind.PYTHON, null, null);
     }
     Codec codec = null;
     try {
       codec = Codecs.of(type);
       Kind kind = kindOf(type, codec);
       if (kind == Kind.SHARED) {
-        return bare(type, kind, null, null);
+        return plan(type, kind, null, null);
       }
       JdkClasses.findMarkersFor(type);
-      List<InstanceField> fields = kind == Kind.FIELDS ? JdkClasses.fieldsOf(type) : List.of();
-      Oddities oddities = new Oddities(type, codec, shared.get(type));
-      return new Plan(type, kind, count.getAndIncrement(), fields, LeftOut.of(type), oddities, null);
+      return plan(type, kind, codec, null);
     } catch (Refusal refusal) {
       JdkClasses.findMarkersFor(Jdk.owns(type) ? type : Object.class);
-      return bare(type, Kind.REFUSED, codec instanceof Chooser ? codec : null, refusal.getMessage());
+      return plan(type, Kind.REFUSED, codec instanceof Chooser ? codec : null, refusal.getMessage());
     } catch (LinkageError | RuntimeException e) {
       // Its members may name a class that is not on the class path.
-      return bare(type, Kind.REFUSED, null, "looking at its class threw " + e);
+      return plan(type, Kind.REFUSED, null, "looking at its class threw " + e);
     }
   }
 
-  private Plan bare(Class<?> type, Kind kind, Codec codec, String reason) {
-    Oddities oddities = new Oddities(type, codec, shared.get(type));
-    return new Plan(type, kind, count.getAndIncrement(), List.of(), null, oddities, reason);
+  private Plan plan(Class<?> type, Kind kind, Codec codec, String reason) {
+    return new Plan(type, kind, new Oddities(type, codec, shared.get(type)), reason);
   }
 
   private Kind kindOf(Class<?> type, Codec codec) {

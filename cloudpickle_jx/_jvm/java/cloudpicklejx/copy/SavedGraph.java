@@ -17,32 +17,27 @@ public final class SavedGraph extends Walk {
   /** By position: that of the holder through which the object was first met. */
   private final IntList holders = new IntList();
   /** The objects below this position are those that the user wants left alone. */
-  private int first = 1;
+  private final int first;
 
-  private SavedGraph(Plans plans) {
+  SavedGraph(Plans plans, Object[] shared) {
     super(plans);
     table = new Twins(0);
     holders.add(0);
+    save(shared);
+    first = table.end;
   }
 
-  /** Not a constructor, since JPype hangs if memory runs out in one. */
-  public static SavedGraph of(Plans plans, Object root, Object[] shared) {
-    SavedGraph saved = new SavedGraph(plans);
-    saved.save(shared);
-    saved.first = saved.table.end;
-    if (saved.table.find(root) != 0) {
+  SavedGraph saving(Object root) {
+    if (table.find(root) != 0) {
       throw Plans.rootIsShared();
     }
-    saved.save(root);
-    saved.checkComplete();
-    return saved;
+    save(root);
+    checkComplete();
+    return this;
   }
 
-  /** All that these objects reach, but for what any copy shares. */
-  static List<Object> reachOf(Plans plans, Object[] roots) {
-    SavedGraph saved = new SavedGraph(plans);
-    saved.save(roots);
-    return Arrays.asList(saved.table.originals).subList(1, saved.table.end);
+  List<Object> objects() {
+    return Arrays.asList(table.originals).subList(1, table.end);
   }
 
   private void save(Object... roots) {

@@ -2,10 +2,12 @@ package cloudpicklejx.copy;
 
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
+import cloudpicklejx.access.NamedFields;
 import cloudpicklejx.io.Memory;
 import cloudpicklejx.statics.StaticObjects;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.Random;
 
 /** copy.copy for Java objects: a new object that holds the same things. */
 public final class ShallowCopy {
@@ -27,7 +29,12 @@ public final class ShallowCopy {
         // The class says that it has none after all.
       }
     }
-    return new StaticObjects().includes(object) ? object : new Remake(object, classes, part -> true).finish(part -> part);
+    if (new StaticObjects().includes(object)) {
+      return object;
+    }
+    // A Random keeps its seed in an object, and two that shared it would draw from one sequence.
+    Object seed = object instanceof Random ? NamedFields.of(Random.class).get(object, "seed") : null;
+    return new Remake(object, classes, part -> part != seed).finish(part -> part);
   }
 
   private static Method publicClone(Class<?> type) {

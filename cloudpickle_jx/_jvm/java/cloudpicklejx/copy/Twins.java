@@ -59,6 +59,17 @@ final class Twins {
     return position;
   }
 
+  Object twinOrItself(Object original) {
+    int position = find(original);
+    return position == 0 ? original : twins[position];
+  }
+
+  /** For a walk that has failed. */
+  void release() {
+    originals = twins = plans = null;
+    cells = null;
+  }
+
   private void grow() {
     if (end >= MOST) {
       throw new OutOfMemoryError("one copy holds at most 2^29 Java objects");

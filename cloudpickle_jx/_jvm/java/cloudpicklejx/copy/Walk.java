@@ -2,36 +2,39 @@ package cloudpicklejx.copy;
 
 import cloudpicklejx.jdk.ProxyCodec;
 import cloudpicklejx.statics.StaticObjects;
-import java.util.Arrays;
 
 /** What a deep copy and a snapshot have in common: the objects met so far, and which of them are shared. */
 abstract class Walk {
-  private static final byte UNASKED = 0;
-  private static final byte NEVER_STATIC = 1;
-  private static final byte MAY_BE_STATIC = 2;
-
   final Plans plans;
+  final StaticObjects statics = new StaticObjects();
   Twins table;
 
-  private final StaticObjects statics = new StaticObjects();
-  /** By plan number. Static fields change, so each walk asks anew. */
-  private byte[] staticness;
+  /** Stands for this walk in {@link Oddities#ordinaryIn}, and keeps none of its objects alive. */
+  private final Object stamp = new Object();
 
   Walk(Plans plans) {
     this.plans = plans;
-    staticness = new byte[plans.refresh()];
+    plans.refresh();
   }
 
   /** The plan for this one object, which the walk meets for the first time. */
   final Plan planFor(Object object, Plan usual) {
-    if (usual.oddities.markers.include(object) || usual.kind != Plan.Kind.PYTHON && isStatic(object, usual)) {
+    Oddities oddities = usual.oddities;
+    if (oddities.markers.include(object)) {
       return Plan.SHARED;
     }
+    if (oddities.ordinaryIn == stamp) {
+      return usual;
+    }
+    boolean mayBeStatic = usual.kind != Plan.Kind.PYTHON && statics.mayInclude(usual.type);
     // Its replacement is how such a class keeps that object unique, and its code may compare it with ==.
-    if (usual.oddities.isReplaced && statics.isInFinalField(object)) {
+    if (mayBeStatic && statics.placeOf(object) != null || oddities.isReplaced && statics.isInFinalField(object)) {
       return Plan.SHARED;
     }
-    return usual.oddities.exist ? oddPlanFor(object, usual) : usual;
+    if (!mayBeStatic && !oddities.exist) {
+      oddities.ordinaryIn = stamp;
+    }
+    return oddities.exist ? oddPlanFor(object, usual) : usual;
   }
 
   /** The same for the object that the user has asked to copy, which may be a singleton. */
@@ -41,17 +44,6 @@ abstract class Walk {
   }
 
   private Plan oddPlanFor(Object object, Plan usual) {
-    Plan plan = usual.oddities.planFor(object, usual);
-    return plans.sharesCallbacks && ProxyCodec.isPythonObject(object) ? Plan.SHARED : plan;
-  }
-
-  private boolean isStatic(Object object, Plan plan) {
-    if (plan.number >= staticness.length) {
-      staticness = Arrays.copyOf(staticness, 2 * plan.number + 1);
-    }
-    if (staticness[plan.number] == UNASKED) {
-      staticness[plan.number] = statics.mayInclude(plan.type) ? MAY_BE_STATIC : NEVER_STATIC;
-    }
-    return staticness[plan.number] == MAY_BE_STATIC && statics.placeOf(object) != null;
+    return plans.sharesCallbacks && ProxyCodec.isPythonObject(object) ? Plan.SHARED : usual.oddities.planFor(object, usual);
   }
 }
