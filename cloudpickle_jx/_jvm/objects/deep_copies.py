@@ -119,7 +119,7 @@ def complete(begun: Any, root: Any, rules: Rules) -> Any:
 
 
 class PythonSide:
-    """Keeps the helper's copy and deepcopy's memo in step. Python's parts of a root may hold further roots."""
+    """Keeps the helper's copy and deepcopy's memo in step. A root's Python parts may hold more roots."""
 
     def __init__(self, memo: dict[Any, Any], rules: Rules) -> None:
         # It does not keep the memo: in a cycle, the two would hold Java's memory until Python next collects.
@@ -127,7 +127,7 @@ class PythonSide:
         self._copy = memo[_JAVA_KEY] if _JAVA_KEY in memo else rules.begin(None, False)
         #: The keys of the memo's entries that are this copy's own work, and not the user's word.
         self.made = {_JAVA_KEY}
-        #: How many of the memo's entries have been looked at, and how many of the objects that it keeps alive.
+        #: How many of the memo's entries have been looked at, and of the objects that it keeps alive.
         self._memo_read = self._kept_read = 0
         #: By id: JPype's wrappers, as the last search of the heap found them.
         self._wrappers: dict[int, Any] = {}
@@ -215,7 +215,7 @@ class PythonSide:
             given.pop(id(each), None)
         self._memo_read, self._kept_read = len(memo), len(kept)
         # Where the user has put another object in an original's place, the memo has only the original's id.
-        # Taking that for an address would crash once the wrapper is gone, so it is sought among the live ones.
+        # Taking that for an address would crash once the wrapper is gone, so the heap is searched for it.
         if any(key != id(twin) and key not in self._wrappers for key, twin in given.items()):
             self._wrappers = {id(each): each for each in gc.get_objects() if _is_java(each)}
         for key, twin in given.items():

@@ -124,8 +124,7 @@ def missing_classes_message(classes: list[str], description: str, this_jdk: int)
         f"{install} the missing jar with cloudpickle_jx.configure_jvm(classpath=...), "
         "CLOUDPICKLE_JX_CLASSPATH or, once a JVM runs, jpype.addClassPath. "
         f"Java class not found: {_first_of(classes)}.{cause} "
-        'If it was renamed, call cloudpickle_jx.migrate("its new name", formerly="that name"); '
-        "if it was removed, None for the new name loads its objects as null."
+        "Renamed or removed? Call migrate(..., formerly=...)."
     )
 
 
