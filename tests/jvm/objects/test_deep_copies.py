@@ -214,6 +214,13 @@ def test_views_and_iterators_of_a_library_stay_attached():
     assert (str(twin), str(multimap), twin_words.size(), words.size()) == ("{a=[1, 2]}", "{a=[1]}", 1, 2)
 
 
+def test_a_swing_table_stays_tied_to_its_model():
+    model = J("javax.swing.table.DefaultTableModel")(2, 2)
+    table, twin = copy.deepcopy([J("javax.swing.JTable")(model), model])
+    twin.setColumnCount(3)
+    assert (table.getColumnCount(), model.getColumnCount()) == (3, 2)
+
+
 def test_thread_safe_collections_that_another_thread_is_changing():
     with contracts("Busy")() as busy:
         assert all(busy.areWhole(copy.deepcopy(busy.all)) for _ in range(60))

@@ -38,8 +38,8 @@ public final class DeepCopy extends Walk {
   private IntList maybeTorn;
   private IntList forPython;
   private IntList incomplete;
-  /** Whether some twin was not made by fields, and so may be of any class. */
-  private boolean hasStrangers;
+  /** Whether some twin is not made by fields, and so may be of any class. */
+  boolean hasStrangers;
 
   private DeepCopy(Plans plans) {
     super(plans);
@@ -120,10 +120,12 @@ public final class DeepCopy extends Walk {
   private void copyReferences(Object original, Object twin, Plan plan, int depth) {
     if (plan.kind == Kind.REFERENCE_ARRAY) {
       Object[] elements = (Object[]) original;
+      Plan usual = plan;
       for (int i = 0; i < elements.length; i++) {
         Object held = elements[i];
         if (held != null) {
-          ((Object[]) twin)[i] = twinOf(held, depth);
+          usual = usual.type == held.getClass() ? usual : plans.of(held.getClass());
+          ((Object[]) twin)[i] = twinOf(held, usual, depth);
         }
       }
       return;
@@ -132,7 +134,12 @@ public final class DeepCopy extends Walk {
     for (int slot = 0; slot < offsets.length; slot++) {
       Object held = Access.getReference(original, offsets[slot]);
       if (held != null) {
-        Object heldTwin = twinOf(held, depth);
+        Plan usual = plan.lastHeld[slot];
+        if (usual.type != held.getClass()) {
+          usual = plans.of(held.getClass());
+          plan.lastHeld[slot] = usual;
+        }
+        Object heldTwin = twinOf(held, usual, depth);
         if (hasStrangers) {
           plan.set(twin, slot, heldTwin);
         } else {
@@ -143,8 +150,7 @@ public final class DeepCopy extends Walk {
   }
 
   /** Meets the object, unless that has been done. */
-  Object twinOf(Object original, int depth) {
-    Plan usual = plans.of(original.getClass());
+  Object twinOf(Object original, Plan usual, int depth) {
     if (usual.kind == Kind.SHARED) {
       return original;
     }
@@ -196,6 +202,7 @@ public final class DeepCopy extends Walk {
 
   private int addOdd(Object original, int hash, Plan plan) {
     int position = table.addMissed(original, hash, plan.kind == Kind.SHARED ? original : null, plan);
+    hasStrangers |= plan.kind != Kind.SHARED;
     if (plan.kind == Kind.PYTHON) {
       forPython = append(forPython, position);
     } else if (plan.kind != Kind.SHARED) {
@@ -231,7 +238,7 @@ public final class DeepCopy extends Walk {
 
   /** Whether its twin is made by a hook or by Python. */
   boolean isMadeElsewhere(int position) {
-    return table.plans[position].isFromPython() || detours != null && detours.covers(position);
+    return position != 0 && table.plans[position].isFromPython() || detours != null && detours.covers(position);
   }
 
   /** Makes this the object's twin, wherever the copy refers to it. */

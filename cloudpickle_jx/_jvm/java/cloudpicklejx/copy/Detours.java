@@ -139,7 +139,8 @@ final class Detours {
   private boolean isOutsideWidget(Object object) {
     int position = table.find(object);
     if (position == 0) {
-      return copy.plans.of(object.getClass()).kind == Kind.PYTHON;
+      Kind usual = copy.plans.of(object.getClass()).kind;
+      return usual == Kind.PYTHON || usual == Kind.SHARED || copy.statics.includes(object);
     }
     boolean isUnwrittenWidget = JdkClasses.isWidget(object.getClass()) && table.twins[position] == null;
     return !hasFailed(position) && !isUnwrittenWidget;
@@ -165,7 +166,7 @@ final class Detours {
     }
     IntList parts = new IntList();
     for (External part : detour.remake.parts) {
-      copy.twinOf(part.object, 0);
+      copy.twinOf(part.object, copy.plans.of(part.object.getClass()), 0);
       parts.add(table.find(part.object));
     }
     copy.walk();

@@ -12,6 +12,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -156,28 +157,27 @@ public final class Hashes {
 
   /** @param node the twin's node, or null in a table that has none */
   private boolean mendKey(JdkTable kind, int length, Object key, Object twin, Object node) {
-    int position = table.find(key);
-    if (position == 0 || table.twins[position] != twin) {
-      return false;
-    }
     int identity = System.identityHashCode(key);
     // ConcurrentHashMap drops the sign, which no identity hash has.
     int mixed = kind == JdkTable.IDENTITY ? identity
-        : node == null ? key.hashCode() : (int) kind.hash.bits(node) & Integer.MAX_VALUE;
+        : node == null ? Objects.hashCode(key) : (int) kind.hash.bits(node) & Integer.MAX_VALUE;
+    boolean isByFields = !copy.hasStrangers || !copy.isMadeElsewhere(table.find(key));
     if (mixed != kind.bucketing.mix(identity)) {
-      if (!copy.isMadeElsewhere(position) && hashesTo(twin, kind, mixed)) {
+      if (isByFields && hashesTo(twin, kind, mixed)) {
         return true;
       }
       // Each part is searched once, so one that could not be pinned for an earlier key may be this key's too.
-      return pin(position) & pinPartsOf(position) && !hasUnpinnedPart;
+      int position = positionOf(key, twin);
+      return position != 0 && pin(position) & pinPartsOf(position) && !hasUnpinnedPart;
     }
     int wanted = kind.hashLike(identity, length, copy.salt);
     int born = copy.hashAtBirth(identity);
     int present = twin == null ? born : System.identityHashCode(twin);
     if (present != wanted && present != identity) {
-      // Only the original's own hash suits two tables. Those of an earlier root may count on the present one.
+      // Only the original's own hash suits two tables.
+      int position = positionOf(key, twin);
       present = present == born && position >= first ? wanted : identity;
-      if (!rehash(position, present)) {
+      if (position == 0 || !rehash(position, present)) {
         return false;
       }
     }
@@ -185,7 +185,13 @@ public final class Hashes {
       kind.hash.setBits(node, kind.bucketing.mix(present));
       hasMendedNodes = true;
     }
-    return !copy.isMadeElsewhere(position);
+    return isByFields;
+  }
+
+  /** 0 if another thread has put this key where the twin's original was. */
+  private int positionOf(Object key, Object twin) {
+    int position = table.find(key);
+    return table.twins[position] == twin ? position : 0;
   }
 
   private static boolean hashesTo(Object key, JdkTable kind, int mixed) {

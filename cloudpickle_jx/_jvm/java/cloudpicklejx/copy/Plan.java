@@ -7,6 +7,7 @@ import cloudpicklejx.io.Memory;
 import cloudpicklejx.objects.Anatomy;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** How the objects of one class are copied. A "slot" is a position among its reference fields, or an array's index. */
@@ -41,6 +42,8 @@ final class Plan {
   final LeftOut leftOut;
   final InstanceField[] references;
   final long[] offsets;
+  /** By slot: the plan for what it held last, which is quicker to check than to look up. */
+  final Plan[] lastHeld;
   final boolean hashesByIdentity;
   /** Whether it is an application's class whose state may depend on the hashes of other objects. */
   final boolean keepsHashes;
@@ -75,6 +78,8 @@ final class Plan {
     references = fields.stream().filter(field -> field.width == 0).toArray(InstanceField[]::new);
     primitives = fields.stream().filter(field -> field.width != 0).toArray(InstanceField[]::new);
     offsets = fields.stream().filter(field -> field.width == 0).mapToLong(field -> field.offset).toArray();
+    lastHeld = new Plan[offsets.length];
+    Arrays.fill(lastHeld, this);
   }
 
   boolean isCopiedHere() {
