@@ -3,19 +3,22 @@
 Stored streams call these for ever: none is renamed or removed, and each only gains arguments that
 have defaults. docs/format.md has the recipe.
 
-Writers import this module to name its functions. The bodies that lie above them, such as the JVM's, are
-found by name at their first use, as a backend or a host is.
+Writers import this module to name its functions. Their bodies are found by name at their first use, since
+few programs need them, and some, such as the JVM's, lie above the writers.
 """
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import importlib
 import pickle
+import sys
 from types import CodeType
-from typing import Any, Callable, TypeVar, cast
+from typing import Any, Callable, TypeVar, Union, cast
 
-from cloudpickle_jx._loaders import enums, generated, payload, recompiling, type_hints
+from cloudpickle_jx._core import ownership
+from cloudpickle_jx._loaders import enums, recompiling
 from cloudpickle_jx.errors import damaged
 
 VERSION = 3
@@ -61,7 +64,7 @@ def open_backend(
     preparation: object,
 ) -> Any:
     """Hands a payload to the unpickler of the backend that wrote it. `preparation` has only to be loaded."""
-    return payload.load_payload(name, data, checksum, buffers, tag, user_objects)
+    return _body("_loaders.payload", "load_payload")(name, data, checksum, buffers, tag, user_objects)
 
 
 @_versioned
@@ -129,18 +132,24 @@ def make_enum(
     members: list[tuple[str, Any, tuple[Any, ...]]],
     created: list[type] | None = None,
 ) -> Any:
-    """An enum class and its members, with no __new__ or __init__ of the user's run."""
-    return enums.make_enum(track, tracking_id, metaclass, name, bases, boundary, members, created)
+    """Up to version 2: an enum class and its members, with no __new__ or __init__ of the user's run."""
+    made = enums.create((metaclass, enums.data_type(bases), boundary, members, created), name, bases, {})
+    ownership.note_received(made)
+    return track(tracking_id, made)
 
 
 def fill_enum(cls: type, state: tuple[Any, ...]) -> None:
-    """The attributes of an enum class and of its members.
+    """Up to version 2: the attributes of an enum class and of its members.
 
     Pickle calls it as a state setter, so the version is the state's first item.
     """
     check_version(state[0])
-    _, fill_class, attributes, member_attributes = state
-    enums.fill_enum(cls, fill_class, attributes, member_attributes)
+    enums.fill(cls, (state[2], None, state[1], state[3]))
+
+
+def is_defined_here(cls: type) -> bool:
+    """Whether a load must leave this class alone. A stream asks only where this module is imported."""
+    return ownership.is_defined_here(cls)
 
 
 @_versioned
@@ -152,7 +161,7 @@ def make_lazy_type(
     box: dict[str, Any],
 ) -> Any:
     """A type parameter or alias of the 3.12 syntax, whose parts may refer back to it."""
-    return type_hints.make_lazy_type(alias, module, shapes, box)
+    return _body("_loaders.type_hints", "make_lazy_type")(alias, module, shapes, box)
 
 
 # A stream turns to the functions below only on a Python whose bytecode differs from the writer's, and
@@ -160,8 +169,8 @@ def make_lazy_type(
 
 
 def ignore_code(*arguments: Any) -> object:
-    """In place of `types.CodeType`."""
-    return recompiling.ForeignCode()
+    """In place of `types.CodeType`. Nothing is done with the result but to refer to it weakly."""
+    return set()
 
 
 def recompile_code(parts: tuple[tuple[Any, ...], object], index: int) -> CodeType:
@@ -174,24 +183,30 @@ def recompile_code(parts: tuple[tuple[Any, ...], object], index: int) -> CodeTyp
 
 def fill_class(cls: type, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
     """In place of cloudpickle's class filler, for a dataclass, a named tuple or a protocol."""
-    generated.fill_class(cls, *state)
+    _body("_loaders.generated", "fill_class")(cls, *state)
 
 
 def fill_single_dispatch(function: object, state: tuple[Any, ...]) -> None:
     """In place of cloudpickle's function filler, for what `functools.singledispatch` returns."""
-    generated.fill_single_dispatch(function, state)
+    _body("_loaders.generated", "fill_single_dispatch")(function, state)
 
 
 def set_if_known(obj: object, name: str, value: object) -> None:
     """In place of `setattr`, for an attribute that older versions lack."""
-    generated.set_if_known(obj, name, value)
+    with contextlib.suppress(AttributeError):
+        setattr(obj, name, value)
 
 
 def join_types(join: Callable[[Any, Any], Any], members: tuple[Any, ...]) -> Any:
     """In place of `functools.reduce`, for a union such as `int | None`."""
-    return type_hints.join_types(join, members)
+    try:
+        return functools.reduce(join, members)
+    except TypeError:  # Which types have `|` depends on the version. In 3.9 none has.
+        return Union[members]
 
 
 def bind_known_options(kind: type, **options: Any) -> Any:
     """In place of `functools.partial`, for a type parameter with options that older versions lack."""
-    return type_hints.bind_known_options(kind, options)
+    since = {"infer_variance": (3, 12), "default": (3, 13)}
+    known = {name: value for name, value in options.items() if sys.version_info >= since.get(name, (3,))}
+    return functools.partial(kind, **known)

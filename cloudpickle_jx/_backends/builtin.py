@@ -23,4 +23,3 @@ registry.OFFERS.update(
 )
 registry.AWAITED.update(jvm="_jpype", pyjnius="jnius")
 registry.UNLISTED.add("pyjnius")
-registry.FOREIGN_MODULES["jpype.pickle"] = "jpickler"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import sys
 from types import ModuleType
 from typing import Any
@@ -23,6 +22,7 @@ class Destination:
     is_apart = False
     #: Whether the graph is only hashed. Then nothing may depend on the process, or on where code stands.
     is_fingerprint = False
+    _imports: ImportCheck | None = None
 
     def __init__(self) -> None:
         #: By name: each module that has come up, and whether the loader is to import it.
@@ -32,18 +32,14 @@ class Destination:
         #: The modules that go by name though a fresh import would not find them. A copy goes along.
         self.unimportable: set[str] = set()
 
-    @functools.cached_property
-    def _import_check(self) -> ImportCheck:
-        return ImportCheck.current()
-
     def travels_by_name(self, obj: Any, name: str | None = None) -> bool:
         """Whether the loader is to look this function, class or other named object up in its module."""
-        home = getattr(obj, "__module__", None)
-        if home == "__main__":
+        home, path = getattr(obj, "__module__", None), name or getattr(obj, "__qualname__", "")
+        if home == "__main__" or "<locals>" in path:
             return False
         module = sys.modules.get(home) if type(home) is str else None
         # The usual case, in a fifth of the time that cloudpickle's search takes.
-        if type(module) is ModuleType and vars(module).get(name or getattr(obj, "__qualname__", "")) is obj:
+        if type(module) is ModuleType and vars(module).get(path) is obj:
             return self.module_travels_by_name(module)
         found = self.upstream.find_name(obj, name)
         return found is not None and self.module_travels_by_name(found[0])
@@ -54,10 +50,14 @@ class Destination:
             is_named = name in sys.modules and not (
                 self.upstream.by_value_modules and self.upstream.is_registered_by_value(module)
             )
-            self.modules[name] = is_named and (name == "__main__" or self._import_check.can_import(name))
+            self.modules[name] = is_named and (name == "__main__" or self._can_import(name))
             if is_named and not (self.modules[name] or self.is_apart or self.is_fingerprint):
                 self.unimportable.add(name)
         return self.modules[name] or name in self.unimportable
+
+    def _can_import(self, name: str) -> bool:
+        self._imports = self._imports or ImportCheck.current()
+        return self._imports.can_import(name)
 
     def may_lack_modules(self) -> bool:
         """Whether the loader may lack a module that this process has, and that no import would find."""

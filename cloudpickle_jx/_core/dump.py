@@ -167,6 +167,7 @@ class Dump(_States):
         trace.tracing, trace.follows_weak = True, follows_weak
         trace.share_hook_results(self)
         trace._states[_Traced] = self.state(_Traced)
+        trace.reducers.update({cls: None for cls, reducer in self.reducers.items() if reducer is None})
         return trace
 
     def __enter__(self) -> Dump:

@@ -44,8 +44,6 @@ OFFERS: dict[str, str] = {}
 AWAITED: dict[str, str] = {}
 #: Those that only bring a carrier, and are of no use to ask for.
 UNLISTED: set[str] = set()
-#: Module names that show a stream to be some backend's own file, with that backend's name.
-FOREIGN_MODULES: dict[str, str] = {}
 
 _backends: dict[str, Backend] = {}
 #: By backend name. Dumps read it without the lock, so it is replaced and never changed.

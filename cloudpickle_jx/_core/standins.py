@@ -55,7 +55,9 @@ def last_of(*values: Any) -> Reduction:
     return operator.getitem, (values, -1)
 
 
-def build_then(function: Any, arguments: tuple[Any, ...], steps: Iterable[StandIn]) -> Reduction:
-    """A reduction that builds the object and then runs steps which may refer to it."""
+def build_then(
+    function: Any, arguments: Any, steps: Iterable[Any], items: Any = None, pairs: Any = None
+) -> Any:
+    """A reduction that builds the object, adds its items, and then runs steps which may refer to it."""
     # Loading the state is all the work, so any harmless function of two arguments sets it.
-    return function, arguments, tuple(steps), None, None, operator.is_
+    return function, arguments, tuple(steps), items, pairs, operator.is_

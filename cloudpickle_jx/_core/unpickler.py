@@ -16,7 +16,7 @@ from typing import IO, Any
 from cloudpickle_jx._core import upstream
 from cloudpickle_jx._core.ownership import CHECKED_LOADERS, with_checks
 from cloudpickle_jx._core.reading import old_bytecode, python2
-from cloudpickle_jx._core.registry import FOREIGN_MODULES, find_backend
+from cloudpickle_jx._core.registry import find_backend
 from cloudpickle_jx._core.stream import seal
 
 
@@ -28,8 +28,10 @@ _ASCII = _Unspecified("ASCII")
 _PYTHON3 = (b"\x80\x05", b"\x80\x04", b"\x80\x03")
 #: Beyond this size, searching a stream takes longer than making an unpickler.
 _SHORT = 2048
-#: A stream without these has no class by value, and no bytecode of an unknown Python.
-_CLASS_MAKERS, _TYPE_FINDER = upstream.MAKER_PREFIX.encode(), upstream.TYPE_FINDER.encode()
+#: The marks of a class by value, of the bytecode of an unknown Python, and of JPickler's files.
+_NEED_FIND_CLASS = upstream.MAKER_PREFIX.encode(), upstream.TYPE_FINDER.encode(), b"jpype.pickle"
+#: How the stream of a lone Java object goes on after its seal and its frame's length. It names nothing else.
+_LONE_JAVA_OBJECT, _AFTER_SEAL = b"ccloudpickle_jx.format\nopen_java\n", 54
 _SHIP_IT = (
     ". The stream names it, but this process cannot import it: install it here, put its folder on "
     "PYTHONPATH, or ship it inside the stream by calling "
@@ -40,14 +42,13 @@ _SHIP_IT = (
 class UnpicklerCore:
     """A mixin, placed before a base unpickler: compiled or pure-Python."""
 
-    _jx_foreign: Any = None
+    _jx_junpickler: Any = None
 
     def find_class(self, module: str, name: str) -> Any:
-        if module in FOREIGN_MODULES:
-            # A file that another library's pickler wrote by itself. Its unpickler keeps state.
-            if self._jx_foreign is None:
-                self._jx_foreign = find_backend(FOREIGN_MODULES[module]).unpickler(io.BytesIO())
-            return self._jx_foreign.find_class(module, name)
+        if module == "jpype.pickle":  # JPickler wrote this file by itself. Its unpickler keeps state.
+            if self._jx_junpickler is None:
+                self._jx_junpickler = find_backend("jpickler").unpickler(io.BytesIO())
+            return self._jx_junpickler.find_class(module, name)
         found = super().find_class(module, name)  # type: ignore[misc]
         return with_checks(found) if name in CHECKED_LOADERS else found
 
@@ -88,17 +89,11 @@ class Unpickler(_Compiled):
         errors: str = "strict",
         buffers: Iterable[Any] | None = (),
     ) -> None:
-        options: Any = {
-            "fix_imports": fix_imports,
-            "encoding": encoding,
-            "errors": errors,
-            "buffers": buffers,
-        }
-        super().__init__(file, **options)
+        options: Any = {"fix_imports": fix_imports, "encoding": encoding, "errors": errors}
+        if encoding is _ASCII and hasattr(file, "readline") and not getattr(file, "seekable", bool)():
+            file = python2.Rewindable(file)  # type: ignore[assignment]
+        super().__init__(file, buffers=buffers, **options)
         self._jx_file, self._jx_options = file, options
-        if encoding is _ASCII and not (hasattr(file, "seekable") and file.seekable()):
-            self._jx_file = python2.Recorder(file)
-            super().__init__(self._jx_file, **options)
 
     def load(self) -> Any:
         file = self._jx_file
@@ -108,17 +103,11 @@ class Unpickler(_Compiled):
         if self._jx_options["encoding"] is not _ASCII:
             return super().load()
         # Only a non-ASCII string shows that a pickle needs rewriting, and then it is read from its start.
-        recording = isinstance(file, python2.Recorder)
-        start = file.restart() if recording else file.tell()
+        start = file.tell()
         try:
             return super().load() if self._jx_successor is None else self._jx_successor.load()
         except UnicodeDecodeError as error:
-            if not recording:
-                file.seek(start)
-            source = file.replay() if recording else file
-            rewritten = (
-                python2.with_bytes_for_strings(source) if source and error.encoding == "ascii" else None
-            )
+            rewritten = python2.with_bytes_for_strings(file, start) if error.encoding == "ascii" else None
             if rewritten is None:
                 raise
         again = self._jx_continuing(self._jx_successor or self, _buffered(rewritten))
@@ -160,14 +149,12 @@ def _buffered(data: Any) -> Any:
     return io.BufferedReader(io.BytesIO(data))
 
 
-def _needs_find_class(data: bytes) -> bool:
-    """If not, plain pickle.loads does for a stream of Python 3, and is quicker."""
+def _is_plain(data: bytes) -> bool:
+    """Whether plain pickle.loads does for this stream, being quicker than an unpickler of ours."""
+    if data.startswith(_LONE_JAVA_OBJECT, _AFTER_SEAL):
+        return True
     # `in` takes twice as long as `find`.
-    return data.find(b"pickle") >= 0 and (
-        data.find(_CLASS_MAKERS) >= 0
-        or data.find(_TYPE_FINDER) >= 0
-        or any(data.find(name.encode()) >= 0 for name in FOREIGN_MODULES)
-    )
+    return len(data) <= _SHORT and data.startswith(_PYTHON3) and max(map(data.find, _NEED_FIND_CLASS)) < 0
 
 
 def load(
@@ -194,10 +181,9 @@ def loads(
     """Reads one object from bytes. Loading runs code: load only what you trust."""
     if type(data) is not bytes:
         data = memoryview(data).cast("B")
-        if len(data) <= _SHORT:
-            data = bytes(data)
+        data = bytes(data) if len(data) <= _SHORT else data
     is_default = encoding is _ASCII and errors == "strict" and fix_imports
-    if is_default and len(data) <= _SHORT and data.startswith(_PYTHON3) and not _needs_find_class(data):
+    if is_default and type(data) is bytes and _is_plain(data):
         if data[2:3] == pickle.UNICODE:
             seal.check_seal(data)
         try:

@@ -181,15 +181,11 @@ def fill_single_dispatch(function: Any, state: tuple[Any, ...]) -> None:
     function.__closure__[function.__code__.co_freevars.index("dispatch")].cell_contents = fresh.dispatch
 
 
-def set_if_known(obj: Any, name: str, value: Any) -> None:
-    with contextlib.suppress(AttributeError):
-        setattr(obj, name, value)
-
-
 def _complete(obj: Any, defaults: dict[str, Any]) -> None:
     for name, value in defaults.items():
         if not hasattr(obj, name):
-            set_if_known(obj, name, value)
+            with contextlib.suppress(AttributeError):  # This version lacks it.
+                setattr(obj, name, value)
 
 
 def _list_protocol_members(cls: Any) -> None:

@@ -31,8 +31,8 @@ class Source(NamedTuple):
     qualname: str
     #: The innermost class around it, by which private names are mangled; "" if there is none.
     class_name: str
-    #: The names in it that its module imports, separated by spaces. Calls through them compile differently.
-    imported: str
+    #: Format version 2 lists imported names here, which change the bytecode but not what it does.
+    unused: str
     #: The level of `python -O`, which decides whether asserts run.
     optimize: int
 
@@ -56,10 +56,8 @@ def attached_to(code: CodeType) -> Source | None:
 
 def compile_function(source: Source, name: str, freevars: tuple[str, ...], flags: int) -> CodeType:
     """Compiles the source inside a made-up function that binds its free variables. Nothing is run."""
-    lines = [f"import {each}" for each in source.imported.split()]
     scope = f"def {_SCOPE}({', '.join(freevars)}): pass"
-    lines.append(f"class {source.class_name}:\n {scope}" if source.class_name else scope)
-    module = parse("\n".join(lines))
+    module = parse(f"class {source.class_name}:\n {scope}" if source.class_name else scope)
     definition: Any = parse(source.text).body[0]
     ast.increment_lineno(definition, source.first_line - 1)
     if not isinstance(definition, ast.Expr):
@@ -98,10 +96,6 @@ def _requalified(code: CodeType, old: str, new: str) -> CodeType:
     if sys.version_info >= (3, 11):
         changes["co_qualname"] = renamed(code.co_qualname)
     return code.replace(**changes)  # type: ignore[arg-type]
-
-
-class ForeignCode:
-    """Takes the place of another version's code object, which must never run."""
 
 
 def cannot_load(qualname: str, python: str, reason: str) -> pickle.UnpicklingError:

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import functools
 import pickle
 import sys
-import typing
 from typing import Any
 
 _STARS = {"TypeVar": "", "TypeVarTuple": "*", "ParamSpec": "**"}
-_SINCE = {"infer_variance": (3, 12), "default": (3, 13)}
 
 
 def make_lazy_type(alias: str | None, module: str, shapes: Any, box: dict[str, Any]) -> Any:
@@ -30,16 +27,3 @@ def make_lazy_type(alias: str | None, module: str, shapes: Any, box: dict[str, A
     namespace = {"__name__": module, "__box__": box}
     exec(f"type {alias or '__holder__'}{brackets} = __box__['value']", namespace)
     return namespace[alias] if alias else namespace["__holder__"].__type_params__[0]  # type: ignore[attr-defined]
-
-
-def join_types(join: Any, members: tuple[Any, ...]) -> Any:
-    try:
-        return functools.reduce(join, members)
-    except TypeError:  # Which types have `|` depends on the version. In 3.9 none has.
-        return typing.Union[members]
-
-
-def bind_known_options(kind: type, options: dict[str, Any]) -> Any:
-    """Variance and defaults speak to type checkers, so an older Python does without them."""
-    known = {name: value for name, value in options.items() if sys.version_info >= _SINCE.get(name, (3,))}
-    return functools.partial(kind, **known)

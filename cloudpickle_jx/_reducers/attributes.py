@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import inspect
-from collections.abc import Iterator
 from types import BuiltinFunctionType, MemberDescriptorType, WrapperDescriptorType
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
-from cloudpickle_jx._core.hooks import is_python_function
+from cloudpickle_jx._core.hooks import PICKLING_HOOKS, is_python_function
 from cloudpickle_jx._core.namespaces import own_attributes
-from cloudpickle_jx._core.standins import StandIn, call
+from cloudpickle_jx._core.standins import Reduced, Reduction, StandIn, call
 
 _COMPILED = (BuiltinFunctionType, WrapperDescriptorType)
 
@@ -47,18 +46,19 @@ def has_own_reduce(cls: type, *library: type) -> bool:
     return any(base and base not in library and base.__module__ != "builtins" for base in definers)
 
 
-def slot_values(obj: Any, classes: Any) -> Iterator[tuple[Any, Any]]:
-    """(descriptor, value) for each slot of these classes that is set on `obj`."""
-    for base in classes:
-        for descriptor in own_attributes(base).values():
+def has_pickling_hook(cls: type) -> bool:
+    return any(definer(cls, name) not in (None, object) for name in PICKLING_HOOKS)
+
+
+def declared_slots(obj: Any, classes: Any = None) -> dict[str, Any]:
+    """The values of the slots that are set on `obj`: all, or those that these classes declare."""
+    slots = {}
+    for base in type(obj).__mro__ if classes is None else classes:
+        for descriptor in own_attributes(base).values() if "__slots__" in vars(base) else ():
             if type(descriptor) is MemberDescriptorType and descriptor.__objclass__ is base:
                 with contextlib.suppress(AttributeError):
-                    yield descriptor, descriptor.__get__(obj)
-
-
-def declared_slots(obj: Any) -> dict[str, Any]:
-    classes = [base for base in type(obj).__mro__ if "__slots__" in vars(base)]
-    return {descriptor.__name__: value for descriptor, value in slot_values(obj, classes)}
+                    slots[descriptor.__name__] = descriptor.__get__(obj)
+    return slots
 
 
 def own_state(obj: Any, dump: Dump | None = None) -> Any:
@@ -72,27 +72,26 @@ def own_state(obj: Any, dump: Dump | None = None) -> Any:
     return (attributes, slots) if slots else attributes
 
 
-def restoring(obj: Any, state: Any) -> Iterator[StandIn]:
+def restoring(obj: Any, state: Any) -> list[StandIn]:
     """The steps that pickle's BUILD would take, except that no __setattr__ runs."""
-    if state is None:
-        return
-    if definer(type(obj), "__setstate__") not in (None, BaseException):
-        yield call(call(getattr, obj, "__setstate__"), state)
-        return
-    attributes, slots = state if isinstance(state, tuple) else (state, {})
-    for name, value in {**(attributes or {}), **slots}.items():
-        if name in getattr(obj, "__dict__", ()):
-            yield Labelled(f".{name}", call(dict.__setitem__, call(vars, obj), name, value))
-        else:
-            yield Labelled(f".{name}", call(object.__setattr__, obj, name, value))
+    if state is not None and definer(type(obj), "__setstate__") not in (None, BaseException):
+        return [call(call(getattr, obj, "__setstate__"), state)]
+    return setting(obj, state)
 
 
-class Labelled(StandIn):
+def setting(obj: Any, state: Any) -> list[StandIn]:
+    """Steps that run none of the object's code. `state` is its attributes, or those and its slots."""
+    attributes, slots = state if isinstance(state, tuple) else (state, None)
+    return [
+        Labelled(f".{name}", (dict.__setitem__, (call(vars, obj), name, value)))
+        if name in getattr(obj, "__dict__", ())
+        else Labelled(f".{name}", (object.__setattr__, (obj, name, value)))
+        for name, value in {**(attributes or {}), **(slots or {})}.items()
+    ]
+
+
+class Labelled(Reduced):
     """A step that an error path shows by name."""
 
-    def __init__(self, label: str, step: StandIn) -> None:
-        self.label = label
-        self._step = step
-
-    def __reduce__(self) -> Any:
-        return self._step.__reduce__()
+    def __init__(self, label: str, reduction: Reduction) -> None:
+        self.label, self.reduction = label, reduction

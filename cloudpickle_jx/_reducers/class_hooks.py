@@ -9,7 +9,6 @@ for its effects on what the loader imports, and only if it cannot misfile the cl
 from __future__ import annotations
 
 import contextlib
-import functools
 import inspect
 import operator
 import sys
@@ -23,7 +22,6 @@ from cloudpickle_jx._core.hooks import is_python_function, is_static_type
 from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.standins import call
-from cloudpickle_jx._reducers import shipped
 from cloudpickle_jx._reducers.attributes import has_compiled_constructor
 from cloudpickle_jx._reducers.code.essence import steps_of
 from cloudpickle_jx._reducers.code.reach import reach_of
@@ -83,12 +81,14 @@ class _Entry(NamedTuple):
 
 
 class Creation(NamedTuple):
-    """How to make a class without its hooks."""
+    """How to make a class without its hooks. `shipped.FINISH_CLASS` takes these after the class's state."""
 
-    #: Takes the metaclass's place.
-    maker: Any
-    #: What `shipped.FINISH_CLASS` takes after the class's own state.
-    finishing: tuple[Any, ...]
+    #: Loads as the list in which the class's maker puts it.
+    created: list[type]
+    #: The __init_subclass__ to run once the class is filled, if any.
+    hook: Any
+    lacks_keywords: bool
+    entries: list[tuple[Any, ...]]
 
 
 def needs_keywords(dump: Dump, cls: type) -> bool:
@@ -129,9 +129,7 @@ def creation_of(dump: Dump, cls: type) -> Creation | None:
     if running and not any(hook.requires_keyword() for hook in running) and not (lacks_keywords and entries):
         hook_to_run = _loaded_hook(dump, again[0])
         imported = imported if meta_hooks else []
-    created: list[type] = []
-    maker = call(functools.partial, shipped.CREATE_CLASS, metaclass, created)
-    return Creation(maker, (created, hook_to_run, lacks_keywords, [tuple(entry) for entry in imported]))
+    return Creation([], hook_to_run, lacks_keywords, [tuple(entry) for entry in imported])
 
 
 def _subclass_hooks(cls: type) -> list[_Hook]:

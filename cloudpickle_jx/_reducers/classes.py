@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import abc
+import functools
 import operator
 import sys
 import typing
@@ -101,7 +102,8 @@ def reduce_class(dump: Dump, cls: type) -> Reduction:
         state[1]["names"] = list(steps_adding_names(dump, cls, attributes["__annotations__"]))
     maker: Any = type(cls)
     if creation is not None:
-        maker, fill, state = creation.maker, shipped.FINISH_CLASS, (fill, state, *creation.finishing)
+        maker = call(functools.partial, shipped.CREATE_CLASS, maker, creation.created)
+        fill, state = shipped.FINISH_CLASS, (fill, state, *creation)
     names = names_of(dump)
     arguments = (
         maker,

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import enum
-import operator
+import functools
 from typing import Any
 
-from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.hooks import is_static_type
 from cloudpickle_jx._core.ownership import tracking_id
-from cloudpickle_jx._core.standins import Reduced, Reduction, build_then, call, last_of
-from cloudpickle_jx._loaders.enums import compiled_base
+from cloudpickle_jx._core.standins import Reduction, call
+from cloudpickle_jx._loaders.enums import data_type
 from cloudpickle_jx._reducers import shipped
 from cloudpickle_jx._reducers.attributes import declared_slots, definer, has_own_reduce
 from cloudpickle_jx._reducers.class_hooks import creation_of, needs_keywords
@@ -59,40 +58,22 @@ def reduce_enum(dump: Dump, cls: Any) -> Reduction:
     extras = {
         names[name]: names.keyed(_extras(member)) for name, member in members.items() if member._name_ == name
     }
-    identity = tracking_id(upstream, cls)
+    identity, registrations = tracking_id(upstream, cls), registrations_of(dump, cls)
     creation = creation_of(dump, cls) if needs_keywords(dump, cls) else None
     if creation is None and not any(extras.values()) and _is_made_from_values(cls):
         values = {names[name]: member._value_ for name, member in members.items()}
         arguments = cls.__bases__, class_name, names[cls.__qualname__], values, module, identity, None
-        return (
-            upstream.make_enum,
-            arguments,
-            (attributes, registrations_of(dump, cls)),
-            None,
-            None,
-            upstream.fill_class,
-        )
-    recipes = [(names[name], member._value_, _data_of(member)) for name, member in members.items()]
-    making = (
-        format.VERSION,
-        upstream.track,
-        identity,
-        type(cls),
-        class_name,
-        cls.__bases__,
-        boundary,
-        recipes,
-    )
-    fill = upstream.fill_class
-    if registrations := registrations_of(dump, cls):
-        fill = Reduced(last_of(registrations, fill))
-    state = format.VERSION, fill, attributes, extras
-    if creation is None:
-        return format.make_enum, making, state, None, None, format.fill_enum
-    # By the second step the class is filled, so any harmless function does as its filler.
-    finishing = operator.is_, (attributes,), *creation.finishing
-    steps = [call(format.fill_enum, cls, state), call(shipped.FINISH_CLASS, cls, finishing)]
-    return build_then(format.make_enum, (*making, creation.finishing[0]), steps)
+        return upstream.make_enum, arguments, (attributes, registrations), None, None, upstream.fill_class
+    base = data_type(cls.__bases__)
+    recipes = [(names[name], member._value_, _data_of(member, base)) for name, member in members.items()]
+    plan = type(cls), base, boundary, recipes, creation and creation.created
+    maker = call(functools.partial, shipped.CREATE_ENUM, plan)
+    making = maker, class_name, cls.__bases__, {names["__module__"]: module}, identity, None
+    fill: Any = shipped.FILL_ENUM
+    state: Any = attributes, registrations, upstream.fill_class, extras
+    if creation is not None:
+        fill, state = shipped.FINISH_CLASS, (fill, state, *creation)
+    return upstream.make_class, making, state, None, None, fill
 
 
 def _is_from_library(cls: type, name: str) -> bool:
@@ -136,9 +117,8 @@ def _is_made_from_values(cls: Any) -> bool:
     )
 
 
-def _data_of(member: Any) -> tuple[Any, ...]:
+def _data_of(member: Any, base: Any) -> tuple[Any, ...]:
     """The arguments that make the member's int, str, date or other compiled part."""
-    base = compiled_base(type(member))
     if hasattr(base, "__getnewargs__"):
         return base.__getnewargs__(member)
     return () if base is object else base.__reduce__(member)[1]

@@ -17,6 +17,7 @@ from cloudpickle_jx._reducers.attributes import (
     has_compiled_constructor,
     has_own_reduce,
     restoring,
+    setting,
 )
 from cloudpickle_jx._reducers.optional import can_carry, loaded_apart
 from cloudpickle_jx.errors import type_name
@@ -91,11 +92,11 @@ class ExceptionClass:
         if not all(can_carry(self._dump, each) for each in dropped) and accepts(self._cls, len(arguments)):
             return None  # Its constructor may rebuild what cannot be pickled.
         steps: list[StandIn] = [
-            Labelled(f".{field.__name__}", call(field.__set__, error, value))
+            Labelled(f".{field.__name__}", (field.__set__, (error, value)))
             for field, value in {_ARGUMENTS: arguments, **fields}.items()
         ]
         steps += restoring(error, vars(error) or None)
-        steps += (call(object.__setattr__, error, name, value) for name, value in slots.items())
+        steps += setting(error, (None, slots))
         first = (error.message, error.exceptions) if self._is_group else () if self._fields else arguments
         return build_then(self._allocate, (self._cls, *first), [*steps, *chain])
 

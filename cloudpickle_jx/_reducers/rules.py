@@ -19,14 +19,13 @@ from cloudpickle_jx._reducers import (
     generated,
     methods,
     modules,
-    old_protocols,
     sentinels,
     stdlib,
     subclasses,
     type_hints,
     weak,
 )
-from cloudpickle_jx._reducers.attributes import definer, has_own_reduce
+from cloudpickle_jx._reducers.attributes import definer, has_own_reduce, has_pickling_hook
 from cloudpickle_jx._reducers.code.writing import reduce_code
 
 _UNION = getattr(types, "UnionType", None)
@@ -73,6 +72,16 @@ def reducer_for(dump: Dump, cls: type, registered: Reducer | None) -> Reducer | 
             rule = methods.reduce_descriptor
         elif sentinels.is_stateless(cls):
             rule = sentinels.reduce_sentinel
-        elif dump.protocol < 2:
-            rule = old_protocols.rule_for(cls)
+        elif (
+            dump.protocol < 2
+            and not has_pickling_hook(cls)
+            and not any(map(is_static_type, cls.__mro__[:-1]))
+        ):
+            rule = _check_as_protocol_2
     return None if rule is None else functools.partial(rule, dump)
+
+
+def _check_as_protocol_2(dump: Dump, obj: Any) -> Any:
+    """Protocols 0 and 1 would write a database connection or a regex match as an empty object."""
+    obj.__reduce_ex__(2)
+    return NotImplemented

@@ -10,6 +10,8 @@ import builtins
 from types import FunctionType
 from typing import Any
 
+from cloudpickle_jx._loaders import enums
+
 
 def _create_class(metaclass: Any, created: list[type], name: str, bases: Any, body: dict[str, Any]) -> type:
     # type.__new__ finishes the class, calls each __set_name__, and only then __init_subclass__.
@@ -233,6 +235,8 @@ def _by_value(function: Any) -> FunctionType:
 ANNOTATE = _by_value(_annotate)
 CONSTRUCT = _by_value(_construct)
 CREATE_CLASS = _by_value(_create_class)
+CREATE_ENUM = _by_value(enums.create)
+FILL_ENUM = _by_value(enums.fill)
 FIND_CACHED = _by_value(_find_cached)
 FIND_OR_COPY = _by_value(_find_or_copy)
 FIND_SENTINEL = _by_value(_find_sentinel)

@@ -13,11 +13,10 @@ from types import MappingProxyType
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
-from cloudpickle_jx._core.hooks import PICKLING_HOOKS
 from cloudpickle_jx._core.importable import MAIN_NAMES
 from cloudpickle_jx._core.standins import Reduced, Reduction, build_then, call
 from cloudpickle_jx._reducers import shipped
-from cloudpickle_jx._reducers.attributes import definer, has_own_reduce, own_state, restoring
+from cloudpickle_jx._reducers.attributes import has_own_reduce, has_pickling_hook, own_state, restoring
 from cloudpickle_jx._reducers.names import names_of
 from cloudpickle_jx._reducers.optional import can_carry
 from cloudpickle_jx._reducers.unimportable import by_name
@@ -162,11 +161,5 @@ def rule_for_subclass(cls: type) -> Any:
     if issubclass(cls, _BASES) and cls not in (property, classmethod, staticmethod):
         base = next(base for base in _BASES if issubclass(cls, base))
         return None if has_own_reduce(cls, base) else _BY_BASE[base]
-    if hasattr(cls, "add_done_callback") and "concurrent.futures" in sys.modules:
-        is_future = issubclass(cls, sys.modules["concurrent.futures"].Future)
-        return (
-            _reduce_future
-            if is_future and all(definer(cls, name) in (None, object) for name in PICKLING_HOOKS)
-            else None
-        )
-    return None
+    is_future = issubclass(cls, getattr(sys.modules.get("concurrent.futures"), "Future", ()))
+    return _reduce_future if is_future and not has_pickling_hook(cls) else None

@@ -8,40 +8,24 @@ second time. So the copy then gets the original's contents and attributes.
 
 from __future__ import annotations
 
-import collections
 import contextlib
 import copyreg
 import sys
+from collections import OrderedDict, defaultdict, deque
 from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.hooks import has_hooks, is_static_type
 from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.standins import Reducer, Reduction, build_then, call
-from cloudpickle_jx._reducers import shipped
-from cloudpickle_jx._reducers.attributes import (
-    accepts,
-    declared_slots,
-    definer,
-    has_compiled_constructor,
-    own_state,
-    restoring,
-    slot_values,
-)
+from cloudpickle_jx._reducers import attributes, shipped
+from cloudpickle_jx._reducers.attributes import definer, restoring, setting
 from cloudpickle_jx._reducers.optional import ATOMS, can_carry
 
 _NEW_OBJECT = copyreg.__newobj__  # type: ignore[attr-defined]
 _CONSTRUCTOR = ("__new__", "__init__")
 _BUILT_IN = (tuple, str, bytes, int, float, complex, dict, list)
-_CONTAINERS = (
-    collections.OrderedDict,
-    collections.defaultdict,
-    collections.deque,
-    dict,
-    list,
-    set,
-    bytearray,
-)
+_CONTAINERS = (OrderedDict, defaultdict, deque, dict, list, set, bytearray)
 _OWN_PICKLING = ("__reduce__", "__reduce_ex__", "__getnewargs_ex__", "__getinitargs__")
 
 
@@ -55,7 +39,7 @@ def reducer_for(dump: Dump, cls: type) -> Reducer | None:
     if subclass.is_called or subclass.has_constructor or subclass.has_adder:
         return subclass.reduce
     if subclass.may_be_own_namespace:
-        return lambda obj: subclass.reduce(obj) if _is_own_namespace(obj) else NotImplemented
+        return lambda obj: subclass.reduce(obj) if _namespace_of(obj) is obj else NotImplemented
     return None
 
 
@@ -63,111 +47,112 @@ class _Subclass:
     """What one dump knows of one such class."""
 
     def __init__(self, dump: Dump, cls: Any) -> None:
-        self._dump, self._cls = dump, cls
+        self._dump, self._cls, self._has_hooks = dump, cls, has_hooks(cls)
         container = self._container = next((base for base in _CONTAINERS if issubclass(cls, base)), None)
+        added = [each for each in cls.__mro__ if not _is_standard_class(each)]
         #: Whether pickle calls the class. Otherwise it calls only `__new__`.
         self.is_called = _has_reduction(cls)
+        self.has_constructor = _overrides(cls, *_CONSTRUCTOR) and not any(
+            map(attributes.has_compiled_constructor, added)
+        )
         if self.is_called:
             base = container or next(filter(_has_reduction, filter(_is_standard_class, cls.__mro__)))
-            self.has_constructor = _overrides(cls, *_CONSTRUCTOR)
         else:
             # The arguments are meant for the class that gives them, which may be a named tuple.
             base = definer(cls, "__getnewargs__") or container
             is_inherited = base in _BUILT_IN or "_fields" in vars(base)
-            self.has_constructor = is_inherited and definer(cls, "__new__") is not base
-        added = [each for each in cls.__mro__ if not _is_standard_class(each)]
-        if any(map(has_compiled_constructor, added)) or not _overrides(cls, *_CONSTRUCTOR):
-            self.has_constructor = False
+            self.has_constructor &= is_inherited and definer(cls, "__new__") is not base
         # What a class shows as its items may be only a part, with its own code to make the rest.
         shows_contents = container is not None and not _overrides(cls, "items", "__iter__")
-        adder = "__setitem__" if issubclass(cls, dict) else "extend"
-        self.has_adder = shows_contents and _overrides(cls, adder)
+        self.has_adder = shows_contents and _overrides(
+            cls, "__setitem__" if dict in cls.__mro__ else "extend"
+        )
         self._plan = cls, base, self.is_called, self.is_called and shows_contents
-        self._has_hooks = has_hooks(cls)
-        self._has_getstate = _overrides(cls, "__getstate__")
+        self._has_getstate, has_setstate = _overrides(cls, "__getstate__"), _overrides(cls, "__setstate__")
+        self._has_namespace = definer(cls, "__dict__") is not None
         self.may_be_own_namespace = (
-            issubclass(cls, dict) and not self._has_getstate and not _overrides(cls, "__setstate__")
-        ) and definer(cls, "__dict__") is not None
+            issubclass(cls, dict) and self._has_namespace and not (self._has_getstate or has_setstate)
+        )
         # The state that Random gives is that of the generator alone.
-        self._is_random = getattr(definer(cls, "__getstate__"), "__module__", None) == "random"
-        self._drops_attributes = container is collections.defaultdict or self._is_random
+        is_random = getattr(definer(cls, "__getstate__"), "__module__", None) == "random"
+        self._drops_attributes = container is defaultdict or is_random
         self._slotted = [each for each in added if "__slots__" in vars(each)]
-        # Pickle looks for __setstate__ on the instance, which these would answer, and sets slots by setattr.
-        self._takes_state = not (self._slotted or _overrides(cls, "__getattr__", "__getattribute__"))
+        # Pickle would hand attributes to a __setstate__ that never had them, and set slots by setattr.
+        self._takes_attributes = not (
+            self._slotted or is_random or has_setstate or _overrides(cls, "__getattr__", "__getattribute__")
+        )
 
     def reduce(self, obj: Any) -> Reduction:
-        cls, reduction = (
-            self._cls,
-            self._dump.reduce_ex(obj) if self._has_hooks else obj.__reduce_ex__(self._dump.protocol),
-        )
-        arguments: Any
+        cls, dump = self._cls, self._dump
+        reduction = dump.reduce_ex(obj) if self._has_hooks else obj.__reduce_ex__(dump.protocol)
         if type(reduction) is str:
             return reduction
         function, arguments, state, items, pairs = (*reduction, None, None, None)[:5]
         steps: list[Any] = []
         is_complete = True
-        if self.may_be_own_namespace and _is_own_namespace(obj):
-            state = None
-            steps += (
-                call(object.__setattr__, obj, "__dict__", obj),
-                *restoring(obj, (None, declared_slots(obj))),
-            )
+        if self.may_be_own_namespace and _namespace_of(obj) is obj:
+            # After `self.__dict__ = self`, its items are its attributes. Pickle would make two sets of them.
+            state, slots = None, attributes.declared_slots(obj)
+            steps += call(object.__setattr__, obj, "__dict__", obj), *setting(obj, (None, slots))
         elif function is cls and (len(reduction) == 2 or self._drops_attributes):
             dropped, is_complete = self._dropped_state(obj, len(arguments))
-            if self._is_random:
-                steps.append(call(dict.update, call(vars, obj), dropped or {}))
-            elif self._takes_state:
+            if self._takes_attributes:
                 state = dropped
             else:
-                steps += restoring(obj, dropped)
+                steps += (restoring if self._has_getstate else setting)(obj, dropped)
         elif function is cls and self._container and sys.version_info < (3, 11):
-            state = own_state(obj, self._dump)  # These reductions heed neither slots nor __getstate__.
+            state = attributes.own_state(obj, dump)  # These reductions heed neither slots nor __getstate__.
         if pairs is not None and arguments and getattr(arguments[0], "__self__", None) is obj:
             # A defaultdict's factory is a method of its own, which cannot be loaded before it.
-            steps.append(call(collections.defaultdict.__init__, obj, arguments[0]))
+            steps.append(call(defaultdict.__init__, obj, arguments[0]))
             arguments = ()
         if self.has_constructor and (function is cls or function is _NEW_OBJECT):
             own_arguments = arguments if function is cls else arguments[1:]
             function, arguments = shipped.CONSTRUCT, (self._plan, is_complete, *own_arguments)
-        filling = []
+        filling: list[Any] = []
         if self.has_adder and (items is not None or pairs is not None):
-            filling, items, pairs = self._filling(obj, items, pairs), None, None
+            (items, filling), pairs = self._filling(obj, items, pairs, state), None
         if not (steps or filling):
             return function, arguments, state, items, pairs
-        _, _, steps, _, _, setter = build_then(
-            function, arguments, [*filling, *restoring(obj, state), *steps]
-        )
-        return function, arguments, steps, items, pairs, setter
+        return build_then(function, arguments, [*filling, *restoring(obj, state), *steps], items, pairs)
 
     def _dropped_state(self, obj: Any, argument_count: int) -> tuple[Any, bool]:
         """The state that pickle would take from any other object, and whether that is all of it.
 
         What cannot be pickled is left for the constructor to rebuild, provided that pickle can call that.
         """
+        dump = self._dump
         if self._has_getstate:
             with contextlib.suppress(Exception):  # Pickle never calls it here.
-                state = self._dump.getstate(obj)
-                if can_carry(self._dump, state):
+                if can_carry(dump, state := dump.getstate(obj)):
                     return state, True
-            return (None, False) if accepts(self._cls, argument_count) else (self._dump.getstate(obj), True)
-        parts = [getattr(obj, "__dict__", None) or {}]
-        if self._slotted:
-            parts.append({slot.__name__: value for slot, value in slot_values(obj, self._slotted)})
-        elif ATOMS.issuperset(map(type, parts[0].values())):
-            return parts[0] or None, True
-        kept = [
-            {name: value for name, value in part.items() if can_carry(self._dump, value)} for part in parts
-        ]
+            is_rebuilt = attributes.accepts(self._cls, argument_count)
+            return (None, False) if is_rebuilt else (dump.getstate(obj), True)
+        own = obj.__dict__ if self._has_namespace else {}
+        if not self._slotted and ATOMS.issuperset(map(type, own.values())):
+            return own or None, True
+        parts = [own, attributes.declared_slots(obj, self._slotted)]
+        kept = [{name: value for name, value in part.items() if can_carry(dump, value)} for part in parts]
         is_complete = list(map(len, kept)) == list(map(len, parts))
-        if not is_complete and not accepts(self._cls, argument_count):
+        if not is_complete and not attributes.accepts(self._cls, argument_count):
             kept, is_complete = parts, True
-        return (tuple(kept) if any(kept[1:]) else kept[0] or None), is_complete
+        return (tuple(kept) if kept[1] else kept[0] or None), is_complete
 
-    def _filling(self, obj: Any, items: Any, pairs: Any) -> list[Any]:
+    def _filling(self, obj: Any, items: Any, pairs: Any, state: Any) -> tuple[Any, list[Any]]:
+        """The list items of the reduction, and the steps that give the container its contents."""
         keys, values = (None, list(items)) if pairs is None else tuple(zip(*pairs)) or ((), ())
-        # They are written first by themselves, where each level of nesting takes the least stack.
-        ahead = [each for each in values if type(each) not in ATOMS]
-        return [*ahead, call(shipped.REFILL, obj, self._container, keys, values)]
+        refill = call(shipped.REFILL, obj, self._container, keys, values)
+        own = state.values() if type(state) is dict and not self._has_getstate else ()
+        nested = [each for each in (*values, *own) if type(each) not in ATOMS]
+        is_plain = self._has_namespace and not _overrides(self._cls, "__getattribute__")
+        if not (nested and is_plain and type(_namespace_of(obj)) is dict):
+            return None, [*nested, refill]
+        # A step takes more stack than a list item, so the graph could not nest as deep as under pickle.
+        # The objects therefore go first as list items, which the load hands to a harmless `extend`.
+        namespace = call(vars, obj)
+        ignoring = call(dict.update, namespace, {"append": id, "extend": id})
+        heeding = [call(dict.pop, namespace, name) for name in ("append", "extend")]
+        return iter([ignoring, *nested]), [*heeding, refill]
 
 
 def _has_reduction(cls: type) -> bool:
@@ -185,6 +170,5 @@ def _overrides(cls: type, *names: str) -> bool:
     return any(owner and not _is_standard_class(owner) for owner in (definer(cls, name) for name in names))
 
 
-def _is_own_namespace(obj: Any) -> bool:
-    """After `self.__dict__ = self`, its items are its attributes. Pickle would make two sets of them."""
-    return object.__getattribute__(obj, "__dict__") is obj
+def _namespace_of(obj: Any) -> Any:
+    return object.__getattribute__(obj, "__dict__")

@@ -1,6 +1,7 @@
 """Where cloudpickle's copy works, ours is the same or nearer the original, and loads wherever that does."""
 
 import collections
+import datetime
 import gzip
 import io
 import pickle
@@ -158,6 +159,22 @@ class Row(list):
         super().append(item)
 
 
+class Tree(dict):
+    def __setitem__(self, key, value):
+        super().__setitem__(key, value)
+
+
+class Batch(list):
+    def extend(self, items):
+        super().extend(items)
+
+
+def linked(parent):
+    tree = Tree()
+    tree.parent = parent
+    return tree
+
+
 class Pair(tuple):
     def __new__(cls, items):
         return super().__new__(cls, items)
@@ -175,6 +192,9 @@ class Failed(Exception):
         lambda inner: Ordered(next=inner),
         lambda inner: Index(None, {"next": inner}),
         lambda inner: Row([inner]),
+        lambda inner: Tree(next=inner),
+        lambda inner: Batch([inner]),
+        linked,
         lambda inner: Pair([inner]),
         lambda inner: ValueError(inner),
         Failed,
@@ -194,19 +214,41 @@ def test_nesting_goes_as_deep_as_under_cloudpickle(wrap):
     assert depth > 100 and jx.dumps(nested[depth - 25])
 
 
+@pytest.mark.parametrize("backend", [None, "python"])
+@pytest.mark.parametrize("protocol", [0, 2, 5])
+def test_a_container_that_its_own_class_holds(backend, protocol):
+    source = """
+        class Rows(list):
+            def extend(self, rows):
+                for row in rows: self.append(row)
+        Rows.shared = Rows([[n] for n in range(1500)])
+    """
+    rows = define(source)["Rows"].shared
+    copy = round_trip(rows, protocol, backend=backend)
+    assert copy == rows and not vars(copy)
+
+
+def test_a_setstate_that_pickle_never_calls_is_not_called():
+    class Day(datetime.date):
+        def __setstate__(self, state):
+            raise AssertionError
+
+    day = Day(2020, 1, 2)
+    day.note = ["kept"]
+    assert round_trip(day).note == ["kept"]
+
+
 def test_what_no_constructor_can_rebuild_is_refused_with_its_path():
     class Named(collections.Counter):
         def __init__(self):
             self.guard = threading.Lock()
 
-    class Tree(dict):
-        def __setitem__(self, key, value):
-            super().__setitem__(key, value)
-
     with pytest.raises(jx.RefusedError, match=r"obj\.guard"):
         jx.dumps(Named())
     with pytest.raises(jx.RefusedError, match=r"obj\['guard'\]"):
         jx.dumps(Tree(guard=threading.Lock()))
+    with pytest.raises(jx.RefusedError, match=r"obj\.parent"):
+        jx.dumps(linked(threading.Lock()))
     with pytest.raises(jx.RefusedError, match=r"obj\[0\].*not finished"):
         jx.dumps([Future()])
 

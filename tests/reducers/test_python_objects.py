@@ -50,9 +50,8 @@ def test_case(outcomes, name):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_only_enums_and_type_syntax_need_this_package(outcomes, name):
-    needs_us = any(word in name for word in ("members", "boundaries", "type parameter syntax"))
-    assert (outcomes[name, "without this package"] != "holds") == needs_us
+def test_only_type_syntax_need_this_package(outcomes, name):
+    assert (outcomes[name, "without this package"] != "holds") == (name == "type parameter syntax")
 
 
 LIVE = """
@@ -79,7 +78,13 @@ def test_loading_leaves_a_live_class_alone(backend):
     assert (env.made, env.rate(), coin.seen, scope["registry"]) == (5, 5, 5, [scope["Env"]])
 
 
-def test_so_does_plain_pickle_once_installed(script):
+def test_plain_pickle_leaves_the_attributes_of_live_members_alone():
+    dime = define(LIVE)["Coin"].DIME
+    data, dime.seen = jx.dumps(dime), 5
+    assert pickle.loads(data) is dime and dime.seen == 5
+
+
+def test_plain_pickle_leaves_a_live_class_alone_once_installed(script):
     script(
         LIVE,
         """

@@ -203,7 +203,12 @@ def _steps_by_id(obj: Any, attributes: list[str]) -> dict[int, Step]:
     names: dict[int, Step] = {id(type(obj)): ".__class__"}
     for name in attributes:
         names[id(getattr(obj, name, None))] = spelling.attribute(name)
-    # A subclass's reduction may hold its items anywhere.
+    # A subclass's reduction may hold its items and attributes anywhere.
+    if issubclass(type(obj), (dict, list, deque)) and any(
+        "__dict__" in vars(base) for base in type(obj).__mro__
+    ):
+        own = dict.items(object.__getattribute__(obj, "__dict__"))
+        names.update({id(value): (spelling.attribute, name) for name, value in own})
     if issubclass(type(obj), dict):
         names.update({id(value): step for step, value in _entries(dict.items(obj))})
     elif issubclass(type(obj), (list, deque)):

@@ -1,138 +1,131 @@
-"""Finds the `def`s and `lambda`s in a text, and cuts one out of it."""
+"""Cuts a `def` or `lambda` out of a text. It reads tokens from there on, and never parses the whole file."""
 
 from __future__ import annotations
 
 import ast
-import dis
-import io
+import contextlib
+import inspect
+import itertools
 import re
 import tokenize
 from collections.abc import Iterator
 from types import CodeType
-from typing import Any, NamedTuple
+from typing import Any
 
 from cloudpickle_jx._core.parsing import parse
+from cloudpickle_jx._reducers.code.essence import parameters_of
 
-_DEFS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_SCOPE = re.compile(r"class\s+(?P<class>\w+)|(?:async\s+)?def\s+(?P<def>\w+)")
+_START = re.compile(r"\b(?P<def>(?:async\s+)?def\s+(?P<name>\w+))|\blambda\b")
+#: How many namesakes are tried, for a file that has had lines added or removed. And how many ends of each.
+_MOST_TRIED = 32
+_AFTER_LAMBDA = {",", ";", ":", ")", "]", "}", "!", "=", "for", "async"}
+_BETWEEN_STATEMENTS = (tokenize.NL, tokenize.COMMENT, tokenize.INDENT, tokenize.DEDENT)
 
-
-class Definition(NamedTuple):
-    """It holds no syntax tree, since those of a long file take many megabytes."""
-
-    name: str
-    #: What stands before the parameters: "def", "async def" or "lambda".
-    keyword: str
-    signature: str
-    #: Its first line and column, and its last, without decorators.
-    span: tuple[int, int, int, int]
-    #: As in `co_firstlineno`, which counts decorators.
-    first_line: int
-    #: The functions and classes around it, outermost first, as they stand in a qualified name.
-    path: tuple[str, ...]
-    class_name: str
+_Tokens = Iterator[tokenize.TokenInfo]
+_Place = tuple[int, int]
 
 
-class Definitions:
-    """Those of one file, notebook cell or function."""
+def texts_for(code: CodeType, lines: list[str], first: int) -> Iterator[str]:
+    """Texts that may be the code's, those nearest to the line of index `first` before the others.
 
-    def __init__(self, text: str) -> None:
-        self._lines = text.split("\n")
-        self.by_name: dict[str, list[Definition]] = {}
-        self.by_line: dict[int, list[Definition]] = {}
-        #: The names that the text imports outside any function or class.
-        self.imported: set[str] = set()
-        try:
-            pending: list[Any] = [(parse(text), (), "")]
-        except (SyntaxError, ValueError, RecursionError):
-            return  # Not Python, or caught in the middle of an edit.
-        while pending:
-            node, path, class_name = pending.pop()
-            inside = path, class_name
-            if isinstance(node, ast.alias) and not path:
-                self.imported.add((node.asname or node.name).partition(".")[0])
-            elif isinstance(node, ast.ClassDef):
-                inside = (*path, node.name), node.name
-            elif isinstance(node, (*_DEFS, ast.Lambda)):
-                name = getattr(node, "name", "<lambda>")
-                first_line = min(each.lineno for each in [node, *getattr(node, "decorator_list", ())])
-                keyword = {ast.Lambda: "lambda", ast.FunctionDef: "def"}.get(type(node), "async def")
-                signature = _bare_signature(node.args)
-                definition = Definition(name, keyword, signature, _span(node), first_line, path, class_name)
-                self.by_name.setdefault(name, []).append(definition)
-                self.by_line.setdefault(first_line, []).append(definition)
-                inside = (*path, f"{name}.<locals>"), class_name
-            # Decorators, defaults and bases are evaluated outside the scope that they belong to.
-            body = getattr(node, "body", [])
-            in_body = set(body) if isinstance(body, list) else {body}
-            for child in ast.iter_child_nodes(node):
-                pending.append((child, *(inside if child in in_body else (path, class_name))))
-
-    def text_of(self, definition: Definition) -> str:
-        """Its bare signature, and its body as written but without comments. Lines keep their places.
-
-        `ast.unparse` would lose the lines, and may choose syntax that an older Python lacks.
-        """
-        line, column, end_line, end_column = definition.span
-        lines = self._lines[line - 1 : end_line]
-        # The parser counts columns in bytes.
-        lines[-1] = lines[-1].encode()[:end_column].decode()
-        lines[0] = lines[0].encode()[column:].decode()
-        is_lambda = definition.keyword == "lambda"
-        if is_lambda:
-            # Its own keyword goes, and brackets let it span lines.
-            lines[0] = "(" + lines[0].removeprefix("lambda")
-            lines[-1] += ")"
-        tokens = list(tokenize.generate_tokens(io.StringIO("\n".join(lines) + "\n").readline))
-        for token in tokens:
-            if token.type == tokenize.COMMENT:
-                row, column = token.start
-                lines[row - 1] = lines[row - 1][:column].rstrip()
-        row, column = _end_of_signature(tokens, depth=-is_lambda)
-        body = "\n".join([lines[row - 1][column:], *lines[row:]])
-        signature = definition.signature + "\n" * (line - definition.first_line + row - 1)
-        if is_lambda:
-            return f"(lambda {signature}{body}"
-        return f"{definition.keyword} {definition.name}({signature}){body}"
-
-
-def excerpts(lines: list[str], code: CodeType) -> Iterator[tuple[str, int]]:
-    """Ever longer parts of a file that may hold the code, each with the number of its first line.
-
-    They are found by indentation, to save parsing all of the file. Each stands under a bare header for
-    every block around it.
+    Each is a bare signature, and the body as written but without comments. Lines keep their places.
+    `ast.unparse` would lose those, and may choose syntax that an older Python lacks.
     """
-    last = max([code.co_firstlineno, *(line or 0 for _, line in dis.findlinestarts(code))])
-    if code.co_firstlineno < 1 or last > len(lines):
-        return
-    starts = [code.co_firstlineno - 1]
-    for index in reversed(range(starts[0])):
-        if not _indent(lines[starts[-1]]):
-            break
-        if _starts_statement(lines[index]) and _indent(lines[index]) < _indent(lines[starts[-1]]):
-            starts.append(index)
-    for position, start in enumerate(starts):
-        depth = _indent(lines[start])
-        while last < len(lines) and not (_starts_statement(lines[last]) and _indent(lines[last]) <= depth):
-            last += 1
-        headers = [_bare_header(lines[index]) for index in reversed(starts[position + 1 :])]
-        yield "".join([*headers, *lines[start:last]]), start + 1 - len(headers)
+    is_decorated = 0 <= first < len(lines) and lines[first].lstrip().startswith("@")
+    for index, start in itertools.islice(_starts(code.co_name, lines, first), _MOST_TRIED):
+        # A lambda stands in brackets, which let it span lines.
+        head = ("" if start["def"] else "(") + lines[index][start.end() :]
+        taken: list[str] = []
+        tokens = _tokens(itertools.chain([head], itertools.islice(lines, index + 1, None)), taken)
+        with contextlib.suppress(SyntaxError, tokenize.TokenError):
+            row, column = _end_of_signature(tokens, depth=0 if start["def"] else -1)
+            signature = _bare_signature(code) + "\n" * (max(index - first, 0) * is_decorated + row - 1)
+            ends = [_end_of_def(tokens, start.start())] if start["def"] else _ends_of_lambda(tokens)
+            for end_row, end_column in itertools.islice(ends, _MOST_TRIED):
+                body = "".join([*taken[row - 1 : end_row - 1], taken[end_row - 1][:end_column]])
+                body = body[column:].rstrip()
+                yield f"{start['def']}({signature}){body}" if start["def"] else f"(lambda {signature}{body})"
 
 
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
+def _starts(name: str, lines: list[str], first: int) -> Iterator[tuple[int, re.Match[str]]]:
+    """Any definition on the code's own line, and then its namesakes on lines ever further away."""
+    word = name.strip("<>")
+    for distance in range(max(first + 1, len(lines) - first)):
+        for index in dict.fromkeys((first + distance, first - distance)):
+            if 0 <= index < len(lines) and (index == first or word in lines[index]):
+                starts = _START.finditer(lines[index])
+                yield from (
+                    (index, at) for at in starts if index == first or (at["name"] or "lambda") == word
+                )
 
 
-def _starts_statement(line: str) -> bool:
-    return line.lstrip()[:1] not in ("", "#", ")", "]", "}")
+def _tokens(lines: Iterator[str], taken: list[str]) -> _Tokens:
+    """Adds each line that it reads to `taken`, without its comment."""
+
+    def read() -> str:
+        line = next(lines, "")
+        taken.append(line and line.removesuffix("\n") + "\n")
+        return taken[-1]
+
+    for token in tokenize.generate_tokens(read):
+        if token.type == tokenize.COMMENT:
+            row, column = token.start
+            taken[row - 1] = taken[row - 1][:column].rstrip() + "\n"
+        yield token
 
 
-def _bare_header(line: str) -> str:
-    scope = _SCOPE.match(line.lstrip())
-    header = (
-        "if 1" if scope is None else f"class {scope['class']}" if scope["class"] else f"def {scope['def']}()"
-    )
-    return f"{line[: _indent(line)]}{header}:\n"
+def _nesting(token: tokenize.TokenInfo) -> int:
+    return (token.string in "([{") - (token.string in ")]}") if token.type == tokenize.OP else 0
+
+
+def _end_of_signature(tokens: _Tokens, depth: int) -> _Place:
+    """The place of the colon before the body. A lambda that is a default value has a colon of its own."""
+    lambdas = 0
+    for token in tokens:
+        depth += _nesting(token)
+        if depth == 0:
+            lambdas += (token.string == "lambda") - (token.string == ":")
+            if lambdas < 0:
+                return token.start
+    raise SyntaxError("a signature has no end")
+
+
+def _end_of_def(tokens: _Tokens, indent: int) -> _Place:
+    end, starts_statement = (1, 0), False
+    # The tokenizer has not seen the blocks around the function, and fails where the text returns to one.
+    with contextlib.suppress(IndentationError):
+        for token in tokens:
+            if token.type == tokenize.NEWLINE:
+                end, starts_statement = token.start, True
+            elif starts_statement and token.type not in _BETWEEN_STATEMENTS:
+                if token.start[1] <= indent:
+                    break
+                starts_statement = False
+    return end
+
+
+def _ends_of_lambda(tokens: _Tokens) -> Iterator[_Place]:
+    """Every place where it may end. Whether a line's end does depends on brackets that stand before it."""
+    depth = 0
+    for token in tokens:
+        if depth == 0 and (token.string in _AFTER_LAMBDA or token.type == tokenize.NL):
+            yield token.start
+        if (depth := depth + _nesting(token)) < 0:
+            return
+
+
+def _bare_signature(code: CodeType) -> str:
+    """Defaults and annotations are no part of the code, and are pickled as values."""
+    names = list(parameters_of(code))
+    if code.co_flags & inspect.CO_VARKEYWORDS:
+        names[-1] = f"**{names[-1]}"
+    if code.co_flags & inspect.CO_VARARGS:
+        names.insert(code.co_argcount, "*" + names.pop(code.co_argcount + code.co_kwonlyargcount))
+    elif code.co_kwonlyargcount:
+        names.insert(code.co_argcount, "*")
+    if code.co_posonlyargcount:
+        names.insert(code.co_posonlyargcount, "/")
+    return ", ".join(names)
 
 
 def as_optimized(text: str, level: int, captured: set[str]) -> str:
@@ -140,47 +133,18 @@ def as_optimized(text: str, level: int, captured: set[str]) -> str:
 
     An assertion keeps the `captured` variables that it names, since those shape the closure even so.
     """
-    replacements = []
+    replacements: list[tuple[Any, str]] = []
     for node in ast.walk(parse(text)):
         if isinstance(node, ast.Assert):
             names = captured.intersection(each.id for each in ast.walk(node) if isinstance(each, ast.Name))
-            replacements.append((_span(node), f"assert ({', '.join(sorted(names))}"))
+            replacements.append((node, f"assert ({', '.join(sorted(names))}"))
         elif level > 1 and isinstance(node, ast.Expr) and type(getattr(node.value, "value", None)) is str:
-            replacements.append((_span(node), "(0"))
+            replacements.append((node, "(0"))
+    # The parser counts columns in bytes.
     lines = text.encode().split(b"\n")
-    for (line, column, end_line, end_column), opening in sorted(replacements, reverse=True):
-        bracketed = opening.encode() + b"\n" * (end_line - line) + b")"
-        joined = lines[line - 1][:column] + bracketed + lines[end_line - 1][end_column:]
-        lines[line - 1 : end_line] = joined.split(b"\n")
+    for old, opening in sorted(replacements, key=lambda each: (-each[0].lineno, -each[0].col_offset)):
+        first, last = old.lineno - 1, old.end_lineno - 1
+        bracketed = opening.encode() + b"\n" * (last - first) + b")"
+        joined = lines[first][: old.col_offset] + bracketed + lines[last][old.end_col_offset :]
+        lines[first : last + 1] = joined.split(b"\n")
     return b"\n".join(lines).decode()
-
-
-def _span(node: Any) -> tuple[int, int, int, int]:
-    return node.lineno, node.col_offset, node.end_lineno, node.end_col_offset
-
-
-def _end_of_signature(tokens: list[tokenize.TokenInfo], depth: int) -> tuple[int, int]:
-    """The place of the colon before the body. A lambda that is a default value has a colon of its own."""
-    lambdas = 0
-    for token in tokens:
-        if token.type == tokenize.OP:
-            depth += (token.string in "([{") - (token.string in ")]}")
-        if depth == 0 and token.string == "lambda":
-            lambdas += 1
-        elif depth == 0 and token.string == ":":
-            if not lambdas:
-                return token.start
-            lambdas -= 1
-    raise SyntaxError("a signature has no end")
-
-
-def _bare_signature(arguments: ast.arguments) -> str:
-    """Defaults and annotations are no part of the code, and are pickled as values."""
-    names = [each.arg for each in arguments.posonlyargs] + ["/"] * bool(arguments.posonlyargs)
-    names += (each.arg for each in arguments.args)
-    if arguments.vararg or arguments.kwonlyargs:
-        names.append(f"*{arguments.vararg.arg}" if arguments.vararg else "*")
-    names += (each.arg for each in arguments.kwonlyargs)
-    if arguments.kwarg:
-        names.append(f"**{arguments.kwarg.arg}")
-    return ", ".join(names)

@@ -18,7 +18,6 @@ class Reach(NamedTuple):
     globals: tuple[str, ...]
     #: Names that a class body reads after it may have bound them itself.
     maybe_globals: tuple[str, ...]
-    rebound_globals: tuple[str, ...]
     #: Every name in the code, attributes included.
     names: tuple[str, ...]
     #: The modules in its own import statements.
@@ -42,7 +41,7 @@ def reach_of(code: CodeType) -> Reach:
 
 
 def _own_reach(code: CodeType) -> Reach:
-    certain, maybe, rebound, imports = [], [], [], []
+    certain, maybe, imports = [], [], []
     #: Whether the body has bound each name on every path to here.
     bound = {"__annotations__": True}
     straight = True
@@ -50,8 +49,6 @@ def _own_reach(code: CodeType) -> Reach:
         name = instruction.argval
         if instruction.opname in _GLOBAL_ACCESS:
             certain.append(name)
-            if instruction.opname != "LOAD_GLOBAL":
-                rebound.append(name)
         elif instruction.opname in _CLASS_BODY_READ:
             if name not in bound:
                 certain.append(name)
@@ -64,4 +61,4 @@ def _own_reach(code: CodeType) -> Reach:
         elif instruction.opname == "IMPORT_NAME":
             imports.append(name)
         straight = straight and instruction.opcode not in _JUMPS and instruction.opname != "PUSH_EXC_INFO"
-    return Reach(tuple(certain), tuple(maybe), tuple(rebound), code.co_names, tuple(imports))
+    return Reach(tuple(certain), tuple(maybe), code.co_names, tuple(imports))

@@ -69,7 +69,7 @@ def code_for(dump: Dump, code: CodeType, qualname: str, namespace: dict[str, Any
         return call(operator.methodcaller("replace", co_consts=code.co_consts), bare)
     source: Any = _NOT_IN_MESSAGES
     if is_stored(dump):
-        source = source_of(code, namespace) or (None if is_generated else _NOT_FOUND)
+        source = source_of(code, qualname, namespace) or (None if is_generated else _NOT_FOUND)
     else:
         note_sent(code)
     return stand_ins.setdefault(key, call(loads, pickle_of(code, qualname, source)))
@@ -84,7 +84,7 @@ def reduce_code(dump: Dump, code: CodeType) -> Reduction:
 def reduce_code_alone(code: CodeType) -> Reduction:
     """For a pickler that is not ours."""
     qualname = getattr(code, "co_qualname", code.co_name)
-    return loads, (pickle_of(code, qualname, source_of(code, {}) or _NOT_FOUND),)
+    return loads, (pickle_of(code, qualname, source_of(code, qualname, {}) or _NOT_FOUND),)
 
 
 def _is_literal(value: Any) -> bool:
