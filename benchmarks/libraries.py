@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import importlib
 import importlib.util
+import json
 import math
 import random
 from pathlib import Path
@@ -13,18 +14,6 @@ from typing import Any, Callable, NamedTuple
 from workloads import Contest, Side, Workload, against_kryo, kryo
 
 import cloudpickle_jx
-
-DEBIAN_JARS = (
-    "jgrapht-core",
-    "jheaps",
-    "jts-core",
-    "weka",
-    "guava",
-    "jsoup",
-    "commons-math3",
-    "gson",
-    "trove-3",
-)
 
 
 class Subject(NamedTuple):
@@ -38,17 +27,18 @@ class Subject(NamedTuple):
         return bool(self.describe(got) == self.describe(self.obj))
 
 
-def class_path() -> list[str]:
-    game = [
-        _microrts_home() / name for name in ("microrts.jar", "lib/jdom.jar", "lib/minimal-json-0.9.4.jar")
-    ]
-    # The game's jar has its own versions of some of these.
-    return [*(f"/usr/share/java/{name}.jar" for name in DEBIAN_JARS), *map(str, game)]
+def _debian(*names: str) -> tuple[str, ...]:
+    return tuple(f"/usr/share/java/{name}.jar" for name in names)
 
 
 def _microrts_home() -> Path:
     spec = importlib.util.find_spec("gym_microrts")
     return Path(spec.origin).with_name("microrts") if spec and spec.origin else Path("microrts")
+
+
+GAME_JARS = tuple(
+    str(_microrts_home() / name) for name in ("microrts.jar", "lib/jdom.jar", "lib/minimal-json-0.9.4.jar")
+)
 
 
 def _java(name: str) -> Any:
@@ -110,6 +100,53 @@ def weka(scale: int = 1) -> Subject:
     return Subject(forest, lambda got: list(got.distributionForInstance(data.instance(0))), 20)
 
 
+def _records(count: int) -> str:
+    return json.dumps([{"id": n, "name": f"run {n}", "scores": [n / 4, 0.5]} for n in range(count)])
+
+
+def _as_text(obj: Any, repeats: int) -> Subject:
+    return Subject(obj, lambda got: str(got.toString()), repeats)
+
+
+def gson(scale: int = 1) -> Subject:
+    return _as_text(_java("com.google.gson.JsonParser").parseString(_records(300 * scale)), 10)
+
+
+def jackson(scale: int = 1) -> Subject:
+    return _as_text(
+        _java("com.fasterxml.jackson.databind.ObjectMapper")().readTree(_records(300 * scale)), 20
+    )
+
+
+def guava(scale: int = 1) -> Subject:
+    table = _java("com.google.common.collect.HashBasedTable").create()
+    for number in range(2000 * scale):
+        table.put(f"row {number // 10}", f"column {number % 10}", f"cell {number}")
+    return Subject(table, lambda got: (got.size(), str(got.get("row 7", "column 3"))), 30)
+
+
+def trove(scale: int = 1) -> Subject:
+    names = _java("gnu.trove.map.hash.TIntObjectHashMap")()
+    for number in range(2000 * scale):
+        names.put(7 * number, f"name {number}")
+    return Subject(names, lambda got: (got.size(), str(got.get(49))), 50)
+
+
+def commons_math(scale: int = 1) -> Subject:
+    rng, package = random.Random(0), "org.apache.commons.math3.analysis.interpolation"
+    knots = [float(number) for number in range(1000 * scale)]
+    spline = _java(f"{package}.SplineInterpolator")().interpolate(knots, [rng.random() for _ in knots])
+    return Subject(spline, lambda got: got.value(77.5), 50)
+
+
+def jung(scale: int = 1) -> Subject:
+    graph, rng = _java("edu.uci.ics.jung.graph.DirectedSparseMultigraph")(), random.Random(0)
+    names = [_java("java.lang.String")(f"v{number}") for number in range(300 * scale)]
+    for number in range(1000 * scale):
+        graph.addEdge(f"e{number}", *rng.sample(names, 2))
+    return Subject(graph, lambda got: [got.outDegree(name) for name in names[:20]], 20)
+
+
 def _repeating(work: Callable[[Any], Any], subject: Subject) -> Side:
     def run() -> tuple[Any, int]:
         obj = subject.obj
@@ -153,23 +190,42 @@ def _game_restore(scale: int) -> Contest:
     return _contest(game, restore, _java("rts.GameState").clone)
 
 
+def _game(title: str, peer: str, reach: float, build: Callable[[int], Contest]) -> Workload:
+    return Workload(title, peer, reach, build, scales=False, jars=GAME_JARS)
+
+
+def _copy(title: str, build: Callable[[int], Subject], *jars: str) -> Workload:
+    return Workload(f"`deepcopy`, {title}", "Kryo.copy", 2, deep_copies(build), jars=_debian(*jars))
+
+
+def _trip(title: str, reach: float | None, build: Callable[[int], Subject], *jars: str) -> Workload:
+    return Workload(
+        f"round trip, {title}", "Kryo", reach, round_trips(build), reach is not None, _debian(*jars)
+    )
+
+
+_CLONE = "the game's `clone()`"
+
 WORKLOADS = {
-    "copier-microrts": Workload(
-        "`copier(share=[types])`, a microRTS state",
-        "Kryo.copy",
-        2,
-        lambda _: _game_copier(kryo().copy),
-        False,
+    "copier-microrts": _game(
+        "`copier(share=[types])`, a microRTS state", "Kryo.copy", 2, lambda _: _game_copier(kryo().copy)
     ),
-    "copier-clone": Workload("the same", "the game's `clone()`", 0.3, lambda _: _game_copier(None), False),
-    "restore-clone": Workload("`restore()`, the same state", "the game's `clone()`", 1, _game_restore, False),
-    "copy-microrts": Workload("`deepcopy`, the same state", "Kryo.copy", 1, deep_copies(microrts), False),
-    "copy-jgrapht": Workload(
-        "`deepcopy`, a JGraphT graph of 3,000 edges", "Kryo.copy", 2, deep_copies(jgrapht)
+    "copier-clone": _game("the same", _CLONE, 0.3, lambda _: _game_copier(None)),
+    "restore-clone": _game("`restore()`, the same state", _CLONE, 1, _game_restore),
+    "copy-microrts": _game("`deepcopy`, the same state", "Kryo.copy", 1, deep_copies(microrts)),
+    "copy-jgrapht": _copy("a JGraphT graph of 3,000 edges", jgrapht, "jgrapht-core", "jheaps"),
+    "copy-jts": _copy("a JTS polygon of 2,000 points", jts, "jts-core"),
+    "copy-weka": _copy("a Weka random forest", weka, "weka"),
+    "trip-microrts": _game("round trip, the microRTS state", "Kryo", 0.5, round_trips(microrts)),
+    "trip-jts": _trip("the polygon", 1, jts, "jts-core"),
+    "trip-weka": _trip("the forest", 1, weka, "weka"),
+    # Nothing has been tuned to the rest, so they show what to expect of another library.
+    "trip-gson": _trip("a Gson tree of 300 records", None, gson, "gson"),
+    "trip-jackson": _trip(
+        "a Jackson tree of the same", None, jackson, "jackson-core", "jackson-databind", "jackson-annotations"
     ),
-    "copy-jts": Workload("`deepcopy`, a JTS polygon of 2,000 points", "Kryo.copy", 2, deep_copies(jts)),
-    "copy-weka": Workload("`deepcopy`, a Weka random forest", "Kryo.copy", 2, deep_copies(weka)),
-    "trip-microrts": Workload("round trip, the microRTS state", "Kryo", 0.5, round_trips(microrts), False),
-    "trip-jts": Workload("round trip, the polygon", "Kryo", 1, round_trips(jts)),
-    "trip-weka": Workload("round trip, the forest", "Kryo", 1, round_trips(weka)),
+    "trip-guava": _trip("a Guava table of 2,000 cells", None, guava, "guava"),
+    "trip-trove": _trip("a Trove map of 2,000 strings", None, trove, "trove-3"),
+    "trip-math": _trip("a Commons Math spline of 1,000 knots", None, commons_math, "commons-math3"),
+    "trip-jung": _trip("a JUNG graph of 1,000 edges", None, jung, "jung-api", "jung-graph-impl", "guava"),
 }

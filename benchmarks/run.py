@@ -1,15 +1,14 @@
 """Runs each workload for cloudpickle_jx and for its peer in turn, and prints a Markdown table.
 
-python benchmarks/run.py [WORKLOAD ...] [--scale] [--rounds N]
+python benchmarks/run.py [WORKLOAD ...] [--scale] [--memory] [--rounds N]
 
 Ratio is the peer's time over ours, as the median of the rounds. Each workload has a process of its
-own. Memory is the growth of peak resident size during one run, in a further process per side.
+own. Memory is the growth of peak resident size during one run, in a further process for each figure.
 """
 
 from __future__ import annotations
 
 import argparse
-import functools
 import gc
 import importlib.util
 import json
@@ -31,7 +30,8 @@ import cloudpickle_jx
 WORKLOADS = {**workloads.WORKLOADS, **libraries.WORKLOADS}
 HERE = Path(__file__).parent
 TIMEOUT = 900
-WARM_UP_SECONDS = 3
+#: The least that both sides run before they are timed, so that the JVM has compiled them.
+WARM_UP_SECONDS = 2
 START_UP = "startup"
 
 
@@ -48,43 +48,47 @@ def kryo_jars() -> list[str]:
     ]
 
 
-def start_jvm(classes: str, warm_heap: bool) -> None:
+def start_jvm(class_path: list[str], warm_heap: bool) -> None:
     import jpype
 
     # While a heap grows, the first touch of each page costs more than either side's own work.
-    heap = ["-Xms8g", "-XX:+AlwaysPreTouch"] if warm_heap else []
+    heap = ["-Xms2g", "-XX:+AlwaysPreTouch"] if warm_heap else []
     # Kryo reads the fields of java.util.Random by reflection.
     opens = [
         f"--add-opens=java.base/{name}=ALL-UNNAMED" for name in ("java.util", "java.util.concurrent.atomic")
     ]
     options = "-Xmx8g", *heap, *opens, "--enable-native-access=ALL-UNNAMED"
-    jpype.startJVM(
-        *options, classpath=[classes, *kryo_jars(), *libraries.class_path()], ignoreUnrecognized=True
-    )
+    jpype.startJVM(*options, classpath=[*class_path, *kryo_jars()], ignoreUnrecognized=True)
 
 
-def measure(name: str, what: str, scale: int, rounds: int, classes: str) -> dict[str, Any]:
-    """Runs in the workload's own process."""
+def measure(name: str, what: str, scale: int, rounds: int, classes: str) -> Any:
+    """Runs in the workload's own process. Gives one side's memory, or for "both" the times at each size."""
+    workload = WORKLOADS[name]
     # Against cloudpickle it is a program with no Java, and install() would replace the peer.
-    if WORKLOADS[name].peer != "cloudpickle":
+    is_java = workload.peer != "cloudpickle"
+    if is_java:
         cloudpickle_jx.install()
-        start_jvm(classes, warm_heap=what not in ("ours", "peer"))
-    contest = WORKLOADS[name].build(scale)
-    if what in ("ours", "peer"):
-        return {"peak": peak_growth(getattr(contest, what))}
+        start_jvm([classes, *workload.jars], warm_heap=what == "both")
+    if what != "both":
+        return peak_growth(getattr(workload.build(scale), what))
+    results = [take_turns(workload.build(1), rounds, WARM_UP_SECONDS if is_java else 0)]
+    return results if scale == 1 else [*results, take_turns(workload.build(scale), 3, 0)]
+
+
+def take_turns(contest: workloads.Contest, rounds: int, warm_up: float) -> dict[str, Any]:
     sides = "ours", "peer"
     times: dict[str, list[float]] = {side: [] for side in sides}
-    sizes = {}
-    warm_until = time.perf_counter() + WARM_UP_SECONDS
+    sizes: dict[str, int] = {}
+    warm_until = time.perf_counter() + warm_up
     while len(times["ours"]) < rounds:
-        is_warm = time.perf_counter() > warm_until
+        is_warm = bool(sizes) and time.perf_counter() > warm_until
         for side in sides:
             gc.collect()
             started = time.perf_counter()
             result, sizes[side] = getattr(contest, side)()
             elapsed = time.perf_counter() - started
             if not contest.check(result):
-                raise AssertionError(f"{name}: the result of {side} is wrong")
+                raise AssertionError(f"the result of {side} is wrong")
             del result
             if is_warm:
                 times[side].append(elapsed / contest.repeats)
@@ -130,20 +134,30 @@ def ratio_cells(ours: list[float], peer: list[float]) -> tuple[str, ...]:
     return f"{ratio:.2f}", seconds(statistics.median(ours)), seconds(statistics.median(peer))
 
 
-def compare(name: str, run: Any) -> None:
-    workload, result = WORKLOADS[name], run(name, "both", 1)
-    peaks = " / ".join(f"{run(name, side, 1)['peak'] / 1e6:.0f}" for side in ("ours", "peer"))
-    sizes = " / ".join(size(result["sizes"][side]) for side in ("ours", "peer"))
-    row(workload.title, workload.peer, workload.reach, *ratio_cells(**result["times"]), sizes, peaks)
+def compare(names: list[str], run: Any, scale: bool) -> None:
+    header("workload", "peer", "reach", "ratio", "ours", "peer's", "stream, ours / peer's")
+    growths = []
+    for name in names:
+        workload = WORKLOADS[name]
+        small, *large = run(name, "both", 10 if scale and workload.scales else 1)
+        sizes = " / ".join(map(size, small["sizes"].values())) if small["sizes"]["ours"] else ""
+        row(workload.title, workload.peer, workload.reach or "", *ratio_cells(**small["times"]), sizes)
+        for result in large:
+            pairs = zip(small["times"].values(), result["times"].values())
+            factors = (statistics.median(after) / statistics.median(before) for before, after in pairs)
+            growths.append((workload.title, " / ".join(f"{factor:.1f}" for factor in factors)))
+    if growths:
+        header("at ten times the size", "time grows by, ours / peer's")
+    for cells in growths:
+        row(*cells)
 
 
-def grow(name: str, run: Any) -> None:
-    small, large = (run(name, "both", scale)["times"] for scale in (1, 10))
-    growth = " / ".join(
-        f"{statistics.median(large[side]) / statistics.median(small[side]):.1f}" for side in ("ours", "peer")
-    )
-    peaks = [run(name, "ours", scale)["peak"] / 1e6 for scale in (1, 10)]
-    row(WORKLOADS[name].title, growth, f"{peaks[0]:.0f} to {peaks[1]:.0f}")
+def compare_memory(names: list[str], run: Any) -> None:
+    header("peak MB", "ours", "peer's", "ours at ten times the size")
+    for name in names:
+        if WORKLOADS[name].scales:
+            peaks = (run(name, side, scale) for side, scale in (("ours", 1), ("peer", 1), ("ours", 10)))
+            row(WORKLOADS[name].title, *(f"{peak / 1e6:.0f}" for peak in peaks))
 
 
 def start_up(rounds: int, classes: str) -> None:
@@ -179,7 +193,8 @@ def main() -> None:
     )
     parser.add_argument("workloads", nargs="*", help=f"any of: {', '.join(WORKLOADS)}, {START_UP}")
     parser.add_argument("--scale", action="store_true", help="also run each at ten times the size")
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--memory", action="store_true", help="measure memory in place of time")
+    parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--measure", nargs=4, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.measure:
@@ -194,30 +209,16 @@ def main() -> None:
         javac = ["javac", "-cp", os.pathsep.join(kryo_jars()), "-d", classes]
         subprocess.run([*javac, *HERE.glob("javasrc/**/*.java")], check=True, timeout=TIMEOUT)
 
-        @functools.cache
         def run(name: str, what: str, scale: int) -> Any:
-            rounds = options.rounds if scale == 1 else 3
-            return child(__file__, "--rounds", rounds, "--measure", name, what, scale, classes)
+            return child(__file__, "--rounds", options.rounds, "--measure", name, what, scale, classes)
 
-        header(
-            "workload",
-            "peer",
-            "reach",
-            "ratio",
-            "ours",
-            "peer's",
-            "stream, ours / peer's",
-            "peak MB, ours / peer's",
-        )
-        for name in names:
-            compare(name, run)
+        if options.memory:
+            compare_memory(names, run)
+            return
+        if names:
+            compare(names, run, options.scale)
         if START_UP in chosen:
             start_up(options.rounds, classes)
-        if options.scale:
-            header("at ten times the size", "time grows by, ours / peer's", "peak MB")
-            for name in names:
-                if WORKLOADS[name].scales:
-                    grow(name, run)
 
 
 if __name__ == "__main__":

@@ -28,9 +28,12 @@ class Contest(NamedTuple):
 class Workload(NamedTuple):
     title: str
     peer: str
-    reach: float
+    #: The ratio that is aimed at; None for a row that only informs.
+    reach: float | None
     build: Callable[[int], Contest]
     scales: bool = True
+    #: What it needs on the class path, besides the benchmark's own classes and Kryo.
+    jars: tuple[str, ...] = ()
 
 
 class Point:
@@ -209,6 +212,16 @@ def python_list_of_java(scale: int) -> Contest:
     return _round_trips(list(_things().units(20_000 * scale)), _ends_with_unit(20_000 * scale))
 
 
+def plain_pickle(scale: int) -> Contest:
+    units = list(_things().units(5_000 * scale))
+
+    def ours() -> tuple[Any, int]:
+        data = pickle.dumps(units, pickle.HIGHEST_PROTOCOL)
+        return pickle.loads(data), len(data)
+
+    return _round_trips(units, _ends_with_unit(len(units)))._replace(ours=ours)
+
+
 def java_list(scale: int) -> Contest:
     return _round_trips(_things().units(200_000 * scale), _ends_with_unit(200_000 * scale))
 
@@ -268,6 +281,7 @@ WORKLOADS = {
     "wrappers": Workload(
         "round trip, Python list of 20,000 Java objects", "JPickler", 2.5, python_list_of_java
     ),
+    "pickle": Workload("plain `pickle`, Python list of 5,000 Java objects", "JPickler", 1, plain_pickle),
     "list": Workload("round trip, Java list of 200,000 objects", "JPickler", 2, java_list),
     "plain": Workload("the same, plain classes against Serializable twins", "JPickler", 1, plain_java_list),
     "environment": Workload("round trip, a small environment", "JPickler", 1, environment, scales=False),

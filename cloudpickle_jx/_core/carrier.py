@@ -44,9 +44,9 @@ class Carrier:
         return contextlib.nullcontext()
 
     @classmethod
-    def alone(cls, obj: Any) -> StandIn | None:
-        """A short cut for `dumps(obj)`: what plain pickle can write in its place, with no anchor."""
-        return None
+    def alone(cls, obj: Any) -> Any:
+        """A short cut for `dumps(obj)`: its stream's opcodes as bytes, or else the object to dump."""
+        return obj
 
     def reducer_for(self, cls: type) -> Reducer | None:
         """The reducer for objects of exactly this type, or None if they are not this library's."""

@@ -123,10 +123,10 @@ def dumps(
         file = io.BytesIO()
         _Once.dump_once(obj, protocol, buffer_callback, file, carriers)
         return file.getvalue()
-    if type(obj) not in BUILT_IN and buffer_callback is None:
+    if type(obj) not in BUILT_IN and buffer_callback is None and protocol in (None, -1, 4, 5):
         for kind in carriers.values():
-            if (alone := kind.alone(obj)) is not None:
-                return sealed(alone, protocol)
+            if type(obj := kind.alone(obj)) is bytes:
+                return sealed(obj, protocol)
     body = Chunks()
     _Once.dump_once(obj, protocol, buffer_callback, body, carriers)
     return body.join()

@@ -28,7 +28,7 @@ class _LazyCarrier(Carrier):
 
     @classmethod
     def alone(cls, obj: Any) -> Any:
-        return None
+        return _implementation().alone(obj) if type(type(obj)).__module__ == cls.module else obj
 
     @classmethod
     def guard(cls) -> contextlib.AbstractContextManager[Any]:

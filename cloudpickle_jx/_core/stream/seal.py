@@ -6,7 +6,6 @@ import io
 import pickle
 import re
 import zlib
-from pickle import dumps as _plain_dumps
 from typing import IO, Any
 
 from cloudpickle_jx._core.stream.chunks import Chunks
@@ -25,11 +24,9 @@ def add_seal(body: Chunks, protocol: int) -> None:
     body.insert(0, _seal(size, checksum, protocol))
 
 
-def sealed(obj: Any, protocol: int | None) -> bytes:
-    """Plain pickle's stream of a small object, with a seal."""
+def sealed(opcodes: bytes, protocol: int | None) -> bytes:
     protocol = pickle.HIGHEST_PROTOCOL if protocol is None or protocol < 0 else protocol
-    data = _plain_dumps(obj, protocol)
-    return _seal(len(data), zlib.crc32(data), protocol) + data
+    return _seal(len(opcodes), zlib.crc32(opcodes), protocol) + opcodes
 
 
 def _seal(size: int, checksum: int, protocol: int) -> bytes:

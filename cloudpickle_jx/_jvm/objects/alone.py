@@ -40,18 +40,18 @@ class Begun:
         self.port = port
 
 
-def dumps_alone(obj: Any) -> bytes | Begun | None:
-    """The opcodes of `open_java(...)(0)`, if that is all that the object needs."""
+def dumps_alone(obj: Any) -> Any:
+    """The opcodes of `open_java(...)(0)`, if that is all that it needs. Otherwise what to dump."""
     cls: Any = type(obj)
     if not _is_plain_wrapper(cls) or not status.is_usable() or packing.has_jars():
-        return None
+        return obj
     if obj.__dict__ or is_customized(cls) or java_reducers(_COPYREG):
-        return None
+        return obj
     java = helper()
     try:
         port = java.Port.dumpAlone(java.classes, obj, cls, inbox.address)
     except jpype.JException:
-        return None  # The ordinary dump meets the same error, and explains it.
+        return obj  # The ordinary dump meets the same error, and explains it.
     if port is not None:
         return Begun(obj, port)
     batch = batch_in_inbox()
