@@ -51,7 +51,12 @@ KEYS = ("late key", "knot", "named key", "dependent key", "key with Python's has
 ZOO = {
     **KINDS,
     "serial": Kind(new("Hooked$Box", "None"), FIELDS, "java-serializable"),
-    "hooks": Kind(as_loaded(new("Hooked$Manual", "None")), FIELDS, "java-serializable"),
+    # Its hook leaves another mark if its value is of its own class.
+    "hooks": Kind(
+        as_loaded(new("Hooked$Manual", new("Hooked$Box", "None"))),
+        "setattr({node} if {slot} else {node}.value, 'other', {child})",
+        "java-serializable",
+    ),
     "external": Kind(as_loaded(new("Hooked$External", "None")), FIELDS, "java-serializable"),
     "plain": Kind(BOX, FIELDS, "java", is_key=True),
     "knot": Kind(new("Plain$Knot", "{name}"), "{node}.neighbours = {child}", "java", is_key=True),

@@ -15,6 +15,7 @@ from cloudpickle_jx import __version__
 from cloudpickle_jx.errors import printable
 
 _PROGRAM = "cloudpickle-jx"
+_TITLES = {"sizes": "bytes", "members": "pickles in the archive", "jvm_options": "JVM options"}
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -55,7 +56,7 @@ def _inspect(path: str, as_json: bool) -> int:
     from cloudpickle_jx._cli.inspection import inspect
 
     try:
-        report = inspect(_contents(path)).as_json()
+        report = inspect(_contents(path))
     except OSError as error:
         return _fail(f"{path}: {error.strerror}")
     except pickle.UnpicklingError as error:
@@ -86,30 +87,12 @@ def _contents(path: str) -> Any:
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:
     sizes = ", ".join(f"{part} {size:,}" for part, size in report["sizes"].items() if size)
-    yield f"backend: {report['backend']}"
-    yield f"protocol: {report['protocol']}"
-    yield f"bytes: {sizes}"
-    for title, key in (
-        ("format version", "format_version"),
-        ("pickles", "pickles"),
-        ("out-of-band buffers", "out_of_band_buffers"),
-        ("persistent ids", "persistent_ids"),
-    ):
-        if report[key]:
-            yield f"{title}: {report[key]}"
-    for title, key in (
-        ("pickles in the archive", "members"),
-        ("Python modules", "python_modules"),
-        ("Python names", "python_names"),
-        ("Java classes", "java_classes"),
-        ("embedded Java", "embedded_java"),
-        ("embedded Java classes", "embedded_java_classes"),
-        ("class path", "classpath"),
-        ("JVM options", "jvm_options"),
-    ):
-        if report[key]:
-            yield f"{title}:"
-            yield from (f"  {entry}" for entry in report[key])
+    for key, value in {**report, "sizes": sizes}.items():
+        title = _TITLES.get(key, key.replace("_", " ").replace("java", "Java").replace("python", "Python"))
+        if type(value) is not list and (value or key == "protocol"):
+            yield f"{title}: {value}"
+        elif value:
+            yield from (f"{title}:", *(f"  {entry}" for entry in value))
 
 
 def _fail(message: str, status: int = 1) -> int:

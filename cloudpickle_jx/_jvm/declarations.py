@@ -39,6 +39,10 @@ def declared(kind: type[_Kind], name: str) -> _Kind:
     return _declared.get((kind, name)) or kind(name)
 
 
+def all_of(kind: type[_Kind]) -> list[_Kind]:
+    return [each for each in list(_declared.values()) if type(each) is kind]
+
+
 def declare(*declarations: Declaration) -> None:
     """Each takes the place of the earlier one of its kind and name."""
     with _lock:

@@ -70,13 +70,15 @@ def graphs_of(
             usable = [name for name in usable if kinds[name].is_key or "{key}" in kinds[name].add]
         script = _Script(kinds, "java" in {kinds[name].claim for name in usable}, names or {})
         kind_or_leaf = st.sampled_from(usable) if leaves is None else st.sampled_from(usable) | st.none()
-        child = st.integers(0, max_nodes - 1) | st.sampled_from([None, "", "a€"])
+        child = st.integers(-max_nodes, max_nodes) | st.sampled_from([None, "", "a€"])
         node = st.tuples(kind_or_leaf, st.lists(child, max_size=_SLOTS))
         nodes = draw(st.lists(node, min_size=1, max_size=max_nodes))
         made = [script.make(name) if name else script.add_leaf(draw(leaves)) for name, _ in nodes]
-        for holder, (_, children) in zip(made, nodes):
+        for position, (_, children) in enumerate(nodes):
             for slot, each in enumerate(children):
-                script.link(holder, slot, made[each % len(made)] if isinstance(each, int) else repr(each))
+                # Counted from its holder, a child stays the same as shrinking drops the nodes around them.
+                held = made[(position + each) % len(made)] if isinstance(each, int) else repr(each)
+                script.link(made[position], slot, held)
         return script.graph(made[: len(made) - draw(st.integers(0, len(made) - 1))])
 
     return st.composite(graph)()

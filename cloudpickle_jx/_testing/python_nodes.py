@@ -119,11 +119,13 @@ def _add_contents(node: Node, obj: Any) -> None:
 
 
 def _add_reduction(node: Node, obj: Any) -> None:
+    # First, since asking for a __dict__ makes one, which a partial's state shows.
+    attributes = attributes_of(obj)
     reducer = copyreg.dispatch_table.get(type(obj))  # type: ignore[attr-defined]
     try:
         reduction: Any = reducer(obj) if reducer else obj.__reduce_ex__(4)
     except Exception:
-        node.parts = {**attributes_of(obj), ".<state>": digest_of(obj)}
+        node.parts = {**attributes, ".<state>": digest_of(obj)}
         return
     if isinstance(reduction, str):
         node.parts = {".__name__": reduction}
@@ -140,7 +142,7 @@ def _add_reduction(node: Node, obj: Any) -> None:
     elif state is not None:
         node.parts[".<state>"] = state
     if not is_standard(sys.modules.get(type(obj).__module__)):
-        node.parts.update(attributes_of(obj))
+        node.parts.update(attributes)
 
 
 def digest_of(obj: Any) -> Text:

@@ -250,4 +250,4 @@ def test_inspect_takes_a_payload_that_is_no_pickle():
             self.dump = lambda obj: file.write(zlib.compress(pickle.dumps(obj, protocol)))
 
     jx.register_backend(jx.Backend("zlib", Compressing, pickle.Unpickler))
-    assert inspect(jx.dumps([1], backend="zlib")).backend == "zlib"
+    assert inspect(jx.dumps([1], backend="zlib"))["backend"] == "zlib"

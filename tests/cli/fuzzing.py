@@ -29,7 +29,7 @@ def read_within_bounds(data):
     tracemalloc.start()
     try:
         with contextlib.suppress(pickle.UnpicklingError):
-            inspect(data).as_json()
+            inspect(data)
         assert tracemalloc.get_traced_memory()[1] < 200_000 + 400 * len(data)
     finally:
         tracemalloc.stop()

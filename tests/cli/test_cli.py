@@ -98,7 +98,7 @@ def test_inspect_says_what_a_stream_needs(streams, classes, tmp_path, backend, p
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_inspect_sees_every_batch_of_another_pickler(jvm, installed, protocol):
     data = pickle.dumps([J("zoo.Plain").Box("x" * 500), J("zoo.Hooked").Box("y" * 500)], protocol)
-    report = inspect(data).as_json()
+    report = inspect(data)
     assert {"zoo.Plain$Box", "zoo.Hooked$Box"} <= set(report["java_classes"])
     assert report["backend"] == "jvm" and 1000 < report["sizes"]["java"] < len(data)
 
@@ -130,7 +130,7 @@ def test_inspect_looks_into_a_pickle_inside():
     error = ValueError()
     error.__cause__ = KeyError(np.save)
     for protocol in PROTOCOLS[2:]:
-        names = inspect(jx.dumps([Nested(), error, pickle.dumps(min)], protocol)).as_json()["python_names"]
+        names = inspect(jx.dumps([Nested(), error, pickle.dumps(min)], protocol))["python_names"]
         assert {"json.dumps", "numpy.save"} <= set(names) and "builtins.min" not in names
 
 
@@ -144,7 +144,7 @@ def test_inspect_reads_any_pickle(tmp_path):
     report = json.loads(command(tmp_path, pickle.dumps(abs) + pickle.dumps(min) + b"raw data", "--json")[1])
     assert (report["pickles"], report["sizes"]["trailing"]) == (2, 8)
     apart = pickle.dumps(json.dumps) + pickle.dumps([np.load, np.save, io.open, io.BytesIO])
-    assert {"numpy.save", "json.dumps"} <= set(inspect(apart).as_json()["python_names"])
+    assert {"numpy.save", "json.dumps"} <= set(inspect(apart)["python_names"])
     assert "\x1b" not in command(tmp_path, b"c\x1b[2Jos\nsystem\n.")[1]
 
 

@@ -7,10 +7,8 @@ from typing import Any
 
 from cloudpickle_jx._cli.inspection import archives
 from cloudpickle_jx._cli.inspection.machine import Machine
-from cloudpickle_jx._cli.inspection.report import Report
+from cloudpickle_jx._cli.inspection.needs import Needs
 from cloudpickle_jx._core.stream import seal
-from cloudpickle_jx._core.stream.opcodes import BufferSource
-from cloudpickle_jx.errors import damaged
 
 _FOREIGN = {
     b"\x1f\x8b": "gzip data; decompress it first",
@@ -23,56 +21,47 @@ _FOREIGN = {
 }
 
 
-def inspect(data: Any) -> Report:
+def inspect(data: Any) -> dict[str, Any]:
     """Takes bytes or a memory map. Raises UnpicklingError for what is no whole pickle, nor a zip of some."""
-    report = Report(total_bytes=len(data))
-    if data[: len(archives.MAGIC)] != archives.MAGIC:
-        _add_pickles(data, report)
-        return report
-    for place, member in archives.pickles_in(data):
+    needs, pickled, trailing = Needs(), 0, 0
+    is_archive = data[: len(archives.MAGIC)] == archives.MAGIC
+    for place, member in archives.pickles_in(data) if is_archive else [("", data)]:
         try:
-            _add_pickles(member, report)
+            end = _read_pickles(member, needs)
         except pickle.UnpicklingError as error:
-            raise pickle.UnpicklingError(f"{place}: {error}") from None
-        report.members.append(place)
-    if not report.members:
-        raise pickle.UnpicklingError(
-            "this zip archive holds no pickle that torch or Stable-Baselines3 would read"
-        )
-    return report
+            raise pickle.UnpicklingError(f"{place}: {error}" if place else error) from None
+        pickled, trailing = pickled + end, trailing + len(member) - end
+        needs.report["members"] += [place] if place else []
+    if not pickled:
+        raise pickle.UnpicklingError("this zip archive holds no pickle that torch or Stable-Baselines3 reads")
+    java = needs.java_bytes
+    sizes = {"total": len(data), "python": pickled - java, "java": java, "trailing": trailing}
+    return {**needs.finished(), "sizes": sizes}
 
 
-def _add_pickles(data: Any, report: Report) -> None:
+def _read_pickles(data: Any, needs: Needs) -> int:
+    """Returns where they end. Raw data may follow, as arrays do in some of joblib's and torch's files."""
     if not len(data):
         raise pickle.UnpicklingError("the file is empty")
     for magic, kind in _FOREIGN.items():
         if data[: len(magic)] == magic:
             raise pickle.UnpicklingError(f"this is not a pickle but {kind}")
-    source = BufferSource(data)
-    machine = Machine(report, 0)
-    while source.position < len(data):
-        start = source.position
-        # Raw data may follow the pickles. But what starts with PROTO is a pickle, and must be whole.
-        announced = data[start : start + 1] == pickle.PROTO and data[start + 1 : start + 2] in (
-            b"\2",
-            b"\3",
-            b"\4",
-            b"\5",
-        )
+    machine, start = Machine(data, needs), 0
+    while start < len(data):
+        # What starts with PROTO is a pickle, and must be whole.
+        is_announced = b"\x80\2" <= data[start : start + 2] <= b"\x80\5"
+        if machine.protocol >= 2 and not is_announced:
+            break
         try:
-            if start and machine.protocol >= 2 and not announced:
-                raise damaged("no pickle starts here")
             seal.check_seal(memoryview(data)[start:])
-            machine.run(source)
+            start = machine.run(start)
         except pickle.UnpicklingError as error:
-            # A few letters of any text can be a pickle of protocol 0, so after one of those only
-            # white space counts as trailing data.
-            if start and not announced and (machine.protocol or not data[start : start + 9].strip()):
-                report.trailing_bytes += len(data) - start
-                break
-            if announced:
+            if is_announced:
                 raise
+            # A few letters of any text can be a pickle of protocol 0. Only white space may follow one.
+            if start and (machine.protocol or not data[start : start + 9].strip()):
+                break
             raise pickle.UnpicklingError(f"this is not a pickle, or {error}") from None
-        report.pickles += 1
-        report.pickle_bytes += source.position - start
-        report.protocol = max(report.protocol, machine.protocol)
+        needs.report["pickles"] += 1
+        needs.report["protocol"] = max(needs.report["protocol"], machine.protocol)
+    return start

@@ -205,7 +205,7 @@ def test_views_and_iterators_of_a_library_stay_attached():
         jpype.addClassPath(jar)
     multimap = J("com.google.common.collect.ArrayListMultimap").create()
     multimap.put("a", "1")
-    words = J("com.google.common.collect.HashMultiset").create(J("java.util.List").of("a", "b"))
+    words = J("com.google.common.collect.HashMultiset").create(java_list("a", "b"))
     twin, view, twin_words, iterator = copy.deepcopy([multimap, multimap.get("a"), words, words.iterator()])
     two_way = J("com.google.common.collect.EnumHashBiMap").create(J("zoo.Plain").Suit)
     copy.deepcopy(two_way).inverse().put("a", J("zoo.Plain").Suit.SPADES)

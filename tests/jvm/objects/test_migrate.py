@@ -26,6 +26,8 @@ class Shop {
   public static class Saved implements Serializable { public int count = 3; public transient int extra; %s }
   public static class Promoted { public int count = 3; }
   public static class Huge { public long count = (1L << 53) + 1; }
+  public static class Grid { public int[] cells = {1, -2}, same = cells, large = new int[100_000]; public Integer best = 3, none; }
+  public static class Plan implements Serializable { static final long serialVersionUID = 1; public int work = 4; }
   public static class Reused { public int size = 3; }
   public record Price(int cents, String unit) implements Serializable {}
   public record Spot(int x) {}
@@ -54,6 +56,8 @@ class Shop {
   public static class Saved implements Serializable { public long total; public String tag; public transient int extra; %s }
   public static class Promoted implements Serializable { public int count; }
   public static class Huge { public double count; }
+  public static class Grid { public long[] cells, same; public double[] large; public Long best, none; }
+  public static class Plan implements Serializable { static final long serialVersionUID = 1; public int effort; }
   public static class Reused { public int length, size; }
   public record Price(long amount, String unit, double tax) implements Serializable {}
   public record Spot(long x, int y) {}
@@ -93,8 +97,9 @@ def shop(tmp_path_factory):
         jpype.startJVM(classpath=["old"])
         Shop = J("Shop")
         graph = [Shop.Job(), Shop.Job(), Shop.Saved(), Shop.Promoted(), Shop.Price(5, "c"), Shop.Spot(1), Shop.Reused()]
-        for name, obj in dict(shop=graph, huge=Shop.Huge(), depot=J("Depot")(), both=[J("Depot")(), graph]).items():
+        for name, obj in dict(shop=graph, huge=Shop.Huge(), grid=Shop.Grid(), depot=J("Depot")(), both=[J("Depot")(), graph]).items():
             Path(name).write_bytes(jx.dumps(obj))
+        Path("plan").write_bytes(jx.dumps(Shop.Plan(), backend="jpickler"))
         """,
     )
     return lambda source: scripts(START, source)
@@ -120,6 +125,17 @@ def test_the_error_lists_every_change_with_lines_that_run(shop):
         jx.migrate("Shop$Job", renamed={"work": "effort"})
         assert load("shop")[0].effort == 4
         assert "cannot hold the stored value exactly" in failure("huge")
+        grid = load("grid")
+        grid.cells[0] = 2**40
+        assert (list(grid.same), len(grid.large), grid.best, grid.none) == ([2**40, -2], 100_000, 3, None)
+
+        # JPype's pair can obey neither call, and says so.
+        jx.migrate("Shop$Plan", renamed={"work": "effort"})
+        assert "cannot obey migrate" in failure("plan")
+        assert pickle.loads(jx.dumps(J("Shop$Plan")(), backend="jpickler")).effort == 0
+        jx.copy_without("Shop$Plan", "effort")
+        with pytest.raises(jx.RefusedError, match="cannot obey copy_without"):
+            jx.dumps(J("java.util.ArrayList")([J("Shop$Plan")()]), backend="jpickler")
 
         for error, words, arguments in (
             (ValueError, "no field or constant 'efort'", dict(renamed={"work": "efort"})),

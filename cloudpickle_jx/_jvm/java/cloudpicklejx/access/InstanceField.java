@@ -149,6 +149,11 @@ public class InstanceField implements Comparable<InstanceField> {
     return stored;
   }
 
+  /** The same for a reference. */
+  public Object valueFrom(Object stored) {
+    return stored;
+  }
+
   public void setBits(Object owner, long bits) {
     if (isBound()) {
       Access.putBits(owner, offset, width, bits);

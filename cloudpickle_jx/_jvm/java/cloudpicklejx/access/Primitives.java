@@ -2,19 +2,10 @@ package cloudpicklejx.access;
 
 import java.lang.invoke.MethodType;
 import java.math.BigDecimal;
-import java.util.List;
 
 /** Converts between Java's kinds of number, and between a primitive and the bits that a stream holds of it. */
 final class Primitives {
-  /** Java widens each to those after it. A char widens as a short does. */
-  private static final List<String> BY_RANGE = List.of("byte", "short", "int", "long", "float", "double");
-
   private Primitives() {}
-
-  static boolean widens(String from, String to) {
-    int rank = BY_RANGE.indexOf(from.equals("char") ? "short" : from);
-    return rank >= 0 && rank < BY_RANGE.indexOf(to);
-  }
 
   static Number numberOf(long bits, String typeName) {
     switch (typeName) {

@@ -103,8 +103,9 @@ final class FieldMatching {
     if (now.typeName.equals(storedType)) {
       return now;
     }
-    if (now.width != 0 || InstanceField.widthOf(storedType) != 0) {
-      return WidenedField.of(now, storedType);
+    InstanceField widened = WidenedField.of(now, storedType);
+    if (widened != null || now.width != 0 || InstanceField.widthOf(storedType) != 0) {
+      return widened;
     }
     // Where the types leave it open, the object that is loaded for the field decides.
     Class<?> was = Classes.lookUp(storedType);

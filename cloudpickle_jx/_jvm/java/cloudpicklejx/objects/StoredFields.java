@@ -21,7 +21,7 @@ final class StoredFields extends ObjectInputStream.GetField {
     objects = new Object[fields.length];
     for (int i = 0; i < fields.length; i++) {
       if (fields[i].width == 0) {
-        objects[i] = in.takeForHook();
+        objects[i] = fields[i].valueFrom(in.takeForHook());
       } else {
         bits[i] = fields[i].bitsFrom(in.readBits(fields[i].width));
       }
