@@ -208,5 +208,7 @@ def join_types(join: Callable[[Any, Any], Any], members: tuple[Any, ...]) -> Any
 def bind_known_options(kind: type, **options: Any) -> Any:
     """In place of `functools.partial`, for a type parameter with options that older versions lack."""
     since = {"infer_variance": (3, 12), "default": (3, 13)}
+    if kind.__name__ == "TypeVarTuple":
+        since.update(dict.fromkeys(("bound", "covariant", "contravariant", "infer_variance"), (3, 15)))
     known = {name: value for name, value in options.items() if sys.version_info >= since.get(name, (3,))}
     return functools.partial(kind, **known)

@@ -6,7 +6,7 @@ import copyreg
 import functools
 import operator
 from collections import ChainMap
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
 from cloudpickle_jx._core import hooks
@@ -55,13 +55,17 @@ class _Getstates(hooks.Results):
     """Of `__getstate__`, where one of our reducers calls that."""
 
 
-class _Traced:
+class Traced:
     """What a dump's traces have found. Each dict has objects by their ids."""
 
     def __init__(self) -> None:
-        self.held: dict[int, Any] | None = None
+        self.held: dict[int, Any] = {}
+        #: The rest of the walk that fills `held`. It goes only as far as a question needs.
+        self.unvisited: Iterator[paths.Visit] | None = None
         self.picklable: dict[int, Any] = {}
         self.unpicklable: dict[int, Any] = {}
+        #: The names of the modules that the objects tried so far would have the loader import.
+        self.imports: set[str] = set()
 
 
 class Dump(_States):
@@ -166,7 +170,8 @@ class Dump(_States):
         trace = Dump(self.pickler, self.root, Session({}), self.reserved)
         trace.tracing, trace.follows_weak = True, follows_weak
         trace.share_hook_results(self)
-        trace._states[_Traced] = self.state(_Traced)
+        if follows_weak:
+            trace._states[Traced] = self.state(Traced)
         trace.reducers.update({cls: None for cls, reducer in self.reducers.items() if reducer is None})
         return trace
 
@@ -178,27 +183,31 @@ class Dump(_States):
 
     def can_pickle(self, obj: Any) -> bool:
         """Whether this pickler could write the object."""
-        traced = self.state(_Traced)
+        traced = self.state(Traced)
         if id(obj) not in traced.picklable and id(obj) not in traced.unpicklable:
             with self.trace() as trace:
                 try:
                     traced.picklable.update(paths.try_pickle(obj, trace, traced.picklable))
+                    traced.imports.update(trace.destination.modules)
                 except Exception:
                     traced.unpicklable[id(obj)] = obj
         return id(obj) not in traced.unpicklable
 
     def holds(self, obj: Any) -> bool:
         """Whether the dumped graph keeps the object alive."""
-        traced = self.state(_Traced)
-        if traced.held is None:
-            with self.trace(follows_weak=False) as trace:
-                traced.held = {id(visit.obj): visit.obj for visit in paths.walk(self.root, trace)}
+        traced = self.state(Traced)
+        traced.unvisited = traced.unvisited or self._strongly_held(self.root)
+        while id(obj) not in traced.held and (visit := next(traced.unvisited, None)):
+            traced.held[id(visit.obj)] = visit.obj
         return id(obj) in traced.held
 
     def leads_to(self, start: Any, obj: Any) -> bool:
         """Whether a dump of `start` would come to the object."""
+        return any(visit.obj is obj for visit in self._strongly_held(start))
+
+    def _strongly_held(self, start: Any) -> Iterator[paths.Visit]:
         with self.trace(follows_weak=False) as trace:
-            return any(visit.obj is obj for visit in paths.walk(start, trace))
+            yield from paths.walk(start, trace)
 
     def is_carried(self, cls: type) -> bool:
         """Whether a carrier takes the objects of this type."""

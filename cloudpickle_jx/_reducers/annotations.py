@@ -9,16 +9,17 @@ import contextlib
 import functools
 import sys
 import typing
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from types import FunctionType, ModuleType
 from typing import Any
 
-from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.dump import Dump, Traced
+from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.parsing import parse
 from cloudpickle_jx._core.standins import Reduction, call
 from cloudpickle_jx._reducers import shipped
 from cloudpickle_jx._reducers.names import Names, names_of
-from cloudpickle_jx._reducers.optional import can_carry, loaded_apart
+from cloudpickle_jx._reducers.optional import ATOMS, can_carry, loaded_apart
 
 #: A class's annotations are evaluated with its attributes as the globals, and `eval` looks last in the
 #: mapping under this key. So the names reach them without a change to the loader's own module.
@@ -47,20 +48,20 @@ def reduce_annotating(annotate: Any) -> Reduction:
 
 def entries_for(dump: Dump, annotations: Any, namespace: Mapping[str, Any], known: Any = ()) -> list[Any]:
     """For each name that they need: what loads as `{name: value}`, or as `{}` where that fails."""
-    if dump.destination.is_fingerprint or type(annotations) is not dict:
+    if dump.tracing or dump.destination.is_fingerprint or type(annotations) is not dict:
         return []
-    entries, found = dump.state(_Entries), []
-    for name, is_whole in dict(_names_in(annotations.values())).items():
-        if name not in namespace or name in known:
-            continue
-        value = namespace[name]
-        # A word that only describes a parameter may happen to be the name of a variable.
-        if is_whole and not (callable(value) or _is_typing_object(value)):
-            continue
-        if (name, id(value)) not in entries:
-            entries[name, id(value)] = _entry(dump, {names_of(dump)[name]: value})
-        found.append(entries[name, id(value)])
-    return [entry for entry in found if entry is not None]
+    found = {}
+    for annotation in annotations.values():
+        for name, is_whole in _names_in(annotation):
+            if name not in namespace or name in known:
+                continue
+            value, entries = namespace[name], dump.state(_Entries)
+            # A word that only describes a parameter may happen to be the name of a variable.
+            if not is_whole or callable(value) or _is_typing_object(value):
+                if (name, id(value)) not in entries:
+                    entries[name, id(value)] = _entry(dump, names_of(dump)[name], value)
+                found[name] = entries[name, id(value)]
+    return [entry for entry in found.values() if entry is not None]
 
 
 def fallback_for(dump: Dump, cls: type, annotations: Any) -> Any:
@@ -71,7 +72,7 @@ def fallback_for(dump: Dump, cls: type, annotations: Any) -> Any:
 
 def steps_adding_names(dump: Dump, cls: type, annotations: Any) -> Iterator[Any]:
     """From 3.14 on, a string that is one bare name is not given to `eval`. So it must be an attribute."""
-    bare = {name: name for name, is_whole in _names_in(annotations.values()) if is_whole}
+    bare = {name: name for each in annotations.values() for name, is_whole in _names_in(each) if is_whole}
     taken = {*dir(cls), *annotations} - names_added_to(cls)
     for entry in entries_for(dump, bare, _namespace_of(cls), taken):
         setting = call(functools.partial, type.__setattr__, cls)
@@ -92,50 +93,54 @@ def _namespace_of(cls: type) -> Mapping[str, Any]:
     return collections.ChainMap(*_received(cls), vars(sys.modules.get(cls.__module__) or builtins))
 
 
-def _entry(dump: Dump, entry: dict[str, Any]) -> Any:
-    (value,) = entry.values()
+def _entry(dump: Dump, name: str, value: Any) -> Any:
     if dump.is_carried(type(value)):
         return None  # The load would have to start its runtime.
-    if _is_in_graph(dump, value) or dump.tracing or dump.destination.is_apart:
+    if _goes_with_graph(dump, value):
         # The value may lead back to this entry, and would find a dict still empty.
-        return call(dict, tuple(entry.items())) if can_carry(dump, value) else None
-
-    def shares(obj: Any) -> bool:
-        return _is_definition(obj) and _is_in_graph(dump, obj) and can_carry(dump, obj)
-
+        return call(dict, ((name, value),))
     with contextlib.suppress(Exception):
-        return loaded_apart(dump, entry, {}, shares)
+        if not dump.destination.is_apart:
+            return loaded_apart(dump, {name: value}, {}, functools.partial(_is_shared_definition, dump))
     return None
 
 
-def _is_in_graph(dump: Dump, value: Any) -> bool:
-    """Whether it is copied and not imported, so that the rest of the graph may hold it too."""
+def _is_shared_definition(dump: Dump, obj: Any) -> bool:
+    return issubclass(type(obj), (type, FunctionType)) and _goes_with_graph(dump, obj)
+
+
+def _goes_with_graph(dump: Dump, value: Any) -> bool:
+    """What is copied must, if the graph holds it too. The rest may, if it cannot make the load fail."""
+    destination = dump.destination
+    if destination.is_apart or type(value) in ATOMS:
+        return can_carry(dump, value)
     if issubclass(type(value), ModuleType):
-        return not dump.destination.module_travels_by_name(value)
-    if _is_definition(value):
-        return not dump.destination.travels_by_name(value) and value.__module__ != "builtins"
-    return not _is_typing_object(value)
+        is_copied = not destination.module_travels_by_name(value)
+    elif issubclass(type(value), (type, FunctionType)):
+        is_copied = not destination.travels_by_name(value) and value.__module__ != "builtins"
+    else:
+        is_copied = not _is_typing_object(value)
+    if not (is_copied and dump.can_pickle(value)):
+        return False
+    return all(map(_is_everywhere, dump.state(Traced).imports)) or dump.holds(value)
 
 
-def _is_definition(value: Any) -> bool:
-    return issubclass(type(value), (type, FunctionType))
+def _is_everywhere(module: str) -> bool:
+    return module in ("__main__", *sys.builtin_module_names) or is_standard(sys.modules.get(module))
 
 
 def _is_typing_object(value: Any) -> bool:
     return type(value).__module__ in _TYPING_MODULES
 
 
-def _names_in(annotations: Iterable[Any]) -> Iterator[tuple[str, bool]]:
-    """Each name, and whether it is the whole of a string."""
-    for annotation in annotations:
-        kind = type(annotation)
-        if kind is str:
-            yield from _names_in_text(annotation)
-        elif kind is typing.ForwardRef:
-            yield from _names_in_text(annotation.__forward_arg__)
-        elif kind is not type and _is_typing_object(annotation):
-            is_literal = typing.get_origin(annotation) is typing.Literal
-            yield from _names_in(() if is_literal else getattr(annotation, "__args__", ()))
+def _names_in(annotation: Any) -> tuple[tuple[str, bool], ...]:
+    """Each name in its strings, and whether that is the whole of one."""
+    kind = type(annotation)
+    if kind is str or kind is typing.ForwardRef:
+        return _names_in_text(annotation if kind is str else annotation.__forward_arg__)
+    if kind is type or not _is_typing_object(annotation) or typing.get_origin(annotation) is typing.Literal:
+        return ()
+    return sum(map(_names_in, getattr(annotation, "__args__", ())), ())
 
 
 @functools.lru_cache(maxsize=1024)
@@ -146,6 +151,6 @@ def _names_in_text(text: str) -> tuple[tuple[str, bool], ...]:
         nodes = list(ast.walk(parse(text)))
     except (SyntaxError, ValueError):
         return ()
+    names = tuple((node.id, False) for node in nodes if isinstance(node, ast.Name))
     # Under `from __future__ import annotations`, a name in quotes is a string within the string.
-    quoted = [node.value for node in nodes if isinstance(node, ast.Constant) and type(node.value) is str]
-    return (*_names_in(quoted), *((node.id, False) for node in nodes if isinstance(node, ast.Name)))
+    return sum((_names_in(node.value) for node in nodes if isinstance(node, ast.Constant)), names)

@@ -87,6 +87,7 @@ class _Subclass:
         reduction = dump.reduce_ex(obj) if self._has_hooks else obj.__reduce_ex__(dump.protocol)
         if type(reduction) is str:
             return reduction
+        arguments: Any
         function, arguments, state, items, pairs = (*reduction, None, None, None)[:5]
         steps: list[Any] = []
         is_complete = True

@@ -37,7 +37,8 @@ def test_a_loader_needs_no_module_for_what_cloudpickle_leaves_out(script):
         from extras import Kind
         @Kind.register
         class Deck: kind: "Kind"
-        def deal(kind: "Kind", other: "extras.Kind"): return "dealt"
+        class Joker(Kind): pass
+        def deal(kind: "Kind", other: "extras.Kind") -> "Joker": return "dealt"
         error = ValueError("outer")
         error.__cause__ = extras.Failed("inner")
         Path("a").write_bytes(jx.dumps([extras.MISSING, Deck, deal, error]))
@@ -54,7 +55,26 @@ def test_a_loader_needs_no_module_for_what_cloudpickle_leaves_out(script):
         missing, Deck, deal, error = pickle.loads(Path("a").read_bytes())
         import extras
         assert missing is extras.MISSING and issubclass(Deck, extras.Kind) and type(error.__cause__) is extras.Failed
+        import typing
+        assert typing.get_type_hints(deal)["return"].__base__ is extras.Kind
         """
+    )
+
+
+def test_a_class_that_an_annotation_names_shares_its_globals_with_the_graph(script):
+    source = """
+        import exporting
+        count = 0
+        class Counter(exporting.Marker):
+            def read(self): return count
+        def bump(counter: "Counter"):
+            global count
+            count += 1
+    """
+    scope = define(source)
+    (script.folder / "a").write_bytes(jx.dumps([scope["bump"], scope["Counter"]("c"), scope["bump"]]))
+    script(
+        "bump, counter, _ = pickle.loads(Path('a').read_bytes()); bump(counter); assert counter.read() == 1"
     )
 
 

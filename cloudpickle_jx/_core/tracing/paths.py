@@ -6,7 +6,6 @@ is a `Dump` that writes nothing.
 
 from __future__ import annotations
 
-import itertools
 import pickle
 import sys
 from collections import deque
@@ -55,7 +54,7 @@ def raise_with_path(error: Exception, trace: Any) -> None:
     finally:
         error.__traceback__ = frames  # The walk raises a hook's error again, which adds its own frames.
     kind: Any = type(error)
-    if type(found.error) is not kind:
+    if found.error.__class__ != kind:
         return
     path = spell(found.path)
     if isinstance(error, RefusedError) and error.culprit:
@@ -139,13 +138,13 @@ def walk(root: Any, trace: Any) -> Iterator[Visit]:
 
 
 def _contents(container: Any) -> Steps | None:
-    """None if there is nothing inside to visit."""
+    """None if there is nothing inside to visit. They are copied, since hooks run while a walk is paused."""
     cls = type(container)
     if cls is dict:
-        return _entries(container.items())
+        return _entries(list(container.items()))
     if _ATOMS.issuperset(map(type, container)):
         return None
-    return _items(container) if cls in (list, tuple) else zip(itertools.repeat(spelling.ELEMENT), container)
+    return _items(container) if cls in (list, tuple) else ((spelling.ELEMENT, each) for each in [*container])
 
 
 def _reduce(obj: Any, trace: Any) -> tuple[Any, ...] | None:
@@ -182,7 +181,7 @@ def _flatten(obj: Any, names: dict[int, Step], value: Any, is_state: bool) -> St
         for part in value:
             yield from _flatten(obj, names, part, is_state)
     elif type(value) is dict and is_state:
-        for name, part in value.items():
+        for name, part in list(value.items()):
             if name == "__closure__" and part and type(obj) is FunctionType:
                 yield from zip([f".__closure__[{free!r}]" for free in obj.__code__.co_freevars], part)
             elif isinstance(name, str):
