@@ -7,7 +7,7 @@ import os
 import sys
 from typing import Any
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def _guard_jvm(is_forking: bool = True) -> None:

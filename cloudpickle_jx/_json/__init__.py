@@ -1,1 +1,1 @@
-"""The JSON document format behind cloudpickle_jx.json. See docs/json.md."""
+"""The JSON document format behind cloudpickle_jx.json. See docs/format.md."""
