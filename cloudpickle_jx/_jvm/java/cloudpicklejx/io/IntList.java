@@ -4,7 +4,7 @@ import java.util.Arrays;
 
 /** A list of ints. A graph has too many to box them. */
 public final class IntList {
-  private int[] values = new int[16];
+  private int[] values = new int[32];
   private int size;
 
   public int size() {

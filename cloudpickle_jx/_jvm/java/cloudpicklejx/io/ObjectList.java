@@ -10,10 +10,10 @@ public final class ObjectList {
   private static final int SHIFT = 12;
   private static final int PAGE = 1 << SHIFT;
 
-  private Object[][] pages = {new Object[32]};
+  private Object[][] pages = {new Object[64]};
   /** The last page. */
   private Object[] tail = pages[0];
-  private int capacity = 32;
+  private int capacity = 64;
   private int size;
 
   public int size() {

@@ -15,6 +15,7 @@ import java.io.Serializable;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Enumeration;
@@ -43,6 +44,8 @@ final class DetachedViews {
   private final Map<Object, Object> owners = new IdentityHashMap<>();
   /** By an entry, or by what a view shows that does not know its collection: that one's node. */
   private final Map<Object, Integer> shown = new IdentityHashMap<>();
+  /** The types whose objects are neither views nor owners, as most are. */
+  private final BitSet passedOver = new BitSet();
   private final Nodes nodes;
   private int nodesSearched = 1;
 
@@ -59,6 +62,9 @@ final class DetachedViews {
   void check(ObjIntConsumer<Refusal> refuse) {
     List<Object> fresh = new ArrayList<>();
     for (; nodesSearched < nodes.size(); nodesSearched++) {
+      if (passedOver.get(nodes.type(nodesSearched))) {
+        continue;
+      }
       Object object = nodes.object(nodesSearched);
       boolean isOfApplication = !Jdk.owns(object.getClass());
       if (isOfApplication && nodes.codec(nodesSearched).has(Codec.Trait.HOOKED)) {
@@ -76,6 +82,8 @@ final class DetachedViews {
             fresh.add(each);
           }
         }
+      } else if (nodes.codec(nodesSearched).type == object.getClass()) {
+        passedOver.set(nodes.type(nodesSearched));
       }
     }
     for (Object each : fresh) {

@@ -21,7 +21,7 @@ public final class GraphWriter {
   public final Externals externals;
   public final Nodes nodes = new Nodes();
   public final StaticsWriter statics;
-  public final Treatments treatments = new Treatments(this);
+  final Treatments treatments = new Treatments(this);
   public final Types types;
   public final HashedKeys hashedKeys = new HashedKeys(nodes);
   /** Null until an object is met that copy_without applies to. */
@@ -29,7 +29,6 @@ public final class GraphWriter {
   final RecordSink sink;
   /** Strings run no code and refer to nothing, so they need not wait for their turn. */
   final boolean writesStringsAtOnce;
-  private final Classes classes;
   final RecordStack record = new RecordStack(this);
   private final IntList roots = new IntList();
   private int rootsTaken;
@@ -57,7 +56,6 @@ public final class GraphWriter {
   }
 
   GraphWriter(Classes classes, Externals externals, RecordSink sink) {
-    this.classes = classes;
     this.externals = externals;
     this.sink = sink;
     types = new Types(classes, this);
@@ -108,38 +106,21 @@ public final class GraphWriter {
     return heldEntries;
   }
 
-  /** Elements tend to bring objects of their own, and regrowing the index is dear. */
-  void expect(int elements) {
-    int records = 2 * Math.min(elements, 1 << 19);
-    nodes.index.reserve((long) nodes.size() + records);
-    sink.expect(records);
-  }
-
   int visitString(String text) {
     int node = nodes.index.get(text);
     if (node != 0) {
       return node;
     }
     Codec constant = statics.stringCodec(text);
-    if (constant != null) {
-      return visitConstantString(text, constant);
+    int type = constant == null ? 0 : types.numberOf(constant);
+    if (type == 0) {
+      node = nodes.add(text, 0, 0);
+      nodes.index.addMissed();
+      sink.addString(node, text);
+    } else {
+      node = addNode(text, type, true);
+      record.writeLeaf(node, type, constant, text);
     }
-    node = nodes.add(text, 0, 0);
-    nodes.index.addMissed();
-    sink.addString(node, text);
-    return node;
-  }
-
-  private int visitConstantString(String text, Codec constant) {
-    int type = types.numberOf(constant);
-    int node = addNode(text, type, true);
-    record.writeLeaf(node, type, constant, text);
-    return node;
-  }
-
-  private int addString(String text, boolean isShared) {
-    int node = addNode(text, 0, isShared);
-    sink.addString(node, text);
     return node;
   }
 
@@ -160,12 +141,8 @@ public final class GraphWriter {
     return node;
   }
 
-  int visitUnshared(Object object) {
-    return visitOdd(object, false);
-  }
-
   /** For an object that may be unshared, replaced, external or a constant, or is the first of its class. */
-  private int visitOdd(Object original, boolean isShared) {
+  int visitOdd(Object original, boolean isShared) {
     if (omissions != null && omissions.originalOf(original) != null) {
       return visit(omissions.originalOf(original));
     }
@@ -205,21 +182,22 @@ public final class GraphWriter {
       record.open(node, refuse(e, node, object), false, ExternalCodec.INSTANCE, original);
       return node;
     }
+    int node = addNode(object, type, isShared);
+    if (object != original && isShared) {
+      nodes.replaced.put(original, node);
+    }
     if (type == 0) {
-      int node = addString((String) object, isShared);
-      noteReplacement(original, object, node, isShared);
+      sink.addString(node, (String) object);
       return node;
     }
-    int node = addNode(object, type, isShared);
-    noteReplacement(original, object, node, isShared);
     Object written = object;
     if (codec == ExternalCodec.INSTANCE) {
       externals.add(node, object, record.isInsideHook());
     } else if (leftOut != null) {
       omissions = omissions != null ? omissions : new Omissions(nodes);
       written = omissions.strip(node, object, leftOut);
-    } else if (object == original && codec == treatments.uniformCodec(object)) {
-      treatments.of(object.getClass()).uniformType = type;
+    } else if (object == original) {
+      treatments.generalize(object, codec, type);
     }
     record.open(node, type, object != original && codec.resolves(), codec, written);
     return node;
@@ -232,12 +210,6 @@ public final class GraphWriter {
     }
     LeftOut ofReplacement = LeftOut.ofObject(replacement);
     return ofReplacement != null ? ofReplacement : LeftOut.ofObject(original);
-  }
-
-  private void noteReplacement(Object original, Object written, int node, boolean isShared) {
-    if (written != original && isShared) {
-      nodes.replaced.put(original, node);
-    }
   }
 
   private int addNode(Object object, int type, boolean isShared) {

@@ -48,6 +48,10 @@ public final class Nodes {
     return objects.get(node);
   }
 
+  int type(int node) {
+    return types.get(node);
+  }
+
   public Codec codec(int node) {
     return codecs.get(types.get(node));
   }

@@ -7,9 +7,6 @@ interface RecordSink {
   /** Types are numbered from 1, in the order of these calls. */
   void addType(Codec codec);
 
-  /** About this many more records are coming. Only a hint, for speed. */
-  default void expect(int records) {}
-
   void addString(int node, String text);
 
   /** The record is the top of the writer's stacks, from where the frame starts. */

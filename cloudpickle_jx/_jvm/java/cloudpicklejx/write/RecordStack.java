@@ -23,14 +23,14 @@ final class RecordStack extends RecordWriter {
   private final GraphWriter writer;
   private final CallStack calls = new CallStack();
   /** The nodes that the open records refer to. */
-  int[] references = new int[32];
+  int[] references = new int[64];
   int referenceCount;
   /** The objects that are yet to be written, and where among the references each one's node goes. */
-  private Object[] targets = new Object[16];
-  private int[] targetReferences = new int[16];
+  private Object[] targets = new Object[32];
+  private int[] targetReferences = new int[32];
   private int targetCount;
   /** Frame 0 belongs to no object: it refers to the root. */
-  private Frame[] frames = {new Frame(), null, null, null};
+  private Frame[] frames = Arrays.copyOf(new Frame[] {new Frame()}, 16);
   private int depth;
   private Frame top = frames[0];
   private HookOutput hookOutput;
@@ -84,7 +84,8 @@ final class RecordStack extends RecordWriter {
       }
       return;
     }
-    writer.expect(count);
+    // Elements tend to bring objects of their own, and regrowing the index is dear.
+    writer.nodes.index.reserve(writer.nodes.size() + 2L * Math.min(count, 1 << 19));
     top.hasTargets = true;
     top.elements = elements;
     top.elementCount = count;
@@ -205,7 +206,7 @@ final class RecordStack extends RecordWriter {
       if (frame.nextTarget < targetCount) {
         int position = targetReferences[frame.nextTarget];
         Object target = targets[frame.nextTarget++];
-        int node = target instanceof Unshared ? writer.visitUnshared(((Unshared) target).target) : writer.visit(target);
+        int node = target instanceof Unshared ? writer.visitOdd(((Unshared) target).target, false) : writer.visit(target);
         references[position] = node;
       } else if (frame.nextElement < frame.elementCount) {
         if (frame.elementCount >= Prefetcher.FROM_ELEMENTS && frame.nextElement % Prefetcher.BATCH == 0) {

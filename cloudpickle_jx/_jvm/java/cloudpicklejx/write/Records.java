@@ -23,9 +23,9 @@ public final class Records implements RecordSink {
   private static final int FEW = 256;
 
   /** A batch's types come first, so that the reader knows its classes before it makes any object. */
-  private Output head = new Output(2 * Output.COUNT_SIZE);
+  private Output head = new Output(2048);
   private List<Output> chunks = new ArrayList<>();
-  private Output out = new Output(0);
+  private Output out = new Output(4096);
   private boolean writesToHead;
   /** The node of the last entry in {@link #out}. */
   private int lastNode;
@@ -33,11 +33,6 @@ public final class Records implements RecordSink {
   Records() {
     head.writeCount(HEADER);
     head.writeCount(Jdk.VERSION);
-  }
-
-  @Override
-  public void expect(int records) {
-    out.reserve(Math.min(16L * records, CHUNK - out.size()));
   }
 
   @Override
@@ -122,7 +117,7 @@ public final class Records implements RecordSink {
       head = new Output(0);
     }
     chunks = new ArrayList<>();
-    out = new Output(0);
+    out = new Output(64);
     lastNode = 0;
     return batch;
   }

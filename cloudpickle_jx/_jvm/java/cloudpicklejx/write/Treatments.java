@@ -9,11 +9,11 @@ import java.util.IdentityHashMap;
 import java.util.Map;
 
 /** Picks the codec of each object in one dump, and remembers what holds for a whole class. */
-public final class Treatments {
+final class Treatments {
   private static final Treatment NONE = new Treatment(null, null, false);
 
   private final GraphWriter writer;
-  private final Map<Class<?>, Treatment> byClass = new IdentityHashMap<>(8);
+  private final Map<Class<?>, Treatment> byClass = new IdentityHashMap<>();
   private Treatment last = NONE;
   /** Whether the dump has met a class whose objects may be views. */
   boolean hasViews;
@@ -63,7 +63,7 @@ public final class Treatments {
   }
 
   /** The codec that writes this object, before any writeReplace. */
-  public Codec codecFor(Object object) {
+  Codec codecFor(Object object) {
     if (writer.externals.claims(object, writer.record.openNode())) {
       return ExternalCodec.INSTANCE;
     }
@@ -72,12 +72,12 @@ public final class Treatments {
     return constant != null ? constant : treatment.codec.choose(object, writer.record);
   }
 
-  /** The codec of this object, if it is that of every object of its class. Otherwise null. */
-  Codec uniformCodec(Object sample) {
+  /** Has the other objects of a class written as this one is, with no look at them, if that is sure to be right. */
+  void generalize(Object sample, Codec codec, int type) {
     Treatment treatment = of(sample.getClass());
-    boolean isUniform = treatment.codec.isUniform() && !treatment.mayBeConstant;
-    Externals externals = writer.externals;
-    return isUniform && externals.claimsByClassAlone() && !externals.claims(sample, 0) ? treatment.codec : null;
+    if (codec == treatment.codec && !treatment.mayBeConstant && codec.isUniform() && writer.externals.claimsByClassAlone()) {
+      treatment.uniformType = type;
+    }
   }
 
   /** Whether the object itself would be refused, whatever it refers to. */

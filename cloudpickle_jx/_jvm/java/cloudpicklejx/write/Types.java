@@ -13,10 +13,12 @@ import java.util.Set;
 public final class Types {
   private final Classes classes;
   private final GraphWriter writer;
-  private final Map<Codec, Integer> numbers = new IdentityHashMap<>(8);
-  public final Set<String> classNames = new HashSet<>();
+  private final Map<Codec, Integer> numbers = new IdentityHashMap<>();
+  public final Set<String> classNames = new HashSet<>(32);
   /** In UTF-8, separated by spaces: the names that Python has not fetched yet. */
-  final Output newClassNames = new Output(0);
+  final Output newClassNames = new Output();
+  private Codec lastCodec;
+  private int lastNumber;
 
   Types(Classes classes, GraphWriter writer) {
     this.classes = classes;
@@ -24,16 +26,22 @@ public final class Types {
   }
 
   int numberOf(Codec codec) {
-    Integer number = codec.type == String.class ? Integer.valueOf(0) : numbers.get(codec);
-    if (number == null) {
-      if (codec.type != null) {
-        mention(codec.type);
-      }
-      number = writer.nodes.codecs.size();
-      writer.nodes.codecs.add(codec);
-      numbers.put(codec, number);
-      writer.sink.addType(codec);
+    if (codec != lastCodec) {
+      Integer number = codec.type == String.class ? Integer.valueOf(0) : numbers.get(codec);
+      lastNumber = number != null ? number : add(codec);
+      lastCodec = codec;
     }
+    return lastNumber;
+  }
+
+  private int add(Codec codec) {
+    if (codec.type != null) {
+      mention(codec.type);
+    }
+    int number = writer.nodes.codecs.size();
+    writer.nodes.codecs.add(codec);
+    numbers.put(codec, number);
+    writer.sink.addType(codec);
     return number;
   }
 
