@@ -8,9 +8,9 @@ import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.EnumCodec;
 import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.codec.PrimitiveArrayCodec;
-import cloudpicklejx.codec.RemovedCodec;
 import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.containers.SetMarkers;
+import cloudpicklejx.io.Input;
 import cloudpicklejx.jdk.Chooser;
 import cloudpicklejx.jdk.JdkCodecs;
 import cloudpicklejx.jdk.ProxyCodec;
@@ -33,7 +33,7 @@ public final class Codecs {
       } catch (Refusal refusal) {
         usual = new RefusedCodec(type, refusal.getMessage());
       }
-      return JdkCodecs.withExceptions(type, usual);
+      return Chooser.around(type, usual);
     }
   }
 
@@ -59,7 +59,13 @@ public final class Codecs {
 
   private static Codec choose(Class<?> type) {
     if (type == Migration.REMOVED) {
-      return new RemovedCodec();
+      // The objects of a class that migrate says has been removed load as null, whatever was stored of them.
+      return new Codec(type) {
+        @Override
+        public Codec adapt(Input stored) {
+          return this;
+        }
+      };
     }
     if (type.isArray()) {
       return type.getComponentType().isPrimitive()

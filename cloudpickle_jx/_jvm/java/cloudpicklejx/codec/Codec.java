@@ -29,10 +29,14 @@ public abstract class Codec {
     this.type = null;
   }
 
-  public abstract void write(Object object, RecordWriter out) throws Throwable;
+  public void write(Object object, RecordWriter out) throws Throwable {
+    throw new UnsupportedOperationException(name + " has a codec that only reads");
+  }
 
   /** The object, complete or as an empty shell; null if only {@link #finish} can make it. */
-  public abstract Object create(RecordReader in) throws Throwable;
+  public Object create(RecordReader in) throws Throwable {
+    return null;
+  }
 
   public void fill(Object shell, RecordReader in) {}
 

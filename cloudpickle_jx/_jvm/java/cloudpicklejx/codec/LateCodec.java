@@ -11,11 +11,6 @@ public abstract class LateCodec extends Codec {
   }
 
   @Override
-  public final Object create(RecordReader in) {
-    return null;
-  }
-
-  @Override
   public final boolean needsFinish() {
     return true;
   }

@@ -133,9 +133,8 @@ public final class HashIteratorCodec extends Codec {
   /** An object of a class like the original's, with the same values in the fields that they share. */
   private static Object twinOf(Object original, Class<?> type) {
     Object twin = Access.allocate(type);
-    for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
-      for (InstanceField field :
-          owner.isInstance(original) ? InstanceField.declaredBy(owner) : List.<InstanceField>of()) {
+    for (InstanceField field : InstanceField.allOf(type)) {
+      if (field.declarer().isInstance(original)) {
         field.copy(original, twin);
       }
     }

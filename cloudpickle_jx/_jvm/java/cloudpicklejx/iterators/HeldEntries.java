@@ -61,7 +61,7 @@ public final class HeldEntries {
     earlier.forEach(object -> ownEntriesOf(object).forEach(each -> maps.put(each, object)));
     earlier = List.of();
     Object own = entry instanceof HeldEntry ? ((HeldEntry) entry).inMap : entry;
-    Object map = entry instanceof ResumedEntry ? ((ResumedEntry) entry).map : maps.get(own);
+    Object map = own == null ? ((HeldEntry) entry).table : maps.get(own);
     if (map != null) {
       tie(map, entry);
     } else if (own != null) {
@@ -103,7 +103,7 @@ public final class HeldEntries {
   }
 
   /** Past whatever a subclass overrides. Empty for an object that is no such map. */
-  private static Collection<?> ownEntriesOf(Object object) {
+  static Collection<?> ownEntriesOf(Object object) {
     for (int i = 0; object instanceof Map && i < BASES.size(); i++) {
       if (BASES.get(i).isInstance(object)) {
         try {
@@ -155,7 +155,7 @@ public final class HeldEntries {
     }
 
     private static boolean isScalar(Object key) {
-      return key != null && ScalarCodec.covers(key.getClass()) || key instanceof String;
+      return key != null && ScalarCodec.covers(key.getClass());
     }
   }
 }

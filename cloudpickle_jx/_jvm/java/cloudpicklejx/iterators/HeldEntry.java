@@ -1,16 +1,18 @@
 package cloudpicklejx.iterators;
 
+import java.util.AbstractMap;
 import java.util.Map;
 import java.util.Objects;
 
-/**
- * The copy of an entry that was taken out of a JDK map. If the map was copied too, it is a view of the copy's entry.
- */
+/** Stands for an entry of a JDK map, and like it reads and writes through to the map for as long as that has the key. */
 final class HeldEntry implements Map.Entry<Object, Object> {
   Object key;
+  /** Counts while the entry is in no map. */
   Object value;
-  /** The map's own entry. While this is null, the two fields above count. */
+  /** The map's own entry, or null. */
   Map.Entry<Object, Object> inMap;
+  /** For an entry that a {@link ResumedIterator} has given out: the hash table to look the key up in. */
+  Object table;
 
   @Override
   public Object getKey() {
@@ -19,21 +21,31 @@ final class HeldEntry implements Map.Entry<Object, Object> {
 
   @Override
   public Object getValue() {
-    return inMap == null ? value : inMap.getValue();
+    if (inMap != null || isInTable()) {
+      value = inMap != null ? inMap.getValue() : HashTables.call(table, "get", key);
+    }
+    return value;
   }
 
   @Override
   public Object setValue(Object next) {
-    Object old = inMap == null ? value : inMap.setValue(next);
+    Object old = getValue();
+    if (inMap != null) {
+      inMap.setValue(next);
+    } else if (isInTable()) {
+      HashTables.call(table, "put", key, next);
+    }
     value = next;
     return old;
   }
 
+  private boolean isInTable() {
+    return table != null && (Boolean) HashTables.call(table, "containsKey", key);
+  }
+
   @Override
   public boolean equals(Object other) {
-    return other instanceof Map.Entry
-        && Objects.equals(getKey(), ((Map.Entry<?, ?>) other).getKey())
-        && Objects.equals(getValue(), ((Map.Entry<?, ?>) other).getValue());
+    return new AbstractMap.SimpleEntry<>(this).equals(other);
   }
 
   @Override

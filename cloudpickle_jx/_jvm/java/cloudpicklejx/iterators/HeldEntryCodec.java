@@ -27,7 +27,7 @@ public final class HeldEntryCodec extends Codec {
   }
 
   public static boolean covers(Class<?> type) {
-    return type == HeldEntry.class || type == ResumedEntry.class || NODE_CLASSES.contains(type.getName());
+    return type == HeldEntry.class || NODE_CLASSES.contains(type.getName());
   }
 
   @Override

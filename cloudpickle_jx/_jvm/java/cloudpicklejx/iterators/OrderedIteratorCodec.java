@@ -7,7 +7,6 @@ import cloudpicklejx.access.NamedFields;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.RecordReader;
 import cloudpicklejx.codec.RecordWriter;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -141,45 +140,31 @@ public final class OrderedIteratorCodec extends Codec {
 
   @Override
   public Object finish(Object shell, RecordReader in) {
-    List<Place> places = new ArrayList<>();
-    for (String name = in.readString(); !name.isEmpty(); name = in.readString()) {
-      places.add(new Place(name, in.readCount(), (int) in.readBits(4)));
-    }
+    RecordReader later = in.copy();
     in.prepareAll();
-    in.afterContainers(
-        () -> {
-          Storage storage = new Storage(shell);
-          places.forEach(place -> place.restore(shell, storage));
-        });
+    in.afterContainers(() -> {
+      Storage storage = new Storage(shell);
+      for (String name = later.readString(); !name.isEmpty(); name = later.readString()) {
+        pointInto(storage, shell, name, later.readCount(), (int) later.readBits(4));
+      }
+    });
     return shell;
   }
 
-  /** A stored field that depends on the loaded collection. */
-  private final class Place {
-    private final String name;
-    private final int kind;
-    private final int value;
-
-    Place(String name, int kind, int value) {
-      this.name = name;
-      this.kind = kind;
-      this.value = value;
-    }
-
-    void restore(Object iterator, Storage storage) {
-      if (kind == MOD_COUNT) {
-        fields.setBits(iterator, name, storage.modCount() - value);
-      } else if (kind == RING_INDEX) {
-        fields.setBits(iterator, name, storage.shift(value, 1));
-      } else if (kind == NODE) {
-        // An outdated iterator only asks whether it has a node, and throws before it looks inside.
-        Class<?> nodeClass = fields.field(name).type();
-        fields.set(iterator, name, value == NOT_FOUND ? Access.allocate(nodeClass) : storage.nodes().get(value));
-      } else if (kind == KEY_OF_NODE && value == NOT_FOUND) {
-        fields.set(iterator, name, NamedFields.constant(TreeMap.class, "UNBOUNDED"));
-      } else if (kind == KEY_OF_NODE) {
-        fields.set(iterator, name, ((Map.Entry<?, ?>) storage.nodes().get(value)).getKey());
-      }
+  /** Sets a field, if it is one that depends on the loaded collection. */
+  private void pointInto(Storage storage, Object iterator, String name, int kind, int value) {
+    if (kind == MOD_COUNT) {
+      fields.setBits(iterator, name, storage.modCount() - value);
+    } else if (kind == RING_INDEX) {
+      fields.setBits(iterator, name, storage.shift(value, 1));
+    } else if (kind == NODE) {
+      // An outdated iterator only asks whether it has a node, and throws before it looks inside.
+      Class<?> nodeClass = fields.field(name).type();
+      fields.set(iterator, name, value == NOT_FOUND ? Access.allocate(nodeClass) : storage.nodes().get(value));
+    } else if (kind == KEY_OF_NODE && value == NOT_FOUND) {
+      fields.set(iterator, name, NamedFields.constant(TreeMap.class, "UNBOUNDED"));
+    } else if (kind == KEY_OF_NODE) {
+      fields.set(iterator, name, ((Map.Entry<?, ?>) storage.nodes().get(value)).getKey());
     }
   }
 }

@@ -12,10 +12,10 @@ import java.util.NoSuchElementException;
 final class ResumedIterator implements Iterator<Object>, Enumeration<Object> {
   static final int KEYS = 0;
   static final int VALUES = 1;
-  static final int ENTRIES = 2;
 
   /** Null for an immutable collection, whose elements are then in {@link #keys}. */
   Object map;
+  /** One of the two above, or 2 for entries. */
   int yields;
   /** The one that was returned last, and then those that are to come. */
   Object[] keys;
@@ -27,7 +27,7 @@ final class ResumedIterator implements Iterator<Object>, Enumeration<Object> {
 
   @Override
   public boolean hasNext() {
-    while (!failsFast && map != null && next < keys.length && !HashTables.containsKey(map, keys[next])) {
+    while (!failsFast && map != null && next < keys.length && !(Boolean) HashTables.call(map, "containsKey", keys[next])) {
       keys[next] = keys[next - 1];
       next++;
     }
@@ -42,7 +42,14 @@ final class ResumedIterator implements Iterator<Object>, Enumeration<Object> {
     }
     Object key = keys[next++];
     canRemove = true;
-    return yields == KEYS ? key : yields == VALUES ? HashTables.get(map, key) : new ResumedEntry(map, key);
+    if (yields == KEYS) {
+      return key;
+    }
+    HeldEntry entry = new HeldEntry();
+    entry.table = map;
+    entry.key = key;
+    Object value = entry.getValue();
+    return yields == VALUES ? value : entry;
   }
 
   @Override
@@ -54,7 +61,7 @@ final class ResumedIterator implements Iterator<Object>, Enumeration<Object> {
       throw new IllegalStateException();
     }
     checkUnchanged();
-    HashTables.remove(map, keys[next - 1]);
+    HashTables.call(map, "remove", keys[next - 1]);
     canRemove = false;
     expectedModCount = failsFast ? HashTables.modCount(map) : 0;
   }

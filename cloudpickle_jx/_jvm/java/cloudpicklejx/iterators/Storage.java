@@ -1,13 +1,11 @@
 package cloudpicklejx.iterators;
 
-import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.NamedFields;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 
@@ -52,19 +50,9 @@ final class Storage {
   /** The nodes that hold elements, in order. */
   List<Object> nodes() {
     if (nodes == null) {
-      nodes = base == TreeMap.class ? nodesOfTree() : nodesOfChain();
+      nodes = base == TreeMap.class ? new ArrayList<>(HeldEntries.ownEntriesOf(collection)) : nodesOfChain();
     }
     return nodes;
-  }
-
-  private List<Object> nodesOfTree() {
-    try {
-      List<Object> found = new ArrayList<>();
-      ((Set<?>) Access.declaredMethod(base, "entrySet").invoke(collection)).forEach(found::add);
-      return found;
-    } catch (Throwable e) {
-      throw Access.unchecked(e);
-    }
   }
 
   private List<Object> nodesOfChain() {

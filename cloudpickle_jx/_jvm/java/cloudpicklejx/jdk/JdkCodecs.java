@@ -7,26 +7,15 @@ import cloudpicklejx.iterators.HashIteratorCodec;
 import cloudpicklejx.iterators.HeldEntries;
 import cloudpicklejx.iterators.HeldEntryCodec;
 import cloudpicklejx.iterators.OrderedIteratorCodec;
-import java.io.InputStream;
-import java.io.ObjectStreamClass;
-import java.io.OutputStream;
 import java.io.Serializable;
-import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
+import java.lang.ref.SoftReference;
+import java.lang.ref.WeakReference;
 import java.nio.Buffer;
-import java.security.Provider;
-import java.util.Collection;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.ResourceBundle;
-import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ForkJoinPool;
-import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
-import java.util.regex.Pattern;
 
 /** Finds the codec for a JDK class that needs one of its own, or for a subclass of such a class. */
 public final class JdkCodecs {
@@ -37,7 +26,7 @@ public final class JdkCodecs {
     if (ThreadLocal.class.isAssignableFrom(type)) {
       return new ThreadLocalCodec(type);
     }
-    if (Map.Entry.class.isAssignableFrom(type) && HeldEntryCodec.covers(type)) {
+    if (HeldEntryCodec.covers(type)) {
       return HeldEntryCodec.INSTANCE;
     }
     if (Map.Entry.class.isAssignableFrom(type) && Policy.isEntryInsideMap(type)) {
@@ -48,24 +37,22 @@ public final class JdkCodecs {
     if (type == HeldEntries.Tie.class) {
       return HeldEntries.TIE_CODEC;
     }
-    if (Reference.class.isAssignableFrom(type) && ReferenceCodec.covers(type)) {
+    if (WeakReference.class.isAssignableFrom(type) || SoftReference.class.isAssignableFrom(type)) {
       return new ReferenceCodec(type);
     }
     if (ReferenceQueue.class.isAssignableFrom(type)) {
       return new ReferenceQueueCodec(type);
     }
-    if (Future.class.isAssignableFrom(type)) {
-      for (Class<?> base : List.of(CompletableFuture.class, FutureTask.class)) {
-        if (base.isAssignableFrom(type)) {
-          return new FutureCodec(type, base);
-        }
+    for (Class<?> base : List.of(CompletableFuture.class, FutureTask.class)) {
+      if (base.isAssignableFrom(type)) {
+        return new FutureCodec(type, base);
       }
     }
-    if (Iterator.class.isAssignableFrom(type) && HashIteratorCodec.covers(type)) {
+    if (HashIteratorCodec.covers(type)) {
       return HashIteratorCodec.INSTANCE;
     }
     if (ClassLoader.class.isAssignableFrom(type)) {
-      return NamedCodec.CLASS_LOADER;
+      return NamedCodec.named("#class-loader");
     }
     return Jdk.owns(type) ? coveringJdkClass(type) : null;
   }
@@ -78,8 +65,7 @@ public final class JdkCodecs {
     if (Buffer.class.isAssignableFrom(type)) {
       return BufferCodec.INSTANCE;
     }
-    if ((Iterator.class.isAssignableFrom(type) || List.class.isAssignableFrom(type))
-        && OrderedIteratorCodec.covers(type)) {
+    if (OrderedIteratorCodec.covers(type)) {
       return new OrderedIteratorCodec(type);
     }
     if (type.getName().startsWith("java.util.TreeMap$") && type.getName().endsWith("EntrySetView")) {
@@ -97,44 +83,6 @@ public final class JdkCodecs {
       default:
         return null;
     }
-  }
-
-  /** Adds the exceptions for single objects, such as constants, to the codec of a class. */
-  public static Codec withExceptions(Class<?> type, Codec usual) {
-    if (ResourceBundle.class.isAssignableFrom(type)) {
-      return NamedCodec.aroundBundles(usual);
-    }
-    if (Provider.class.isAssignableFrom(type)) {
-      return NamedCodec.aroundProviders(usual);
-    }
-    for (Class<?> base = type; base != null; base = base.getSuperclass()) {
-      if (base.getName().equals(TextDocuments.BASE_CLASS)) {
-        return TextDocuments.around(usual);
-      }
-    }
-    if (!Jdk.owns(type) || type == Object.class) {
-      return usual;
-    }
-    if (type == ForkJoinPool.class) {
-      return NamedCodec.aroundPools(usual);
-    }
-    if (type == WeakHashMap.class) {
-      return PerThreadMapCodec.around(usual);
-    }
-    if (Collection.class.isAssignableFrom(type) && LinkedViewCodec.covers(type)) {
-      return LinkedViewCodec.around(usual);
-    }
-    if (type == ObjectStreamClass.class) {
-      return NamedCodec.aroundStreamClasses(usual);
-    }
-    if (type == Pattern.class) {
-      return NamedCodec.aroundPatterns(usual);
-    }
-    if (InputStream.class.isAssignableFrom(type) || OutputStream.class.isAssignableFrom(type)) {
-      return NamedCodec.aroundStreams(usual);
-    }
-    boolean mayBeConstant = !Serializable.class.isAssignableFrom(type) && !Executor.class.isAssignableFrom(type);
-    return mayBeConstant && !usual.isValue() ? JdkConstants.around(type, usual) : usual;
   }
 
   /** The codec for records whose name starts with '#'. */

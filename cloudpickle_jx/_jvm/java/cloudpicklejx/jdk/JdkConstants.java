@@ -1,18 +1,22 @@
 package cloudpicklejx.jdk;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.NamedFields;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.RecordReader;
 import cloudpicklejx.codec.RecordWriter;
+import java.io.Closeable;
+import java.io.Serializable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.concurrent.Executor;
 
-/** Picks out the objects that a JDK class keeps in static final fields, since its code compares them with ==. */
-public final class JdkConstants extends Chooser {
+/** The objects that a JDK class keeps in static final fields go by their field, since its code compares them with ==. */
+final class JdkConstants extends Codec {
   static final String NAME = "#jdk-constant";
-  static final Codec CODEC = new ByField();
+  static final Codec CODEC = new JdkConstants();
 
   private static final ClassValue<Map<Object, Field>> BY_CLASS =
       new ClassValue<>() {
@@ -28,13 +32,16 @@ public final class JdkConstants extends Chooser {
         }
       };
 
-  private JdkConstants(Codec usual) {
-    super(usual);
+  private JdkConstants() {
+    super(NAME);
   }
 
-  /** The codec itself, if the class has no constants. */
-  static Codec around(Class<?> type, Codec usual) {
-    return BY_CLASS.get(type).isEmpty() ? usual : new JdkConstants(usual);
+  /** A Serializable class sees to its own constants. An executor or a stream in such a field is in use, and no constant. */
+  static Map<Object, Field> of(Class<?> type) {
+    boolean mayHaveSome =
+        Jdk.owns(type) && type != Object.class && !Serializable.class.isAssignableFrom(type)
+            && !Executor.class.isAssignableFrom(type) && !Closeable.class.isAssignableFrom(type);
+    return mayHaveSome ? BY_CLASS.get(type) : Map.of();
   }
 
   private static void collect(Class<?> owner, Class<?> type, Map<Object, Field> constants) {
@@ -50,30 +57,19 @@ public final class JdkConstants extends Chooser {
   }
 
   @Override
-  Codec exceptionFor(Object object) {
-    return BY_CLASS.get(object.getClass()).containsKey(object) ? CODEC : null;
+  public boolean isValue() {
+    return true;
   }
 
-  private static final class ByField extends Codec {
-    ByField() {
-      super(NAME);
-    }
+  @Override
+  public void write(Object object, RecordWriter out) {
+    Field field = BY_CLASS.get(object.getClass()).get(object);
+    out.writeClass(field.getDeclaringClass());
+    out.data.writeString(field.getName());
+  }
 
-    @Override
-    public boolean isValue() {
-      return true;
-    }
-
-    @Override
-    public void write(Object object, RecordWriter out) {
-      Field field = BY_CLASS.get(object.getClass()).get(object);
-      out.writeClass(field.getDeclaringClass());
-      out.data.writeString(field.getName());
-    }
-
-    @Override
-    public Object create(RecordReader in) {
-      return NamedFields.constant(in.readClass(), in.readString());
-    }
+  @Override
+  public Object create(RecordReader in) {
+    return NamedFields.constant(in.readClass(), in.readString());
   }
 }

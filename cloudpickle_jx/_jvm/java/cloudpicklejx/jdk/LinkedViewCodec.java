@@ -1,5 +1,6 @@
 package cloudpicklejx.jdk;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.NamedFields;
 import cloudpicklejx.codec.Codec;
@@ -18,17 +19,12 @@ final class LinkedViewCodec extends Codec {
   }
 
   static boolean covers(Class<?> type) {
-    return type.getEnclosingClass() == LinkedHashMap.class && Collection.class.isAssignableFrom(type);
+    return Jdk.owns(type) && Collection.class.isAssignableFrom(type) && type.getEnclosingClass() == LinkedHashMap.class;
   }
 
-  static Codec around(Codec usual) {
-    return new Chooser(usual) {
-      @Override
-      Codec exceptionFor(Object view) {
-        NamedFields fields = NamedFields.of(view.getClass());
-        return fields.has("reversed") && fields.bits(view, "reversed") != 0 ? null : INSTANCE;
-      }
-    };
+  static boolean isReversed(Object view) {
+    NamedFields fields = NamedFields.of(view.getClass());
+    return fields.has("reversed") && fields.bits(view, "reversed") != 0;
   }
 
   @Override

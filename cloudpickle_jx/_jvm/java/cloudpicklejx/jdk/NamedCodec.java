@@ -15,43 +15,23 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.nio.charset.Charset;
+import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.security.Provider;
 import java.security.Security;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.MissingResourceException;
-import java.util.Optional;
 import java.util.ResourceBundle;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ForkJoinPool;
 import java.util.logging.Logger;
 import java.util.regex.Pattern;
 
 /** JDK objects that are looked up again by name. */
-public final class NamedCodec extends Codec {
-  public static final Codec CONSOLE = new NamedCodec("#console");
-  static final Codec CLASS_LOADER = new NamedCodec("#class-loader");
-
-  private static final Codec BUNDLE = new NamedCodec("#resource-bundle");
-  private static final Codec COMMON_POOL = new NamedCodec("#common-pool");
-  private static final Codec FILE_SYSTEM = new NamedCodec("#file-system");
-  private static final Codec MODULE = new NamedCodec("#module");
-  private static final Codec PATTERN = new NamedCodec("#pattern");
-  private static final Codec PROVIDER = new NamedCodec("#provider");
-  private static final Codec CLASS = new NamedCodec("#class");
-  private static final Codec STREAM_CLASS = new NamedCodec("#stream-class");
-  private static final Codec PATH = new NamedCodec("#path");
-  private static final Codec CHARSET = new NamedCodec("#charset");
-  private static final Codec LOGGER = new NamedCodec("#logger");
-  private static final Codec SYSTEM_LOGGER = new NamedCodec("#system-logger");
-  private static final Codec MEMBER = new NamedCodec("#member");
-  private static final List<Codec> ALL =
-      List.of(
-          BUNDLE, CHARSET, CLASS, CLASS_LOADER, COMMON_POOL, CONSOLE, FILE_SYSTEM, LOGGER, MEMBER, MODULE, PATH,
-          PATTERN, PROVIDER, STREAM_CLASS, SYSTEM_LOGGER);
-
+final class NamedCodec extends Codec {
+  private static final Map<String, Codec> BY_NAME = new ConcurrentHashMap<>();
   private static final String UNNAMED = "unnamed module of ";
   private static final int FIELD = 0;
   private static final int METHOD = 1;
@@ -61,113 +41,62 @@ public final class NamedCodec extends Codec {
     super(name);
   }
 
-  public static Codec named(String name) {
-    for (Codec codec : ALL) {
-      if (codec.name.equals(name)) {
-        return codec;
-      }
-    }
-    throw LoadFailure.damaged("unknown record kind " + name);
+  static Codec named(String name) {
+    BY_NAME.putIfAbsent(name, new NamedCodec(name));
+    return BY_NAME.get(name);
   }
 
-  /** The codec for a JDK class, or null. */
-  public static Codec covering(Class<?> type) {
+  /** The codec for all objects of a JDK class, or null. */
+  static Codec covering(Class<?> type) {
     if (type == Class.class) {
-      return CLASS;
-    }
-    if (type == Field.class || type == Method.class || type == Constructor.class) {
-      return MEMBER;
-    }
-    if (java.nio.file.FileSystem.class.isAssignableFrom(type) && type.isInstance(FileSystems.getDefault())) {
-      return FILE_SYSTEM;
-    }
-    if (type == Module.class) {
-      return MODULE;
-    }
-    if (Path.class.isAssignableFrom(type)) {
-      return PATH;
-    }
-    if (Charset.class.isAssignableFrom(type)) {
-      return CHARSET;
-    }
-    if (System.Logger.class.isAssignableFrom(type)) {
-      return SYSTEM_LOGGER;
+      return named("#class");
+    } else if (type == Field.class || type == Method.class || type == Constructor.class) {
+      return named("#member");
+    } else if (FileSystem.class.isAssignableFrom(type) && type.isInstance(FileSystems.getDefault())) {
+      return named("#file-system");
+    } else if (type == Module.class) {
+      return named("#module");
+    } else if (Path.class.isAssignableFrom(type)) {
+      return named("#path");
+    } else if (Charset.class.isAssignableFrom(type)) {
+      return named("#charset");
+    } else if (System.Logger.class.isAssignableFrom(type)) {
+      return named("#system-logger");
     }
     // The package comes first because a trimmed runtime may lack the logging module.
-    boolean logging = type.getPackageName().equals("java.util.logging");
-    return logging && Logger.class.isAssignableFrom(type) ? LOGGER : null;
+    boolean isLogger = type.getPackageName().equals("java.util.logging") && Logger.class.isAssignableFrom(type);
+    return isLogger ? named("#logger") : null;
   }
 
-  /** Picks out System.in, System.out and System.err. */
-  static Codec aroundStreams(Codec usual) {
-    return new Chooser(usual) {
-      @Override
-      Codec exceptionFor(Object object) {
-        return object == System.in || object == System.out || object == System.err ? CONSOLE : null;
-      }
-    };
+  /** The codec for one object of a class that has a {@link Chooser}, or null. */
+  static Codec coveringObject(Object object) {
+    if (object == System.in || object == System.out || object == System.err) {
+      return named("#console");
+    } else if (object instanceof ForkJoinPool && object == ForkJoinPool.commonPool()) {
+      return named("#common-pool");
+    } else if (object instanceof Provider && Security.getProvider(((Provider) object).getName()) == object) {
+      return named("#provider");
+    } else if (object instanceof ResourceBundle && isFoundByName((ResourceBundle) object)) {
+      return named("#resource-bundle");
+    } else if (object instanceof ObjectStreamClass) {
+      // It has no serial fields: the JDK's streams write it in a form of its own.
+      return named("#stream-class");
+    }
+    // A Pattern's own hook leaves it uncompiled, and Matcher.usePattern then fails.
+    return object instanceof Pattern ? named("#pattern") : null;
   }
 
-  /** Picks out the pool that every JVM has, which libraries take as their default executor. */
-  static Codec aroundPools(Codec usual) {
-    return new Chooser(usual) {
-      @Override
-      Codec exceptionFor(Object object) {
-        return object == ForkJoinPool.commonPool() ? COMMON_POOL : null;
-      }
-    };
-  }
-
-  /** Picks out the providers that are installed. */
-  static Codec aroundProviders(Codec usual) {
-    return new Chooser(usual) {
-      @Override
-      Codec exceptionFor(Object object) {
-        return Security.getProvider(((Provider) object).getName()) == object ? PROVIDER : null;
-      }
-    };
-  }
-
-  /** Picks out the bundles that ResourceBundle.getBundle gives. */
-  static Codec aroundBundles(Codec usual) {
-    return new Chooser(usual) {
-      @Override
-      Codec exceptionFor(Object object) {
-        ResourceBundle bundle = (ResourceBundle) object;
-        try {
-          boolean isNamed = bundle.getBaseBundleName() != null;
-          return isNamed && bundle(bundle.getBaseBundleName(), bundle.getLocale()).getClass() == bundle.getClass()
-              ? BUNDLE
-              : null;
-        } catch (MissingResourceException e) {
-          return null;
-        }
-      }
-    };
+  private static boolean isFoundByName(ResourceBundle bundle) {
+    try {
+      return bundle.getBaseBundleName() != null
+          && bundle(bundle.getBaseBundleName(), bundle.getLocale()).getClass() == bundle.getClass();
+    } catch (MissingResourceException e) {
+      return false;
+    }
   }
 
   private static ResourceBundle bundle(String baseName, Locale locale) {
     return ResourceBundle.getBundle(baseName, locale, Classes.loaderNamed("jpype"));
-  }
-
-  /** An ObjectStreamClass has no serial fields: the JDK's streams write it in a form of its own. */
-  static Codec aroundStreamClasses(Codec usual) {
-    return new Chooser(usual) {
-      @Override
-      Codec exceptionFor(Object object) {
-        return STREAM_CLASS;
-      }
-    };
-  }
-
-  /** A Pattern's own hook leaves it uncompiled, and Matcher.usePattern then fails. */
-  static Codec aroundPatterns(Codec usual) {
-    return new Chooser(usual) {
-      @Override
-      Codec exceptionFor(Object object) {
-        return PATTERN;
-      }
-    };
   }
 
   @Override
@@ -177,17 +106,17 @@ public final class NamedCodec extends Codec {
 
   @Override
   public void write(Object object, RecordWriter out) {
-    if (this == CLASS) {
+    if (object instanceof Class) {
       out.writeClass((Class<?>) object);
-    } else if (this == STREAM_CLASS) {
+    } else if (object instanceof ObjectStreamClass) {
       out.writeClass(((ObjectStreamClass) object).forClass());
-    } else if (this == MEMBER) {
+    } else if (object instanceof Member) {
       writeMember((Member) object, out);
-    } else if (this == BUNDLE) {
+    } else if (object instanceof ResourceBundle) {
       out.data.writeString(((ResourceBundle) object).getBaseBundleName());
       Locale locale = ((ResourceBundle) object).getLocale();
       out.data.writeString(locale.equals(Locale.ROOT) ? "" : locale.toLanguageTag());
-    } else if (this == PATTERN) {
+    } else if (object instanceof Pattern) {
       out.data.writeString(((Pattern) object).pattern());
       // flags() has those that the expression itself has switched on by its end, too.
       out.data.writeCount((int) NamedFields.of(Pattern.class).bits(object, "flags"));
@@ -213,7 +142,8 @@ public final class NamedCodec extends Codec {
       case "#module": return module(in.readString());
       case "#pattern": return Pattern.compile(in.readString(), in.readCount());
       case "#provider": return provider(in.readString());
-      default: return Map.of("in", System.in, "out", System.out, "err", System.err).get(in.readString());
+      case "#console": return Map.of("in", System.in, "out", System.out, "err", System.err).get(in.readString());
+      default: throw LoadFailure.damaged("unknown record kind " + name);
     }
   }
 
@@ -245,11 +175,7 @@ public final class NamedCodec extends Codec {
     if (name.startsWith(UNNAMED)) {
       return Classes.loaderNamed(name.substring(UNNAMED.length())).getUnnamedModule();
     }
-    Optional<Module> module = ModuleLayer.boot().findModule(name);
-    if (module.isEmpty()) {
-      throw new LoadFailure("this JVM has no module " + name);
-    }
-    return module.get();
+    return ModuleLayer.boot().findModule(name).orElseThrow(() -> new LoadFailure("this JVM has no module " + name));
   }
 
   private static Provider provider(String name) {

@@ -16,19 +16,9 @@ final class PerThreadMapCodec extends Codec {
     super(NAME);
   }
 
-  static Codec around(Codec usual) {
-    return new Chooser(usual) {
-      @Override
-      Codec exceptionFor(Object object) {
-        Map<?, ?> map = (Map<?, ?>) object;
-        for (Object key : map.keySet()) {
-          if (!(key instanceof Thread)) {
-            return null;
-          }
-        }
-        return map.isEmpty() ? null : INSTANCE;
-      }
-    };
+  static boolean covers(Object object) {
+    Map<?, ?> map = object.getClass() == WeakHashMap.class ? (Map<?, ?>) object : Map.of();
+    return !map.isEmpty() && map.keySet().stream().allMatch(Thread.class::isInstance);
   }
 
   @Override

@@ -26,10 +26,6 @@ final class ReferenceCodec extends BaseClassCodec {
     constructor = borrow(baseOf(type), Object.class);
   }
 
-  static boolean covers(Class<?> type) {
-    return baseOf(type).isAssignableFrom(type);
-  }
-
   private static Class<?> baseOf(Class<?> type) {
     return SoftReference.class.isAssignableFrom(type) ? SoftReference.class : WeakReference.class;
   }

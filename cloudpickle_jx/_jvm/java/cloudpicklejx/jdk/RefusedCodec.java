@@ -22,21 +22,12 @@ public final class RefusedCodec extends Codec {
   }
 
   @Override
-  public void write(Object object, RecordWriter out) {
-    throw new Refusal(reason);
-  }
-
-  @Override
   public Object create(RecordReader in) {
-    throw adaptFailure();
+    return adapt(in);
   }
 
   @Override
   public Codec adapt(Input stored) {
-    throw adaptFailure();
-  }
-
-  private LoadFailure adaptFailure() {
-    return LoadFailure.changed(type, "now " + reason);
+    throw LoadFailure.changed(type, "now " + reason);
   }
 }

@@ -54,16 +54,6 @@ public final class LambdaCodec extends Codec {
       public Codec adapt(Input stored) {
         return find(stored, classes);
       }
-
-      @Override
-      public void write(Object object, RecordWriter out) {
-        throw new UnsupportedOperationException();
-      }
-
-      @Override
-      public Object create(RecordReader in) {
-        throw LoadFailure.damaged("a lambda's record does not name its code");
-      }
     };
   }
 

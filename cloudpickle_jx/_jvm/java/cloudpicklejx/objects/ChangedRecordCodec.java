@@ -7,7 +7,6 @@ import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.Fields;
 import cloudpicklejx.codec.LateCodec;
 import cloudpicklejx.codec.RecordReader;
-import cloudpicklejx.codec.RecordWriter;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
 import java.util.ArrayList;
@@ -51,11 +50,6 @@ final class ChangedRecordCodec extends LateCodec {
   @Override
   public boolean has(Trait trait) {
     return trait == Trait.RUNS_APPLICATION_CODE;
-  }
-
-  @Override
-  public void write(Object object, RecordWriter out) {
-    throw new UnsupportedOperationException("this codec only reads");
   }
 
   @Override

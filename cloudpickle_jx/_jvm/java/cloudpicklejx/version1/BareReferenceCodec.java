@@ -2,7 +2,6 @@ package cloudpicklejx.version1;
 
 import cloudpicklejx.codec.LateCodec;
 import cloudpicklejx.codec.RecordReader;
-import cloudpicklejx.codec.RecordWriter;
 import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
 
@@ -10,11 +9,6 @@ import java.lang.ref.WeakReference;
 public final class BareReferenceCodec extends LateCodec {
   public BareReferenceCodec(Class<?> type) {
     super(type);
-  }
-
-  @Override
-  public void write(Object object, RecordWriter out) {
-    throw new UnsupportedOperationException("this codec only reads");
   }
 
   @Override

@@ -7,7 +7,6 @@ import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.Layer;
 import cloudpicklejx.codec.PlainLayer;
 import cloudpicklejx.codec.RecordReader;
-import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.objects.Anatomy;
 import cloudpicklejx.objects.ObjectCodec;
@@ -95,11 +94,6 @@ final class LentSuperclassCodec extends Codec {
       return ((InheritedLayer) layer).stored;
     }
     return layer.kind == Layer.Kind.PLAIN ? List.of(((PlainLayer) layer).fields.all) : List.of();
-  }
-
-  @Override
-  public void write(Object object, RecordWriter out) {
-    throw new UnsupportedOperationException("only a reader has this codec");
   }
 
   @Override
