@@ -125,6 +125,7 @@ def test_version_2_gives_plain_superclasses_back_field_by_field(run):
         import gzip
         def read(name): return gzip.decompress(Path(folder, name + ".gz").read_bytes())
         assert pickle.loads(read("bequest.pkl")).use() == read("bequest.txt").decode()
+        assert list(pickle.loads(read("kindled.pkl")).logs) == ["oak"]
         """,
     )
 

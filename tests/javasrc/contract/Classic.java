@@ -110,6 +110,56 @@ public final class Classic {
     }
   }
 
+  static void resetAnything(Object shelf) { ((Shelf) shelf).items.add("reset"); }
+
+  public static class ResetAsAnObject extends Used {
+    private void readObject(ObjectInputStream in) { resetAnything(this); }
+  }
+
+  public static class ResetByItsPart extends Used {
+    final Part part = new Part();
+
+    class Part implements Serializable { void reset() { items.add("reset"); } }
+
+    private void readObject(ObjectInputStream in) throws Exception { in.defaultReadObject(); part.reset(); }
+  }
+
+  public static class DerivesInALambda extends Used {
+    transient int letters = 4;
+
+    private void readObject(ObjectInputStream in) { items.forEach(item -> letters += item.length()); }
+
+    @Override public String toString() { return super.toString() + letters; }
+  }
+
+  /** Its hook adds to a shelf that does not lead back to it. */
+  public static class Signs implements Serializable {
+    final Used book = new Used() {};
+
+    public Signs() { book.items.add("signed"); }
+
+    private void readObject(ObjectInputStream in) throws Exception { in.defaultReadObject(); book.items.add("signed"); }
+
+    @Override public String toString() { return book.toString(); }
+  }
+
+  public static class Branch {
+    final List<Branch> children = new ArrayList<>();
+  }
+
+  /** A child's hook puts it back among its parent's children. */
+  public static class Rejoins extends Branch implements Serializable {
+    final Rejoins parent;
+
+    public Rejoins() { parent = null; children.add(new Rejoins(this)); }
+
+    Rejoins(Rejoins parent) { this.parent = parent; }
+
+    private void readObject(ObjectInputStream in) throws Exception { in.defaultReadObject(); if (parent != null) parent.children.add(this); }
+
+    @Override public String toString() { return "" + children.size(); }
+  }
+
   /** Rebuilds the items, and knows nothing of the label. */
   public static class Viewed extends Shelf implements Serializable {
     transient List<String> view = Collections.unmodifiableList(items);

@@ -66,7 +66,7 @@ def test_hooks_see_what_they_see_under_the_jdk(generated, cycles):
 @pytest.mark.parametrize(
     "name",
     [
-        *("SavedRing", "Started", "WritesOnly", "Mixed", "Canonical", "Holder"),
+        *("SavedRing", "Started", "WritesOnly", "Mixed", "Canonical", "Holder", "Rejoins"),
         *("Untouched", "Derives", "WritesItsOwn", "DerivesBesideItsData", "RepairsIfNeeded", "KeepsATask"),
     ],
 )
@@ -81,6 +81,7 @@ def test_a_copy_behaves_like_its_original(clone, name):
     [
         *("Viewed", "Restocked", "OnlyViews", "Served", "Relabelled", "ResetByAHelper"),
         *("ResetOnResolve", "ResetByAValidation", "ResetThroughAnInterface", "DerivesFromItems"),
+        *("ResetAsAnObject", "ResetByItsPart", "DerivesInALambda", "Signs"),
     ],
 )
 def test_a_plain_superclass_that_cannot_come_back_whole_is_as_under_the_jdk(name):

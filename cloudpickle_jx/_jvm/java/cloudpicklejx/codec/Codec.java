@@ -4,6 +4,7 @@ import cloudpicklejx.LoadFailure;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.Output;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * How objects of one class are written and rebuilt.
@@ -99,6 +100,11 @@ public abstract class Codec {
 
   /** The codec for this one object, where that depends on more than its class. */
   public Codec choose(Object object, RecordWriter out) {
+    return this;
+  }
+
+  /** The codec that reads these records in a load in which the hooks of these classes run. */
+  public Codec beside(List<Class<?>> hooked) {
     return this;
   }
 

@@ -14,7 +14,7 @@ public abstract class Layer {
     /** The contents of a JDK collection. It stands for the classes above it too. */
     CONTAINER,
     /** What format version 2 wrote in the place of {@link #SUPERCLASSES}. */
-    INHERITED,
+    FIELD_BY_FIELD,
     /** Every field of a Serializable class, whatever its hooks would do. */
     CONTRACT_IGNORED,
     /** Chosen fields of a JDK class. It stands for the classes above it too. */
@@ -33,13 +33,17 @@ public abstract class Layer {
     this.kind = kind;
   }
 
-  public abstract void write(Object object, RecordWriter out) throws Throwable;
+  public void write(Object object, RecordWriter out) throws Throwable {
+    throw new UnsupportedOperationException("this layer only reads");
+  }
 
   /** Sets what it can with no code run. Like {@link #finish}, this leaves the reader just past the layer. */
   public abstract void fill(Object shell, RecordReader in);
 
   /** Finishes what the layer refers to, and runs its code if it {@link #needsFinish}. */
-  public abstract void finish(Object shell, RecordReader in) throws Throwable;
+  public void finish(Object shell, RecordReader in) throws Throwable {
+    fill(shell, in);
+  }
 
   public boolean needsFinish() {
     return false;

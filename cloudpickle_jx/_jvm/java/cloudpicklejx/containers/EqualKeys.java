@@ -2,11 +2,10 @@ package cloudpicklejx.containers;
 
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Fields;
+import cloudpicklejx.codec.Held;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 
@@ -64,7 +63,7 @@ final class EqualKeys {
 
   /** The container leads to nothing but its own nodes and the placeholders. */
   private static void putItemsIn(Object container) {
-    Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    Set<Object> seen = Held.identitySet(List.of());
     List<Object> work = new ArrayList<>(List.of(container));
     while (!work.isEmpty()) {
       Object part = work.remove(work.size() - 1);

@@ -7,7 +7,6 @@ import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.LeftOut;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.ScalarCodec;
-import cloudpicklejx.objects.SuperclassLoading;
 import cloudpicklejx.read.GraphReader;
 import cloudpicklejx.write.External;
 import cloudpicklejx.write.GraphWriter;
@@ -102,7 +101,7 @@ final class TransientFields {
 
   private static List<InstanceField> droppable(Codec codec, Class<?> type) {
     List<InstanceField> fields = new ArrayList<>();
-    boolean constructs = SuperclassLoading.runsConstructor(codec);
+    boolean constructs = codec.beside(List.of()).has(Codec.Trait.CONSTRUCTS);
     for (Class<?> owner = type;
         Serializable.class.isAssignableFrom(type) && !Jdk.owns(owner);
         owner = owner.getSuperclass()) {

@@ -2,10 +2,8 @@ package cloudpicklejx.jdk;
 
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.RecordReader;
 import cloudpicklejx.codec.RecordWriter;
-import cloudpicklejx.io.Input;
 import java.lang.invoke.MethodHandle;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
@@ -53,10 +51,5 @@ final class ReferenceCodec extends BaseClassCodec {
     if (in.readCount() != 0) {
       in.link(shell, QUEUE);
     }
-  }
-
-  @Override
-  public Codec adapt(Input stored) {
-    return stored.bytes.length > 0 ? super.adapt(stored) : (Codec) Access.construct("cloudpicklejx.version1.BareReferenceCodec", type);
   }
 }

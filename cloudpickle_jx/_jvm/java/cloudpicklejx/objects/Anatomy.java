@@ -3,9 +3,11 @@ package cloudpicklejx.objects;
 import cloudpicklejx.Jdk;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Access;
+import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Layer;
 import cloudpicklejx.codec.Layer.Kind;
 import cloudpicklejx.codec.PlainLayer;
+import cloudpicklejx.codec.RecordReader;
 import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.containers.Containers;
 import cloudpicklejx.jdk.Policy;
@@ -16,20 +18,20 @@ import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** Takes a class apart into layers, and decides what runs when one of its objects is made. */
 public final class Anatomy {
   public final Class<?> type;
   /** In the order of a record: from the top of the hierarchy down, except that a {@link SuperclassLayer} may be last. */
-  public final List<Layer> layers = new ArrayList<>();
+  final List<Layer> layers = new ArrayList<>();
   MethodHandle writeReplace;
-  public MethodHandle readResolve;
+  MethodHandle readResolve;
   /** Null where no constructor runs. */
   public Constructor<?> constructor;
 
-  public Anatomy(Class<?> type) {
+  Anatomy(Class<?> type) {
     this.type = type;
   }
 
@@ -44,11 +46,14 @@ public final class Anatomy {
   public static Anatomy of(Class<?> type) {
     Anatomy anatomy = of(type, false);
     if (anatomy.hasDataOfHooks() && anatomy.canStartFromConstructor()) {
-      List<PlainLayer> parts = anatomy.superclassParts();
+      List<InstanceField> fields = anatomy.superclassFields();
+      Layer superclasses = new SuperclassLayer(anatomy, SuperclassLayer.Use.MAY_CHANGE);
       anatomy = anatomy.withoutSuperclasses();
-      if (!parts.isEmpty() && parts.stream().noneMatch(Anatomy::hasTransientObjects)) {
+      // A plain class marks a field transient only for the sake of a subclass's hooks, which then save what matters.
+      boolean isLeftToHooks = fields.stream().anyMatch(each -> each.isTransient() && !ScalarCodec.holdsOnlyValues(each.type()));
+      if (!fields.isEmpty() && !isLeftToHooks) {
         // Last, since a writing hook may change what the superclasses hold before it writes that.
-        anatomy.layers.add(new SuperclassLayer(anatomy, parts, SuperclassLayer.Timing.AFTER_OWN_HOOKS));
+        anatomy.layers.add(superclasses);
       }
     }
     return anatomy;
@@ -105,7 +110,8 @@ public final class Anatomy {
       } else if (!Jdk.owns(owner) || Policy.isPlainJdkClass(owner)) {
         layers.add(0, new PlainLayer(owner, Kind.PLAIN));
       } else if (isSerializable(type)
-          && (isSerializable(jdkBase) || isExternal() || inheritedConstructor() != null && hasReadHooks())) {
+          && (isSerializable(jdkBase) || isExternal() || inheritedConstructor() != null
+              && hasSerialLayer(layer -> layer.hasReadHook() && !Jdk.owns(layer.owner)))) {
         // The class was designed to start from this one's constructor.
         constructor = inheritedConstructor();
         return;
@@ -124,12 +130,16 @@ public final class Anatomy {
   }
 
   boolean isExternal() {
-    for (Layer layer : layers) {
-      if (layer instanceof SerialLayer && ((SerialLayer) layer).form == SerialLayer.Form.EXTERNAL) {
-        return true;
-      }
-    }
-    return false;
+    return hasSerialLayer(layer -> layer.form == SerialLayer.Form.EXTERNAL);
+  }
+
+  /** Whether hooks write and read data of their own, which is how a class saves its plain superclasses. */
+  public boolean hasDataOfHooks() {
+    return hasSerialLayer(layer -> layer.hasReadHook() && layer.form != SerialLayer.Form.FIELDS);
+  }
+
+  private boolean hasSerialLayer(Predicate<SerialLayer> test) {
+    return layers.stream().anyMatch(layer -> layer instanceof SerialLayer && test.test((SerialLayer) layer));
   }
 
   /** writeReplace and readResolve count unless the class that declares them is not stored by its contract. */
@@ -182,46 +192,19 @@ public final class Anatomy {
     }
   }
 
-  boolean hasReadHooks() {
-    for (Layer layer : layers) {
-      if (layer instanceof SerialLayer && ((SerialLayer) layer).hasReadHook() && !Jdk.owns(layer.owner)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  /** A plain class marks a field transient only for the sake of a subclass's hooks, which then save what matters. */
-  private static boolean hasTransientObjects(PlainLayer part) {
-    return Arrays.stream(part.fields.all)
-        .anyMatch(field -> field.isTransient() && !ScalarCodec.holdsOnlyValues(field.type()));
-  }
-
-  /** Whether hooks write and read data of their own, which is how a class saves its plain superclasses. */
-  private boolean hasDataOfHooks() {
-    for (Layer layer : layers) {
-      SerialLayer serial = layer instanceof SerialLayer ? (SerialLayer) layer : null;
-      if (serial != null && serial.hasReadHook() && serial.form != SerialLayer.Form.FIELDS) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   public boolean canStartFromConstructor() {
     if (!isSerializable(type) || Jdk.owns(type) || isRecord(type) || firstPlainSuperclass() == Object.class) {
       return false;
     }
     for (Layer layer : layers) {
-      if (layer.kind != Kind.PLAIN && layer.kind != Kind.SERIAL && layer.kind != Kind.SUPERCLASSES
-          && layer.kind != Kind.INHERITED) {
+      if (layer.kind != Kind.PLAIN && layer.kind != Kind.SERIAL && layer.kind != Kind.SUPERCLASSES) {
         return false;
       }
     }
     return !isSerializable(jdkBase()) && (constructor != null || inheritedConstructor() != null);
   }
 
-  boolean hasSuperclassLayer() {
+  public boolean hasSuperclassLayer() {
     return layers.stream().anyMatch(layer -> layer.kind == Kind.SUPERCLASSES);
   }
 
@@ -238,6 +221,26 @@ public final class Anatomy {
     return parts;
   }
 
+  public List<InstanceField> superclassFields() {
+    List<InstanceField> fields = new ArrayList<>();
+    superclassParts().forEach(part -> fields.addAll(List.of(part.fields.all)));
+    return fields;
+  }
+
+  /** Whether a record has the plain superclasses after the other layers, and not before them. */
+  public boolean hasSuperclassesLast() {
+    return isOfSuperclasses(layers.get(layers.size() - 1));
+  }
+
+  /** Takes a reader at the start of a record. Filling an object that is thrown away moves it past the other layers. */
+  RecordReader moveToSuperclasses(RecordReader in) {
+    Object scratch = Access.allocate(type);
+    for (int i = 0; hasSuperclassesLast() && i < layers.size() - 1; i++) {
+      layers.get(i).fill(scratch, in);
+    }
+    return in;
+  }
+
   private static boolean isOfSuperclasses(Layer layer) {
     return layer.kind == Kind.SUPERCLASSES || layer.kind == Kind.PLAIN && !(layer instanceof AddedFields);
   }
@@ -252,14 +255,10 @@ public final class Anatomy {
     return rest;
   }
 
-  /** For the same records, with a {@link SuperclassLayer} in the place of the plain superclasses. */
-  Anatomy withSuperclassLayer(SuperclassLayer.Timing timing) {
+  /** For the same records: the superclasses' constructor runs, and this layer reads what is stored of them. */
+  public Anatomy withSuperclasses(Layer layer) {
     Anatomy result = withoutSuperclasses();
-    int position = isOfSuperclasses(layers.get(layers.size() - 1)) ? result.layers.size() : 0;
-    result.layers.add(position, new SuperclassLayer(result, superclassParts(), timing));
-    if (timing == SuperclassLayer.Timing.BEFORE_HOOKS && !isExternal()) {
-      result.constructor = null;
-    }
+    result.layers.add(hasSuperclassesLast() ? result.layers.size() : 0, layer);
     return result;
   }
 
@@ -272,7 +271,7 @@ public final class Anatomy {
   }
 
   /** The constructor that the JDK's own streams run for a Serializable class, or null. */
-  public Constructor<?> inheritedConstructor() {
+  Constructor<?> inheritedConstructor() {
     try {
       Constructor<?> inherited = firstPlainSuperclass().getDeclaredConstructor();
       return Modifier.isPrivate(inherited.getModifiers()) ? null : Access.borrow(type, inherited);

@@ -4,14 +4,12 @@ import cloudpicklejx.Jdk;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.classfile.ClassFile;
-import cloudpicklejx.codec.ScalarCodec;
+import cloudpicklejx.codec.Held;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -147,22 +145,7 @@ public final class CachedHash {
 
   /** Whether the key leads to an object that hashes by identity. */
   public static boolean holdsIdentity(Object key) {
-    List<Object> reached = new ArrayList<>(List.of(key));
-    for (int i = 0; i < Math.min(reached.size(), SEARCHED); i++) {
-      Object each = reached.get(i);
-      if (hashesByIdentity(each)) {
-        return true;
-      } else if (each instanceof Object[]) {
-        Arrays.stream((Object[]) each).limit(SEARCHED).filter(Objects::nonNull).forEach(reached::add);
-      } else if (!ScalarCodec.isValue(each)) {
-        for (InstanceField field : InstanceField.allOf(each.getClass())) {
-          if (field.width == 0 && field.get(each) != null) {
-            reached.add(field.get(each));
-          }
-        }
-      }
-    }
-    return false;
+    return Held.near(key, null, SEARCHED).stream().anyMatch(CachedHash::hashesByIdentity);
   }
 
   /** Of the JDK's objects, only enum constants and classes count: the others are mostly parts of collections. */

@@ -1,145 +1,99 @@
 package cloudpicklejx.objects;
 
-import static cloudpicklejx.classfile.Opcodes.ARRAYLENGTH;
-import static cloudpicklejx.classfile.Opcodes.GETFIELD;
-import static cloudpicklejx.classfile.Opcodes.INVOKEDYNAMIC;
-import static cloudpicklejx.classfile.Opcodes.INVOKEINTERFACE;
-import static cloudpicklejx.classfile.Opcodes.INVOKEVIRTUAL;
-import static cloudpicklejx.classfile.Opcodes.PUTFIELD;
+import static cloudpicklejx.classfile.Opcodes.*;
 
 import cloudpicklejx.Jdk;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.classfile.ClassFile;
 import cloudpicklejx.classfile.CodeText;
 import cloudpicklejx.codec.ScalarCodec;
+import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Which fields of a class the code of some reading hooks names, through the methods that it calls on such an object
- * or hands one to.
+ * Which fields the reading hooks of a class name, in their own code and in all that they can hand an object to.
  *
- * <p>That a hook has changed a field can be seen afterwards, but not that it has read one. Nor can a constructor
- * be run once the hook has started. So these two things are taken from its code.
+ * <p>That a hook has changed a field is observed afterwards. That it has read one cannot be, and a constructor
+ * that it needs cannot be run once it has started. So a load takes these two things from its code.
  */
-public final class HookCode {
-  private static final List<String> WHILE_READING =
-      List.of("readObject(Ljava/io/ObjectInputStream;)V", "readExternal(Ljava/io/ObjectInput;)V");
-  private static final String RESOLVE = "readResolve()Ljava/lang/Object;";
-  private static final String VALIDATE = "validateObject()V";
+public class HookCode {
+  private static final List<String> HOOKS =
+      List.of(
+          "readObject(Ljava/io/ObjectInputStream;)V", "readExternal(Ljava/io/ObjectInput;)V",
+          "readResolve()Ljava/lang/Object;", "validateObject()V");
+  private static final Map<List<Class<?>>, HookCode> KNOWN = new ConcurrentHashMap<>();
 
-  /** By the class with the hooks, and then by the class with the fields. */
-  private static final ClassValue<Map<Class<?>, HookCode>> KNOWN =
-      new ClassValue<>() {
-        @Override
-        protected Map<Class<?>, HookCode> computeValue(Class<?> type) {
-          return new ConcurrentHashMap<>();
-        }
-      };
+  public final Set<Field> read = new HashSet<>();
+  public final Set<Field> assigned = new HashSet<>();
+  /** The fields that are assigned, or whose object can be changed and is used for more than its size. */
+  public final Set<Field> mayChange = new HashSet<>();
+  /** The fields that are assigned what a constructor or a method gives, and so not what the stream does. */
+  public final Set<Field> builtAnew = new HashSet<>();
+  boolean registersValidation;
+  /** Whether it uses reflection, or hands the object to a method whose code cannot be found. */
+  boolean isIncomplete;
 
-  /** When a piece of code runs. */
-  private enum Phase {
-    READING,
-    /** In readResolve, in a validation or in a lambda, and so perhaps after readObject has returned. */
-    LATER,
-    CONSTRUCTING
-  }
-
-  private final Class<?> hooked;
-  private final Class<?> target;
+  /** The class with the hooks, and the class of the object that they may use. */
+  private final List<Class<?>> classes;
+  private final Map<Class<?>, ClassFile> files = new HashMap<>();
   private final Set<String> visited = new HashSet<>();
-  /** The fields that are assigned, or whose object is used for more than its size. */
-  private final Set<InstanceField> exposed = new HashSet<>();
-  private final Set<InstanceField> assigned = new HashSet<>();
-  private final Set<InstanceField> builtAnew = new HashSet<>();
-  private boolean readsSuperclasses;
-  private boolean assignsOwnField;
-  private boolean usesSuperclassesLate;
-  private boolean constructorCallsSubclass;
-  /** Whether it uses reflection, or hands the object to code that cannot be read. */
-  private boolean isIncomplete;
+  private final Deque<Runnable> work = new ArrayDeque<>();
 
-  private HookCode(Class<?> hooked, Class<?> target) {
-    this.hooked = hooked;
-    this.target = target;
-    Class<?> owner = hooked;
-    for (; Anatomy.isSerializable(owner); owner = owner.getSuperclass()) {
-      for (String hook : WHILE_READING) {
-        follow(owner, hook, Phase.READING);
-      }
-    }
-    follow(hooked, RESOLVE, Phase.LATER);
-    follow(hooked, VALIDATE, Phase.LATER);
-    follow(owner, "<init>()V", Phase.CONSTRUCTING);
-    visited.clear();
+  protected HookCode(Class<?> hooked, Class<?> target) {
+    classes = List.of(hooked, target);
   }
 
-  /** What a class's hooks do with its own fields. */
+  /** What a class's hooks do with their own object. */
   public static HookCode of(Class<?> type) {
     return of(type, type);
   }
 
   static HookCode of(Class<?> hooked, Class<?> target) {
-    return KNOWN.get(hooked).computeIfAbsent(target, key -> new HookCode(hooked, key));
+    return KNOWN.computeIfAbsent(List.of(hooked, target), key -> new HookCode(hooked, target).followHooks());
   }
 
-  public boolean assigns(InstanceField field) {
-    return assigned.contains(fieldNamed(field.declarer(), field.name));
+  /** What a superclass's constructor without arguments does, through the methods that {@code type} overrides. */
+  static HookCode ofConstructor(Class<?> superclass, Class<?> type) {
+    HookCode code = new HookCode(type, type);
+    code.follow(superclass, "<init>()V");
+    return code.finish();
   }
 
-  /** Whether the field, or the object in it, may be changed. */
-  boolean exposes(InstanceField field) {
-    return field.isBound() && exposed.contains(fieldNamed(field.declarer(), field.name));
+  protected final HookCode followHooks() {
+    for (Class<?> owner = classes.get(0); Anatomy.isSerializable(owner); owner = owner.getSuperclass()) {
+      for (String hook : HOOKS) {
+        follow(owner, hook);
+      }
+    }
+    return finish();
   }
 
-  /** Whether the hooks may change the plain superclasses, or their constructor may set up a transient field. */
-  boolean needsConstructor() {
-    return isIncomplete
-        || exposed.stream().anyMatch(HookCode::isOfPlainClass)
-        || constructorCallsSubclass
-            && InstanceField.allOf(target).stream().anyMatch(field -> field.isTransient() && !isOfPlainClass(field));
+  private HookCode finish() {
+    while (!work.isEmpty()) {
+      work.remove().run();
+    }
+    visited.clear();
+    files.clear();
+    return this;
   }
 
-  /** Whether the hooks read the plain superclasses and set another field, which may then depend on what they read. */
-  boolean derivesFromSuperclasses() {
-    return readsSuperclasses && assignsOwnField;
-  }
-
-  boolean readsSuperclasses() {
-    return readsSuperclasses;
-  }
-
-  boolean usesSuperclassesLate() {
-    return usesSuperclassesLate;
-  }
-
-  /** The fields whose stored object a load may drop, for one that a constructor or a method has made. */
-  public Set<InstanceField> fieldsBuiltAnew() {
-    Set<InstanceField> fields = new HashSet<>(builtAnew);
-    exposed.stream().filter(HookCode::isOfPlainClass).forEach(fields::add);
-    return fields;
-  }
-
-  private static boolean isOfPlainClass(InstanceField field) {
-    return !Anatomy.isSerializable(field.declarer());
-  }
-
-  /** Visits the method that {@code from} declares or inherits. Returns whether it has code. */
-  private boolean follow(Class<?> from, String signature, Phase phase) {
+  /** Queues the method that a class declares or inherits. Returns whether it has code. */
+  private boolean follow(Class<?> from, String signature) {
     for (Class<?> owner = from; owner != null && owner != Object.class; owner = owner.getSuperclass()) {
-      ClassFile file = ClassFile.of(owner);
-      isIncomplete |= file == null && phase == Phase.READING;
+      ClassFile file = files.computeIfAbsent(owner, ClassFile::of);
+      isIncomplete |= file == null;
       if (file != null && file.methodSignatures().contains(signature)) {
-        if (file.hasCode(signature) && visited.add(phase + owner.getName() + signature)) {
-          constructorCallsSubclass |= phase == Phase.CONSTRUCTING && Anatomy.isSerializable(owner);
-          visit(file, ByteBuffer.wrap(file.instructions(signature)), phase);
+        if (file.hasCode(signature) && visited.add(owner.getName() + signature)) {
+          work.add(() -> visit(file, signature));
         }
         return file.hasCode(signature);
       }
@@ -147,129 +101,100 @@ public final class HookCode {
     return false;
   }
 
-  private void visit(ClassFile file, ByteBuffer code, Phase phase) {
-    for (int at = 0, previous = 0; at < code.limit(); previous = at, at += CodeText.length(code, at)) {
+  private void visit(ClassFile file, String signature) {
+    ByteBuffer code = ByteBuffer.wrap(file.instructions(signature));
+    for (int at = 0, previous = 0, next; at < code.limit(); previous = at, at = next) {
+      next = at + CodeText.length(code, at);
       int opcode = code.get(at) & 0xFF;
-      if (isCall(opcode)) {
-        visitCall(file, code.getChar(at + 1), phase);
-      } else if (opcode == INVOKEDYNAMIC) {
-        visitLambda(file, file.bootstrapOf(code.getChar(at + 1)), phase);
-      } else if ((opcode == GETFIELD || opcode == PUTFIELD) && phase != Phase.CONSTRUCTING) {
-        int member = code.getChar(at + 1);
-        InstanceField field = fieldNamed(among(target, file.ownerOf(member)), file.nameOf(member));
-        if (field != null && opcode == PUTFIELD) {
-          noteAssignment(field, isMadeBy(file, code, previous), phase);
-        } else if (field != null) {
-          noteRead(field, asksForSize(file, code, at + CodeText.length(code, at)), phase);
+      int member = opcode >= GETFIELD && opcode <= INVOKEDYNAMIC ? code.getChar(at + 1) : 0;
+      // A lambda that goes straight into a field is kept for later. Any other may run at once.
+      member = opcode != INVOKEDYNAMIC ? member : (code.get(next) & 0xFF) == PUTFIELD ? 0 : bodyOfLambda(file, member);
+      Class<?> owner = member == 0 ? null : classNamed(file.ownerOf(member), file.loader);
+      note(opcode, owner, owner == null ? null : file.nameOf(member));
+      Field field = owner == null || opcode > PUTFIELD ? null : fieldNamed(owner, file.nameOf(member));
+      if (owner != null && opcode > PUTFIELD) {
+        visitCall(owner, file.nameOf(member) + file.descriptorOf(member));
+      } else if (field != null && opcode == GETFIELD) {
+        read.add(field);
+        if (!ScalarCodec.holdsOnlyValues(field.getType()) && !asksForSize(file, code, next)) {
+          mayChange.add(field);
+        }
+      } else if (field != null && !signature.startsWith("<init>")) {
+        assigned.add(field);
+        mayChange.add(field);
+        if (isCall(code, previous) && !file.ownerOf(code.getChar(previous + 1)).startsWith("java/io/ObjectInput")) {
+          builtAnew.add(field);
         }
       }
     }
   }
 
-  private void noteAssignment(InstanceField field, boolean isMade, Phase phase) {
-    assigned.add(field);
-    expose(field, phase);
-    assignsOwnField |= phase == Phase.READING && !isOfPlainClass(field);
-    if (isMade && phase == Phase.READING) {
-      builtAnew.add(field);
-    }
+  /** Called with each instruction, and the field or the method that it names, if any. */
+  protected void note(int opcode, Class<?> owner, String name) {
+    isIncomplete |= owner == Field.class;
+    registersValidation |= "registerValidation".equals(name);
   }
 
-  private void noteRead(InstanceField field, boolean onlyAsksForSize, Phase phase) {
-    readsSuperclasses |= phase == Phase.READING && isOfPlainClass(field);
-    if (!onlyAsksForSize && !ScalarCodec.holdsOnlyValues(field.type())) {
-      expose(field, phase);
-    }
-  }
-
-  private void expose(InstanceField field, Phase phase) {
-    exposed.add(field);
-    usesSuperclassesLate |= phase == Phase.LATER && isOfPlainClass(field);
-  }
-
-  private void visitLambda(ClassFile file, int[] bootstrap, Phase phase) {
-    boolean hasBody = bootstrap.length > 2 && file.tag(bootstrap[2]) == ClassFile.METHOD_HANDLE;
-    if (hasBody && phase != Phase.CONSTRUCTING && file.tag(file.second(bootstrap[2])) != ClassFile.FIELD_REF) {
-      visitCall(file, file.second(bootstrap[2]), Phase.LATER);
-    }
-  }
-
-  private void visitCall(ClassFile file, int method, Phase phase) {
-    String signature = file.nameOf(method) + file.descriptorOf(method);
-    isIncomplete |= phase != Phase.CONSTRUCTING && file.ownerOf(method).equals("java/lang/reflect/Field");
-    boolean isFollowed = false;
-    for (Class<?> receiver : List.of(hooked, target)) {
-      Class<?> owner = among(receiver, file.ownerOf(method));
-      if (owner != null && (phase == Phase.CONSTRUCTING || !signature.startsWith("<init>"))) {
-        isFollowed = true;
-        follow(owner, signature, phase);
-        // The receiver's class may override it.
-        follow(signature.startsWith("<init>") ? owner : receiver, signature, phase);
+  private void visitCall(Class<?> owner, String signature) {
+    String parameters = signature.substring(0, signature.indexOf(')'));
+    for (Class<?> type : classes) {
+      // A call through List or Map is nearly always on another object.
+      if (owner.isAssignableFrom(type) && !(owner.isInterface() && Jdk.owns(owner))) {
+        follow(owner, signature);
+        follow(signature.startsWith("<init>") ? owner : type, signature);
+      } else if (namesSupertype(parameters, type)) {
+        isIncomplete |= !follow(owner, signature);
+        follow(owner, "validateObject()V");
+      } else if (!Jdk.owns(owner) && (parameters.contains("Ljava/lang/Object;") || mayHold(owner, type))) {
+        follow(owner, signature);
       }
     }
-    if (!isFollowed && phase != Phase.CONSTRUCTING && takesObject(signature)) {
-      Class<?> other = classNamed(file.ownerOf(method), file.loader);
-      isIncomplete |= !follow(other, signature, phase);
-      follow(other, VALIDATE, Phase.LATER);
-    }
   }
 
-  private boolean takesObject(String signature) {
-    String parameters = signature.substring(0, signature.indexOf(')'));
-    return supertypesOf(hooked).stream()
-        .anyMatch(type -> !Jdk.owns(type) && parameters.contains("L" + internalNameOf(type) + ";"));
+  /** Whether a field of the holder is declared as this class, or as one of the application's above it. */
+  static boolean mayHold(Class<?> holder, Class<?> type) {
+    return InstanceField.allOf(holder).stream().anyMatch(field -> !Jdk.owns(field.type()) && field.type().isAssignableFrom(type));
   }
 
-  private static boolean isCall(int opcode) {
-    return opcode >= INVOKEVIRTUAL && opcode <= INVOKEINTERFACE;
+  private static boolean namesSupertype(String parameters, Class<?> type) {
+    return type != null && !Jdk.owns(type)
+        && (parameters.contains("L" + type.getName().replace('.', '/') + ";") || namesSupertype(parameters, type.getSuperclass())
+            || Arrays.stream(type.getInterfaces()).anyMatch(each -> namesSupertype(parameters, each)));
   }
 
-  /** Whether the instruction gives an object that does not come from the stream. */
-  private static boolean isMadeBy(ClassFile file, ByteBuffer code, int at) {
-    return isCall(code.get(at) & 0xFF) && !file.ownerOf(code.getChar(at + 1)).startsWith("java/io/ObjectInput");
+  /** The constant of the method that a call site's lambda runs, or 0 if it makes no lambda. */
+  private static int bodyOfLambda(ClassFile file, int callSite) {
+    int[] bootstrap = file.bootstrapOf(callSite);
+    boolean hasHandle = bootstrap.length > 2 && file.tag(bootstrap[2]) == ClassFile.METHOD_HANDLE;
+    return hasHandle && file.tag(file.second(bootstrap[2])) != ClassFile.FIELD_REF ? file.second(bootstrap[2]) : 0;
+  }
+
+  private static boolean isCall(ByteBuffer code, int at) {
+    return (code.get(at) & 0xFF) >= INVOKEVIRTUAL && (code.get(at) & 0xFF) <= INVOKEINTERFACE;
   }
 
   private static boolean asksForSize(ClassFile file, ByteBuffer code, int at) {
-    int opcode = code.get(at) & 0xFF;
-    return opcode == ARRAYLENGTH
-        || isCall(opcode)
-            && file.ownerOf(code.getChar(at + 1)).startsWith("java/util/")
-            && List.of("size", "isEmpty").contains(file.nameOf(code.getChar(at + 1)));
+    int method = isCall(code, at) ? code.getChar(at + 1) : 0;
+    return (code.get(at) & 0xFF) == ARRAYLENGTH
+        || method != 0 && file.ownerOf(method).startsWith("java/util/") && file.nameOf(method).matches("size|isEmpty");
   }
 
-  /** The class of that name among {@code lowest} and its {@link #supertypesOf supertypes}, or null. */
-  private static Class<?> among(Class<?> lowest, String internalName) {
-    return supertypesOf(lowest).stream().filter(type -> internalNameOf(type).equals(internalName)).findAny().orElse(null);
-  }
-
-  /** Without the JDK's interfaces: a call through List or Map is nearly always on another object. */
-  private static List<Class<?>> supertypesOf(Class<?> lowest) {
-    List<Class<?>> types = new ArrayList<>(List.of(lowest));
-    for (int i = 0; i < types.size(); i++) {
-      Optional.ofNullable(types.get(i).getSuperclass()).ifPresent(types::add);
-      Arrays.stream(types.get(i).getInterfaces()).filter(type -> !Jdk.owns(type)).forEach(types::add);
-    }
-    return types;
-  }
-
-  private static String internalNameOf(Class<?> type) {
-    return type.getName().replace('.', '/');
-  }
-
-  /** Null if it is not on the class path. */
+  /** Null if it cannot be loaded, in which case the code that needs it does not run either. */
   private static Class<?> classNamed(String internalName, ClassLoader loader) {
     try {
-      return Class.forName(internalName.replace('/', '.'), false, loader);
+      Class<?> type = Class.forName(internalName.replace('/', '.'), false, loader);
+      InstanceField.allOf(type);
+      return type;
     } catch (ClassNotFoundException | LinkageError e) {
       return null;
     }
   }
 
-  /** The target's field that code means by this name in {@code owner}, or null. */
-  private InstanceField fieldNamed(Class<?> owner, String name) {
-    for (InstanceField field : InstanceField.allOf(target)) {
-      if (owner != null && field.name.equals(name) && field.declarer().isAssignableFrom(owner)) {
-        return field;
+  /** Null unless one of the two classes has the field. */
+  private Field fieldNamed(Class<?> owner, String name) {
+    for (InstanceField field : InstanceField.allOf(owner)) {
+      if (field.name.equals(name)) {
+        return classes.stream().anyMatch(field.declarer()::isAssignableFrom) ? field.field : null;
       }
     }
     return null;

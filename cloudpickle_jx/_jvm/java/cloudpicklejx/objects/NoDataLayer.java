@@ -3,7 +3,6 @@ package cloudpicklejx.objects;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.codec.Layer;
 import cloudpicklejx.codec.RecordReader;
-import cloudpicklejx.codec.RecordWriter;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Modifier;
 
@@ -25,9 +24,6 @@ final class NoDataLayer extends Layer {
       return null;
     }
   }
-
-  @Override
-  public void write(Object object, RecordWriter out) {}
 
   @Override
   public void fill(Object shell, RecordReader in) {}

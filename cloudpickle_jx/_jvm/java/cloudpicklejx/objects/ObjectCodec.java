@@ -38,8 +38,8 @@ public final class ObjectCodec extends Codec {
       };
 
   public final Anatomy anatomy;
-  /** Null for most classes: see {@link SuperclassLoading#of}. */
-  final SuperclassLoading superclassLoading;
+  /** Null unless the class is Serializable, and has plain superclasses whose constructor can be run. */
+  private final SuperclassLoading superclassLoading;
   private final Layer[] layers;
   private final Traits traits;
   private final boolean needsFinish;
@@ -67,14 +67,11 @@ public final class ObjectCodec extends Codec {
     cachedHash = renewed != null || needsFinish ? renewed : CachedHash.of(type);
     renewing = renewed != null ? this : cachedHash == null ? null : new ObjectCodec(anatomy, cachedHash);
     boolean canConstruct = anatomy.canStartFromConstructor();
-    List<PlainLayer> parts = canConstruct ? anatomy.superclassParts() : List.of();
-    boolean hasChoice = !parts.isEmpty() || canConstruct && anatomy.constructor == null;
-    superclassLoading = hasChoice ? new SuperclassLoading(this, parts) : null;
-    for (PlainLayer part : parts) {
-      for (InstanceField field : part.fields.all) {
-        if (field.isBound() && !ScalarCodec.holdsOnlyValues(field.type())) {
-          remakeable.add(field);
-        }
+    List<InstanceField> above = canConstruct ? anatomy.superclassFields() : List.of();
+    superclassLoading = !above.isEmpty() || canConstruct && anatomy.constructor == null ? new SuperclassLoading(this) : null;
+    for (InstanceField field : above) {
+      if (field.isBound() && !ScalarCodec.holdsOnlyValues(field.type())) {
+        remakeable.add(field);
       }
     }
   }
@@ -181,6 +178,11 @@ public final class ObjectCodec extends Codec {
   }
 
   @Override
+  public Codec beside(List<Class<?>> hooked) {
+    return superclassLoading == null ? this : superclassLoading.beside(hooked);
+  }
+
+  @Override
   public Object create(RecordReader in) throws Throwable {
     try {
       return landAhead(anatomy.constructor == null ? Access.allocate(type) : anatomy.constructor.newInstance(), in);
@@ -190,7 +192,7 @@ public final class ObjectCodec extends Codec {
   }
 
   /** Sets the plain superclasses of an object in a cycle at once, since hooks may read or hash it unfinished. */
-  public Object landAhead(Object shell, RecordReader in) {
+  private Object landAhead(Object shell, RecordReader in) {
     for (int i = 0; in.isHeldBack() && i < layers.length && layers[i].kind == Kind.PLAIN; i++) {
       ((PlainLayer) layers[i]).fields.fillFinished(shell, in);
     }
@@ -237,11 +239,11 @@ public final class ObjectCodec extends Codec {
     for (Map.Entry<Layer, RecordReader> each : landingLast.entrySet()) {
       each.getKey().fill(shell, each.getValue());
     }
-    if (afterHooks != null) {
-      afterHooks.accept(watchedAt);
-    }
     if (!has(Trait.PUTS_OFF)) {
       in.prepareAll();
+    }
+    if (afterHooks != null) {
+      afterHooks.accept(watchedAt);
     }
     if (hashesByItself && !ApplicationContainer.onlyDelegates(shell)) {
       in.watch(new ApplicationContainer(shell));

@@ -2,6 +2,7 @@ package cloudpicklejx.objects;
 
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
+import cloudpicklejx.codec.Held;
 import cloudpicklejx.codec.RecordReader;
 import cloudpicklejx.containers.Containers;
 import cloudpicklejx.containers.Contents;
@@ -9,14 +10,12 @@ import cloudpicklejx.io.Memory;
 import cloudpicklejx.jdk.RefusedCodec;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 
 /** Notes some fields of an object and all that they lead to, so as to tell later whether anything has changed. */
-final class StateWatch {
+public final class StateWatch {
   private final List<State> states = new ArrayList<>();
 
   /** What one object holds, with no look inside the objects that it refers to. */
@@ -50,9 +49,8 @@ final class StateWatch {
     }
   }
 
-  StateWatch(Object object, List<InstanceField> fields, RecordReader in) {
-    Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-    seen.add(object);
+  public StateWatch(Object object, List<InstanceField> fields, RecordReader in) {
+    Set<Object> seen = Held.identitySet(List.of(object));
     states.add(new State(object, fields));
     for (int i = 0; i < states.size(); i++) {
       for (Object held : states.get(i).references) {
@@ -63,7 +61,7 @@ final class StateWatch {
     }
   }
 
-  boolean seesChange() {
+  public boolean seesChange() {
     return !states.stream().allMatch(State::isCurrent);
   }
 

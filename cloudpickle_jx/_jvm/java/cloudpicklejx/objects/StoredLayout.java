@@ -72,7 +72,7 @@ final class StoredLayout {
       layer.version = in.readBits(8);
       layer.form = SerialLayer.Form.values()[in.readCount()];
     }
-    if (layer.kind == Kind.INHERITED || layer.kind == Kind.SUPERCLASSES) {
+    if (layer.kind == Kind.FIELD_BY_FIELD || layer.kind == Kind.SUPERCLASSES) {
       for (int left = in.readCount(); left > 0; left--) {
         layer.parts.add(parse(in));
       }
@@ -149,39 +149,29 @@ final class StoredLayout {
 
   private void addSerializableLayers() {
     List<StoredLayer> plain = new ArrayList<>();
-    StoredLayer inherited = null;
-    boolean isPlainUnchanged = true;
-    boolean hasTokens = false;
+    boolean arePlainLast = false;
     for (StoredLayer layer : stored) {
       if (layer.kind == Kind.PLAIN) {
         plain.add(layer);
-        isPlainUnchanged &=
-            layer.owner != null && !Anatomy.isSerializable(layer.owner)
-                && new Fields(InstanceField.declaredBy(layer.owner)).equalStored(layer.fields);
-      } else if (layer.kind == Kind.INHERITED || layer.kind == Kind.SUPERCLASSES) {
-        inherited = layer;
+      } else if (layer.kind == Kind.FIELD_BY_FIELD || layer.kind == Kind.SUPERCLASSES) {
+        plain.addAll(layer.parts);
+        arePlainLast = true;
       } else {
         anatomy.layers.add(layer.kind == Kind.SERIAL ? serial(layer) : exactly(layer));
-        hasTokens |=
-            layer.kind == Kind.SERIAL && layer.form != SerialLayer.Form.FIELDS && !layer.ownerName.startsWith("java");
       }
     }
     if (!anatomy.isExternal()) {
       addNoDataLayers();
     }
-    Constructor<?> constructor =
-        anatomy.isExternal() ? Anatomy.externalConstructor(type) : anatomy.inheritedConstructor();
-    boolean hasPlainApplicationClass = !Jdk.owns(anatomy.firstPlainSuperclass());
-    if (constructor != null && (inherited != null || !isPlainUnchanged || hasTokens && hasPlainApplicationClass)) {
+    Constructor<?> constructor = anatomy.isExternal() ? Anatomy.externalConstructor(type) : anatomy.inheritedConstructor();
+    if (constructor != null && (arePlainLast || !plain.stream().allMatch(StoredLayout::isUnchanged))) {
+      Anatomy above = new Anatomy(type);
+      plain.forEach(part -> above.layers.add(new PlainLayer(part.owner == null ? Object.class : part.owner, Kind.PLAIN, bind(part))));
+      anatomy.layers.add(arePlainLast ? anatomy.layers.size() : 0, new SuperclassLayer(above, SuperclassLayer.Use.MAY_CHANGE));
       anatomy.constructor = constructor;
-      if (inherited != null) {
-        anatomy.layers.add(superclassLayer(inherited.parts, inherited.kind));
-      } else if (!plain.isEmpty()) {
-        anatomy.layers.add(0, superclassLayer(plain, hasTokens ? Kind.PLAIN : Kind.SUPERCLASSES));
-      }
       return;
     }
-    if (inherited != null) {
+    if (arePlainLast) {
       throw LoadFailure.changed(anatomy.firstPlainSuperclass(), "its constructor without arguments is gone");
     }
     for (int i = 0; i < plain.size(); i++) {
@@ -190,9 +180,14 @@ final class StoredLayout {
     if (anatomy.isExternal() || !uncovered().isEmpty()) {
       anatomy.constructor = constructor;
     }
-    if (constructor == null && hasPlainApplicationClass) {
+    if (constructor == null && !Jdk.owns(anatomy.firstPlainSuperclass())) {
       requireUncovered();
     }
+  }
+
+  private static boolean isUnchanged(StoredLayer plain) {
+    return plain.owner != null && !Anatomy.isSerializable(plain.owner)
+        && new Fields(InstanceField.declaredBy(plain.owner)).equalStored(plain.fields);
   }
 
   private Layer serial(StoredLayer layer) {
@@ -217,17 +212,6 @@ final class StoredLayout {
       hasNew |= !field.isTransient() && layer.fields.indexOf(field.name) < 0;
     }
     return matching.match(layer.owner, declared, layer.fields, !hasNew || Jdk.owns(layer.owner));
-  }
-
-  /** @param kind PLAIN for format version 1, which had these layers ahead of the data of hooks */
-  private Layer superclassLayer(List<StoredLayer> parts, Kind kind) {
-    List<PlainLayer> bound = new ArrayList<>();
-    for (StoredLayer part : parts) {
-      bound.add(new PlainLayer(part.owner == null ? Object.class : part.owner, Kind.PLAIN, bind(part)));
-    }
-    return kind == Kind.SUPERCLASSES
-        ? new SuperclassLayer(anatomy, bound, SuperclassLayer.Timing.AFTER_OWN_HOOKS)
-        : EarlierSuperclasses.load().layer(anatomy.firstPlainSuperclass(), bound, kind == Kind.INHERITED);
   }
 
   /** Each goes before the first layer of a class below its own. */

@@ -1,44 +1,49 @@
 package cloudpicklejx.objects;
 
-import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.codec.Fields;
 import cloudpicklejx.codec.Layer;
 import cloudpicklejx.codec.PlainLayer;
 import cloudpicklejx.codec.RecordReader;
 import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.io.Output;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 
 /**
  * The part of a Serializable object that its plain superclasses declare, where hooks have a say in it.
  *
- * <p>The JDK's streams store none of that part, and hooks that were written for them may build it again. So the
- * hooks get the part as the constructor made it. If they leave it alone, all of it is then set to the stored
+ * <p>The JDK's streams store none of that part, and hooks that were written for them may build it again. So hooks
+ * that may change it get it as the constructor made it. If they leave it alone, all of it is then set to the stored
  * state. Otherwise none is, and the object is exactly what the JDK's streams give.
  */
 final class SuperclassLayer extends Layer {
-  /** When the part gets its stored state. */
-  enum Timing {
-    /** For hooks that cannot change it, and so need no constructor. */
-    BEFORE_HOOKS,
-    AFTER_OWN_HOOKS,
-    /** Other objects' hooks may change it, so it waits for the end of the load. */
-    AFTER_ALL_HOOKS
+  /** What the hooks' code does with the part. */
+  enum Use {
+    /** With these two it gets its stored state before the hooks run. */
+    NONE,
+    READ,
+    MAY_CHANGE,
+    /** In a readResolve, a validation or the hook of another object, so it is watched until the end of the load. */
+    MAY_CHANGE_LATER,
+    /** What they work out from the constructor's state would not fit another, so that state stays. */
+    DERIVED_FROM
   }
 
   final List<PlainLayer> parts;
-  private final Anatomy anatomy;
-  private final Timing timing;
+  /** All the fields of the parts, in the order of a record. */
+  private final Fields fields;
+  private final Use use;
+  private final Anatomy described;
 
-  /** @param anatomy the one that is to have this layer */
-  SuperclassLayer(Anatomy anatomy, List<PlainLayer> parts, Timing timing) {
-    super(anatomy.firstPlainSuperclass(), Kind.SUPERCLASSES);
-    this.anatomy = anatomy;
-    this.parts = parts;
-    this.timing = timing;
+  /** @param described has the same records */
+  SuperclassLayer(Anatomy described, Use use) {
+    super(described.firstPlainSuperclass(), Kind.SUPERCLASSES);
+    this.described = described;
+    this.use = use;
+    parts = described.superclassParts();
+    fields = new Fields(described.superclassFields());
   }
 
   @Override
@@ -55,17 +60,10 @@ final class SuperclassLayer extends Layer {
   /** Only passes over the layer: {@link #watchHooks} sets its fields. */
   @Override
   public void fill(Object shell, RecordReader in) {
-    for (PlainLayer part : parts) {
-      for (InstanceField field : part.fields.all) {
-        in.skip(field.width);
-        in.skipReferences(field.width == 0 ? 1 : 0);
-      }
+    for (InstanceField field : fields.all) {
+      in.skip(field.width);
+      in.skipReferences(field.width == 0 ? 1 : 0);
     }
-  }
-
-  @Override
-  public void finish(Object shell, RecordReader in) {
-    fill(shell, in);
   }
 
   @Override
@@ -75,41 +73,24 @@ final class SuperclassLayer extends Layer {
 
   @Override
   public Consumer<RecordReader> watchHooks(Object shell, RecordReader record) {
-    HookCode hooks = HookCode.of(anatomy.type);
-    if (timing == Timing.BEFORE_HOOKS) {
-      restoreAhead(shell, record.copy(), hooks.readsSuperclasses());
-      return null;
+    if (use == Use.NONE || use == Use.READ) {
+      RecordReader in = described.moveToSuperclasses(record.copy());
+      fields.fill(shell, in.copy());
+      if (use == Use.READ) {
+        fields.prepare(in);
+      }
     }
-    boolean isLate = timing == Timing.AFTER_ALL_HOOKS || hooks.usesSuperclassesLate();
-    // What has been worked out from the constructor's state, be it a field or a place in a table, would not fit another.
-    if (hooks.derivesFromSuperclasses() || isLate && Anatomy.comparesByValue(anatomy.type)) {
+    if (use != Use.MAY_CHANGE && use != Use.MAY_CHANGE_LATER) {
       return null;
     }
     List<InstanceField> watched = new ArrayList<>(InstanceField.allOf(owner));
-    parts.forEach(part -> watched.addAll(Arrays.asList(part.fields.all)));
+    watched.addAll(List.of(fields.all));
     StateWatch watch = new StateWatch(shell, watched, record);
-    return in -> {
-      Runnable restore = () -> {
-        if (!watch.seesChange()) {
-          parts.forEach(part -> part.fill(shell, in));
-        }
-      };
-      if (isLate) {
-        in.afterValidations(restore);
-      } else {
-        restore.run();
+    Consumer<RecordReader> restore = in -> {
+      if (!watch.seesChange()) {
+        fields.fill(shell, in);
       }
     };
-  }
-
-  private void restoreAhead(Object shell, RecordReader in, boolean isRead) {
-    // Filling an object that is thrown away moves the reader past the layers that come first.
-    Object scratch = Access.allocate(anatomy.type);
-    anatomy.layers.subList(0, anatomy.layers.indexOf(this)).forEach(layer -> layer.fill(scratch, in));
-    RecordReader again = in.copy();
-    parts.forEach(part -> part.fill(shell, in));
-    if (isRead) {
-      parts.forEach(part -> part.finish(shell, again));
-    }
+    return use == Use.MAY_CHANGE ? restore : in -> in.afterValidations(() -> restore.accept(in));
   }
 }

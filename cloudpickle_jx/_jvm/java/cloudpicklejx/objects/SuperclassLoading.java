@@ -2,92 +2,83 @@ package cloudpicklejx.objects;
 
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.codec.Layer;
-import cloudpicklejx.codec.PlainLayer;
+import cloudpicklejx.objects.SuperclassLayer.Use;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
-/**
- * Picks how the plain superclasses of one Serializable class are loaded.
- *
- * <p>Where no hook can change them they simply get their stored state, and no constructor runs. Otherwise a
- * {@link SuperclassLayer} watches what the hooks do.
- */
-public final class SuperclassLoading {
+/** Picks how the plain superclasses of one Serializable class are loaded, by what the hooks of a load do with them. */
+final class SuperclassLoading {
   private final ObjectCodec described;
-  private final List<PlainLayer> parts;
-  private volatile Codec forOwnHooks;
-  private volatile Codec forAllHooks;
+  private final Anatomy anatomy;
+  private final Map<List<Class<?>>, Codec> byHooked = new ConcurrentHashMap<>();
 
-  SuperclassLoading(ObjectCodec described, List<PlainLayer> parts) {
+  SuperclassLoading(ObjectCodec described) {
     this.described = described;
-    this.parts = parts;
+    anatomy = described.anatomy;
   }
 
-  /** Null unless the codec reads the plain superclasses of a Serializable class, and could run their constructor. */
-  public static SuperclassLoading of(Codec codec) {
-    return codec instanceof ObjectCodec ? ((ObjectCodec) codec).superclassLoading : null;
+  Codec beside(List<Class<?>> hooked) {
+    return byHooked.computeIfAbsent(hooked, this::choose);
   }
 
-  /** Whether loading a record of this codec runs a constructor, whatever else the stream holds. */
-  public static boolean runsConstructor(Codec codec) {
-    return (of(codec) == null ? codec : of(codec).forOwnHooks()).has(Codec.Trait.CONSTRUCTS);
-  }
-
-  /** The codec for an object that only its own hooks use. */
-  public Codec forOwnHooks() {
-    if (forOwnHooks == null) {
-      forOwnHooks = chooseForOwnHooks();
+  private Codec choose(List<Class<?>> hooked) {
+    Use use = useBy(hooked);
+    boolean needsConstructor = use != Use.NONE && use != Use.READ;
+    if (!needsConstructor && !anatomy.hasSuperclassLayer()) {
+      return described;
     }
-    return forOwnHooks;
-  }
-
-  private Codec chooseForOwnHooks() {
-    boolean needsConstructor = HookCode.of(described.type).needsConstructor();
-    if (!described.anatomy.hasSuperclassLayer()) {
-      return needsConstructor ? withLayer(SuperclassLayer.Timing.AFTER_OWN_HOOKS) : described;
+    Anatomy result = anatomy.withSuperclasses(new SuperclassLayer(anatomy, use));
+    if (!needsConstructor && isWhole() && !anatomy.isExternal()) {
+      result.constructor = null;
     }
-    // A superclass that has changed since the dump, or of which a part is not stored, needs its constructor too.
-    return needsConstructor || !isWhole() ? described : withLayer(SuperclassLayer.Timing.BEFORE_HOOKS);
+    return new ObjectCodec(result);
   }
 
-  private boolean isWhole() {
-    long stored = parts.stream().flatMap(part -> Arrays.stream(part.fields.all))
-        .filter(field -> field.isBound() && !Anatomy.isSerializable(field.declarer()))
-        .count();
-    return stored == InstanceField.allOf(described.anatomy.firstPlainSuperclass()).size()
-        && stored == parts.stream().mapToInt(part -> part.fields.all.length).sum();
-  }
-
-  private Codec withLayer(SuperclassLayer.Timing timing) {
-    return new ObjectCodec(described.anatomy.withSuperclassLayer(timing));
-  }
-
-  /** The codec for an object with which the hooks of others register themselves, as they do with a listener. */
-  public Codec forAllHooks() {
-    if (forAllHooks == null) {
-      forAllHooks = withLayer(SuperclassLayer.Timing.AFTER_ALL_HOOKS);
-    }
-    return forAllHooks;
-  }
-
-  /**
-   * Where a record refers to the objects in these superclasses that the hooks of another class may change. A
-   * position that is negative counts from the end of the record's references.
-   */
-  public List<Integer> referencesUsedBy(Class<?> hooked) {
-    List<InstanceField> fields = new ArrayList<>();
-    parts.forEach(part -> fields.addAll(Arrays.asList(part.fields.all)));
-    fields.removeIf(field -> field.width != 0);
-    List<Layer> layers = described.anatomy.layers;
-    int first = layers.get(layers.size() - 1).kind == Layer.Kind.SUPERCLASSES ? -fields.size() : 0;
-    List<Integer> positions = new ArrayList<>();
-    for (int i = 0; i < fields.size(); i++) {
-      if (HookCode.of(hooked, described.type).exposes(fields.get(i))) {
-        positions.add(first + i);
+  private Use useBy(List<Class<?>> hooked) {
+    Class<?> base = anatomy.firstPlainSuperclass();
+    HookCode own = HookCode.of(anatomy.type);
+    List<HookCode> users = new ArrayList<>();
+    for (Class<?> other : hooked) {
+      // The hooks of another subclass mean their own object, unless that can hold one of this class.
+      boolean mayReach = other != anatomy.type && (!base.isAssignableFrom(other) || HookCode.mayHold(other, anatomy.type));
+      if (mayReach && hasAny(HookCode.of(other, anatomy.type).mayChange)) {
+        users.add(HookCode.of(other, anatomy.type));
       }
     }
-    return positions;
+    boolean isLate = !users.isEmpty() || own.registersValidation || described.resolves();
+    if (InstanceField.allOf(anatomy.type).stream().anyMatch(InstanceField::isTransient)) {
+      HookCode constructor = HookCode.ofConstructor(base, anatomy.type);
+      if (constructor.assigned.stream().anyMatch(field -> !isAbove(field) && Modifier.isTransient(field.getModifiers()))) {
+        users.add(constructor);
+      }
+    }
+    if (users.isEmpty() && !own.isIncomplete && !hasAny(own.mayChange)) {
+      return hasAny(own.read) ? Use.READ : Use.NONE;
+    }
+    users.add(own);
+    boolean isDerivedFrom = users.stream().anyMatch(code -> hasAny(code.read) && !code.assigned.stream().allMatch(this::isAbove));
+    // An object that is restored late has by then been hashed or sorted by what its constructor set.
+    return isDerivedFrom || isLate && Anatomy.comparesByValue(anatomy.type) ? Use.DERIVED_FROM
+        : isLate ? Use.MAY_CHANGE_LATER : Use.MAY_CHANGE;
+  }
+
+  private boolean hasAny(Set<Field> fields) {
+    return fields.stream().anyMatch(this::isAbove);
+  }
+
+  /** Whether one of the plain superclasses declares the field. */
+  private boolean isAbove(Field field) {
+    return field.getDeclaringClass().isAssignableFrom(anatomy.firstPlainSuperclass());
+  }
+
+  /** Whether the stream has every field of theirs. One that they have gained since is the constructor's to set. */
+  private boolean isWhole() {
+    long stored = anatomy.superclassFields().stream().filter(field -> field.isBound() && isAbove(field.field)).count();
+    return stored == InstanceField.allOf(anatomy.firstPlainSuperclass()).size();
   }
 }

@@ -52,12 +52,12 @@ final class Assembler {
       if (node.codec.has(Trait.SUPERSEDES)) {
         allowSuperseding(node);
       }
-      if (!reader.keepsJdkOrder() || !node.codec.has(Trait.CONSTRUCTS)) {
+      if (!node.codec.has(Trait.CONSTRUCTS)) {
         create(node);
       }
     }
     for (Node node : batch) {
-      if (node.isCreated && !node.isHeldBack && !(reader.keepsJdkOrder() && node.codec.has(Trait.HOOKED))) {
+      if (node.isCreated && !node.isHeldBack && !node.codec.has(Trait.HOOKED)) {
         fill(node);
       }
       needsWalk |= !node.isFilled;
@@ -378,8 +378,8 @@ final class Assembler {
   }
 
   private boolean mayFinishEarly(Node node) {
-    boolean hasJdkOrder = reader.keepsJdkOrder() && node.codec.has(Trait.LANDS_LAST);
-    return node.codec.has(Trait.KEY_BY_VALUE) && !node.codec.has(Trait.HOOKED) && !hasJdkOrder && !node.hasEarlyChildren;
+    return node.codec.has(Trait.KEY_BY_VALUE) && !node.codec.has(Trait.HOOKED) && !node.codec.has(Trait.LANDS_LAST)
+        && !node.hasEarlyChildren;
   }
 
   Object shellOf(int number) {

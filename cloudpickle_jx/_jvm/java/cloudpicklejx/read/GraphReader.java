@@ -4,7 +4,6 @@ import cloudpicklejx.ClassChanges;
 import cloudpicklejx.Jdk;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Classes;
-import cloudpicklejx.catalog.Codecs;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.Codec.Trait;
 import cloudpicklejx.codec.ExternalCodec;
@@ -12,10 +11,7 @@ import cloudpicklejx.io.Input;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.Memory;
 import cloudpicklejx.io.Output;
-import cloudpicklejx.objects.EarlierSuperclasses;
 import cloudpicklejx.objects.HookInput;
-import cloudpicklejx.objects.SuperclassLoading;
-import cloudpicklejx.staticcodecs.StaticCodecs;
 import cloudpicklejx.staticcodecs.StaticsReader;
 import cloudpicklejx.write.GraphWriter;
 import cloudpicklejx.write.Records;
@@ -34,6 +30,7 @@ public final class GraphReader {
   public final Classes classes;
   public final StaticsReader statics = new StaticsReader();
   private final int formatVersion;
+  private final Format format;
   private final LoadedGraph graph = new LoadedGraph();
   private final Assembler assembler = new Assembler(this, graph);
   private final RecordCursor cursor;
@@ -85,6 +82,7 @@ public final class GraphReader {
   public GraphReader(Classes classes, int formatVersion) {
     this.classes = classes;
     this.formatVersion = formatVersion;
+    format = Format.of(formatVersion);
     cursor = new RecordCursor(this, graph, assembler);
   }
 
@@ -93,13 +91,8 @@ public final class GraphReader {
     return formatVersion < version;
   }
 
-  /** Whether the records are in the order of the JDK's own streams. Those of format version 1 are not. */
-  boolean keepsJdkOrder() {
-    return writersJdk != 0;
-  }
-
   boolean hasApplicationCode() {
-    return hasApplicationCode && keepsJdkOrder();
+    return hasApplicationCode;
   }
 
   /** The one stream that all hooks of this load see. */
@@ -198,9 +191,6 @@ public final class GraphReader {
         nodes.add(node);
       }
     }
-    if (hasApplicationCode && !isOlderThan(3)) {
-      nodes.forEach(new HeldHooks(graph, hookedClasses())::adapt);
-    }
     return nodes;
   }
 
@@ -267,35 +257,19 @@ public final class GraphReader {
       types = Arrays.copyOf(types, 2 * typeCount);
     }
     int number = typeCount++;
-    Codec codec;
     try {
       statics.initializeSuperclasses(name, classes);
-      Codec ofStatics = name.startsWith("#") ? StaticCodecs.named(name) : null;
-      codec = (ofStatics != null ? ofStatics : Codecs.named(name, classes)).reading(in.bytes, start, length);
+      Codec codec = format.named(name, classes).reading(in.bytes, start, length);
+      types[number] = new Type(codec, codec);
     } catch (LinkageError e) {
       throw LoadFailure.during(name, e);
     }
-    SuperclassLoading loading = isOlderThan(3) ? null : SuperclassLoading.of(codec);
-    codec = loading == null ? codec : loading.forOwnHooks();
-    hasApplicationCode |= codec.has(Trait.RUNS_APPLICATION_CODE);
-    hasSuperseding |= codec.has(Trait.SUPERSEDES);
-    types[number] = new Type(codec, codec);
-    hasNewTypes = isOlderThan(3);
+    hasNewTypes = true;
   }
 
-  /** In format version 2, how a class loads depends on the hooks of the others, so this waits for all the types. */
+  /** How a class loads may depend on the hooks of the others, so this waits for all the types of a batch. */
   private void adaptTypesToHooks() {
     hasNewTypes = false;
-    if (hasApplicationCode()) {
-      EarlierSuperclasses earlier = EarlierSuperclasses.load();
-      List<Class<?>> hooked = hookedClasses();
-      for (int i = 1; i < typeCount; i++) {
-        types[i] = new Type(types[i].described, earlier.beside(types[i].described, hooked));
-      }
-    }
-  }
-
-  private List<Class<?>> hookedClasses() {
     List<Class<?>> hooked = new ArrayList<>();
     for (int i = 1; i < typeCount; i++) {
       Codec codec = types[i].described;
@@ -303,7 +277,12 @@ public final class GraphReader {
         hooked.add(codec.type);
       }
     }
-    return hooked;
+    for (int i = 1; i < typeCount; i++) {
+      Codec codec = format.beside(types[i].described, hooked);
+      types[i] = codec == types[i].codec ? types[i] : new Type(types[i].described, codec);
+      hasApplicationCode |= codec.has(Trait.RUNS_APPLICATION_CODE);
+      hasSuperseding |= codec.has(Trait.SUPERSEDES);
+    }
   }
 
   private void parseRecord(Type type, boolean isReplacement, Input in) {
@@ -318,7 +297,7 @@ public final class GraphReader {
       return;
     }
     // An object that may be superseded has to know who refers to it, which only open nodes do.
-    boolean isReady = !type.waitsForWalk && keepsJdkOrder() && (!hasSuperseding || type.isValue);
+    boolean isReady = !type.waitsForWalk && (!hasSuperseding || type.isValue);
     for (int i = 0; isReady && i < count; i++) {
       isReady = graph.isSettled(references[i]);
     }

@@ -227,7 +227,7 @@ final class RecordCursor extends RecordReader {
 
   @Override
   public void registerValidation(ObjectInputValidation validation, int priority) {
-    assembler.validations.add(validation, priority, reader.keepsJdkOrder());
+    assembler.validations.add(validation, priority);
   }
 
   @Override

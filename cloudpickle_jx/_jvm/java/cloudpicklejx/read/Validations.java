@@ -11,14 +11,9 @@ import java.util.TreeMap;
 final class Validations {
   private final TreeMap<Integer, Deque<ObjectInputValidation>> validations = new TreeMap<>();
 
-  /** @param goesFirst among those of its priority, as in the JDK; in format version 1 it goes last */
-  void add(ObjectInputValidation validation, int priority, boolean goesFirst) {
-    Deque<ObjectInputValidation> equals = validations.computeIfAbsent(priority, key -> new ArrayDeque<>());
-    if (goesFirst) {
-      equals.addFirst(validation);
-    } else {
-      equals.addLast(validation);
-    }
+  /** As in the JDK, it goes first among those of its priority. */
+  void add(ObjectInputValidation validation, int priority) {
+    validations.computeIfAbsent(priority, key -> new ArrayDeque<>()).addFirst(validation);
   }
 
   void run() {

@@ -6,8 +6,8 @@ import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
 
 /** A weak or soft reference of which nothing but the referent was stored. */
-public final class BareReferenceCodec extends LateCodec {
-  public BareReferenceCodec(Class<?> type) {
+final class BareReferenceCodec extends LateCodec {
+  BareReferenceCodec(Class<?> type) {
     super(type);
   }
 

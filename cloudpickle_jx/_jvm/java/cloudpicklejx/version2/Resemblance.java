@@ -1,6 +1,5 @@
 package cloudpicklejx.version2;
 
-import cloudpicklejx.Jdk;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.containers.Containers;
@@ -17,11 +16,6 @@ import java.util.Objects;
 /** Compares what a hook has built with what was stored, with no call to the application's equals. */
 final class Resemblance {
   private Resemblance() {}
-
-  /** An array or an application's object. Unlike a JDK collection, it may need fields beside it to make sense. */
-  static boolean isStructure(Object object) {
-    return !ScalarCodec.isValue(object) && (object.getClass().isArray() || !Jdk.owns(object.getClass()));
-  }
 
   static boolean areAlike(Object first, Object second) {
     Map<Object, Object> paired = new IdentityHashMap<>();

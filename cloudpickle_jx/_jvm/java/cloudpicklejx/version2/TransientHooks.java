@@ -29,7 +29,7 @@ final class TransientHooks {
 
   private static boolean rebuilds(InstanceField field, Class<?> type) {
     return field.isTransient() && declaredBy(field.declarer()) != null
-        && HookCode.of(type).assigns(field);
+        && HookCode.of(type).assigned.contains(field.field);
   }
 
   static void run(Object constant) {

@@ -6,6 +6,7 @@ import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.catalog.Codecs;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.ExternalCodec;
+import cloudpicklejx.codec.Held;
 import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.containers.Containers;
 import cloudpicklejx.objects.Anatomy;
@@ -14,10 +15,8 @@ import cloudpicklejx.objects.ObjectCodec;
 import java.io.Serializable;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Enumeration;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
@@ -104,7 +103,7 @@ final class DetachedViews {
   }
 
   private static List<Object> shownBy(Object view) {
-    List<Object> parts = partsOf(view);
+    List<Object> parts = Held.by(view);
     if (view instanceof Map.Entry) {
       // An application's entry may be a wrapper around another.
       parts.removeIf(each -> Jdk.owns(view.getClass()) || !(each instanceof Map.Entry));
@@ -116,15 +115,23 @@ final class DetachedViews {
   /** A transient field of any other object may merely point at a collection that lives elsewhere. */
   private static List<Object> rebuiltPartsOf(Object owner) {
     if (owner instanceof Map || owner instanceof Collection) {
-      return partsOf(owner);
+      return Held.by(owner);
     }
     List<Object> parts = new ArrayList<>();
-    for (InstanceField field : HookCode.of(owner.getClass()).fieldsBuiltAnew()) {
+    for (InstanceField field : fieldsBuiltAnew(owner)) {
       if (field.width == 0 && !ScalarCodec.isValue(field.get(owner))) {
         parts.add(field.get(owner));
       }
     }
     return parts;
+  }
+
+  /** The fields whose stored object a load may drop, for one that a hook or a plain superclass's constructor makes. */
+  private static List<InstanceField> fieldsBuiltAnew(Object owner) {
+    HookCode hooks = HookCode.of(owner.getClass());
+    List<InstanceField> fields = new ArrayList<>(InstanceField.allOf(owner.getClass()));
+    fields.removeIf(field -> !(Anatomy.isSerializable(field.declarer()) ? hooks.builtAnew : hooks.mayChange).contains(field.field));
+    return fields;
   }
 
   private static boolean isViewType(Class<?> type) {
@@ -136,7 +143,7 @@ final class DetachedViews {
 
   /** The objects in a written view's fields whose own hooks load them. None if the JDK's streams take the view. */
   private List<Object> ownersOf(Object view) {
-    List<Object> parts = partsOf(view);
+    List<Object> parts = Held.by(view);
     parts.removeIf(part -> nodes.nodeOf(part) == 0);
     if (view instanceof Serializable && parts.stream().allMatch(Serializable.class::isInstance)) {
       return List.of();
@@ -159,16 +166,16 @@ final class DetachedViews {
   }
 
   private boolean pointsInto(Object view, Object owner) {
-    Set<Object> storage = dropped.computeIfAbsent(owner, key -> droppedStorage(owner, partsOf(owner)));
+    Set<Object> storage = dropped.computeIfAbsent(owner, key -> droppedStorage(owner, Held.by(owner)));
     if (!storage.isEmpty() && mayHoldPosition(view, owner)) {
       return true;
     }
-    Set<Object> seen = identitySet(List.of(view, owner));
+    Set<Object> seen = Held.identitySet(List.of(view, owner));
     List<Object> level = List.of(view);
     for (int depth = 0; depth < DEPTH && !storage.isEmpty(); depth++) {
       List<Object> next = new ArrayList<>();
       for (Object each : level) {
-        for (Object part : partsOf(each)) {
+        for (Object part : Held.by(each)) {
           if (storage.contains(part)) {
             return true;
           }
@@ -190,14 +197,14 @@ final class DetachedViews {
 
   /** The storage behind some of the owner's parts that its hooks do not keep. Empties {@code work}. */
   private Set<Object> droppedStorage(Object owner, List<Object> work) {
-    Set<Object> storage = identitySet(List.of());
+    Set<Object> storage = Held.identitySet(List.of());
     // A hook may write its elements one by one, or all in an array.
     List<Object> written = nodes.referredToBy(owner);
-    for (InstanceField field : HookCode.of(owner.getClass()).fieldsBuiltAnew()) {
+    for (InstanceField field : fieldsBuiltAnew(owner)) {
       // The hook takes the elements out of its copy of such storage, and drops that copy.
       written.removeIf(each -> field.width == 0 && each == field.get(owner));
     }
-    Set<Object> seen = identitySet(written);
+    Set<Object> seen = Held.identitySet(written);
     for (Object each : written) {
       seen.addAll(nodes.referredToBy(each));
     }
@@ -214,7 +221,7 @@ final class DetachedViews {
         if (isStorage) {
           storage.add(each);
         }
-        work.addAll(partsOf(each));
+        work.addAll(Held.by(each));
       }
     }
     return storage;
@@ -238,26 +245,11 @@ final class DetachedViews {
   }
 
   private static boolean isViewOf(Object object, Object owner) {
-    return isViewType(object.getClass()) && identitySet(partsOf(object)).contains(owner);
+    return isViewType(object.getClass()) && Held.identitySet(Held.by(object)).contains(owner);
   }
 
   private static boolean isPartOfJdkCollection(Object object) {
     Class<?> outer = object.getClass().getEnclosingClass();
     return outer != null && Jdk.owns(outer) && isViewType(outer);
-  }
-
-  private static List<Object> partsOf(Object object) {
-    List<Object> parts = new ArrayList<>(object instanceof Object[] ? Arrays.asList((Object[]) object) : List.of());
-    for (InstanceField field : InstanceField.allOf(object.getClass())) {
-      parts.add(field.width == 0 ? field.get(object) : null);
-    }
-    parts.removeIf(ScalarCodec::isValue);
-    return parts;
-  }
-
-  private static Set<Object> identitySet(List<Object> objects) {
-    Set<Object> set = Collections.newSetFromMap(new IdentityHashMap<>());
-    set.addAll(objects);
-    return set;
   }
 }
