@@ -89,9 +89,9 @@ def open_java(
 
 
 @_versioned
-def open_statics(version: int, state: Any) -> Any:
+def open_statics(version: int, state: Any, names: list[str], without: list[str]) -> Any:
     """What `statics` returned, around its Java object."""
-    return _body("_jvm.statics", "StaticState")(state)
+    return _body("_jvm.statics", "StaticState")(state, names, without)
 
 
 @_versioned

@@ -63,7 +63,7 @@ class Helper:
             names = [entry.removesuffix(".class").replace("/", ".") for entry in jar.namelist()]
         self._full_names = {name.rpartition(".")[2]: name for name in names}
         self.classes = self.Classes(application)
-        self.Recipe.register(self.classes, recipes.as_text())
+        self.Recipe.register(recipes.as_text())
         self.Policy.ignoreContractsOf(" ".join(recipes.BY_FIELDS))
         self.converts_strings = isinstance(url.getProtocol(), str)
         declarations.tell_helper(self)

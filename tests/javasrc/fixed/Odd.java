@@ -112,6 +112,8 @@ public final class Odd {
     public transient int count = 31337;
     public transient Object unset;
     public transient List<String> rebuilt = new ArrayList<>();
+    static final int[] NONE = {};
+    int[] constant = NONE;
 
     private void readObject(ObjectInputStream in) { rebuilt = new ArrayList<>(); }
   }

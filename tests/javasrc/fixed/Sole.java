@@ -66,6 +66,41 @@ public final class Sole {
     private Object readResolve() { return INSTANCE; }
   }
 
+  /** Anyone could make another, but its own code does not. */
+  public static class Bank {
+    public static final Bank INSTANCE = new Bank();
+    public List<String> log = new ArrayList<>();
+  }
+
+  /** Holds a singleton, and a part of it both before and after. */
+  public static class Teller {
+    public final List<List<String>> archive = new ArrayList<>(List.of(Bank.INSTANCE.log));
+    public final Bank bank = Bank.INSTANCE;
+    public final List<String> log = bank.log;
+
+    public boolean sharesLog() { return log == bank.log && archive.get(0) == log; }
+  }
+
+  public static class Bus {
+    public static final Bus INSTANCE = new Bus();
+    public final List<Rider> riders = new ArrayList<>();
+  }
+
+  public static class Rider {
+    public final Bus bus = Bus.INSTANCE;
+    public int stops;
+
+    public Rider() { bus.riders.add(this); }
+    public boolean isAboard() { return bus.riders.contains(this); }
+  }
+
+  /** Its pool's keys are text that no element holds. */
+  public record Cell(int x, int y) {
+    private static final Map<String, Cell> ALL = new HashMap<>();
+
+    public static Cell at(int x, int y) { return ALL.computeIfAbsent(x + "," + y, key -> new Cell(x, y)); }
+  }
+
   public enum Service {
     MAIL;
     public String token;

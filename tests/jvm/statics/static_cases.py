@@ -115,6 +115,8 @@ def write():
         for _ in range(3):
             pickler.dump(J("fixed.Carried$Ids")())
     found["log"] = str(J("fixed.Carried$Ids")().answer())
+    save("teller", sole("Teller")())
+    save("cell", sole("Cell").at(1, 2))
     save("zones", [sole("Zone").another(), sole("Zone").UTC])
     cards = [odd("Shuffled$Card")(name) for name in ("ace", "king", "queen")]
     odd("Shuffled").DECK.addAll(cards)
@@ -141,6 +143,10 @@ def common():
     found["own"] = [float(sole("Model").get().weight), str(tree.TRUNK.describe()), bool(tree.TRUNK.hasLock())]
     found["settings"] = [told(load, "player")[1], told(load, "player")[1], str(sole("Rules").show())]
     found["listed"] = [told(load, "listed")[1], int(sole("Listed").count)]
+    sole("Bank").INSTANCE.log.size()
+    teller, fields = told(load, "teller")
+    found["teller"] = [bool(teller.sharesLog()), same(teller.bank, sole("Bank").INSTANCE), fields]
+    found["cell"] = told(load, "cell")[1]
     found["zone"] = same(load("zones")[1], sole("Zone").UTC) and sole("Zone").UTC is not None
     found["notes"] = str(load("forgetful").notes)
     return found

@@ -47,6 +47,25 @@ def test_a_fields_name_decides_nothing():
     assert not any(map(same, copy.deepcopy(decks), decks))
 
 
+@pytest.mark.parametrize("copier", [round_trip])
+def test_a_copy_shares_the_fixed_parts_of_a_singleton_that_it_shares(copier):
+    twin = copier(sole("Teller")())
+    assert twin.sharesLog() and same(twin.bank, sole("Bank").INSTANCE)
+
+
+def test_a_singleton_that_holds_the_graph_is_copied_with_it():
+    rider = sole("Rider")()
+    with pytest.warns(jx.StaticStateWarning, match=r"Bus.INSTANCE is a singleton that shares objects"):
+        twin = round_trip(rider)
+    assert twin.isAboard() and not same(twin, rider) and not same(twin.bus, rider.bus)
+
+
+@pytest.mark.filterwarnings("ignore::cloudpickle_jx.StaticStateWarning")
+def test_a_part_that_python_holds_stays_its_singletons():
+    log, bank = round_trip([sole("Bank").INSTANCE.log, sole("Bank").INSTANCE])
+    assert same(log, bank.log)
+
+
 def test_hooks_keep_a_singletons_secret_and_an_enum_constant_has_no_state():
     sole("Vault").INSTANCE.password = sole("Service").MAIL.token = "hunter2"
     held = [sole("Vault").INSTANCE, sole("Service").MAIL]

@@ -65,6 +65,16 @@ def test_a_count_beside_a_static_list_is_not_raised(found, loader):
 
 
 @loaders
+def test_the_loaders_singleton_brings_its_own_fixed_parts(found, loader):
+    assert found(loader)["teller"] == [True, True, []]
+
+
+@loaders
+def test_an_intern_pool_that_cannot_take_a_loaded_object_is_reported(found, loader):
+    assert found(loader)["cell"] == ["Sole$Cell.ALL"]
+
+
+@loaders
 def test_a_superclass_is_initialized_first(found, loader):
     assert found(loader)["zone"]
 
@@ -84,7 +94,7 @@ def test_a_class_copied_by_fields_loads_where_nobody_asked_for_that(found):
 def test_a_worker_gets_what_a_fork_would_have_but_for_generators(script):
     script(
         """
-        import multiprocessing, pytest, cloudpickle_jx as jx
+        import concurrent.futures, multiprocessing, pytest, cloudpickle_jx as jx
         def sole(name): return J("fixed.Sole$" + name)
         from support import J, same, start_jvm
 
@@ -96,8 +106,15 @@ def test_a_worker_gets_what_a_fork_would_have_but_for_generators(script):
             state = str(sole("Rules").show()), float(model.weight), str(sole("Tree").TRUNK.describe())
             return *state, is_shared, str(J("fixed.Carried$Ids")().answer()), int(sole("Rules").dice.nextLong())
 
+        def gravity_in_own_worker():
+            with concurrent.futures.ProcessPoolExecutor(1) as own:
+                return own.submit(lambda: int(sole("Rules").gravity)).result()
+
         jx.install()
         start_jvm()
+        with concurrent.futures.ProcessPoolExecutor(1) as pool:
+            sole("Rules").gravity = 5
+            assert pool.submit(gravity_in_own_worker).result() == 5
         rules, model = sole("Rules"), sole("Model").get()
         rules.gravity, rules.title, rules.watcher, model.weight = 3, "other", J("java.lang.Thread")(), 0.5
         rules.setHard(True), rules.price("axe", 7), sole("Tree").TRUNK.grow()

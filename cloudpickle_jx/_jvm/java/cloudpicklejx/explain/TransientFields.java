@@ -10,83 +10,63 @@ import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.read.GraphReader;
 import cloudpicklejx.write.External;
 import cloudpicklejx.write.GraphWriter;
+import cloudpicklejx.write.Nodes;
 import java.io.Externalizable;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 
 /** Finds the fields that a Serializable class's contract drops, by copying one object that has each set. */
 final class TransientFields {
-  private final Classes classes;
-  private final Map<Class<?>, List<InstanceField>> unsampled = new HashMap<>();
-  private final List<Sample> samples = new ArrayList<>();
+  private TransientFields() {}
 
-  private static final class Sample {
-    Object object;
-    int node;
-    InstanceField field;
-  }
-
-  TransientFields(Classes classes) {
-    this.classes = classes;
-  }
-
-  void note(Object object, int node, Codec codec) {
-    Iterator<InstanceField> fields =
-        unsampled.computeIfAbsent(object.getClass(), type -> droppable(codec, type)).iterator();
-    while (fields.hasNext()) {
-      InstanceField field = fields.next();
-      if (isSet(field, object)) {
-        fields.remove();
-        Sample sample = new Sample();
-        sample.object = object;
-        sample.node = node;
-        sample.field = field;
-        samples.add(sample);
-      }
+  static void addTo(List<Finding> findings, Nodes nodes, Classes classes) {
+    Map<Codec, List<InstanceField>> unsampled = new HashMap<>();
+    List<Map.Entry<InstanceField, Integer>> samples = new ArrayList<>();
+    for (int each = 1; each < nodes.size(); each++) {
+      int node = each;
+      unsampled.computeIfAbsent(nodes.codec(node), TransientFields::droppable)
+          .removeIf(field -> isSet(field, nodes.object(node)) && samples.add(Map.entry(field, node)));
     }
-  }
-
-  List<Finding> findings() {
-    if (samples.isEmpty()) {
-      return List.of();
-    }
-    List<Finding> findings = new ArrayList<>();
-    Object[] copies;
+    Object[] originals = samples.stream().map(sample -> nodes.object(sample.getValue())).toArray();
+    Object[] copies = null;
+    String failure = null;
     try {
-      copies = copyOf(samples.stream().map(sample -> sample.object).toArray());
+      copies = samples.isEmpty() ? originals : copyOf(originals, classes);
     } catch (LoadFailure e) {
-      String cause = (e.getCause() == null ? e : e.getCause()).getClass().getName();
-      samples.forEach(sample ->
-          findings.add(finding(sample, "a trial copy failed with " + cause + ", so it may not be rebuilt")));
-      return findings;
+      failure = "a trial copy failed with " + (e.getCause() == null ? e : e.getCause()).getClass().getName()
+          + ", so it may not be rebuilt";
     }
-    for (int i = 0; i < copies.length; i++) {
-      Sample sample = samples.get(i);
-      if (!sample.field.declarer().isInstance(copies[i])) {
-        continue;
-      }
-      if (!isSet(sample.field, copies[i])) {
-        findings.add(finding(sample, "it is set here, and no hook sets it in the copy"));
-      } else if (isEmpty(sample.field, copies[i]) && !isEmpty(sample.field, sample.object)) {
-        findings.add(finding(sample, "it has elements here, and none in the copy"));
-      } else if (!sample.field.isTransient() && isOfPlainClass(sample.field) && differs(sample, copies[i])) {
-        findings.add(finding(sample, "its class is not Serializable, and the copy has what its constructor sets"));
+    for (int i = 0; i < originals.length; i++) {
+      InstanceField field = samples.get(i).getKey();
+      String loss = copies == null ? failure : lossOf(field, originals[i], copies[i]);
+      if (loss != null) {
+        findings.add(new Finding("transient", samples.get(i).getValue(), field.declarer().getName() + "." + field.name, loss));
       }
     }
-    return findings;
   }
 
-  private static Finding finding(Sample sample, String reason) {
-    return new Finding("transient", sample.node, sample.field.declarer().getName() + "." + sample.field.name, reason);
+  private static String lossOf(InstanceField field, Object original, Object copy) {
+    if (!field.declarer().isInstance(copy)) {
+      return null;
+    }
+    if (!isSet(field, copy)) {
+      return "it is set here, and no hook sets it in the copy";
+    }
+    if (field.width == 0 && isEmpty(field.get(copy)) && !isEmpty(field.get(original))) {
+      return "it has elements here, and none in the copy";
+    }
+    boolean differs = field.width != 0 ? !field.isSameIn(original, copy)
+        : ScalarCodec.holdsOnlyValues(field.type()) && !field.get(original).equals(field.get(copy));
+    return differs && !field.isTransient() && !Serializable.class.isAssignableFrom(field.declarer())
+        ? "its class is not Serializable, and the copy has what its constructor sets" : null;
   }
 
   /** What cannot be copied stands in for itself, so that the hooks around it still run. */
-  private Object[] copyOf(Object[] originals) {
+  private static Object[] copyOf(Object[] originals, Classes classes) {
     GraphWriter writer = new GraphWriter(classes, null, null);
     writer.statics.stayInThisJvm();
     writer.survey((node, refusal) -> {});
@@ -99,41 +79,27 @@ final class TransientFields {
     return (Object[]) reader.finishRoot(0);
   }
 
-  private static List<InstanceField> droppable(Codec codec, Class<?> type) {
+  private static List<InstanceField> droppable(Codec codec) {
     List<InstanceField> fields = new ArrayList<>();
-    boolean constructs = codec.beside(List.of()).has(Codec.Trait.CONSTRUCTS);
-    for (Class<?> owner = type;
-        Serializable.class.isAssignableFrom(type) && !Jdk.owns(owner);
-        owner = owner.getSuperclass()) {
-      for (InstanceField field : InstanceField.declaredBy(owner)) {
-        if (field.isTransient() || Externalizable.class.isAssignableFrom(type) || isOfPlainClass(field) && constructs) {
+    if (codec.type != null && !codec.isValue() && Serializable.class.isAssignableFrom(codec.type)) {
+      LeftOut leftOut = LeftOut.of(codec.type);
+      for (InstanceField field : InstanceField.allOf(codec.type)) {
+        boolean mayDrop = field.isTransient() || Externalizable.class.isAssignableFrom(codec.type)
+            || !Serializable.class.isAssignableFrom(field.declarer()) && codec.beside(List.of()).has(Codec.Trait.CONSTRUCTS);
+        if (mayDrop && !Jdk.owns(field.declarer()) && (leftOut == null || !leftOut.covers(field))) {
           fields.add(field);
         }
       }
     }
-    LeftOut leftOut = LeftOut.of(type);
-    fields.removeIf(field -> leftOut != null && leftOut.covers(field));
     return fields;
   }
 
-  private static boolean isOfPlainClass(InstanceField field) {
-    return !Serializable.class.isAssignableFrom(field.declarer());
-  }
-
-  private static boolean differs(Sample sample, Object copy) {
-    InstanceField field = sample.field;
-    return field.width != 0
-        ? !field.isSameIn(sample.object, copy)
-        : ScalarCodec.holdsOnlyValues(field.type()) && !field.get(sample.object).equals(field.get(copy));
-  }
-
-  private static boolean isEmpty(InstanceField field, Object object) {
-    Object value = field.width == 0 ? field.get(object) : null;
+  private static boolean isEmpty(Object value) {
     return value instanceof Collection ? ((Collection<?>) value).isEmpty()
-                                       : value instanceof Map && ((Map<?, ?>) value).isEmpty();
+        : value instanceof Map && ((Map<?, ?>) value).isEmpty();
   }
 
   private static boolean isSet(InstanceField field, Object object) {
-    return field.width == 0 ? field.get(object) != null : field.bits(object) != 0;
+    return field.declarer().isInstance(object) && (field.width == 0 ? field.get(object) != null : field.bits(object) != 0);
   }
 }

@@ -7,13 +7,8 @@ import cloudpicklejx.access.InstanceField;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
@@ -23,63 +18,42 @@ import java.util.stream.IntStream;
  * library does no harm.
  */
 public final class Recipe {
-  private static final Pattern CALL = Pattern.compile("\\.([\\w$]+)\\(([^)]*)\\)");
-  /** By class name. They are parsed only once their class is met. */
-  private static final Map<String, List<String[]>> LINES = new HashMap<>();
+  /** Each has a class's name, its calls, and whether it copies on failure, separated by tabs. */
+  private static volatile String[] lines = {};
 
-  private static Classes classes;
-
-  private final String factoryName;
-  private final String[] methods;
+  /** The class whose static method is called first. */
+  public final Class<?> factory;
+  public final String[] methods;
+  /** Whether a copy is to stand in where the calls fail on loading. */
+  public final boolean copiesOnFailure;
   /** By call and argument: the names of the methods or fields that lead from the object to the argument. */
   private final String[][] argumentPaths;
 
-  private final boolean copiesOnFailure;
-
-  /** The calls that return one object. */
-  public static final class Match {
-    public final Class<?> factory;
-    public final String[] methods;
-    public final Object[][] arguments;
-    /** Whether a copy is to stand in where the calls fail on loading. */
-    public final boolean copiesOnFailure;
-
-    private Match(Recipe recipe, Object[][] arguments) {
-      factory = recipe.factory();
-      methods = recipe.methods;
-      copiesOnFailure = recipe.copiesOnFailure;
-      this.arguments = arguments;
-    }
-  }
-
-  private Recipe(String calls, boolean copiesOnFailure) {
+  private Recipe(String text, boolean copiesOnFailure) {
+    int start = text.lastIndexOf('.', text.indexOf('('));
+    String[] calls = text.substring(start + 1).split("\\)\\.?");
     this.copiesOnFailure = copiesOnFailure;
-    MatchResult[] found = CALL.matcher(calls).results().toArray(MatchResult[]::new);
-    factoryName = calls.substring(0, found[0].start());
-    methods = new String[found.length];
-    argumentPaths = new String[found.length][];
-    for (int i = 0; i < found.length; i++) {
-      methods[i] = found[i].group(1);
-      argumentPaths[i] = found[i].group(2).isEmpty() ? new String[0] : found[i].group(2).split(", ");
+    factory = Classes.lookUp(text.substring(0, start));
+    methods = new String[calls.length];
+    argumentPaths = new String[calls.length][];
+    for (int i = 0; i < calls.length; i++) {
+      methods[i] = calls[i].split("\\(")[0];
+      argumentPaths[i] = calls[i].endsWith("(") ? new String[0] : calls[i].split("\\(")[1].split(", ");
     }
   }
 
-  /** Each line has a class's name, its calls, and whether it copies on failure, separated by tabs. */
-  public static synchronized void register(Classes finder, String lines) {
-    classes = finder;
-    for (String line : lines.split("\n")) {
-      String[] parts = line.split("\t");
-      LINES.computeIfAbsent(parts[0], name -> new ArrayList<>()).add(parts);
-    }
+  public static void register(String text) {
+    lines = text.split("\n");
   }
 
   /** The recipes for a class and for its supertypes. */
-  public static synchronized List<Recipe> covering(Class<?> type) {
+  public static List<Recipe> covering(Class<?> type) {
     List<Recipe> found = new ArrayList<>();
     if (type != null && !Jdk.owns(type)) {
-      for (String[] parts : LINES.getOrDefault(type.getName(), List.of())) {
-        Recipe recipe = new Recipe(parts[1], Boolean.parseBoolean(parts[2]));
-        if (classes.has(recipe.factoryName)) {
+      String start = type.getName() + "\t";
+      for (String line : lines) {
+        Recipe recipe = line.startsWith(start) ? new Recipe(line.split("\t")[1], line.endsWith("True")) : null;
+        if (recipe != null && recipe.factory != null) {
           found.add(recipe);
         }
       }
@@ -91,68 +65,58 @@ public final class Recipe {
     return found;
   }
 
-  /** The class whose static method is called first. */
-  public Class<?> factory() {
-    return classes.find(factoryName);
-  }
-
-  /** The calls that return this very object, or null. */
-  public Match match(Object object) {
+  /** Whether the calls return this very object. */
+  public boolean returns(Object object) {
     try {
-      Object[][] arguments = new Object[methods.length][];
-      for (int i = 0; i < methods.length; i++) {
-        arguments[i] = new Object[argumentPaths[i].length];
-        for (int j = 0; j < arguments[i].length; j++) {
-          arguments[i][j] = follow(object, argumentPaths[i][j]);
-        }
-      }
-      return call(factory(), methods, arguments) == object ? new Match(this, arguments) : null;
+      return call(factory, methods, argumentsFor(object)) == object;
     } catch (Exception e) {
       // The factory cannot make such an object, so this one came from elsewhere.
-      return null;
+      return false;
+    } catch (Throwable e) {
+      throw Access.unchecked(e);
     }
   }
 
-  public static Object call(Class<?> factory, String[] methods, Object[][] arguments) throws Exception {
-    Object result = null;
+  public Object[][] argumentsFor(Object object) throws Throwable {
+    Object[][] arguments = new Object[methods.length][];
     for (int i = 0; i < methods.length; i++) {
-      result = invoke(i == 0 ? factory : result.getClass(), result, methods[i], arguments[i]);
+      arguments[i] = new Object[argumentPaths[i].length];
+      for (int j = 0; j < arguments[i].length; j++) {
+        arguments[i][j] = object;
+        for (String name : argumentPaths[i][j].split("\\.")) {
+          arguments[i][j] = member(arguments[i][j], name);
+        }
+      }
+    }
+    return arguments;
+  }
+
+  public static Object call(Class<?> factory, String[] methods, Object[][] arguments) throws Throwable {
+    Object result = method(factory, methods[0], arguments[0]).invokeWithArguments(arguments[0]);
+    for (int i = 1; i < methods.length; i++) {
+      result = method(result.getClass(), methods[i], arguments[i]).bindTo(result).invokeWithArguments(arguments[i]);
     }
     return result;
   }
 
-  private static Object follow(Object start, String path) throws Exception {
-    Object reached = start;
-    for (String name : path.split("\\.")) {
-      InstanceField field =
-          InstanceField.allOf(reached.getClass()).stream().filter(each -> each.name.equals(name) && each.width == 0)
-              .findFirst().orElse(null);
-      reached = field != null ? field.get(reached) : invoke(reached.getClass(), reached, name, new Object[0]);
+  private static Object member(Object object, String name) throws Throwable {
+    for (InstanceField field : InstanceField.allOf(object.getClass())) {
+      if (field.name.equals(name) && field.width == 0) {
+        return field.get(object);
+      }
     }
-    return reached;
+    return method(object.getClass(), name, new Object[0]).invoke(object);
   }
 
-  private static Object invoke(Class<?> type, Object receiver, String name, Object[] arguments) throws Exception {
+  private static MethodHandle method(Class<?> type, String name, Object[] arguments) throws ReflectiveOperationException {
     for (Method method : type.getMethods()) {
-      if (method.getName().equals(name) && accepts(method, arguments)) {
+      MethodType boxed = MethodType.methodType(void.class, method.getParameterTypes()).wrap();
+      if (method.getName().equals(name) && boxed.parameterCount() == arguments.length
+          && IntStream.range(0, arguments.length).allMatch(i -> boxed.parameterType(i).isInstance(arguments[i]))) {
         // The method is public, but the class that implements it need not be.
-        MethodHandle handle = Access.lookup().unreflect(method);
-        try {
-          return (Modifier.isStatic(method.getModifiers()) ? handle : handle.bindTo(receiver))
-              .invokeWithArguments(arguments);
-        } catch (Exception | Error e) {
-          throw e;
-        } catch (Throwable e) {
-          throw Access.unchecked(e);
-        }
+        return Access.lookup().unreflect(method);
       }
     }
     throw new NoSuchMethodException(type.getName() + "." + name);
-  }
-
-  private static boolean accepts(Method method, Object[] arguments) {
-    MethodType boxed = MethodType.methodType(void.class, method.getParameterTypes()).wrap();
-    return boxed.parameterCount() == arguments.length
-        && IntStream.range(0, arguments.length).allMatch(i -> boxed.parameterType(i).isInstance(arguments[i]));
   }
 }

@@ -23,15 +23,19 @@ public final class ConstantCodec extends Codec {
 
   @Override
   public void write(Object object, RecordWriter out) {
-    writeField(out.shared(StaticsWriter.class).known().placeOf(object).field, out);
-    out.shared(StaticsWriter.class).mention(object.getClass());
+    StaticsWriter statics = out.shared(StaticsWriter.class);
+    writeField(statics.known.placeOf(object).field, out);
+    statics.mention(object.getClass());
   }
 
   @Override
   public Object create(RecordReader in) {
-    StaticField field = readField(in);
-    if (field.get() == null) {
-      throw LoadFailure.changed(field.owner, "its constant " + field.name + " is null");
+    return objectIn(readField(in));
+  }
+
+  public static Object objectIn(StaticField field) {
+    if (field.width != 0 || field.get() == null) {
+      throw LoadFailure.changed(field.owner, "its constant " + field.name + " holds no object");
     }
     return field.get();
   }
@@ -43,15 +47,6 @@ public final class ConstantCodec extends Codec {
 
   /** Initializes the field's class. */
   public static StaticField readField(RecordReader in) {
-    StaticField field = readAnyField(in);
-    if (field.width != 0) {
-      throw LoadFailure.of(new ClassChanges().constantGone(field.owner, field.name));
-    }
-    return field;
-  }
-
-  /** It may hold a primitive. */
-  static StaticField readAnyField(RecordReader in) {
     Class<?> owner = in.readClass();
     String name = in.readString();
     StaticField field = StaticField.find(owner, name);

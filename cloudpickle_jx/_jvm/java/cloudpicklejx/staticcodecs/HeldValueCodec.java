@@ -47,9 +47,9 @@ final class HeldValueCodec extends LateCodec {
 
   @Override
   public void write(Object object, RecordWriter out) {
-    StaticObjects known = out.shared(StaticsWriter.class).known();
+    StaticObjects known = out.shared(StaticsWriter.class).known;
     Place place = known.placeOf(object);
-    out.writeReference(out.shared(StaticsWriter.class).asCopy(Image.twinOf(object)));
+    out.writeReference(Images.twinOf(object));
     if (Jdk.owns(object.getClass())) {
       // Data of the JDK's alone has to load without the class that happens to hold it.
       out.data.writeString(place.field.owner.getName());
@@ -96,7 +96,7 @@ final class HeldValueCodec extends LateCodec {
     }
     // A key that is an element itself could lead back here before either exists.
     Object[] parts =
-        depth < 4 && known.isValue(key) && !known.includes(key) && !StaticsWriter.isRefused(key)
+        depth < 4 && known.isValue(key) && !known.includes(key) && !Reach.isRefused(key.getClass())
             ? Values.partsOf(key) : null;
     return parts != null && Arrays.stream(parts).allMatch(part -> mayTravel(part, element, known, depth + 1));
   }
@@ -115,50 +115,49 @@ final class HeldValueCodec extends LateCodec {
       return copy;
     }
     boolean hasDouble = in.readCount() != 0;
-    int count = in.readCount();
     Object held = field.get();
-    Object container = null;
-    int kind = MEMBER;
-    int number = 0;
-    Object key = null;
     boolean isInConstant = false;
-    for (int i = 0; i < count; i++) {
-      container = held != null && Elements.areReadable(held) ? held : null;
-      kind = in.readCount();
-      number = in.readCount();
-      key = kind == KEY ? in.take() : kind == OWN_KEY ? copy : null;
+    for (int left = in.readCount(); left > 0; left--) {
+      int kind = in.readCount();
+      int number = in.readCount();
+      Object key = kind == KEY ? in.take() : kind == OWN_KEY ? copy : null;
       if (kind == FIELD) {
         isInConstant = true;
-        if (!statics.isTaken(field)) {
-          // The program is going to compare the value with the one in its singleton.
-          SingletonCodec.make(field, statics);
-        }
+        // The program is going to compare the value with the one in its singleton.
+        SingletonCodec.make(field, statics);
         held = partOf(field.get(), in.readString());
-      } else if (i < count - 1) {
-        synchronized (CONTAINERS) {
-          held = follow(container, kind, number, key, null);
+        continue;
+      }
+      Object container = held != null && Elements.areReadable(held) ? held : null;
+      synchronized (CONTAINERS) {
+        held = follow(container, kind, number, key, left == 1 ? copy : null);
+        if (left == 1 && container != null && !Likeness.areAlike(held, copy)) {
+          LoadersElements elements = statics.elements.computeIfAbsent(container, LoadersElements::new);
+          // Where the writer had two alike, the one that the loader has in another place is the other.
+          boolean isKnownAbsent = held == null && kind == KEY || hasDouble && kind != MEMBER;
+          Object elsewhere = isKnownAbsent ? null : elements.claimAlike(copy);
+          if (elsewhere == null && held == null && !isInConstant && takes(elements, field, copy.getClass(), in)) {
+            elements.add(copy, kind == INDEX ? number : -1, key);
+            if (kind == HIDDEN_KEY && !in.isOlderThan(3)) {
+              statics.warn(field, "is an intern pool that lacks a loaded object. Its key is text that the object does"
+                  + " not hold, and so stays behind");
+            }
+          }
+          return elsewhere == null ? copy : elsewhere;
         }
       }
     }
-    synchronized (CONTAINERS) {
-      if (count > 0 && kind != FIELD) {
-        held = follow(container, kind, number, key, copy);
-      }
-      if (held != null && Likeness.areAlike(held, copy)) {
-        return held;
-      }
-      if (container == null) {
-        return copy;
-      }
-      // Where the writer had two alike, the one that the loader has in another place is the other.
-      boolean isKnownAbsent = held == null && kind == KEY || hasDouble && kind != MEMBER;
-      Object elsewhere = isKnownAbsent ? null : statics.elementsOf(container).claimAlike(copy);
-      boolean isVacant = elsewhere == null && held == null && !isInConstant && !statics.isTaken(field);
-      if (isVacant && (interns(field, copy.getClass()) || in.isOlderThan(3) && statics.isNew(field.owner))) {
-        statics.elementsOf(container).add(copy, kind == INDEX ? number : -1, key, kind == MEMBER);
-      }
-      return elsewhere == null ? copy : elsewhere;
+    return Likeness.areAlike(held, copy) ? held : copy;
+  }
+
+  /** Whether the load adds to a container. It does to an intern pool, which gives out one object for each value. */
+  private static boolean takes(LoadersElements elements, StaticField field, Class<?> type, RecordReader in) {
+    StaticsReader statics = in.shared(StaticsReader.class);
+    if (elements.takesElements == null) {
+      elements.takesElements = Classes.topLevel(field.owner) == Classes.topLevel(type) && Singletons.isClosed(type)
+          || !Jdk.owns(type) && Assignments.intern(field, type) || in.isOlderThan(3) && statics.isNew(field.owner);
     }
+    return elements.takesElements && !statics.isTaken(field);
   }
 
   /** Null if the holder is, or has no such field. */
@@ -169,12 +168,6 @@ final class HeldValueCodec extends LateCodec {
       }
     }
     return null;
-  }
-
-  /** Whether the container is an intern pool: the way in which one object is given out for each value. */
-  private static boolean interns(StaticField field, Class<?> type) {
-    return Classes.topLevel(field.owner) == Classes.topLevel(type) && Singletons.isClosed(type)
-        || !Jdk.owns(type) && Assignments.of(field.owner).intern(field, type);
   }
 
   /** What the container has at one step, or null. {@code copy} is null unless the step is the last. */

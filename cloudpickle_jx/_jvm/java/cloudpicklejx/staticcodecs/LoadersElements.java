@@ -2,7 +2,6 @@ package cloudpicklejx.staticcodecs;
 
 import cloudpicklejx.statics.Elements;
 import cloudpicklejx.statics.Values;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -12,8 +11,11 @@ import java.util.Set;
 
 /** One static container of the loading JVM, for the elements that are not where the writer had them. */
 final class LoadersElements {
+  /** Whether the load is to add the elements that it lacks. Null until that is first asked. */
+  Boolean takesElements;
+
   private final Object container;
-  /** By {@link Values#hash}. Made at the first search, and again once another load has added an element. */
+  /** Made at the first search, and again once another load has added an element. */
   private Map<Integer, List<Object>> byHash;
   private int knownSize;
   private final Set<Object> givenOut = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -27,38 +29,32 @@ final class LoadersElements {
   /** An element that is like the copy, or null. None is given out twice, so distinct objects stay distinct. */
   Object claimAlike(Object copy) {
     if (byHash == null || knownSize != Elements.count(container)) {
-      byHash = new HashMap<>();
+      byHash = Values.byHash(Elements.of(container));
       knownSize = Elements.count(container);
-      for (Object item : Elements.of(container)) {
-        if (item != null && !Values.isScalar(item.getClass())) {
-          byHash.computeIfAbsent(Values.hash(item), hash -> new ArrayList<>(1)).add(item);
-        }
-      }
     }
     for (Object item : byHash.getOrDefault(Values.hash(copy), List.of())) {
-      if (!givenOut.contains(item) && Likeness.areAlike(item, copy)) {
-        givenOut.add(item);
+      if (Likeness.areAlike(item, copy) && givenOut.add(item)) {
         return item;
       }
     }
     return null;
   }
 
-  /** Puts the copy in its vacant place: at an index, under a key, or among a set's members. */
+  /** Puts the copy in its vacant place: under a key, at an index, or among a set's members. */
   @SuppressWarnings("unchecked") // The writer's container, of the same declaration, held these.
-  void add(Object copy, int index, Object key, boolean isMember) {
+  void add(Object copy, int index, Object key) {
     int sizeBefore = Elements.count(container);
     try {
       if (container instanceof Map && key != null) {
         ((Map<Object, Object>) container).putIfAbsent(key, copy);
-      } else if (container instanceof Set && isMember) {
+      } else if (container instanceof Set) {
         ((Set<Object>) container).add(copy);
-      } else if (container instanceof Object[] && index >= 0 && index < ((Object[]) container).length) {
+      } else if (container instanceof Object[] && index >= 0 && index < sizeBefore) {
         ((Object[]) container)[index] = copy;
       } else if (container instanceof List && index >= 0) {
         List<Object> list = (List<Object>) container;
         early.put(index, copy);
-        if (index < list.size()) {
+        if (index < sizeBefore) {
           list.set(index, copy);
         }
         while (early.containsKey(list.size())) {

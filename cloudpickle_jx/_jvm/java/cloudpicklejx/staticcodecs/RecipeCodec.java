@@ -17,22 +17,21 @@ final class RecipeCodec extends LateCodec {
   }
 
   @Override
-  public void write(Object object, RecordWriter out) {
-    Recipe.Match match = out.shared(StaticsWriter.class).known().placeOf(object).recipe;
-    out.writeClass(match.factory);
-    out.writeReference(match.copiesOnFailure ? Image.twinOf(object) : null);
-    out.data.writeCount(match.methods.length);
-    for (int i = 0; i < match.methods.length; i++) {
-      out.data.writeString(match.methods[i]);
-      out.data.writeCount(match.arguments[i].length);
-      for (Object argument : match.arguments[i]) {
-        out.writeReference(argument);
-      }
+  public void write(Object object, RecordWriter out) throws Throwable {
+    Recipe recipe = out.shared(StaticsWriter.class).known.placeOf(object).recipe;
+    Object[][] arguments = recipe.argumentsFor(object);
+    out.writeClass(recipe.factory);
+    out.writeReference(recipe.copiesOnFailure ? Images.twinOf(object) : null);
+    out.data.writeCount(arguments.length);
+    for (int i = 0; i < arguments.length; i++) {
+      out.data.writeString(recipe.methods[i]);
+      out.data.writeCount(arguments[i].length);
+      Arrays.stream(arguments[i]).forEach(out::writeReference);
     }
   }
 
   @Override
-  public Object finish(Object shell, RecordReader in) {
+  public Object finish(Object shell, RecordReader in) throws Throwable {
     Class<?> factory = in.readClass();
     Object copy = in.take();
     String[] methods = new String[in.readCount()];

@@ -1,12 +1,15 @@
 package cloudpicklejx.staticcodecs;
 
-import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.RecordReader;
 import cloudpicklejx.codec.RecordWriter;
+import cloudpicklejx.staticcodecs.PreambleCodec.Kind;
 import cloudpicklejx.statics.Singletons;
 import cloudpicklejx.statics.StaticField;
+import cloudpicklejx.statics.StaticObjects;
 import cloudpicklejx.statics.Values;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,9 +18,12 @@ import java.util.Map;
 final class SingletonCodec extends Codec {
   static final Codec INSTANCE = new SingletonCodec();
 
-  private static final String IS_A_COPY =
+  private static final String DIFFERS =
       "is a singleton, and this JVM's own has another state than the stream's. The load gives a copy, which is not"
           + " the singleton";
+  private static final String SHARES =
+      "is a singleton that shares objects with the rest of the graph, and this JVM has its own. The load gives copies,"
+          + " which this JVM's singleton does not hold";
 
   private SingletonCodec() {
     super("#sole-instance");
@@ -35,8 +41,13 @@ final class SingletonCodec extends Codec {
 
   @Override
   public void write(Object object, RecordWriter out) {
-    ConstantCodec.writeField(out.shared(StaticsWriter.class).known().placeOf(object).field, out);
-    out.writeUnshared(out.shared(StaticsWriter.class).asCopy(object));
+    StaticsWriter statics = out.shared(StaticsWriter.class);
+    StaticField field = statics.known.placeOf(object).field;
+    statics.singletonParts = statics.singletonParts != null ? statics.singletonParts : new SingletonParts();
+    statics.singletonParts.unsearched.put(object, field);
+    statics.nextCopied = object;
+    ConstantCodec.writeField(field, out);
+    out.writeUnshared(object);
   }
 
   /** What the singleton's own parts get where they refer back to it. */
@@ -54,7 +65,8 @@ final class SingletonCodec extends Codec {
     if (copy == field.get() || statics.isTaken(field) || !field.type.isInstance(copy)) {
       return copy;
     }
-    if (field.get() == null && hasTransientFields(copy) && !in.isGivenToPython()) {
+    Values values = Values.of(copy.getClass());
+    if (field.get() == null && Arrays.stream(values.fields).anyMatch(values::isTransient) && !in.isGivenToPython()) {
       // Only its constructor can fill those.
       make(field, statics);
     }
@@ -64,20 +76,34 @@ final class SingletonCodec extends Codec {
       return copy;
     }
     boolean mayBeOwn = own == shell || !in.isGivenToPython();
-    if (mayBeOwn && Image.fits(copy, own) && takesState(field, statics)) {
+    if (mayBeOwn && StaticObjects.fit(copy, own) && takesState(field, statics)) {
       in.afterPython(() -> giveState(copy, own));
       return own;
     }
-    if (mayBeOwn && in.haveSameState(own, copy)) {
-      return own;
+    Kind sharing = statics.sharing.get(field);
+    if (!mayBeOwn || sharing == Kind.SHARES_OTHER_PARTS || !in.haveSameState(own, copy)) {
+      statics.warn(field, sharing == Kind.SHARES_OTHER_PARTS ? SHARES : DIFFERS);
+      return copy;
     }
-    statics.warn(field, IS_A_COPY);
-    return copy;
+    if (sharing == Kind.SHARES_FIXED_PARTS) {
+      Map<Object, Object> owns = new IdentityHashMap<>();
+      new StaticObjects().pairFixedParts(copy, own, owns);
+      Reach.repoint(in.objects(), owns);
+    }
+    statics.standingIn.add(field);
+    return own;
+  }
+
+  static void noteSharing(StaticField field, Kind kind, StaticsReader statics) {
+    statics.sharing.put(field, kind);
+    if (statics.standingIn.contains(field)) {
+      statics.warn(field, SHARES);
+    }
   }
 
   /** Has a lazy singleton made, which then counts as new to this load. */
   static void make(StaticField field, StaticsReader statics) {
-    if (field.get() == null && Singletons.isLazy(field)) {
+    if (field.get() == null && !statics.isTaken(field)) {
       Singletons.callAccessor(field);
       statics.expect(field.toString());
     }
@@ -87,28 +113,18 @@ final class SingletonCodec extends Codec {
     return !statics.isTaken(field) && (statics.isNew(field.owner) || statics.isNew(field)) && statics.claim(field);
   }
 
-  private static boolean hasTransientFields(Object object) {
-    Values values = Values.of(object.getClass());
-    for (InstanceField field : values.fields) {
-      if (values.isTransient(field)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   private static void install(StaticField field, Object copy, StaticsReader statics) {
     statics.claim(field);
     if (!field.setIfNull(copy)) {
-      statics.warn(field, IS_A_COPY);
+      statics.warn(field, DIFFERS);
     }
   }
 
   private static void giveState(Object copy, Object own) {
     // A hook may have stored its "this", which was the copy.
-    Map<Object, Object> replacements = new IdentityHashMap<>();
-    replacements.put(copy, own);
-    Reach.repoint(List.of(copy), replacements);
-    Image.ofLoaded(copy).putInto(own);
+    Map<Object, Object> owns = new IdentityHashMap<>();
+    owns.put(copy, own);
+    Reach.repoint(new ArrayList<>(List.of(copy)), owns);
+    Images.putInto(Images.completedFrom(Images.of(copy), own), own);
   }
 }

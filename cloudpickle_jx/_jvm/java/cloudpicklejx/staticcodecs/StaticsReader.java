@@ -4,42 +4,44 @@ import cloudpicklejx.Jdk;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.codec.RecordReader;
 import cloudpicklejx.statics.StaticField;
+import cloudpicklejx.statics.StaticObjects;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** What one load knows of this JVM's static state, and what it has to tell the user. */
 public final class StaticsReader {
   /** By each singleton's field that a load has given state to: that load's own token. */
   private static final Map<Object, Object> GIVEN_STATE = new ConcurrentHashMap<>();
-
   private static final Set<String> WARNED_OF = ConcurrentHashMap.newKeySet();
 
-  // Collections that are empty until first needed, as most loads need none.
-  private Set<String> newClasses = Set.of();
-  /** The fields that a {@link StaticState} in the stream has. */
-  private Set<StaticField> taken = Set.of();
-  /** By node: the final field among those that held its object. */
-  private Map<Integer, StaticField> finalFields = Map.of();
-  /** By the node of an object's earlier self: its own. */
-  private Map<Integer, Integer> changed = Map.of();
+  /** By the node of an object as a {@link StaticState} has it: its node as the graph has it, or 0. */
+  final Map<Integer, Integer> laterNodes = new HashMap<>();
+  /** By a singleton's field: which of its parts the rest of the graph holds. */
+  final Map<StaticField, PreambleCodec.Kind> sharing = new HashMap<>();
+  /** The fields whose singletons have taken the place of loaded copies. */
+  final Set<StaticField> standingIn = new HashSet<>();
+  final Map<Object, LoadersElements> elements = new IdentityHashMap<>(1);
 
-  private Map<String, String> warnings = Map.of();
-  private Map<Object, LoadersElements> elements;
-  private Object token;
+  private final Object token = new Object();
+  /** The classes that this load has initialized, and the fields of the lazy singletons that it has had made. */
+  private final Set<String> newNames = new HashSet<>();
+  private final Set<StaticField> taken = new HashSet<>();
+  private final Map<Integer, StaticField> takenByNode = new HashMap<>();
+  private Map<String, String> warnings = new TreeMap<>();
 
   /** Those of the space-separated application classes that are not initialized, or not even found yet. */
   public static String uninitialized(Classes classes, String names) {
     StringJoiner found = new StringJoiner(" ");
-    for (String name : names.split(" ")) {
-      Class<?> type = !name.isEmpty() && classes.has(name) ? classes.find(name) : null;
-      if (!name.isEmpty() && (type == null || !Jdk.owns(type) && !StaticField.isInitialized(type))) {
+    for (String name : names.isEmpty() ? new String[0] : names.split(" ")) {
+      Class<?> type = classes.has(name) ? classes.find(name) : null;
+      if (type == null || !Jdk.owns(type) && !StaticField.isInitialized(type)) {
         found.add(type == null ? name : type.getName());
       }
     }
@@ -48,18 +50,17 @@ public final class StaticsReader {
 
   /** Names classes that were not initialized when the load began, which may be well before its records are read. */
   public void expect(String uninitialized) {
-    newClasses = newClasses.isEmpty() ? new HashSet<>() : newClasses;
-    newClasses.addAll(Arrays.asList(uninitialized.split(" ")));
+    newNames.addAll(Arrays.asList(uninitialized.split(" ")));
   }
 
   /** Whether it was this load that initialized a class, so that the program has not used it yet. */
   public boolean isNew(Class<?> type) {
-    return newClasses.contains(type.getName());
+    return newNames.contains(type.getName());
   }
 
-  /** Whether it was this load that had the lazy singleton in a field made. */
+  /** Whether it was this load that made the singleton in a field. */
   public boolean isNew(StaticField field) {
-    return newClasses.contains(field.toString());
+    return newNames.contains(field.toString());
   }
 
   public void initialize(Class<?> type) {
@@ -78,7 +79,6 @@ public final class StaticsReader {
 
   /** Whether this load may give state to a subject, such as a singleton's field. Only the first to ask may. */
   public boolean claim(Object subject) {
-    token = token == null ? new Object() : token;
     GIVEN_STATE.putIfAbsent(subject, token);
     return GIVEN_STATE.get(subject) == token;
   }
@@ -95,18 +95,12 @@ public final class StaticsReader {
   }
 
   void noteTaken(StaticField field, int node) {
-    if (field != null) {
-      taken = taken.isEmpty() ? new HashSet<>() : taken;
-      taken.add(field);
-      if (hasWarnings()) {
-        // Another library's pickler may have written the state after the objects that depend on it.
-        warnings.remove(field.toString());
-      }
-      if (node != 0 && field.isFinal) {
-        finalFields = finalFields.isEmpty() ? new HashMap<>() : finalFields;
-        finalFields.put(node, field);
-      }
+    taken.add(field);
+    if (node != 0 && (field.isFinal || !takenByNode.containsKey(node))) {
+      takenByNode.put(node, field);
     }
+    // Another library's pickler may have written the state after the objects that depend on it.
+    warnings.remove(field.toString());
   }
 
   /** Whether the stream has a state that is to set this field, and until its restore() nothing else does. */
@@ -114,37 +108,23 @@ public final class StaticsReader {
     return taken.contains(field);
   }
 
-  void noteChanged(int earlierNode, int node) {
-    if (earlierNode != 0 && node != 0) {
-      changed = changed.isEmpty() ? new HashMap<>() : changed;
-      changed.put(earlierNode, node);
-    }
-  }
-
-  Map<Integer, Integer> changedNodes() {
-    return changed;
-  }
-
   /**
    * What Python gets for a node. A final field cannot be pointed at a loaded object, so the graph is pointed at the
    * field's. That is done later for Java's references, and cannot be for Python's.
    */
   public Object forPython(int node, Object loaded) {
-    StaticField field = finalFields.isEmpty() ? null : finalFields.get(node);
-    return field != null && Image.fits(loaded, field.get()) ? field.get() : loaded;
+    StaticField field = takenByNode.isEmpty() ? null : takenByNode.get(node);
+    return field != null && StaticObjects.fit(loaded, field.get()) && keepsItsObject(field) ? field.get() : loaded;
   }
 
-  LoadersElements elementsOf(Object container) {
-    if (elements == null) {
-      elements = new IdentityHashMap<>();
-    }
-    return elements.computeIfAbsent(container, LoadersElements::new);
+  /** Whether restoring a loaded state changes the object that the field has in this JVM, and not the field. */
+  boolean keepsItsObject(StaticField field) {
+    return field.isFinal || new StaticObjects().isSingleton(field.get()) && takenByNode.containsValue(field);
   }
 
   /** @param fault goes after the field's name */
   public void warn(StaticField field, String fault) {
     if (!isTaken(field) && !WARNED_OF.contains(field.toString())) {
-      warnings = warnings.isEmpty() ? new LinkedHashMap<>() : warnings;
       warnings.put(field.toString(), field + " " + fault + ". To bring it along, dump " + cureFor(field.owner)
           + " with the graph, and call its restore() after the load");
     }
@@ -161,7 +141,7 @@ public final class StaticsReader {
   /** By field. Each comes again in later loads until {@link #noteWarned} is called. */
   public Map<String, String> takeWarnings() {
     Map<String, String> found = warnings;
-    warnings = Map.of();
+    warnings = new TreeMap<>();
     return found;
   }
 

@@ -1,42 +1,48 @@
 package cloudpicklejx.staticcodecs;
 
 import cloudpicklejx.Jdk;
-import cloudpicklejx.catalog.Codecs;
 import cloudpicklejx.codec.Codec;
-import cloudpicklejx.jdk.Chooser;
-import cloudpicklejx.jdk.RefusedCodec;
-import cloudpicklejx.statics.Literals;
+import cloudpicklejx.codec.ExternalCodec;
+import cloudpicklejx.io.IntList;
+import cloudpicklejx.staticcodecs.PreambleCodec.Kind;
+import cloudpicklejx.staticcodecs.PreambleCodec.Note;
+import cloudpicklejx.statics.Holdings;
 import cloudpicklejx.statics.Place;
 import cloudpicklejx.statics.StaticField;
 import cloudpicklejx.statics.StaticObjects;
 import cloudpicklejx.statics.UsedFields;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
 
 /** The constants, singletons, counters and settings of one dump. */
 public final class StaticsWriter {
   /** Writes what {@link #takePreamble} returns. */
   public static final Codec PREAMBLE = PreambleCodec.INSTANCE;
 
+  StaticObjects known = new StaticObjects();
+  /** For the preamble of the batch. */
+  List<Note> notes = new ArrayList<>();
+  /** Null until a singleton is written. */
+  SingletonParts singletonParts;
+  /** The next object to be written, if it is to be copied without a look at static fields. */
+  Object nextCopied;
+
   private final boolean isForDigest;
   private boolean staysInThisJvm;
-  private StaticObjects known = new StaticObjects();
   /** The counters of the classes so far, each with the value that has been written. */
   private final Map<StaticField, Long> counts = new LinkedHashMap<>();
-  /** Null while there is nothing to say of the batch's classes. */
-  private Preamble preamble;
-  /** The next object to be written, if it is to be copied without a look at static fields. */
-  private Object nextCopied;
+  private final Set<StaticField> settings = new HashSet<>();
 
   public StaticsWriter(boolean isForDigest) {
     this.isForDigest = isForDigest;
   }
 
-  public StaticObjects known() {
-    return known;
-  }
-
-  /** For a copy that shares all constants and singletons, and has no preamble. */
+  /** For a copy that has constants as externals, has singletons like other objects, and has no preamble. */
   public void stayInThisJvm() {
     staysInThisJvm = true;
   }
@@ -53,36 +59,33 @@ public final class StaticsWriter {
 
   /** The codec for a constant or a singleton, or null for an object that is written like any other. */
   public Codec constantCodec(Object object) {
-    if (object == nextCopied) {
-      nextCopied = null;
-      return null;
-    }
-    Codec codec = object instanceof StaticState ? StaticStateCodec.INSTANCE : codecFor(object, known.placeOf(object));
-    return codec != null && staysInThisJvm ? SharedCodec.INSTANCE : codec;
-  }
-
-  private Codec codecFor(Object object, Place place) {
+    Place place = object == nextCopied ? null : known.placeOf(object);
+    nextCopied = object == nextCopied ? null : nextCopied;
     if (place == null) {
-      return null;
+      return object instanceof StaticState ? StaticStateCodec.INSTANCE : null;
+    }
+    if (staysInThisJvm) {
+      return place.kind == Place.Kind.SINGLETON || object instanceof String ? null : ExternalCodec.INSTANCE;
     }
     // A digest is of what an object is, wherever it happens to be kept.
     switch (place.kind) {
       case CONSTANT: return ConstantCodec.INSTANCE;
       case RECIPE: return RecipeCodec.INSTANCE;
       case SINGLETON: return isForDigest ? null : SingletonCodec.INSTANCE;
-      case LITERAL: return isForDigest ? null : LiteralCodec.INSTANCE;
+      case LITERAL: return isForDigest ? null : StaticCodecs.LITERAL;
       default:
-        return isForDigest && object.getClass() != Object.class || !staysInThisJvm && isRefused(object)
+        return isForDigest && object.getClass() != Object.class || Reach.isRefused(object.getClass())
             ? null : HeldValueCodec.INSTANCE;
     }
   }
 
   /** Half of most graphs is strings, so they have a shorter way. This codec's record leads to nothing but strings. */
   public Codec stringCodec(String text) {
-    if (known.isInFinalField(text) && known.mayInclude(String.class)) {
-      return constantCodec(text);
+    if (isForDigest || !known.isInFinalField(text)) {
+      return null;
     }
-    return !isForDigest && Literals.include(text) ? LiteralCodec.INSTANCE : null;
+    boolean isInterned = new String(text).intern() == text;
+    return isInterned ? StaticCodecs.LITERAL : mayBeConstant(String.class) ? constantCodec(text) : null;
   }
 
   /** Notes that the stream names a class, whose counters and settings then go into the preamble. */
@@ -90,44 +93,36 @@ public final class StaticsWriter {
     if (staysInThisJvm || isForDigest || Jdk.owns(type)) {
       return;
     }
-    Literals.noteThoseOf(type);
-    UsedFields used = known.usedBy(type);
+    Holdings.addLiteralsOf(type);
+    UsedFields used = UsedFields.of(type);
     for (StaticField field : used.countedUp) {
       counts.putIfAbsent(field, null);
     }
-    if (!used.settings.isEmpty()) {
-      preamble().settings.addAll(used.settings);
+    for (StaticField field : used.settings) {
+      if (settings.add(field)) {
+        note(Kind.SETTING, field, field.spelledValue());
+      }
     }
   }
 
+  void note(Kind kind, StaticField field, String text) {
+    notes.add(new Note(kind, field, text, null, null));
+  }
+
   /** What to write with {@link #PREAMBLE} ahead of the records since the last call, or null. */
-  public Object takePreamble() {
+  public Object takePreamble(SingletonParts.Graph graph, IntList roots, int firstNewRoot) {
     // Another library's pickler keeps one writer for all its dumps, and the program may have counted on since the last.
     for (Map.Entry<StaticField, Long> written : counts.entrySet()) {
       Long count = written.getKey().count();
       if (count != null && !count.equals(written.setValue(count))) {
-        preamble().counts.put(written.getKey(), count);
+        note(Kind.COUNTER, written.getKey(), count.toString());
       }
     }
-    Preamble taken = preamble;
-    preamble = null;
-    return taken;
-  }
-
-  Preamble preamble() {
-    if (preamble == null) {
-      preamble = new Preamble();
+    if (singletonParts != null) {
+      singletonParts.noteShared(graph, IntStream.range(firstNewRoot, roots.size()).map(roots::get).toArray(), this);
     }
-    return preamble;
-  }
-
-  /** For the first reference of a record that names a singleton or a constant, and has a copy of it too. */
-  Object asCopy(Object object) {
-    nextCopied = object;
-    return object;
-  }
-
-  static boolean isRefused(Object object) {
-    return Chooser.usualOf(Codecs.of(object.getClass())) instanceof RefusedCodec;
+    List<Note> taken = notes;
+    notes = new ArrayList<>();
+    return taken.isEmpty() ? null : taken;
   }
 }

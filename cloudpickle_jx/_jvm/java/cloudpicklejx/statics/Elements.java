@@ -1,7 +1,12 @@
 package cloudpicklejx.statics;
 
 import cloudpicklejx.Jdk;
+import java.lang.reflect.Field;
+import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
+import java.lang.reflect.WildcardType;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -53,5 +58,33 @@ public final class Elements {
     }
     return container instanceof Object[] ? ((Object[]) container)[index]
         : container instanceof List ? ((List<?>) container).get(index) : null;
+  }
+
+  /** The classes that a field declares for its elements, at any depth; or for its object, if that is no container. */
+  static List<Class<?>> typesIn(Field field) {
+    List<Class<?>> types = new ArrayList<>(2);
+    try {
+      addTypes(isContainer(field.getType()) ? field.getGenericType() : field.getType(), types);
+    } catch (TypeNotPresentException | LinkageError e) {
+      // It holds objects of an optional library that is absent.
+    }
+    return types;
+  }
+
+  private static void addTypes(Type type, List<Class<?>> types) {
+    if (type instanceof GenericArrayType) {
+      addTypes(((GenericArrayType) type).getGenericComponentType(), types);
+    } else if (type instanceof WildcardType) {
+      addTypes(((WildcardType) type).getUpperBounds()[0], types);
+    } else if (type instanceof ParameterizedType) {
+      Class<?> raw = (Class<?>) ((ParameterizedType) type).getRawType();
+      for (Type part : isContainer(raw) ? ((ParameterizedType) type).getActualTypeArguments() : new Type[] {raw}) {
+        addTypes(part, types);
+      }
+    } else if (type instanceof Class && ((Class<?>) type).isArray()) {
+      addTypes(((Class<?>) type).getComponentType(), types);
+    } else {
+      types.add(type instanceof Class && !isContainer((Class<?>) type) ? (Class<?>) type : Object.class);
+    }
   }
 }

@@ -1,6 +1,7 @@
 package cloudpicklejx.statics;
 
 import cloudpicklejx.Jdk;
+import cloudpicklejx.classfile.ClassFile;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -17,29 +18,48 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Holdings {
   /** Grows whenever classes have been added. */
   static volatile int version = 1;
+  /** The classes of the objects in final fields. */
+  static final Set<Class<?>> TYPES_IN_FINALS = ConcurrentHashMap.newKeySet();
 
   private static final InitializedClasses WATCHED = new InitializedClasses(Holdings.class.getClassLoader().getParent());
   private static final Map<String, Class<?>> BY_NAME = new ConcurrentHashMap<>();
-  private static final FinalFields FINALS = new FinalFields();
-  /**
-   * The fields that are not final, and the containers. Each is filed under the class that it declares for its
-   * objects. One that declares only Object or an interface of the JDK's is filed under its owner's package name.
-   */
-  private static final Map<Object, List<StaticField>> VARIABLES = new HashMap<>();
+  private static final Set<Class<?>> LITERALS_NOTED = ConcurrentHashMap.newKeySet();
+  /** By {@link Holder#headings}: the fields that are not final, and the containers. */
+  private static final Map<Object, List<Holder>> HOLDERS = new HashMap<>();
+  /** An identity table of the objects in final fields. A dump asks about every string, so a look-up takes no lock. */
+  private static volatile Entry[] finals = new Entry[1 << 12];
+  private static int finalCount;
 
-  private static final Map<Object, List<StaticContainer>> CONTAINERS = new HashMap<>();
+  private static final class Entry {
+    final Object held;
+    /** Null for a string literal. */
+    final StaticField field;
+    final Entry next;
+
+    Entry(Object held, StaticField field, Entry next) {
+      this.held = held;
+      this.field = field;
+      this.next = next;
+    }
+  }
 
   private Holdings() {}
 
   /** Catches up with the classes that have been initialized since the last call. */
   static synchronized void update() {
     List<Class<?>> added = WATCHED.takeNew();
-    if (!added.isEmpty()) {
-      for (Class<?> owner : added) {
-        add(owner);
+    for (Class<?> owner : added) {
+      BY_NAME.put(owner.getName(), owner);
+      addFinalsOf(owner);
+      for (StaticField field : StaticField.declaredBy(owner)) {
+        Holder holder = new Holder(field);
+        for (Object heading : holder.headings()) {
+          HOLDERS.putIfAbsent(heading, new ArrayList<>(2));
+          HOLDERS.get(heading).add(holder);
+        }
       }
-      version++;
     }
+    version += added.size();
   }
 
   /** The initialized application classes. */
@@ -53,34 +73,67 @@ public final class Holdings {
     return BY_NAME.get(name);
   }
 
-  static FinalFields finals() {
-    return FINALS;
-  }
-
-  /** Has the constants that a class of the JDK's declares itself count too. */
-  static synchronized void addJdkConstants(Class<?> owner) {
+  static void addFinalsOf(Class<?> owner) {
     for (StaticField field : StaticField.declaredBy(owner)) {
       if (field.isFinal && field.width == 0 && field.get() != null) {
-        FINALS.add(field);
+        addFinal(field.get(), field);
+        TYPES_IN_FINALS.add(field.get().getClass());
       }
     }
   }
 
-  static List<StaticField> variablesFor(Class<?> type) {
-    return filedFor(type, VARIABLES);
-  }
-
-  static List<StaticContainer> containersFor(Class<?> type) {
-    return filedFor(type, CONTAINERS);
-  }
-
-  private static synchronized <T> List<T> filedFor(Class<?> type, Map<Object, List<T>> files) {
-    Set<T> found = new LinkedHashSet<>(files.getOrDefault(type, List.of()));
-    for (Class<?> each : applicationTypesOf(type)) {
-      found.addAll(files.getOrDefault(each, List.of()));
+  /** Has the string literals of a class and its superclasses count as constants: its code may compare them with ==. */
+  public static void addLiteralsOf(Class<?> type) {
+    if (type != null && !Jdk.owns(type) && !LITERALS_NOTED.contains(type)) {
+      ClassFile file = ClassFile.of(type);
+      for (int constant = 1; file != null && constant < file.constantCount(); constant++) {
+        if (file.tag(constant) == ClassFile.STRING) {
+          addFinal(file.text(constant).intern(), null);
+        }
+      }
+      addLiteralsOf(type.getSuperclass());
+      LITERALS_NOTED.add(type);
     }
-    found.addAll(files.getOrDefault(type.getPackageName(), List.of()));
-    return new ArrayList<>(found);
+  }
+
+  private static synchronized void addFinal(Object held, StaticField field) {
+    if (++finalCount > finals.length / 4) {
+      Entry[] larger = new Entry[4 * finals.length];
+      for (Entry first : finals) {
+        for (Entry entry = first; entry != null; entry = entry.next) {
+          put(entry.held, entry.field, larger);
+        }
+      }
+      finals = larger;
+    }
+    put(held, field, finals);
+  }
+
+  private static void put(Object held, StaticField field, Entry[] table) {
+    int bucket = System.identityHashCode(held) & table.length - 1;
+    table[bucket] = new Entry(held, field, table[bucket]);
+  }
+
+  /** The final fields that hold this very object. Null if none does, and it is no string literal either. */
+  public static List<StaticField> finalFieldsWith(Object object) {
+    Entry[] table = finals;
+    List<StaticField> fields = null;
+    for (Entry entry = table[System.identityHashCode(object) & table.length - 1]; entry != null; entry = entry.next) {
+      fields = fields == null && entry.held == object ? new ArrayList<>(2) : fields;
+      if (entry.held == object && entry.field != null) {
+        fields.add(entry.field);
+      }
+    }
+    return fields;
+  }
+
+  static synchronized Set<Holder> holdersFor(Class<?> type) {
+    Set<Holder> found = new LinkedHashSet<>(HOLDERS.getOrDefault(type, List.of()));
+    for (Class<?> each : applicationTypesOf(type)) {
+      found.addAll(HOLDERS.getOrDefault(each, List.of()));
+    }
+    found.addAll(HOLDERS.getOrDefault(type.getPackageName(), List.of()));
+    return found;
   }
 
   /** A class and its supertypes, as far as they are the application's. */
@@ -94,30 +147,5 @@ public final class Holdings {
       }
     }
     return types;
-  }
-
-  private static void add(Class<?> owner) {
-    BY_NAME.put(owner.getName(), owner);
-    for (StaticField field : StaticField.declaredBy(owner)) {
-      if (field.width != 0 || field.isFinal && field.get() == null) {
-        continue;
-      }
-      if (field.isFinal) {
-        FINALS.add(field);
-      } else {
-        file(field, Jdk.owns(field.type) ? owner.getPackageName() : field.type, VARIABLES);
-      }
-      StaticContainer container = new StaticContainer(field);
-      for (Object heading : container.headings()) {
-        file(container, heading, CONTAINERS);
-      }
-    }
-  }
-
-  private static <T> void file(T entry, Object heading, Map<Object, List<T>> files) {
-    if (!files.containsKey(heading)) {
-      files.put(heading, new ArrayList<>(2));
-    }
-    files.get(heading).add(entry);
   }
 }

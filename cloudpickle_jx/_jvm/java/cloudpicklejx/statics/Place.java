@@ -16,16 +16,13 @@ public final class Place {
     SINGLETON
   }
 
-  static final Place LITERAL = new Place(Kind.LITERAL, null);
-
   public final Kind kind;
   public final StaticField field;
   /** Null unless the constant is an element of the field's container. */
-  public final Step step;
+  public Step step;
   /** Whether that container may hold another element that is like it, so that only its place tells which it is. */
-  public final boolean mayHaveDouble;
-
-  public final Recipe.Match recipe;
+  public boolean mayHaveDouble;
+  public Recipe recipe;
 
   /** How a container leads to one of its elements. */
   public static final class Step {
@@ -44,22 +41,13 @@ public final class Place {
   }
 
   Place(Kind kind, StaticField field) {
-    this(kind, field, null, false, null);
+    this.kind = kind;
+    this.field = field;
   }
 
   Place(StaticField container, Step step, boolean mayHaveDouble) {
-    this(Kind.VALUE, container, step, mayHaveDouble, null);
-  }
-
-  Place(Recipe.Match recipe) {
-    this(Kind.RECIPE, null, null, false, recipe);
-  }
-
-  private Place(Kind kind, StaticField field, Step step, boolean mayHaveDouble, Recipe.Match recipe) {
-    this.kind = kind;
-    this.field = field;
+    this(Kind.VALUE, container);
     this.step = step;
     this.mayHaveDouble = mayHaveDouble;
-    this.recipe = recipe;
   }
 }

@@ -10,24 +10,21 @@ public final class Singletons {
   private Singletons() {}
 
   /** Whether an object of an application class that sits in this field is a singleton. */
-  public static boolean isSingleton(StaticField field, Class<?> type) {
-    boolean isOwn = field.owner.isAssignableFrom(type);
-    if (!isOwn && Classes.topLevel(field.owner) != Classes.topLevel(type)) {
+  static boolean isSingleton(StaticField field, Class<?> type) {
+    Class<?> top = Classes.topLevel(field.owner);
+    boolean isInHolder = top != field.owner && field.owner.getEnclosingClass().isAssignableFrom(type);
+    boolean isOwn = isInHolder || field.owner.isAssignableFrom(type);
+    if (!isOwn && top != Classes.topLevel(type) || !field.isFinal && !Assignments.setOnlyOnce(field)) {
       return false;
     }
-    Assignments code = Assignments.of(field.owner);
-    if (!field.isFinal && !code.setOnlyOnce(field)) {
-      return false;
+    if (isInHolder && StaticField.declaredBy(field.owner).size() == 1) {
+      return true;
     }
-    boolean isInHolder =
-        Classes.topLevel(field.owner) != field.owner && field.owner.getEnclosingClass().isAssignableFrom(type);
     // A field that is emptied and filled again, like that of the current game, sees many objects.
-    boolean staysFilled = isLazy(field) && !code.clear(field);
-    boolean isHandedOut =
-        field.isFinal && field.owner == type && Modifier.isPrivate(field.field.getModifiers()) && !hasSiblings(field);
-    return staysFilled && (isOwn || isInHolder)
-        || isInHolder && StaticField.declaredBy(field.owner).length == 1
-        || (isClosed(type) || isHandedOut) && Assignments.of(type).makeOnlyOnce(type);
+    if (isOwn && isLazy(field) && !Assignments.clearAfterInitializer(field)) {
+      return true;
+    }
+    return (isClosed(type) || isOwn && field.isFinal && !hasSiblings(field)) && Assignments.makeOnlyOnce(type);
   }
 
   /** Whether another static field of its class holds another object of the same declared type. */
@@ -40,13 +37,13 @@ public final class Singletons {
     return false;
   }
 
-  public static boolean isLazy(StaticField field) {
-    return !field.isFinal && Assignments.of(field.owner).setLazily(field);
+  private static boolean isLazy(StaticField field) {
+    return !field.isFinal && Assignments.setAfterInitializer(field);
   }
 
   /** Has a lazy singleton made by its class's own method, if it has one. The field stays null if that fails. */
   public static void callAccessor(StaticField field) {
-    String accessor = Assignments.of(field.owner).accessorOf(field);
+    String accessor = Assignments.accessorOf(field);
     try {
       if (accessor != null) {
         Access.lookup().unreflect(field.owner.getDeclaredMethod(accessor)).invoke();

@@ -15,61 +15,58 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** One static field. Reading it does not initialize its class. */
+/** One static field, or a field of the constant in one, such as "RED.score". Reading it initializes no class. */
 public final class StaticField {
-  private static final ClassValue<StaticField[]> DECLARED =
+  private static final MethodHandle BASE = unsafe("staticFieldBase", methodType(Object.class, Field.class));
+  private static final MethodHandle OFFSET = unsafe("staticFieldOffset", methodType(long.class, Field.class));
+  private static final MethodHandle UNINITIALIZED = unsafe("shouldBeInitialized", methodType(boolean.class, Class.class));
+  private static final MethodHandle INITIALIZE = unsafe("ensureClassInitialized", methodType(void.class, Class.class));
+
+  private static final ClassValue<List<StaticField>> DECLARED =
       new ClassValue<>() {
         @Override
-        protected StaticField[] computeValue(Class<?> owner) {
+        protected List<StaticField> computeValue(Class<?> owner) {
           List<StaticField> fields = new ArrayList<>();
           try {
             for (Field field : owner.getDeclaredFields()) {
               if (Modifier.isStatic(field.getModifiers()) && !field.isSynthetic()) {
-                fields.add(new StaticField(field));
+                Object base = (Object) BASE.invokeExact(field);
+                fields.add(new StaticField(owner, field.getName(), field, base, (long) OFFSET.invokeExact(field)));
               }
             }
           } catch (LinkageError e) {
             // Reflection shows no field of a class that names an optional library which is absent.
+          } catch (Throwable e) {
+            throw Access.unchecked(e);
           }
-          return fields.toArray(new StaticField[0]);
+          return List.copyOf(fields);
         }
       };
 
-  private static final MethodHandle BASE = unsafe("staticFieldBase", methodType(Object.class, Field.class));
-  private static final MethodHandle OFFSET = unsafe("staticFieldOffset", methodType(long.class, Field.class));
-  private static final MethodHandle UNINITIALIZED =
-      unsafe("shouldBeInitialized", methodType(boolean.class, Class.class));
-  private static final MethodHandle INITIALIZE = unsafe("ensureClassInitialized", methodType(void.class, Class.class));
-
-  public final Field field;
   public final Class<?> owner;
-  public final Class<?> type;
   public final String name;
+  public final Class<?> type;
   public final boolean isFinal;
-  public final boolean isPublic;
   /** Bytes of a primitive; 0 for a reference. */
   public final int width;
-
+  final Field field;
+  final int modifiers;
   private final Object base;
   private final long offset;
 
-  private StaticField(Field field) {
+  private StaticField(Class<?> owner, String name, Field field, Object base, long offset) {
+    this.owner = owner;
+    this.name = name;
     this.field = field;
-    owner = field.getDeclaringClass();
+    this.base = base;
+    this.offset = offset;
     type = field.getType();
-    name = field.getName();
-    isFinal = Modifier.isFinal(field.getModifiers());
-    isPublic = Modifier.isPublic(field.getModifiers());
+    modifiers = field.getModifiers();
+    isFinal = Modifier.isFinal(modifiers);
     width = InstanceField.widthOf(type.getName());
-    try {
-      base = (Object) BASE.invokeExact(field);
-      offset = (long) OFFSET.invokeExact(field);
-    } catch (Throwable e) {
-      throw Access.unchecked(e);
-    }
   }
 
-  public static StaticField[] declaredBy(Class<?> owner) {
+  public static List<StaticField> declaredBy(Class<?> owner) {
     return DECLARED.get(owner);
   }
 
@@ -81,6 +78,13 @@ public final class StaticField {
       }
     }
     return null;
+  }
+
+  /** A field of the object that this one holds. */
+  public StaticField part(InstanceField part) {
+    boolean isInherited = part.declarer() != get().getClass() && part.declarer() != type;
+    String partName = isInherited ? part.declarer().getSimpleName() + "." + part.name : part.name;
+    return new StaticField(owner, name + "." + partName, part.field, get(), part.offset);
   }
 
   public static boolean isInitialized(Class<?> type) {
@@ -96,23 +100,27 @@ public final class StaticField {
    * whose constant is one of the subclass's, as Joda's DateTimeZone.UTC is, would then be left with null for good.
    */
   public static void initialize(Class<?> type) {
-    if (type == null || isInitialized(type)) {
-      return;
-    }
-    initialize(type.getSuperclass());
-    try {
-      INITIALIZE.invokeExact(type);
-    } catch (Throwable e) {
-      throw Access.unchecked(e);
+    if (type != null && !isInitialized(type)) {
+      initialize(type.getSuperclass());
+      try {
+        INITIALIZE.invokeExact(type);
+      } catch (Throwable e) {
+        throw Access.unchecked(e);
+      }
     }
   }
 
+  /** The object, or a primitive's bits as a Long. */
   public Object get() {
-    return Access.getReference(base, offset);
+    return width == 0 ? Access.getReference(base, offset) : (Object) Access.getBits(base, offset, width);
   }
 
   public void set(Object value) {
-    Access.putReference(base, offset, type.cast(value));
+    if (width == 0) {
+      Access.putReference(base, offset, type.cast(value));
+    } else {
+      Access.putBits(base, offset, width, (Long) value);
+    }
   }
 
   /** Returns whether it was null. */
@@ -124,43 +132,30 @@ public final class StaticField {
     return isNull;
   }
 
-  public long bits() {
-    return Access.getBits(base, offset, width);
-  }
-
-  public void setBits(long bits) {
-    Access.putBits(base, offset, width, bits);
-  }
-
-  /** Whether it holds a number, a boolean or an enum. Unlike text, those are no secrets. */
-  public boolean isComparable() {
-    return width != 0 && type != char.class || type.isEnum() || type == Boolean.class || type == BigDecimal.class
-        || type == BigInteger.class || Number.class.isAssignableFrom(type) && Values.isScalar(type);
-  }
-
-  /** Text that is equal in two JVMs if their values are, for a field that {@link #isComparable}. */
+  /** For a number, a boolean or an enum: text that is equal in two JVMs if their values are. Else null: it may be secret. */
   public String spelledValue() {
-    Object held = width != 0 ? (Object) bits() : get();
-    return held instanceof Enum ? ((Enum<?>) held).name() : String.valueOf(held);
+    boolean isNumber = width != 0 && type != char.class || type == Boolean.class || type == BigDecimal.class
+        || type == BigInteger.class || Number.class.isAssignableFrom(type) && Values.isScalar(type);
+    Object held = get();
+    return !isNumber && !type.isEnum() ? null : held instanceof Enum ? ((Enum<?>) held).name() : String.valueOf(held);
   }
 
   /** The integer in the field or in its atomic, or null if it has none that can be counted up. */
   public Long count() {
-    if (width != 0) {
-      return !isFinal && (type == int.class || type == long.class || type == short.class) ? (Long) bits() : null;
-    }
     Object held = get();
-    return held instanceof AtomicInteger || held instanceof AtomicLong ? (Long) ((Number) held).longValue() : null;
+    boolean isInteger = !isFinal && (type == int.class || type == long.class || type == short.class);
+    return isInteger || held instanceof AtomicInteger || held instanceof AtomicLong ? (Long) ((Number) held).longValue() : null;
   }
 
   /** For a field that has a {@link #count}. */
   public synchronized void raiseCount(long least) {
-    if (width != 0 && bits() < least) {
-      setBits(least);
-    } else if (width == 0 && get() instanceof AtomicLong) {
-      ((AtomicLong) get()).accumulateAndGet(least, Math::max);
-    } else if (width == 0) {
-      ((AtomicInteger) get()).accumulateAndGet((int) least, Math::max);
+    Object held = get();
+    if (held instanceof AtomicLong) {
+      ((AtomicLong) held).accumulateAndGet(least, Math::max);
+    } else if (held instanceof AtomicInteger) {
+      ((AtomicInteger) held).accumulateAndGet((int) least, Math::max);
+    } else {
+      set(Math.max(count(), least));
     }
   }
 
@@ -172,8 +167,7 @@ public final class StaticField {
   private static MethodHandle unsafe(String name, MethodType type) {
     try {
       Class<?> unsafe = Class.forName("jdk.internal.misc.Unsafe");
-      return Access.lookup().findVirtual(unsafe, name, type)
-          .bindTo(Access.callStatic(unsafe.getName(), "getUnsafe", unsafe));
+      return Access.lookup().findVirtual(unsafe, name, type).bindTo(Access.callStatic(unsafe.getName(), "getUnsafe", unsafe));
     } catch (ReflectiveOperationException e) {
       throw Access.unchecked(e);
     }

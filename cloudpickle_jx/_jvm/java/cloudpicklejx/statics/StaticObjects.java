@@ -1,134 +1,117 @@
 package cloudpicklejx.statics;
 
-import cloudpicklejx.access.Classes;
+import cloudpicklejx.Jdk;
+import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.recipes.Recipe;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** Tells which objects are constants or singletons. It remembers its answers, so each dump or copy makes its own. */
 public final class StaticObjects {
   /** Bounds the Java stack. An object whose parts are nested deeper is copied. */
   private static final int MOST_DEPTH = 200;
 
-  private boolean isCaughtUp;
+  private final Map<Object, Place> places = new IdentityHashMap<>(2);
+  private final Map<Object, Boolean> areValues = new IdentityHashMap<>(2);
+  /** The objects that were found to be values while another was still being looked at. */
+  private final List<Object> provisional = new ArrayList<>();
+  private final Map<Candidates, List<Holder.Contents>> contents = new IdentityHashMap<>(2);
   private Candidates last;
   private int depth;
-  // All are made on demand, as most dumps need none.
-  private Map<Object, Place> places;
-  private Map<Object, Boolean> areValues;
-  /** The objects that were found to be values while another was still being looked at. */
-  private List<Object> provisional;
 
-  private Map<Candidates, List<StaticContainer.Contents>> contents;
+  public StaticObjects() {
+    Holdings.update();
+  }
 
   /** False for most classes: none of their objects is a constant or a singleton, enum constants aside. */
   public boolean mayInclude(Class<?> type) {
-    catchUp();
     return Candidates.of(type).areAny();
   }
 
   /** Whether it is a constant or a singleton. */
   public boolean includes(Object object) {
-    return mayInclude(object.getClass()) && placeOf(object) != null;
+    return kindOf(object) != null;
   }
 
   public boolean isSingleton(Object object) {
-    return includes(object) && placeOf(object).kind == Place.Kind.SINGLETON;
+    return kindOf(object) == Place.Kind.SINGLETON;
   }
 
-  /** Whether a static final field of an application class holds it, whatever it is. */
+  /** Null for an object that is neither. */
+  public Place.Kind kindOf(Object object) {
+    Place place = object != null && mayInclude(object.getClass()) ? placeOf(object) : null;
+    return place == null ? null : place.kind;
+  }
+
+  /** Whether a static final field of an application class holds it, whatever it is; or it is a string literal. */
   public boolean isInFinalField(Object object) {
-    catchUp();
-    return Holdings.finals().hold(object);
-  }
-
-  public List<StaticField> finalFieldsWith(Object object) {
-    catchUp();
-    return Holdings.finals().holding(object);
-  }
-
-  /** The counters and settings that the code of a class depends on. */
-  public UsedFields usedBy(Class<?> type) {
-    catchUp();
-    return UsedFields.of(type);
-  }
-
-  private void catchUp() {
-    if (!isCaughtUp) {
-      isCaughtUp = true;
-      Holdings.update();
-    }
+    return Holdings.finalFieldsWith(object) != null;
   }
 
   /** Null for an object that is neither. {@link #mayInclude} has said yes to its class. */
   public Place placeOf(Object object) {
-    if (last == null || last.type != object.getClass()) {
-      last = Candidates.of(object.getClass());
-    }
+    last = last != null && last.type == object.getClass() ? last : Candidates.of(object.getClass());
     Candidates candidates = last;
-    if (places != null && places.containsKey(object)) {
+    if (!places.isEmpty() && places.containsKey(object)) {
       return places.get(object);
     }
     Place inField = candidates.fieldHolding(object);
     if (inField == null && candidates.recipes.isEmpty()) {
       return placeInContainer(object, candidates);
     }
-    if (places == null) {
-      places = new IdentityHashMap<>(8);
-    }
     // Constants may refer to each other in a ring, so this one counts as a constant meanwhile.
     places.put(object, inField);
-    Place place = decide(object, candidates, inField);
-    places.put(object, place);
-    return place;
+    places.put(object, decide(object, candidates, inField));
+    return places.get(object);
   }
 
-  private Place decide(Object object, Candidates candidates, Place place) {
+  private Place decide(Object object, Candidates candidates, Place inField) {
     for (Recipe recipe : candidates.recipes) {
-      Recipe.Match match = StaticField.isInitialized(recipe.factory()) ? recipe.match(object) : null;
-      if (match != null) {
-        return new Place(match);
+      if (StaticField.isInitialized(recipe.factory) && recipe.returns(object)) {
+        Place place = new Place(Place.Kind.RECIPE, null);
+        place.recipe = recipe;
+        return place;
       }
     }
-    if (place == null) {
+    if (inField == null) {
       return placeInContainer(object, candidates);
     }
-    if (place.kind == Place.Kind.VALUE) {
-      return isValue(object) || Candidates.isSettableJdkValue(object.getClass()) ? place : null;
+    switch (inField.kind) {
+      case VALUE:
+        return isValue(object) || Candidates.SETTABLE_JDK_VALUES.contains(candidates.type.getName()) ? inField : null;
+      case SINGLETON:
+        // With no state of its own, or as one of a fixed set as in an enum, it is a constant.
+        return inField.field.isFinal && (isValue(object) || Singletons.hasSiblings(inField.field) && holdsOnlyValues(object))
+            ? new Place(Place.Kind.CONSTANT, inField.field) : inField;
+      default:
+        return candidates.role != Candidates.Role.APPLICATION || holdsOnlyValues(object) ? inField : null;
     }
-    if (place.kind == Place.Kind.SINGLETON && place.field.isFinal) {
-      // With no state of its own, or as one of a fixed set as in an enum, it is a constant.
-      boolean isConstant = isValue(object) || Singletons.hasSiblings(place.field) && holdsOnlyValues(object);
-      return isConstant ? new Place(Place.Kind.CONSTANT, place.field) : place;
-    }
-    return !candidates.needsOnlyValues(place) || holdsOnlyValues(object) ? place : null;
   }
 
   /** Reading a container takes as long as it is large, so all else is tried first. */
   private Place placeInContainer(Object object, Candidates candidates) {
-    List<StaticContainer> containers = candidates.containers;
-    if (containers.isEmpty()) {
+    List<Holder> containers = candidates.containers;
+    if (containers.isEmpty() || !contents.containsKey(candidates) && !isValue(object)) {
       return null;
     }
-    List<StaticContainer.Contents> read = contents == null ? null : contents.get(candidates);
-    if (read == null) {
-      if (!isValue(object)) {
-        return null;
-      }
-      for (StaticContainer container : containers) {
+    if (!contents.containsKey(candidates)) {
+      for (Holder container : containers) {
         Place place = container.lookUp(object);
         if (place != null) {
           return place;
         }
       }
-      read = read(candidates);
+      List<Holder.Contents> read = new ArrayList<>();
+      containers.forEach(container -> read.add(container.contents()));
+      read.removeIf(each -> !each.types.contains(candidates.type));
+      contents.put(candidates, read);
     }
-    for (int i = 0; i < read.size(); i++) {
-      Place place = read.get(i).placeOf(object);
+    for (Holder.Contents each : contents.get(candidates)) {
+      Place place = each.placeOf(object);
       if (place != null) {
         return isValue(object) ? place : null;
       }
@@ -136,40 +119,15 @@ public final class StaticObjects {
     return null;
   }
 
-  private List<StaticContainer.Contents> read(Candidates candidates) {
-    List<StaticContainer.Contents> holding = new ArrayList<>(0);
-    for (StaticContainer container : candidates.containers) {
-      StaticContainer.Contents now = container.contents();
-      if (now.types.contains(candidates.type)) {
-        holding.add(now);
-      }
-    }
-    if (contents == null) {
-      contents = new IdentityHashMap<>(4);
-    }
-    contents.put(candidates, holding);
-    return holding;
-  }
-
   /** Whether an object cannot change, except within the constants and singletons that it holds. */
   public boolean isValue(Object object) {
     // A ClassValue only remembers what it can work out again.
-    if (object == null || object.getClass() == Object.class || Values.isScalar(object.getClass())
-        || object instanceof ClassValue) {
+    if (object == null || Values.isScalar(object.getClass()) || object instanceof ClassValue) {
       return true;
     }
-    if (object.getClass().isArray()) {
-      return Array.getLength(object) == 0;
-    }
     Values values = Values.of(object.getClass());
-    boolean isWrapper =
-        values.isReadOnlyCollection || object instanceof Optional || Classes.isLambda(object.getClass());
-    if (values.isJdkValue || !isWrapper && !values.isFrozen()) {
-      return values.isJdkValue;
-    }
-    if (areValues == null) {
-      areValues = new IdentityHashMap<>(8);
-      provisional = new ArrayList<>();
+    if (!values.isReadOnlyCollection && !values.isFrozen()) {
+      return values.isJdkValue || object.getClass().isArray() && Array.getLength(object) == 0;
     }
     // In a ring of objects, each counts as a value until one of them turns out not to be.
     if (areValues.putIfAbsent(object, true) == null) {
@@ -192,13 +150,58 @@ public final class StaticObjects {
     Object[] parts = Values.partsOf(object);
     boolean result = parts != null && depth < MOST_DEPTH;
     depth++;
-    try {
-      for (int i = 0; result && i < parts.length; i++) {
-        result = isValue(parts[i]) || includes(parts[i]);
-      }
-    } finally {
-      depth--;
+    for (int i = 0; result && i < parts.length; i++) {
+      result = isValue(parts[i]) || includes(parts[i]);
     }
+    depth--;
     return result;
+  }
+
+  /** The fixed parts of the singletons that it has been asked about. See {@link #pairFixedParts}. */
+  public List<Object> partsOfSingletons() {
+    Map<Object, Object> parts = new IdentityHashMap<>(2);
+    for (Object each : places.keySet().toArray()) {
+      if (isSingleton(each)) {
+        pairFixedParts(each, each, parts);
+        parts.remove(each);
+      }
+    }
+    return new ArrayList<>(parts.keySet());
+  }
+
+  /**
+   * Maps one object to another of its class, and each of its fixed parts to the other's. Those are the objects with
+   * state that it keeps for good: in fields that only constructors set, or in immutable collections, at any depth.
+   */
+  public void pairFixedParts(Object first, Object second, Map<Object, Object> pairs) {
+    List<Object> work = new ArrayList<>(fit(first, second) ? List.of(first, second) : List.of());
+    for (int next = 0; next < work.size(); next += 2) {
+      Object left = work.get(next);
+      Object right = work.get(next + 1);
+      Values values = Values.of(left.getClass());
+      if (pairs.putIfAbsent(left, right) != null || Jdk.owns(left.getClass()) && !values.isPlain && !values.isReadOnlyCollection) {
+        continue;
+      }
+      for (InstanceField field : InstanceField.allOf(left.getClass())) {
+        Object part = field.width == 0 && Values.isFixed(field) ? field.get(left) : null;
+        if (addIfPart(part, part == null ? null : field.get(right), work) && values.isImmutableCollection && part instanceof Object[]) {
+          for (int i = 0; i < ((Object[]) part).length; i++) {
+            addIfPart(((Object[]) part)[i], ((Object[]) field.get(right))[i], work);
+          }
+        }
+      }
+    }
+  }
+
+  private boolean addIfPart(Object left, Object right, List<Object> work) {
+    // A bare Object is a lock.
+    return fit(left, right) && (left.getClass() == Object.class || !isValue(left) && !isValue(right))
+        && !includes(left) && !includes(right) && Collections.addAll(work, left, right);
+  }
+
+  /** Whether two objects have the same class, and the same length if they are arrays. */
+  public static boolean fit(Object one, Object other) {
+    return one != null && other != null && one.getClass() == other.getClass()
+        && (!one.getClass().isArray() || Array.getLength(one) == Array.getLength(other));
   }
 }

@@ -21,11 +21,11 @@ import java.util.List;
  * <p>The data is the field, the constant's class, and how to get one where the field is null. Then come each instance
  * field's name, tag and value, or for "#singleton-twin" a reference to a copy.
  */
-final class SingletonCodec extends Codec {
+public final class SingletonCodec extends Codec {
   /** In place of an accessor's name: every field follows, so a blank object will do. */
   private static final String WHOLE = "*";
 
-  SingletonCodec(String name) {
+  public SingletonCodec(String name) {
     super(name);
   }
 
@@ -52,10 +52,7 @@ final class SingletonCodec extends Codec {
       }
       Singletons.callAccessor(field);
     }
-    if (field.get() == null) {
-      throw LoadFailure.changed(field.owner, "its constant " + field.name + " is null");
-    }
-    return field.get();
+    return ConstantCodec.objectIn(field);
   }
 
   @Override
@@ -81,10 +78,8 @@ final class SingletonCodec extends Codec {
           TransientHooks.run(constant);
         }
       }
-      boolean isSame = hasTwin
-          ? takesState || in.haveSameState(constant, stored)
-          : takesState
-              || in.haveSameState(valuesOf(constant, fields), valuesOf(stored, fields));
+      boolean isSame = takesState || (hasTwin ? in.haveSameState(constant, stored)
+          : in.haveSameState(valuesOf(constant, fields), valuesOf(stored, fields)));
       if (isBlank ? !place.setIfNull(constant) : !isSame) {
         load.warn(place, "is in use here, so it keeps its own state and not the one in this older stream");
       }
@@ -119,7 +114,6 @@ final class SingletonCodec extends Codec {
   }
 
   private static Object[] valuesOf(Object object, List<InstanceField> fields) {
-    return fields.stream().map(field -> field.width == 0 ? field.get(object)
-        : Long.toString(field.bits(object))).toArray();
+    return fields.stream().map(field -> Values.get(field, object)).toArray();
   }
 }

@@ -4,6 +4,7 @@ import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.RecordReader;
 import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.staticcodecs.StaticsReader;
+import cloudpicklejx.statics.Holdings;
 import cloudpicklejx.statics.Singletons;
 import cloudpicklejx.statics.StaticField;
 import cloudpicklejx.statics.StaticObjects;
@@ -15,18 +16,14 @@ import cloudpicklejx.statics.StaticObjects;
  * empty name. A field is its name, whether it may describe those containers, and a {@link StoredValue}.
  */
 public final class StateCodec extends Codec {
-  private StateCodec() {
+  public StateCodec() {
     super("#statics");
-  }
-
-  public static Codec codecNamed(String name) {
-    return name.equals("#statics") ? new StateCodec() : new SingletonCodec(name);
   }
 
   /** A class that the load has initialized may borrow an object from one that is in use. */
   static boolean mayChange(Object object, StaticsReader load) {
-    return object == null
-        || new StaticObjects().finalFieldsWith(object).stream().allMatch(field -> load.isNew(field.owner));
+    return object == null || !new StaticObjects().isInFinalField(object)
+        || Holdings.finalFieldsWith(object).stream().allMatch(field -> load.isNew(field.owner));
   }
 
   @Override
@@ -47,7 +44,7 @@ public final class StateCodec extends Codec {
       int length = (int) in.readBits(4);
       load.initialize(type);
       if (load.isNew(type) && load.claim(type)) {
-        restore(type, in);
+        restore(type, in, load);
       } else {
         in.skip(length);
       }
@@ -55,7 +52,7 @@ public final class StateCodec extends Codec {
     return this;
   }
 
-  private static void restore(Class<?> type, RecordReader in) throws ReflectiveOperationException {
+  private static void restore(Class<?> type, RecordReader in, StaticsReader load) throws ReflectiveOperationException {
     boolean takesNumbers = in.readCount() == ContainerDigest.of(type);
     for (String name = in.readString(); !name.isEmpty(); name = in.readString()) {
       boolean isNumber = in.readCount() != 0;
@@ -68,7 +65,7 @@ public final class StateCodec extends Codec {
         Singletons.callAccessor(field);
       }
       // A number or an enum is replaced in its field. Anything else is changed within the object that the field holds.
-      if (field.width != 0 || StoredValue.isReplaced(field.type) || mayChange(field.get(), in.shared(StaticsReader.class))) {
+      if (field.width != 0 || StoredValue.isReplaced(field.type) || mayChange(field.get(), load)) {
         stored.restore(field, in.classes);
       }
     }

@@ -64,7 +64,7 @@ final class StoredValue {
         field.set(restored);
       }
     } else if (tag == tagOf(field.type) && !field.isFinal) {
-      field.setBits(bits);
+      field.set(bits);
     }
   }
 

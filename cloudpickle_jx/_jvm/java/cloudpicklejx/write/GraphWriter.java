@@ -319,7 +319,7 @@ public final class GraphWriter {
 
   /** The batch of records and roots since the last call. */
   public List<Output> takeChunks() {
-    Object preamble = statics.takePreamble();
+    Object preamble = statics.takePreamble(nodes, roots, rootsTaken);
     if (preamble != null) {
       writeAhead(StaticsWriter.PREAMBLE, preamble);
     }

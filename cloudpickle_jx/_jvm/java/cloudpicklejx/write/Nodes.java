@@ -6,7 +6,9 @@ import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.io.IdentityIndex;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.ObjectList;
+import cloudpicklejx.staticcodecs.SingletonParts;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -16,7 +18,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** What a writer knows of each object that it has met. Nodes are numbered from 1; 0 stands for null. */
-public final class Nodes {
+public final class Nodes implements SingletonParts.Graph {
   /** By node: the object that is written, its type's number, and the node that first led to it. */
   private final ObjectList objects = new ObjectList();
   private final IntList types = new IntList();
@@ -70,6 +72,12 @@ public final class Nodes {
         targets.add(object(edges.target(edge)));
       }
     }
+    return targets;
+  }
+
+  public int[] targets(int node) {
+    int[] targets = new int[edges.endEdge(node) - edges.firstEdge(node)];
+    Arrays.setAll(targets, i -> edges.target(edges.firstEdge(node) + i));
     return targets;
   }
 
