@@ -64,7 +64,7 @@ def open_backend(
     preparation: object,
 ) -> Any:
     """Hands a payload to the unpickler of the backend that wrote it. `preparation` has only to be loaded."""
-    return _body("_loaders.payload", "load_payload")(name, data, checksum, buffers, tag, user_objects)
+    return _body("_core.stream.envelope", "load_payload")(name, data, checksum, buffers, tag, user_objects)
 
 
 @_versioned

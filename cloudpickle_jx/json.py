@@ -8,9 +8,9 @@ from __future__ import annotations
 import json
 from typing import IO, Any
 
+from cloudpickle_jx._json import MARKER
 from cloudpickle_jx._json.decoding import Decoder
 from cloudpickle_jx._json.encoding import Encoder
-from cloudpickle_jx._json.markers import MARKER
 
 __all__ = ["dump", "dumps", "load", "loads"]
 

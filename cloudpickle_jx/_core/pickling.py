@@ -144,11 +144,14 @@ class PicklerCore:
         for name, index in dump.reserved.items():
             if (opener := dump.carriers[name].opener()) is not None:
                 openers[index] = opener
-            elif dump.carriers[name]._anchor_was_read and splicing.refers_to(body, index):
-                raise BackendError(
-                    f"the carrier of backend {name!r} used its anchor, but its opener() returned None, so "
-                    "the stream could not be loaded: return the object that the anchor is to stand for"
-                )
+            elif dump.carriers[name]._anchor_was_read:
+                from cloudpickle_jx._core.stream.opcodes import refers_to
+
+                if refers_to(b"".join(body.read()), index):
+                    raise BackendError(
+                        f"the carrier of backend {name!r} used its anchor, but its opener() returned None: "
+                        "return the object that the anchor is to stand for"
+                    )
         return openers
 
     def _jx_settle_unused(self, obj: Any, body: Chunks, fresh: tuple[int, ...]) -> None:

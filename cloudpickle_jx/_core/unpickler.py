@@ -25,7 +25,6 @@ class _Unspecified(str):
 
 
 _ASCII = _Unspecified("ASCII")
-_PYTHON3 = (b"\x80\x05", b"\x80\x04", b"\x80\x03")
 #: Beyond this size, searching a stream takes longer than making an unpickler.
 _SHORT = 2048
 #: The marks of a class by value, of the bytecode of an unknown Python, and of JPickler's files.
@@ -77,7 +76,7 @@ class Unpickler(_Compiled):
     """pickle's Unpickler. Non-ASCII Python 2 strings become bytes unless `encoding` is given."""
 
     _jx_file: Any = None
-    #: Once a Python 2 string has stopped this unpickler: the one that reads the file's later pickles.
+    #: Once a Python 2 string has stopped this unpickler: the one that reads the rest of the file.
     _jx_successor: Any = None
 
     def __init__(
@@ -89,40 +88,39 @@ class Unpickler(_Compiled):
         errors: str = "strict",
         buffers: Iterable[Any] | None = (),
     ) -> None:
-        options: Any = {"fix_imports": fix_imports, "encoding": encoding, "errors": errors}
-        if encoding is _ASCII and hasattr(file, "readline") and not getattr(file, "seekable", bool)():
+        options: Any = {
+            "fix_imports": fix_imports,
+            "encoding": encoding,
+            "errors": errors,
+            "buffers": buffers,
+        }
+        is_file = hasattr(file, "read") and hasattr(file, "readline")
+        if encoding is _ASCII and is_file and not getattr(file, "seekable", bool)():
             file = python2.Rewindable(file)  # type: ignore[assignment]
-        super().__init__(file, buffers=buffers, **options)
+        super().__init__(file, **options)
         self._jx_file, self._jx_options = file, options
 
     def load(self) -> Any:
         file = self._jx_file
-        if file is None:
-            return super().load()
         seal.check_seal_ahead(file)
-        if self._jx_options["encoding"] is not _ASCII:
+        if self._jx_successor is not None:
+            return self._jx_successor.load()
+        if file is None or self._jx_options["encoding"] is not _ASCII:
             return super().load()
-        # Only a non-ASCII string shows that a pickle needs rewriting, and then it is read from its start.
         start = file.tell()
         try:
-            return super().load() if self._jx_successor is None else self._jx_successor.load()
+            return super().load()
         except UnicodeDecodeError as error:
-            rewritten = python2.with_bytes_for_strings(file, start) if error.encoding == "ascii" else None
-            if rewritten is None:
+            # Only a non-ASCII string shows that Python 2's rules are needed. The pickle is then read again.
+            file.seek(start)
+            if error.encoding != "ascii" or file.read(2) in python2.PYTHON3_STARTS:
                 raise
-        again = self._jx_continuing(self._jx_successor or self, _buffered(rewritten))
-        obj = again.load()
-        # The unpickler that failed has read ahead in the file, and crashes if it is initialized anew.
-        self._jx_successor = self._jx_continuing(again, file)
-        return obj
-
-    def _jx_continuing(self, predecessor: Any, file: Any) -> Any:
-        """A new unpickler on `file`, with the predecessor's memo and this one's overrides."""
-        unpickler: Any = _Compiled(file, **self._jx_options)
-        unpickler.memo, unpickler.find_class = predecessor.memo, self.find_class
+        file.seek(start)
+        successor = self._jx_successor = python2.BytesUnpickler(file, **self._jx_options)
+        vars(successor).update(memo=self.memo.copy(), find_class=self.find_class)
         if hasattr(self, "persistent_load"):
-            unpickler.persistent_load = self.persistent_load
-        return unpickler
+            vars(successor).update(persistent_load=self.persistent_load)
+        return successor.load()
 
 
 class _View(io.RawIOBase):
@@ -144,17 +142,16 @@ class _View(io.RawIOBase):
         return size
 
 
-def _buffered(data: Any) -> Any:
-    """Without frames to go by, pickle reads opcode by opcode from a file that cannot peek."""
-    return io.BufferedReader(io.BytesIO(data))
-
-
 def _is_plain(data: bytes) -> bool:
     """Whether plain pickle.loads does for this stream, being quicker than an unpickler of ours."""
     if data.startswith(_LONE_JAVA_OBJECT, _AFTER_SEAL):
         return True
     # `in` takes twice as long as `find`.
-    return len(data) <= _SHORT and data.startswith(_PYTHON3) and max(map(data.find, _NEED_FIND_CLASS)) < 0
+    return (
+        len(data) <= _SHORT
+        and data.startswith(python2.PYTHON3_STARTS)
+        and max(map(data.find, _NEED_FIND_CLASS)) < 0
+    )
 
 
 def load(
@@ -193,7 +190,8 @@ def loads(
             raise
     options: Any = {"fix_imports": fix_imports, "encoding": encoding, "errors": errors, "buffers": buffers}
     if data[:2] not in (b"\x80\x05", b"\x80\x04"):
-        return Unpickler(_buffered(data), **options).load()
+        # Without frames to go by, pickle reads opcode by opcode from a file that cannot peek.
+        return Unpickler(io.BufferedReader(io.BytesIO(data)), **options).load()
     seal.check_seal(data)
     # BytesIO shares bytes, but would copy any other buffer.
     return _Compiled(io.BytesIO(data) if type(data) is bytes else _View(data), **options).load()

@@ -9,8 +9,7 @@ from typing import Any
 
 from cloudpickle_jx import format
 from cloudpickle_jx._core.unpickler import Unpickler
-from cloudpickle_jx._json import markers
-from cloudpickle_jx._json.markers import MARKER
+from cloudpickle_jx._json import MARKER
 
 _CONTAINERS = frozenset([dict, list])
 
@@ -58,7 +57,7 @@ class Decoder:
                 node = node[key if type(node) is dict else int(key)]
         except (LookupError, TypeError, ValueError):
             raise _malformed(f"nothing stands at {keys!r}, which it refers to") from None
-        if type(node) not in (dict, list) or (type(node) is dict and node.get(MARKER) == markers.SAME):
+        if type(node) not in (dict, list) or (type(node) is dict and node.get(MARKER) == "same"):
             raise _malformed(f"no container stands at {keys!r}, which it refers to")
         return node
 
@@ -77,15 +76,15 @@ class Decoder:
                 mapping[key] = self._decode(value) if type(value) in _CONTAINERS else value
             return self._apply_object_hook(node, mapping)
         kind = node[MARKER]
-        if kind == markers.DICT:
+        if kind == "dict":
             return self._fill(node, _field(node, "items", list))
-        if kind == markers.TUPLE:
+        if kind == "tuple":
             return self._tuple(node)
-        if kind == markers.FLOAT:
+        if kind == "float":
             return float(_field(node, "value", str))
-        if kind == markers.SAME:
+        if kind == "same":
             return self._decode(self._at(_field(node, "as", list)))
-        if kind == markers.OBJECT:
+        if kind == "object":
             index = int(_field(node, "index"))
             if not 0 <= index < len(self._embedded):
                 raise _malformed("the entry that holds the pickle of its objects is gone")

@@ -10,8 +10,7 @@ from typing import Any, Callable
 
 from cloudpickle_jx import format
 from cloudpickle_jx._core.pickler import Pickler, dumps
-from cloudpickle_jx._json import markers
-from cloudpickle_jx._json.markers import MARKER
+from cloudpickle_jx._json import MARKER
 from cloudpickle_jx.errors import RefusedError, refusal, type_name
 
 #: A parser would join two of these into one character.
@@ -56,16 +55,16 @@ class Encoder:
         if value is None or cls is bool or (cls is int and value.bit_length() < _MAX_INT_BITS):
             return value
         if cls is float:
-            return value if math.isfinite(value) else {MARKER: markers.FLOAT, "value": repr(value)}
+            return value if math.isfinite(value) else {MARKER: "float", "value": repr(value)}
         if cls not in (list, tuple, dict):
             return self._encode_object(value, path)
         if id(value) in self._containers and value != ():
-            return {MARKER: markers.SAME, "as": _spelled(self._containers[id(value)][1])}
+            return {MARKER: "same", "as": _spelled(self._containers[id(value)][1])}
         self._containers[id(value)] = value, path
         if cls is list:
             return self._encode_items(value, path)
         if cls is tuple:
-            return {MARKER: markers.TUPLE, "items": self._encode_items(value, (path, "items"))}
+            return {MARKER: "tuple", "items": self._encode_items(value, (path, "items"))}
         if MARKER not in value and _are_texts(value):
             encoded = {}
             for key, item in value.items():
@@ -74,7 +73,7 @@ class Encoder:
         pairs = [
             self._encode_items(pair, ((path, "items"), index)) for index, pair in enumerate(value.items())
         ]
-        return {MARKER: markers.DICT, "items": pairs}
+        return {MARKER: "dict", "items": pairs}
 
     def _encode_items(self, items: Any, path: Any) -> list[Any]:
         encoded = []
@@ -90,7 +89,7 @@ class Encoder:
                 replacement = value
             if replacement is not value:
                 return self._encode(replacement, path)
-        marker = {MARKER: markers.OBJECT, "type": type_name(type(value)), "index": len(self._embedded)}
+        marker = {MARKER: "object", "type": type_name(type(value)), "index": len(self._embedded)}
         self._first_marker = self._first_marker or marker
         self._embedded.append(value)
         return marker

@@ -6,18 +6,19 @@ which is what NumPy and datetime want, and which garbles nothing.
 
 from __future__ import annotations
 
-import codecs
 import io
 import pickle
 from typing import Any
 
+PYTHON3_STARTS = (b"\x80\x05", b"\x80\x04", b"\x80\x03")
+
 
 class Rewindable:
-    """Lets a file that cannot seek go back to the start of a pickle, unless that is Python 3's."""
+    """Lets a file that cannot seek go back to the start of a pickle, and re-read it if it is Python 2's."""
 
     def __init__(self, file: Any) -> None:
         self._file, self._again = file, io.BytesIO()
-        self._recorded: bytearray | None = None
+        self._recorded = bytearray()
         if hasattr(file, "peek"):
             self.peek = file.peek
 
@@ -26,10 +27,8 @@ class Rewindable:
         self._recorded = bytearray()
         return 0
 
-    def seek(self, start: int) -> int | None:
-        recorded, self._recorded = self._recorded, None
-        self._again = io.BytesIO(recorded or b"")
-        return None if recorded is None else start
+    def seek(self, start: int) -> None:
+        self._again = io.BytesIO(self._recorded)
 
     def read(self, size: int) -> bytes:
         data = self._again.read(size)
@@ -40,27 +39,13 @@ class Rewindable:
         return data if data.endswith(b"\n") else data + self._record(self._file.readline())
 
     def _record(self, data: bytes) -> bytes:
-        if self._recorded is not None:
+        if self._recorded[:2] not in PYTHON3_STARTS:
             self._recorded += data
-            if b"\x80\x03" <= self._recorded[:2] <= b"\x80\xff":
-                self._recorded = None
         return data
 
 
-def with_bytes_for_strings(file: Any, start: int) -> bytes | None:
-    """The pickle that starts there, with each non-ASCII `str` marked as bytes. None if it has none."""
-    from cloudpickle_jx._core.stream.opcodes import scan
+class BytesUnpickler(pickle._Unpickler):
+    """The compiled unpickler has no such hook."""
 
-    if file.seek(start) is None and isinstance(file, Rewindable):
-        return None
-    rewritten, is_changed = bytearray(), False
-    for opcode, prefix, argument in scan(file):
-        text: Any = argument if opcode.name in ("BINSTRING", "SHORT_BINSTRING") else b""
-        if opcode.name == "STRING":
-            text = codecs.escape_decode(argument.rstrip(b"\r\n")[1:-1])[0]
-        if text.isascii():
-            rewritten += opcode.code.encode("latin-1") + prefix + argument
-        else:
-            is_changed = True
-            rewritten += pickle.BINBYTES + len(text).to_bytes(4, "little") + text
-    return bytes(rewritten) if is_changed else None
+    def _decode_string(self, value: bytes) -> str | bytes:
+        return value.decode("ascii") if value.isascii() else value

@@ -1,4 +1,4 @@
-"""Wraps another backend's pickle in one that names it and hands over to its unpickler."""
+"""Wraps another backend's pickle in one that names the backend, and hands it to that one's unpickler."""
 
 from __future__ import annotations
 
@@ -10,12 +10,11 @@ import zlib
 from typing import Any, Callable
 
 from cloudpickle_jx import format
-from cloudpickle_jx._core.registry import Backend, active_carriers
+from cloudpickle_jx._core.registry import Backend, active_carriers, find_backend
 from cloudpickle_jx._core.standins import call
 from cloudpickle_jx._core.stream import splicing
 from cloudpickle_jx._core.stream.chunks import Chunks
-from cloudpickle_jx._core.stream.persistence import hookable, set_hook
-from cloudpickle_jx.errors import BackendError, RefusedError, refusal, type_name
+from cloudpickle_jx.errors import BackendError, RefusedError, damaged, refusal, type_name
 
 
 class _UserId:
@@ -65,9 +64,9 @@ def dump_payload(
             user_ids.append(_UserId(value))
             return f"{tag}{len(user_ids) - 1}"
 
-        pickler = hookable(backend.pickler)(file, protocol=protocol, **options)
+        pickler = _hookable(backend.pickler)(file, protocol=protocol, **options)
         own = getattr(pickler, "persistent_id", lambda obj: None)
-        set_hook(pickler, "persistent_id", lambda obj: take_user_id(obj) or own(obj))
+        _set_hook(pickler, "persistent_id", lambda obj: take_user_id(obj) or own(obj))
     _run(backend, pickler, obj)
     # A pickler asks about every object, so one that has not asked about the first never would.
     if persistent_id is not None and not was_asked:
@@ -102,3 +101,40 @@ def _run(backend: Backend, pickler: Any, obj: Any) -> None:
             way_out = "The default backend carries more, and shows the path to what it cannot"
             reason = f"backend {backend.name!r} failed with: {error}"
             raise refusal(type_name(type(obj)), reason, way_out, "obj") from error
+
+
+def load_payload(
+    name: str, payload: bytes, checksum: int, buffers: list[Any], tag: str, user_objects: list[Any]
+) -> Any:
+    if zlib.crc32(payload) != checksum:
+        raise damaged("the checksum of its payload is wrong")
+    backend = find_backend(name)
+    options = {"buffers": buffers} if buffers else {}
+    file = io.BufferedReader(io.BytesIO(payload))  # type: ignore[type-var]
+    if not user_objects:
+        return backend.unpickler(file, **options).load()
+    unpickler = _hookable(backend.unpickler)(file, **options)
+    own: Any = getattr(unpickler, "persistent_load", None)
+
+    def persistent_load(value: Any) -> Any:
+        if isinstance(value, str) and value.startswith(tag):
+            return user_objects[int(value[len(tag) :])]
+        return own(value)
+
+    _set_hook(unpickler, "persistent_load", persistent_load)
+    return unpickler.load()
+
+
+def _hookable(factory: Any) -> Any:
+    """Instances of the compiled classes themselves have no __dict__ to hold a hook."""
+    return type(factory.__name__, (factory,), {}) if isinstance(factory, type) else factory
+
+
+def _set_hook(owner: Any, name: str, hook: Callable[[Any], Any]) -> None:
+    setattr(owner, name, hook)
+    # Before 3.13 a compiled class reads the hook from a descriptor, and a subclass's method hides that
+    # from setattr.
+    for cls in type(owner).__mro__:
+        descriptor = vars(cls).get(name)
+        if hasattr(descriptor, "__set__"):
+            descriptor.__set__(owner, hook)  # type: ignore[union-attr]

@@ -36,14 +36,6 @@ def discarding_next(chunks: Chunks) -> Iterator[None]:
     chunks.append(pickle.POP + pickle.STOP)
 
 
-def refers_to(body: Chunks, index: int) -> bool:
-    """Whether the pickle gets this entry from the memo."""
-    from cloudpickle_jx._core.stream.opcodes import BufferSource, memo_index, scan
-
-    opcodes = scan(BufferSource(b"".join(body.read())))
-    return any(code.name.endswith("GET") and memo_index(code, value) == index for code, _, value in opcodes)
-
-
 def drop_reserved(body: Chunks, protocol: int, count: int, is_compiled: bool, is_compared: bool) -> bool:
     """Rids a pickle of its unused reserved memo indexes where that is worth the time, and says if it has.
 
