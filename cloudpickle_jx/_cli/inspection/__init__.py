@@ -50,7 +50,7 @@ def _read_pickles(data: Any, needs: Needs) -> int:
     while start < len(data):
         # What starts with PROTO is a pickle, and must be whole.
         is_announced = b"\x80\2" <= data[start : start + 2] <= b"\x80\5"
-        if machine.protocol >= 2 and not is_announced:
+        if machine.proto >= 2 and not is_announced:
             break
         try:
             seal.check_seal(memoryview(data)[start:])
@@ -59,9 +59,9 @@ def _read_pickles(data: Any, needs: Needs) -> int:
             if is_announced:
                 raise
             # A few letters of any text can be a pickle of protocol 0. Only white space may follow one.
-            if start and (machine.protocol or not data[start : start + 9].strip()):
+            if start and (machine.proto or not data[start : start + 9].strip()):
                 break
             raise pickle.UnpicklingError(f"this is not a pickle, or {error}") from None
         needs.report["pickles"] += 1
-        needs.report["protocol"] = max(needs.report["protocol"], machine.protocol)
+        needs.report["protocol"] = max(needs.report["protocol"], machine.proto)
     return start

@@ -1,164 +1,98 @@
-"""Follows a pickle's opcodes on a stack of descriptions, in place of objects.
+"""Follows a pickle with pickle's own Python code for each opcode, less all that imports, calls or hashes.
 
-A string is its UTF-8 `bytes`, bytes are a `memoryview`, integers and tuples are themselves, and what a name
-or a call gives is up to the listener. Any other value is None.
+On the stack, bytes are a `memoryview`, containers other than tuples stay empty, and what a name or a call
+gives is up to the listener.
 """
 
 from __future__ import annotations
 
+import io
 import pickle
 import pickletools
-from typing import Any, Protocol
+import struct
+from typing import Any, Callable
 
 from cloudpickle_jx.errors import damaged
 
-_LINE = pickletools.UP_TO_NEWLINE
-_LENGTH_WIDTHS = {
-    pickletools.TAKEN_FROM_ARGUMENT1: 1,
-    pickletools.TAKEN_FROM_ARGUMENT4: 4,
-    pickletools.TAKEN_FROM_ARGUMENT4U: 4,
-    pickletools.TAKEN_FROM_ARGUMENT8U: 8,
-}
-_ACTIONS = {
-    "inert": "BINFLOAT FLOAT NONE NEWTRUE NEWFALSE EMPTY_DICT EMPTY_LIST EMPTY_SET LONG1 LONG4 STRING",
-    "text": "SHORT_BINUNICODE BINUNICODE BINUNICODE8 SHORT_BINSTRING BINSTRING",
-    "bytes": "SHORT_BINBYTES BINBYTES BINBYTES8 BYTEARRAY8",
-    "integer": "BININT BININT1 BININT2",
-    "get": "BINGET LONG_BINGET GET",
-    "put": "BINPUT LONG_BINPUT PUT",
-    "fill": "APPENDS SETITEMS ADDITEMS POP_MARK",
-    "drop": "APPEND BUILD",
-    "call": "REDUCE NEWOBJ",
-}
-#: By code: the action, or else the opcode's name; the size of its argument; and pickletools' description.
-_OPCODES = {
-    ord(opcode.code): (
-        next((action for action, names in _ACTIONS.items() if opcode.name in names.split()), opcode.name),
-        opcode.arg.n if opcode.arg else 0,
-        opcode,
-    )
-    for opcode in pickletools.opcodes
-}
+_PurePythonUnpickler: Any = pickle._Unpickler
+_BINARY_OPCODES = {ord(opcode.code) for opcode in pickletools.opcodes if opcode.proto}
 
 
-class Listener(Protocol):
-    def name(self, module: Any, name: Any) -> Any: ...
-    def call(self, function: Any, arguments: Any) -> Any: ...
-    def outside(self, opcode: str, argument: bytes) -> None:
-        """For an opcode whose value the loader has to supply."""
+def _bytes(width: int) -> Callable[[Machine], None]:
+    """In place of a copy, so that a false length allocates nothing, and a large array is never read."""
+
+    def load(machine: Machine) -> None:
+        size = int.from_bytes(machine.read(width), "little")
+        machine.append(view := machine.view[machine.file.tell() :][:size])
+        machine.file.seek(len(view), io.SEEK_CUR)
+
+    return load
 
 
-class Machine:
-    """Reads from bytes or a memory map, so a false length allocates nothing."""
+class Machine(_PurePythonUnpickler):  # type: ignore[misc]
+    """Takes bytes or a memory map. The listener is a `Needs`."""
 
-    def __init__(self, data: Any, listener: Listener) -> None:
-        self._data, self._view, self._listener = data, memoryview(data), listener
-        self.protocol = 0
-        self._memo: dict[int, Any] = {}
+    dispatch = {
+        **_PurePythonUnpickler.dispatch,
+        **dict.fromkeys(pickle.APPEND + pickle.BUILD, lambda self: self.stack.pop()),
+        **dict.fromkeys(pickle.APPENDS + pickle.SETITEMS + pickle.ADDITEMS, lambda self: self.pop_mark()),
+        **dict.fromkeys(pickle.DICT + pickle.FROZENSET, _PurePythonUnpickler.load_list),
+        **dict.fromkeys(pickle.REDUCE + pickle.NEWOBJ, lambda self: self.combine(self.listener.call)),
+        **dict.fromkeys(pickle.BINBYTES8 + pickle.BYTEARRAY8, _bytes(8)),
+        ord(pickle.BINBYTES): _bytes(4),
+        ord(pickle.SHORT_BINBYTES): _bytes(1),
+        **dict.fromkeys(pickle.SETITEM + pickle.NEWOBJ_EX, lambda self: (self.stack.pop(), self.stack.pop())),
+        ord(pickle.STACK_GLOBAL): lambda self: self.combine(self.listener.name),
+        ord(pickle.NEXT_BUFFER): lambda self: self.append(self.listener.supplied("out_of_band_buffers")),
+        ord(pickle.FRAME): lambda self: self.read(8),
+    }
+
+    def __init__(self, data: Any, listener: Any) -> None:
+        self.data, self.view, self.listener = data, memoryview(data), listener
+        self.file = data if hasattr(data, "seek") else io.BytesIO(data)
+        super().__init__(self.file, encoding="latin-1")
+        self.read, self.readline, self.find_class = self.file.read, self.file.readline, listener.name
 
     def run(self, start: int) -> int:
         """Follows the pickle that starts here, and returns where it ends."""
+        if self.memo and not self._uses_earlier_memo(start):
+            self.memo.clear()
+        self.stack: list[Any] = []
+        self.metastack: list[Any] = []
+        self.append = self.stack.append
+        self.file.seek(start)
+        read, dispatch, stop, seen = self.read, self.dispatch, ord(pickle.STOP), set()
         try:
-            if self._memo and not self._uses_earlier_memo(start):
-                self._memo = {}
-            return self._run(start)
-        except (IndexError, KeyError, ValueError) as error:
-            raise damaged("its opcodes do not fit together") from error
+            while (code := read(1)[0]) != stop:
+                seen.add(code)
+                dispatch[code](self)
+        except (pickle.PickleError, LookupError, ValueError, TypeError, OverflowError, struct.error) as error:
+            if self.file.tell() == len(self.data):
+                raise pickle.UnpicklingError("the stream is cut short (truncated)") from None
+            # An error about a call is the listener's, and says more.
+            is_explained = code in pickle.REDUCE + pickle.NEWOBJ and isinstance(error, pickle.PickleError)
+            raise (error if is_explained else damaged("its opcodes do not fit together")) from None
+        if not self.stack:
+            raise damaged("it holds no object")
+        self.proto: int = self.proto or int(not seen.isdisjoint(_BINARY_OPCODES))
+        return int(self.file.tell())
 
     def _uses_earlier_memo(self, start: int) -> bool:
         """Whether a pickle continues its predecessor's Pickler. Only a trial without that memo can tell."""
         try:
-            Machine(self._data, type(self._listener)())._run(start)
-        except KeyError:
+            Machine(self.data, type(self.listener)()).run(start)
+        except pickle.UnpicklingError:
             return True
         return False
 
-    def _run(self, position: int) -> int:
-        """The commonest opcodes come first, and call nothing."""
-        data, end, memo = self._data, len(self._data), self._memo
-        stack: list[Any] = []
-        #: The height of the stack at each open mark.
-        marks: list[int] = []
-        while position < end:
-            if data[position] not in _OPCODES:
-                raise damaged(f"byte 0x{data[position]:02x} is not a pickle opcode")
-            action, size, opcode = _OPCODES[data[position]]
-            start = position + 1
-            if size < 0:
-                start, size = self._argument_at(start, size, opcode.name)
-            position = start + size
-            if position > end:
-                break
-            if not self.protocol and opcode.proto:
-                self.protocol = 1
-            if action == "MEMOIZE":
-                memo[len(memo)] = stack[-1]
-            elif action in ("get", "put"):
-                argument = data[start:position]
-                index = int.from_bytes(argument, "little") if opcode.proto else int(argument[:24])
-                if action == "get":
-                    stack.append(memo[index])
-                else:
-                    memo[index] = stack[-1]
-            elif action == "text":
-                stack.append(data[start:position])
-            elif action == "inert":
-                stack.append(None)
-            elif action == "integer":
-                stack.append(int.from_bytes(data[start:position], "little", signed=size == 4))
-            elif action == "MARK":
-                marks.append(len(stack))
-            elif action == "fill":
-                del stack[marks.pop() :]
-            elif action == "drop":
-                stack.pop()
-            elif action == "call":
-                stack[-2:] = [self._listener.call(stack[-2], stack[-1])]
-            elif action == "bytes":
-                stack.append(self._view[start:position])
-            elif action == "POP":
-                (marks if marks[-1:] == [len(stack)] else stack).pop()
-            else:
-                value = self._value(action, data[start:position], _operands(opcode, stack, marks))
-                if action == "STOP":
-                    return position
-                stack += [value] * len(opcode.stack_after)
-        raise pickle.UnpicklingError("the stream is cut short (truncated)")
+    def combine(self, function: Callable[[Any, Any], Any]) -> None:
+        self.stack[-2:] = [function(self.stack[-2], self.stack[-1])]
 
-    def _argument_at(self, start: int, kind: int, name: str) -> tuple[int, int]:
-        """Where an argument of variable size begins, and its size."""
-        if kind != _LINE:
-            after = start + _LENGTH_WIDTHS[kind]
-            return after, int.from_bytes(self._data[start:after], "little")
-        end = start
-        for _ in range(2 if name in ("GLOBAL", "INST") else 1):
-            end = self._data.find(b"\n", end) + 1 or len(self._data) + 1
-        return start, end - start
+    def persistent_load(self, pid: Any) -> Any:
+        return self.listener.supplied("persistent_ids")
 
-    def _value(self, name: str, argument: bytes, operands: list[Any]) -> Any:
-        if "TUPLE" in name:
-            return tuple(operands)
-        if name in ("GLOBAL", "INST", "STACK_GLOBAL"):
-            found = self._listener.name(*(argument.split(b"\n")[:2] if argument else operands))
-            return None if name == "INST" else found
-        if name == "UNICODE":
-            return argument[:-1].decode("raw-unicode-escape", "replace").encode(errors="replace")
-        if name in ("INT", "LONG") and len(argument) < 24:
-            return int(argument.rstrip(b"L\r\n"))
-        if name == "PROTO":
-            if argument[0] > pickle.HIGHEST_PROTOCOL:
-                raise damaged(f"protocol {argument[0]} is unknown")
-            self.protocol = max(self.protocol, argument[0])
-        elif name.startswith("EXT") or name.endswith("PERSID") or name == "NEXT_BUFFER":
-            self._listener.outside(name, argument)
-        return operands[0] if name in ("DUP", "READONLY_BUFFER") else None
+    def get_extension(self, code: int) -> None:
+        self.append(self.listener.name("<copyreg extension>", str(code)))
 
-
-def _operands(opcode: Any, stack: list[Any], marks: list[int]) -> list[Any]:
-    before = opcode.stack_before
-    first = marks.pop() if pickletools.markobject in before else len(stack) - len(before)
-    if not (marks[-1] if marks else 0) <= first <= len(stack):
-        raise IndexError
-    operands = stack[first:]
-    del stack[first:]
-    return operands
+    def _instantiate(self, cls: Any, arguments: Any) -> None:
+        self.append(None)

@@ -59,11 +59,10 @@ class Needs:
         listed: Any = {set: sorted, dict: list}
         return {key: listed.get(type(each), lambda same: same)(each) for key, each in self.report.items()}
 
-    def outside(self, opcode: str, argument: bytes) -> None:
-        if opcode.startswith("EXT"):
-            self.name(b"<copyreg extension>", b"%d" % int.from_bytes(argument, "little"))
-        elif not self._nesting:
-            self.report["out_of_band_buffers" if opcode == "NEXT_BUFFER" else "persistent_ids"] += 1
+    def supplied(self, key: str) -> bytes:
+        """Counts a value that the loader has to supply."""
+        self.report[key] += not self._nesting
+        return b""
 
     def name(self, module: Any, name: Any) -> _Name:
         found = _Name(_as_name(module), _as_name(name))
@@ -181,10 +180,9 @@ class Needs:
         return value
 
     def _text(self, value: Any) -> str:
-        return str(self._once(value, bytes), "utf-8", "backslashreplace")
+        return self._once(value, str) or ""
 
 
 def _as_name(value: Any) -> str:
     """A name that is computed while loading cannot be known without running the stream."""
-    is_name = type(value) is bytes and 0 < len(value) <= _MAX_NAME
-    return str(value, "utf-8", "backslashreplace") if is_name else "<computed>"
+    return value if type(value) is str and 0 < len(value) <= _MAX_NAME else "<computed>"
