@@ -67,6 +67,13 @@ with tempfile.TemporaryDirectory() as classes:
     jx.copy_without(Relic.Scroll, "title", then=operator.methodcaller("__setattr__", "lines", 9))
     store("left_out.pkl", jx.dumps(Relic.Scroll()))
     jx.copy_without(Relic.Scroll)
+    bequest = jpype.JClass("Bequest")()
+    store("bequest.pkl", jx.dumps(bequest))
+    store("bequest.txt", str(bequest.use()).encode())
+    estate = jpype.JClass("Estate").make()
+    jx.copy_without("Estate$Steward", "errand")
+    store("estate_with_statics.pkl", jx.dumps((estate, jx.statics("Estate"))))
+    store("estate.txt", str(estate.state()).encode())
 
 Coin = enum.Enum("Coin", {"DIME": 10, "TEN": 10})
 Coin.DIME.colour = "silver"
