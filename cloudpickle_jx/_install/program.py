@@ -7,12 +7,25 @@ import os
 import sys
 import time
 from types import ModuleType
+from typing import Any
 
 from cloudpickle_jx._core.importable import is_standard
 
 _OUR_PACKAGE = __name__.partition(".")[0]
-#: A module whose file is newer than this may have been edited since its import.
-INSTALLED_AT = time.time()
+#: When the program began, or soon after: a process is at least as old as the processor time it has used.
+began = time.time() - time.process_time()
+
+
+def has_changed(path: str) -> bool:
+    """Whether this is a file that has been written since the program began."""
+    return os.path.isfile(path) and os.path.getmtime(path) > began
+
+
+def find(holder: Any, qualname: str) -> Any:
+    """What a module holds under a qualified name, or None. No code of the user's runs."""
+    for name in qualname.split("."):
+        holder = vars(holder).get(name) if issubclass(type(holder), (ModuleType, type)) else None
+    return holder
 
 
 def own_modules() -> dict[str, ModuleType]:

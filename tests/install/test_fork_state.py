@@ -19,6 +19,9 @@ EFFECTS = {
     "commands": "import subprocess, sys; subprocess.run([sys.executable, '-c', 'open(\"kept.txt\", \"w\")'])",
     "threads": "import threading; saver = threading.Thread(target=open, args=('kept.txt', 'w')); saver.start(); saver.join()",
     "swallows": "try: open('kept.txt', 'w').close()\nexcept BaseException: pass",
+    "dates": "import os, time; os.mkdir(f'run-{time.time_ns()}')",
+    "compiled": "import os; plugins.save(os.path.join('kept', 'file'))",
+    "in_java": "import jpype; jpype.JClass('java.io.FileWriter')('kept.txt').close()",
     "exits": "import multiprocessing, sys; multiprocessing.current_process().name == 'MainProcess' or sys.exit()",
 }
 DEFINITIONS = """
@@ -43,6 +46,9 @@ def test_an_import_with_effects_is_given_up(script):
     for name, effect in EFFECTS.items():
         head = f"import plugins\nplugins.known.append({name!r})\nclass Early:\n    def size(self): return LIMIT\n"
         script.write(f"{name}.py", f"{head}plugins.known.append(Early)\n{effect}\n{DEFINITIONS}")
+    script.write(
+        "names.py", "import pathlib, plugins\nLOG = pathlib.Path('kept.txt')\nplugins.known.append('names')"
+    )
     script.write("plugin.py", "open('kept.txt', 'w').close()\ndef name(): return 'plugin'")
     script.write(
         "harmless.py",
@@ -65,7 +71,7 @@ def test_an_import_with_effects_is_given_up(script):
         import bz2, multiprocessing, sqlite3
         jx.install()
         modules = list(map(__import__, names))
-        import harmless, plugin, plugins, writes
+        import harmless, names as _, plugin, plugins, writes
         from harmless import database
 
         def look():
@@ -95,6 +101,7 @@ def test_an_import_with_effects_is_given_up(script):
             seen, late = pool.apply(look), pool.apply(writes.Late, (writes.Kind.ONE, "tag"))
             pool.apply(refused)
         assert sorted(seen[0]) == sorted(look()[0]) and seen[1:] == look()[1:], seen
+        assert len(list(Path().glob("run-*"))) == 1
         assert late == writes.Late(tag="tag")
         assert [file.read_text() for file in files] == ["results"] * 3
         assert kept.execute("select * from t").fetchall() == [(1,)]

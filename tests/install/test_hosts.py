@@ -68,7 +68,7 @@ def test_a_dask_whose_tokens_cannot_be_adapted_refuses_java_objects(script):
         from dask.base import tokenize
 
         stock = tokenize([3, "a"])
-        del sys.modules[tokenize.__module__]._normalize_pickle
+        del sys.modules[tokenize.__module__].identity
         with pytest.warns(RuntimeWarning, match="cannot adapt dask 20"):
             jx.install()
         assert tokenize([3, "a"]) == stock

@@ -84,6 +84,7 @@ def test_a_generated_program(folder, engine, method, layout):
 def test_what_a_worker_lacks_fails_where_it_is_used(folder):
     seen = dict(line.split("\t") for line in output(folder, "jvm", "lacking.py"))
     assert seen.pop("fine") == "('sent', [1.0])"
+    assert "__main__.numbers" in seen.pop("returned")
     paths = {
         "early.get_lock": "early",
         "nested": "nested['parts'][1]",

@@ -4,108 +4,77 @@ from __future__ import annotations
 
 import builtins
 import contextlib
+import functools
 import importlib
 import importlib.util
 import os
 import sys
 from collections.abc import Iterator
 from types import ModuleType
-from typing import Any, Callable, NamedTuple
+from typing import Any, Callable
 
 from cloudpickle_jx._install.fork_state.effects import Effects, GivenUp
+from cloudpickle_jx._install.patches import Patches
 
-#: By module: why its import was given up in this worker.
-given_up: dict[str, str] = {}
-
-
-class Outline(NamedTuple):
-    """The first record: the program's modules."""
-
-    #: By name: the attributes with which to make the module empty, if it is not imported.
-    modules: dict[str, dict[str, Any]]
-    #: By name, for each module to import: its definitions by value, in case the import is given up.
-    spares: dict[str, bytes]
-    #: By module: the names of its globals.
-    names: dict[str, list[str]]
-    environment: dict[str, str]
+#: By module: what loads its functions and classes by value, in case its import is given up.
+Fallbacks = dict[str, Callable[[], Any]]
 
 
-def import_program(outline: Outline, first_folder: str | None, load: Callable[[bytes], Any]) -> None:
-    """Gives `sys.modules` every module of the program. `load` puts a module's spare definitions in place."""
-    empty = [name for name in outline.modules if name not in outline.spares]
-    for name in empty:
-        _make_empty(name, outline.modules[name])
+def import_program(modules: dict[str, dict[str, Any]], fallbacks: Fallbacks, folder: str) -> dict[str, str]:
+    """Imports the modules that have a fallback, and makes the others empty, with the attributes given.
+
+    `folder` is where the program began. Returns, by module, why its import was given up.
+    """
+    for name in modules.keys() - fallbacks.keys():
+        _make_empty(name, modules[name])
     sys.modules["__mp_main__"] = sys.modules["__main__"]
-    _set_environment(outline.environment)
-    if outline.spares:
-        with _as_at_first(first_folder), _silently():
-            empty += _Importer(outline, load).import_all()
-        _set_environment(outline.environment)
-    for name in empty:
-        package, _, last = name.rpartition(".")
-        if package in sys.modules:
-            setattr(sys.modules[package], last, sys.modules[name])
+    if not fallbacks:
+        return {}
+    patches = Patches()
+    with _as_at_first(folder), _silently():
+        effects = Effects(fallbacks, patches)
+        # Every module's top level runs inside this function, whichever finder has found the module.
+        patches.wrap(importlib._bootstrap, "_load_unlocked", functools.partial(_load, effects, fallbacks))  # type: ignore[attr-defined]
+        for name in fallbacks:
+            try:
+                importlib.import_module(name)
+            except ImportError as error:
+                effects.reasons[name] = f"it raised {error!r}"
+                _make_empty(name, modules[name])
+                fallbacks[name]()
+        patches.undo()
+    return effects.reasons
 
 
-class _Importer:
-    """A finder, so that an import which is given up fails neither its importer nor a library in between."""
-
-    def __init__(self, outline: Outline, load: Callable[[bytes], Any]) -> None:
-        self._outline, self._load = outline, load
-        self._effects = Effects(set(outline.spares))
-        self._searching: set[str] = set()
-
-    def import_all(self) -> list[str]:
-        """Returns the modules that could not be found, and were made empty instead."""
-        lost = []
-        sys.meta_path.insert(0, self)
-        with self._effects.watching():
-            for name in self._outline.spares:
-                try:
-                    importlib.import_module(name)
-                except Exception as error:
-                    lost.append(name)
-                    _make_empty(name, self._outline.modules[name])
-                    self._give_up(name, repr(error))
-        sys.meta_path.remove(self)
-        return lost
-
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        if name not in self._outline.spares or name in self._searching or name in sys.modules:
-            return None
-        self._searching.add(name)
-        try:
-            spec: Any = importlib.util.find_spec(name)
-        finally:
-            self._searching.remove(name)
-        if spec is not None and spec.loader is not None:
-            spec.loader = _Loader(spec.loader, self._execute)
-        return spec
-
-    def _execute(self, loader: Any, module: Any) -> None:
-        name, reasons = module.__spec__.name, self._effects.reasons
-        module.__loader__ = module.__spec__.loader = loader
-        try:
-            loader.exec_module(module)
-        except (Exception, SystemExit, GivenUp) as error:
-            reasons.setdefault(name, f"it raised {error!r}")
-        if name in reasons:
-            self._give_up(name, reasons[name])
-
-    def _give_up(self, name: str, reason: str) -> None:
-        given_up[name] = reason
-        self._load(self._outline.spares[name])
+def _load(effects: Effects, fallbacks: Fallbacks, original: Any, spec: Any) -> Any:
+    """An import that is given up fails neither its importer nor a library in between."""
+    if not effects.is_watching():
+        return original(spec)
+    if spec.name not in fallbacks:
+        with _running(effects, None):
+            return original(spec)
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    try:
+        with _running(effects, spec.name):
+            spec.loader.exec_module(module)
+    except (Exception, SystemExit, GivenUp) as error:
+        effects.reasons.setdefault(spec.name, f"it raised {error!r}")
+    if spec.name in effects.reasons:
+        with _running(effects, None):
+            fallbacks[spec.name]()
+    return sys.modules[spec.name]
 
 
-class _Loader:
-    def __init__(self, real: Any, execute: Callable[[Any, Any], None]) -> None:
-        self._real, self._execute = real, execute
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._real, name)
-
-    def exec_module(self, module: Any) -> None:
-        self._execute(self._real, module)
+@contextlib.contextmanager
+def _running(effects: Effects, module: str | None) -> Iterator[None]:
+    outer, trace = effects.module, sys.gettrace()
+    sys.settrace(effects.trace if module else None)
+    effects.module = module
+    try:
+        yield
+    finally:
+        effects.module = outer
+        sys.settrace(trace)
 
 
 def _make_empty(name: str, attributes: dict[str, Any]) -> None:
@@ -113,14 +82,8 @@ def _make_empty(name: str, attributes: dict[str, Any]) -> None:
     vars(module).update(attributes, __builtins__=builtins)
 
 
-def _set_environment(environment: dict[str, str]) -> None:
-    for name in os.environ.keys() - environment.keys():
-        del os.environ[name]
-    os.environ.update(environment)
-
-
 @contextlib.contextmanager
-def _as_at_first(first_folder: str | None) -> Iterator[None]:
+def _as_at_first(first_folder: str) -> Iterator[None]:
     """The imports run in the folder where the program began, and what they set gives way to the parent's."""
     folder, path, arguments = os.getcwd(), list(sys.path), list(sys.argv)
     with contextlib.suppress(OSError):
@@ -135,17 +98,12 @@ def _silently() -> Iterator[None]:
     """The parent has printed what the imports print, and has read their input."""
     with contextlib.ExitStack() as stack, open(os.devnull, "r+b") as nowhere:
         for stream in filter(None, (sys.stdin, sys.stdout, sys.stderr)):
-            number = stream.fileno()
-            real = os.dup(number)
+            real = os.dup(stream.fileno())
             stack.callback(os.close, real)
-            stack.callback(os.dup2, real, number)
-            os.dup2(nowhere.fileno(), number)
-        stack.callback(_flush)
+            stack.callback(os.dup2, real, stream.fileno())
+            os.dup2(nowhere.fileno(), stream.fileno())
         yield
-
-
-def _flush() -> None:
-    for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
-        # A module may have detached a stream's buffer, to wrap it anew.
-        with contextlib.suppress(AttributeError, ValueError):
-            stream.flush()  # type: ignore[union-attr]
+        for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+            # A module may have detached a stream's buffer, to wrap it anew.
+            with contextlib.suppress(AttributeError, ValueError):
+                stream.flush()  # type: ignore[union-attr]

@@ -3,45 +3,47 @@
 from __future__ import annotations
 
 import pickle
-from typing import Any, Callable, NoReturn
+from typing import Any, NoReturn
 
-from cloudpickle_jx.errors import RefusedError, refusal
+from cloudpickle_jx.errors import refusal
 
-#: One move from an object to a part of it: `getattr` or `operator.getitem`, and its argument.
-Step = tuple[Callable[[Any, Any], Any], Any]
-
-_WAY_OUT = (
+MAKE_IT_THERE = (
     "Make it at the top level of a module that is not the script, or in a pool's initializer, or choose "
     "multiprocessing.set_start_method('spawn')"
 )
 
 
 class UnshareableError(pickle.PicklingError):
-    """Forked workers would share this object, and a spawned one cannot."""
+    """Forked workers would share this object, and a spawned one cannot. It takes the reason and the cure."""
+
+    def __str__(self) -> str:
+        return ". ".join(self.args)
 
 
 class Missing:
     """Raises the reason, with the value's path, at any use. A worker that never uses it is unharmed."""
 
-    __slots__ = ("_parts",)
+    def __init__(self, path: str, culprit: str, reason: str, way_out: str = MAKE_IT_THERE) -> None:
+        object.__setattr__(self, "arguments", (path, culprit, reason, way_out))
 
-    def __init__(self, culprit: str, reason: str, path: str) -> None:
-        object.__setattr__(self, "_parts", (culprit, reason, path))
+    def __repr__(self) -> str:
+        # A pool hangs if it cannot describe a result that it could not send.
+        return f"<{arguments_of(self)[0]}, which this worker lacks>"
 
 
-def error_of(missing: Missing) -> RefusedError:
-    culprit, reason, path = object.__getattribute__(missing, "_parts")
-    reason = f"beside a JVM, a worker gets a copy of each global, and this one lacks it: {reason}"
-    return refusal(culprit, reason, _WAY_OUT, path)
+def arguments_of(missing: Missing) -> tuple[str, ...]:
+    return object.__getattribute__(missing, "arguments")
 
 
 def _refuse(missing: Missing, *arguments: Any, **options: Any) -> NoReturn:
-    raise error_of(missing)
+    path, culprit, reason, way_out = arguments_of(missing)
+    reason = f"beside a JVM, a worker gets a copy of each global, and this one lacks it: {reason}"
+    raise refusal(culprit, reason, way_out, path)
 
 
 _BINARY = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor"
 _OTHER = (
-    "getattribute setattr delattr call repr str format bytes bool hash len iter next reversed contains "
+    "getattribute setattr delattr call str format bytes bool hash len iter next reversed contains "
     "getitem setitem delitem enter exit aenter aexit aiter anext await eq ne lt le gt ge neg pos abs "
     "invert int float complex index round fspath instancecheck subclasscheck"
 )

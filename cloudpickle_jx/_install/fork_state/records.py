@@ -1,4 +1,4 @@
-"""Loads dumps that share a memo, and goes on past one that cannot be loaded.
+"""Dumps that share a memo, and a load of them that goes on past one that fails.
 
 Later dumps refer to what the failed one memoized. So it is loaded once more, by an unpickler that puts
 a `Missing` in the place of each object that cannot be built. That one is slow, and serves from then on.
@@ -8,80 +8,65 @@ from __future__ import annotations
 
 import io
 import pickle
+from collections.abc import Iterator
 from typing import Any, Callable
 
-from cloudpickle_jx._core.unpickler import Unpickler, UnpicklerCore
+from cloudpickle_jx._core.unpickler import Unpickler
 from cloudpickle_jx._install.fork_state.missing import Missing
-from cloudpickle_jx._install.fork_state.parts import ATOMS
 
-_PurePythonUnpickler: Any = pickle._Unpickler
 #: The opcodes that run code, and how many values each takes from the stack. None: all since the mark.
 _BUILDING = {
-    pickle.REDUCE: 2,
-    pickle.NEWOBJ: 2,
-    pickle.NEWOBJ_EX: 3,
-    pickle.STACK_GLOBAL: 2,
-    pickle.FROZENSET: None,
+    **dict.fromkeys((pickle.REDUCE, pickle.NEWOBJ, pickle.STACK_GLOBAL), 2),
+    **{pickle.NEWOBJ_EX: 3, pickle.FROZENSET: None},
 }
 _FILLING = {
     **{pickle.BUILD: 2, pickle.APPEND: 2, pickle.SETITEM: 3},
     **dict.fromkeys((pickle.APPENDS, pickle.SETITEMS, pickle.ADDITEMS)),
 }
-_BUILT_IN = ATOMS | {list, tuple, dict}
-
 #: A copy that ends up in no variable would be destroyed, and might delete a file of the parent's.
 _never_destroyed: list[Any] = []
 
 
-class Records:
-    def __init__(self, data: bytes) -> None:
-        self._data = data
-        self._file = io.BufferedReader(io.BytesIO(data))  # type: ignore[type-var]
-        self._unpickler: Any = Unpickler(self._file)
-        self._unpickler.persistent_load = _left_out  # type: ignore[method-assign]
-        self._ends = [0]
-
-    def load(self, what: str) -> tuple[Any, Exception | None]:
-        """The next record, and the first error in it. `what` is the path that its missing parts show."""
-        if type(self._unpickler) is Unpickler:
+def load(data: bytes, labels: list[str]) -> Iterator[tuple[str, Any, Exception | None]]:
+    """For each dump: its label, its object and the first error in it. A missing part shows the label."""
+    file = io.BufferedReader(io.BytesIO(data))  # type: ignore[type-var]
+    unpickler: Any = Unpickler(file)
+    unpickler.persistent_load = _left_out
+    starts = []
+    for label in labels:
+        starts.append(file.tell())
+        if type(unpickler) is Unpickler:
             try:
-                record = self._unpickler.load()
+                loaded = unpickler.load(), None
             except Exception:
-                self._become_tolerant()
-            else:
-                self._ends.append(self._file.tell())
-                return record, None
-        self._unpickler.start(what)
-        return self._unpickler.load(), self._unpickler.error
+                _keep_from_destruction(unpickler)
+                file.seek(starts[-1])
+                unpickler = _Tolerant(file, _memo_before_last(unpickler, data, starts))
+        if type(unpickler) is _Tolerant:
+            loaded = unpickler.load_record(label)
+        yield label, *loaded
+    _keep_from_destruction(unpickler)
 
-    def close(self) -> None:
-        self._spare_from_destruction()
-        del self._unpickler, self._file, self._data
 
-    def _spare_from_destruction(self) -> None:
-        for obj in self._unpickler.memo.copy().values():
-            if type(obj) not in _BUILT_IN and hasattr(type(obj), "__del__"):
-                _never_destroyed.append(obj)
+def _keep_from_destruction(unpickler: Any) -> None:
+    loaded = unpickler.memo.copy().values()
+    classes = {cls for cls in set(map(type, loaded)) if hasattr(cls, "__del__")}
+    _never_destroyed.extend(each for each in loaded if type(each) in classes)
 
-    def _become_tolerant(self) -> None:
-        from cloudpickle_jx._core.stream.opcodes import count_memo_entries
 
-        self._spare_from_destruction()
-        count = 0
-        for start, end in zip(self._ends, self._ends[1:]):
-            count = count_memo_entries(self._data[start:end], count)
-        memo = {index: obj for index, obj in self._unpickler.memo.copy().items() if index < count}
-        self._file.seek(self._ends[-1])
-        self._unpickler = _Tolerant(self._file)
-        self._unpickler.memo, self._unpickler.persistent_load = memo, _left_out
+def _memo_before_last(unpickler: Any, data: bytes, starts: list[int]) -> dict[int, Any]:
+    from cloudpickle_jx._core.stream.opcodes import count_memo_entries
+
+    count = count_memo_entries(data[: starts[-1]], 0)
+    return {index: obj for index, obj in unpickler.memo.copy().items() if index < count}
 
 
 def _left_out(persistent_id: Any) -> Missing:
-    return Missing("a value", "its module's import was given up, and no function names it", "")
+    return Missing("", "a value", "its module's import was given up, and no function names it")
 
 
 def _tolerating(opcode: bytes, taken: int | None) -> Callable[[Any], None]:
-    execute, fills = _PurePythonUnpickler.dispatch[opcode[0]], opcode in _FILLING
+    execute, fills = pickle._Unpickler.dispatch[opcode[0]], opcode in _FILLING
 
     def execute_or_skip(self: Any) -> None:
         stack = self.metastack[-1] if taken is None else self.stack
@@ -90,34 +75,35 @@ def _tolerating(opcode: bytes, taken: int | None) -> Callable[[Any], None]:
         try:
             execute(self)
         except Exception as error:
-            # A state setter is called with the object and its state.
-            arguments: Any = operands[1] if opcode == pickle.REDUCE else ()
-            half_built = operands[0] if fills else arguments[0] if len(arguments) == 2 else None
-            stack[depth:] = [self.give_up(half_built, error)]
+            self.error = self.error or error
+            missing = Missing(self.label, "its value", f"loading it raised {self.error!r}")
+            stack[depth:] = [missing]
+            if fills:
+                self.forget(operands[0], missing)
+            # A state setter is called with the object, which lies below it on the stack, and its state.
+            elif opcode == pickle.REDUCE and depth and operands[1] and operands[1][0] is stack[depth - 1]:
+                self.forget(stack[depth - 1], missing)
+                stack[depth - 1] = missing
 
     return execute_or_skip
 
 
-class _Tolerant(UnpicklerCore, _PurePythonUnpickler):
+class _Tolerant(pickle._Unpickler):
     dispatch = {
-        **_PurePythonUnpickler.dispatch,
+        **pickle._Unpickler.dispatch,
         **{opcode[0]: _tolerating(opcode, taken) for opcode, taken in {**_BUILDING, **_FILLING}.items()},
     }
 
-    def start(self, what: str) -> None:
-        self.error: Exception | None = None
-        self._what, self._first_index = what, len(self.memo)
+    def __init__(self, file: Any, memo: dict[int, Any]) -> None:
+        super().__init__(file)
+        self.memo, self.persistent_load = memo, _left_out  # type: ignore[method-assign, assignment]
 
-    def give_up(self, half_built: Any, error: Exception) -> Missing:
-        self.error = self.error or error
-        missing = unloadable(self._what, self.error)
-        if type(half_built) not in ATOMS:
-            for index in range(self._first_index, len(self.memo)):
-                if self.memo.get(index) is half_built:
-                    _never_destroyed.append(half_built)
-                    self.memo[index] = missing
-        return missing
+    def load_record(self, label: str) -> Any:
+        self.label, self._first_index, self.error = label, len(self.memo), None
+        return self.load(), self.error
 
-
-def unloadable(path: str, error: Exception) -> Missing:
-    return Missing("its value", f"loading it raised {type(error).__name__}: {error}", path)
+    def forget(self, half_built: Any, missing: Missing) -> None:
+        _never_destroyed.append(half_built)
+        for index in range(self._first_index, len(self.memo)):
+            if self.memo.get(index) is half_built:
+                self.memo[index] = missing

@@ -28,13 +28,13 @@ class Resources:
         #: A semaphore loses its name when the parent drops it, which must wait until the worker has it.
         self.semaphores: list[Any] = []
         self._queues: dict[int, Any] = {}
-        self.reducers: dict[type, Reducer] = {
+        self._reducers: dict[type, Reducer] = {
             **dict.fromkeys(_FILES, self._reduce_file),
             memoryview: shared_memory.reduce_memoryview,
             mmap.mmap: shared_memory.reduce_mmap,
         }
         if numpy := sys.modules.get("numpy"):
-            self.reducers.update(
+            self._reducers.update(
                 dict.fromkeys((numpy.ndarray, numpy.memmap, numpy.recarray), shared_memory.reduce_array)
             )
 
@@ -58,7 +58,7 @@ class Resources:
         queues = sys.modules.get(f"{self._package}.queues")
         if queues is not None and issubclass(cls, queues.Queue):
             return self._note_queue
-        return self.reducers.get(cls)
+        return self._reducers.get(cls)
 
     def _note_queue(self, queue: Any) -> Reduction:
         self._queues[id(queue)] = queue
@@ -75,9 +75,9 @@ class Resources:
     def _check_semaphore(self, semaphore: Any) -> Reduction:
         if semaphore._semlock.name is None and os.name == "posix":
             raise UnshareableError(
-                f"this {type(semaphore).__name__} was made for fork, so a spawned worker cannot share it: "
-                "import jpype and call cloudpickle_jx.install() before you, or a library such as tqdm, make "
-                "locks, queues and shared values"
+                f"this {type(semaphore).__name__} was made for fork, so a spawned worker cannot share it",
+                "Import jpype and call cloudpickle_jx.install() before you, or a library such as tqdm, make "
+                "locks, queues and shared values",
             )
         self.semaphores.append(semaphore)
         return NotImplemented

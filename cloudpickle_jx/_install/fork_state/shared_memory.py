@@ -15,8 +15,8 @@ from cloudpickle_jx._install.fork_state.missing import UnshareableError
 
 _CTYPES_DATA: Any = ctypes.Array.__base__
 _UNSHAREABLE = (
-    "its memory is shared, and a spawned worker can map only that of a RawArray, a SharedMemory, a "
-    "numpy.memmap or a tensor"
+    "its memory is shared in a way that only fork hands on",
+    "Use a multiprocessing.RawArray, a SharedMemory, a numpy.memmap or a tensor in shared memory",
 )
 #: In a worker. Destroying a SharedMemory would close the memory under its views.
 _blocks: list[Any] = []
@@ -67,7 +67,7 @@ def _find_shared(obj: Any, address: int) -> tuple[Any, int] | None:
         numpy and isinstance(owner, numpy.ndarray) and owner.flags.owndata
     )
     if not is_private and _is_mapped_for_sharing(address):
-        raise UnshareableError(_UNSHAREABLE)
+        raise UnshareableError(*_UNSHAREABLE)
     return None
 
 
@@ -91,7 +91,7 @@ def _buffer_of_block(memory: mmap.mmap) -> Any:
         for each in gc.get_objects():
             if issubclass(type(each), module.SharedMemory) and each._mmap is memory:
                 return call(_kept_buffer, each)
-    raise UnshareableError(_UNSHAREABLE)
+    raise UnshareableError(*_UNSHAREABLE)
 
 
 def _is_mapped_for_sharing(address: int) -> bool:
@@ -109,7 +109,7 @@ def _is_mapped_for_sharing(address: int) -> bool:
 def reduce_mmap(memory: mmap.mmap) -> Reduction:
     if memoryview(memory).readonly:
         return NotImplemented
-    raise UnshareableError(_UNSHAREABLE)
+    raise UnshareableError(*_UNSHAREABLE)
 
 
 def _kept_buffer(block: Any) -> Any:

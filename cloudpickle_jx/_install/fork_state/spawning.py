@@ -4,95 +4,74 @@ from __future__ import annotations
 
 import atexit
 import importlib
-import io
 import os
 import sys
 import threading
-from typing import Any, Callable, NoReturn
+from typing import Any, NoReturn
 
 from cloudpickle_jx._core.standins import Reduction, StandIn
-from cloudpickle_jx._install import registry, start_failure, worker
+from cloudpickle_jx._install import registry, worker
 from cloudpickle_jx._install.fork_state import reader
-from cloudpickle_jx._install.fork_state.records import Records
 from cloudpickle_jx._install.patches import Patches
 
 _lock = threading.RLock()
 
 
-class HeirName(str):
-    """A process's name, which is all that `get_preparation_data` is told of the process."""
-
-
 def spawn(process: Any, package: str) -> Any:
     """Starts the process, and returns its Popen. A pool may still call this after uninstall()."""
+    patches, sent = Patches(), _SentProcess(process, package)
 
-    def get_preparation_data(original: Any, name: str) -> dict[str, Any]:
-        data = original(name)
-        if type(name) is HeirName:
-            data = {key: value for key, value in data.items() if not key.startswith("init_main_from")}
-            data["name"] = str(name)
-            return worker.with_bootstrap(data, replaces_fork=True)
-        return data
+    def get_preparation_data(original: Any, name: Any) -> dict[str, Any]:
+        if name is not sent:
+            return original(name)
+        data = {key: value for key, value in original(name).items() if not key.startswith("init_main_from")}
+        return worker.with_bootstrap({**data, "name": process._name}, replaces_fork=True)
 
-    patches, spawned = Patches(), sys.modules[f"{package}.context"].SpawnProcess
+    # Windows cannot fork, and macOS's system libraries do not survive it.
+    can_fork = package == "multiprocessing" and sys.platform == "linux"
     with _lock:
         patches.wrap(
             importlib.import_module(f"{package}.spawn"), "get_preparation_data", get_preparation_data
         )
         try:
-            return _fork_template(process, package, patches) or spawned._Popen(_Heir(process, package))
+            if can_fork and (modules := registry.modules_to_preload(process)):
+                from cloudpickle_jx._install.fork_state import template
+
+                if popen := template.fork(sent, modules, patches):
+                    return popen
+            return sys.modules[f"{package}.context"].SpawnProcess._Popen(sent)
         finally:
             patches.undo()
 
 
-def _fork_template(process: Any, package: str, patches: Patches) -> Any:
-    # Windows cannot fork, and macOS's system libraries do not survive it.
-    can_fork = package == "multiprocessing" and sys.platform == "linux"
-    modules = registry.modules_to_preload(process) if can_fork else ()
-    if not modules:
-        return None
-    from cloudpickle_jx._install.fork_state import template
+class _SentProcess(StandIn):
+    """Loads as the process, with the state that fork would have given it in place."""
 
-    return template.fork(_Heir(process, package, template.detachment), modules, patches)
+    def __init__(self, process: Any, package: str) -> None:
+        self._process, self._package = process, package
 
-
-class _Heir(StandIn):
-    """Loads as the process, with all that it inherits in place."""
-
-    def __init__(self, process: Any, package: str, detachment: Callable[[], Any] | None = None) -> None:
-        self._process, self._package, self._detachment = process, package, detachment
-        self._name = HeirName(process._name)
+    @property
+    def _name(self) -> Any:
+        """A process's name is all that `get_preparation_data` is told of it."""
+        return self
 
     def __reduce__(self) -> Reduction:
         from cloudpickle_jx._install.fork_state.writer import Writer
 
-        records = io.BytesIO()
-        writer = Writer(records, self._package)
-        writer.dump(start_failure.channels_of(self._process))
-        writer.write(self._process)
+        writer = Writer(self._package, self._process)
+        written = writer.write()
         popen = sys.modules[f"{self._package}.context"].get_spawning_popen()
-        if self._detachment is None and os.name == "posix":
+        popen.cloudpickle_jx_semaphores = writer.resources.semaphores
+        if getattr(popen, "method", None) == "spawn" and os.name == "posix":
             # Spawning refuses a descriptor that is listed twice, as one is after a failed dump.
             popen._fds[:] = dict.fromkeys(popen._fds)
-        popen.cloudpickle_jx_semaphores = writer.resources.semaphores
-        # The writer is freed only by a later collection, and would hold its file until then.
-        with records:
-            data = records.getvalue()
         # As one value, which the worker reads before any of it runs. The parent need not wait for that.
-        return _Loaded, ([data], self._package, self._detachment and self._detachment())
+        return _LoadedProcess, (self._package, *written)
 
 
-class _Loaded:
-    def __init__(self, data: list[bytes], package: str, detached: None) -> None:
-        self._package = package
-        records = Records(data.pop())
-        channels, _ = records.load("")
-        first_folder = sys.modules[f"{package}.process"].ORIGINAL_DIR
-        try:
-            self._process = reader.read(records, first_folder, worker.finish_setup)
-            start_failure.watch_initializer(self._process, channels)
-        except Exception as error:
-            start_failure.report(error, channels)
+class _LoadedProcess:
+    def __init__(self, package: str, data: bytes, labels: list[str]) -> None:
+        self._package, self._process = package, reader.read(data, labels)
 
     def _bootstrap(self, *arguments: Any) -> NoReturn:
         """The exit handlers and destructors are the parent's: they may delete files that it still uses."""

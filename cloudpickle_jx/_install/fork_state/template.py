@@ -11,7 +11,7 @@ import os
 from multiprocessing import forkserver, popen_forkserver, reduction
 from typing import Any
 
-from cloudpickle_jx._core.standins import StandIn, call
+from cloudpickle_jx._core.standins import Reduction, StandIn, call, last_of
 from cloudpickle_jx._install.patches import Patches
 
 _OURS = ("cloudpickle_jx._install.fork_state.spawning", "cloudpickle_jx._install.processes")
@@ -26,28 +26,28 @@ def _server(pid: int, modules: tuple[str, ...]) -> Any:
 
 def fork(process: Any, modules: tuple[str, ...], patches: Patches) -> Any:
     """Returns the Popen, or None if the worker needs more descriptors than a server can be sent."""
-    server = _server(os.getpid(), modules)
+    patches.set(forkserver, "connect_to_new_process", functools.partial(_connect, modules))
     try:
-        patches.set(forkserver, "connect_to_new_process", functools.partial(_connect, server))
-        return popen_forkserver.Popen(process)
-    except _TooManyDescriptors:
+        return popen_forkserver.Popen(_Detached(process))  # type: ignore[arg-type]
+    except OverflowError:
         return None
 
 
-class _TooManyDescriptors(Exception):
-    pass
-
-
-def _connect(server: Any, descriptors: list[int]) -> Any:
+def _connect(modules: tuple[str, ...], descriptors: list[int]) -> Any:
     # Linux passes 253 in one message, of which the server takes four.
     if len(descriptors) > 240:
-        raise _TooManyDescriptors
-    return server.connect_to_new_process(descriptors)
+        raise OverflowError
+    return _server(os.getpid(), modules).connect_to_new_process(descriptors)
 
 
-def detachment() -> StandIn:
-    """Loads as the step that makes a child of the template independent of it."""
-    return call(_detach, reduction.DupFd(1), reduction.DupFd(2))
+class _Detached(StandIn):
+    """Loads as the process, once the child has been made independent of the template."""
+
+    def __init__(self, process: Any) -> None:
+        self._process, self._name = process, process._name
+
+    def __reduce__(self) -> Reduction:
+        return last_of(call(_detach, reduction.DupFd(1), reduction.DupFd(2)), self._process)
 
 
 def _detach(*outputs: Any) -> None:

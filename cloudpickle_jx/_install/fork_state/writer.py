@@ -5,216 +5,204 @@ from __future__ import annotations
 import abc
 import collections.abc
 import functools
-import itertools
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from types import FunctionType, ModuleType
-from typing import IO, Any, Callable
+from typing import Any, Callable
 
 from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, call
-from cloudpickle_jx._install import messages, registry
-from cloudpickle_jx._install.fork_state import caches, definitions, missing, parts, reader, remade
-from cloudpickle_jx._install.fork_state.importing import Outline
-from cloudpickle_jx._install.fork_state.library_attributes import library_attributes
-from cloudpickle_jx._install.fork_state.library_globals import find_library_globals, named_submodules
-from cloudpickle_jx._install.fork_state.modules import Modules
+from cloudpickle_jx._install import messages, program, registry, start_failure, worker
+from cloudpickle_jx._install.fork_state import caches, libraries, missing, parts, reader
+from cloudpickle_jx._install.fork_state.fallback import fallback_for
+from cloudpickle_jx._install.fork_state.modules import Modules, callables_in, is_stateless
 from cloudpickle_jx._install.fork_state.pickler import Pickler
 from cloudpickle_jx._install.fork_state.resources import Resources
-from cloudpickle_jx._install.fork_state.spares import spare_of
-from cloudpickle_jx._install.fork_state.variables import Variable, Variables
-from cloudpickle_jx._install.worker import Bootstrap
+from cloudpickle_jx._install.fork_state.variables import Variable, Variables, is_small_and_plain
 from cloudpickle_jx._reducers.virtual_bases import registered_with
 from cloudpickle_jx.errors import RefusedError, type_name
 
-#: Pickle asks reducer_override about every other type.
-_CONTAINERS = (list, tuple, dict, set, frozenset, bytearray)
-#: The paths of the globals that an earlier worker was to warn of.
+#: The paths of the globals of which an earlier worker was to warn.
 _reported: set[str] = set()
 
 
 class Writer(Pickler):
     """For one new worker of `package`, which is multiprocessing or a copy of it."""
 
-    def __init__(self, file: IO[bytes], package: str) -> None:
-        self.dispatch_table = messages.table_with(
-            sys.modules[f"{package}.reduction"].ForkingPickler._extra_reducers
-        )
+    def __init__(self, package: str, process: Any) -> None:
+        stock = sys.modules[f"{package}.reduction"].ForkingPickler
+        self.dispatch_table = messages.table_with(stock._extra_reducers)
         modules = Modules()
-        super().__init__(file, modules, find_library_globals(modules))
+        super().__init__(modules, libraries.imported_objects(modules))
+        self._package, self._process, self._variables = package, process, Variables(modules)
         self.resources = Resources(package)
-        self.resources.reducers.update(registry.inheritance_reducers())
+        self._reducers.update(registry.inheritance_reducers())
         # The worker has loaded one already, and each process holds another.
-        self.resources.reducers[Bootstrap] = lambda bootstrap: (Bootstrap, ())
-        self._variables = Variables(modules)
+        self._reducers[worker.Bootstrap] = lambda bootstrap: (worker.Bootstrap, ())
+        self._reducers[caches.Cached] = self._reduce_cached
+        #: By id: the caches that were written empty.
+        self._caches: dict[int, Any] = {}
 
-    def write(self, process: Any) -> None:
+    def write(self) -> tuple[bytes, list[str]]:
         """A variable that cannot be pickled is left out. A process that cannot be raises the error."""
-        self._process = process
-        self.dump(self._outline())
+        self._write("", start_failure.channels_of(self._process))
         # A global may hold a Java singleton, or an object of a class that reads a setting as it starts.
-        for state in registry.inherited_states(of_runtimes=True):
-            self._try(call(reader.State, state, True))
-        self._write_variables()
-        record = call(reader.Process, process)
-        # An argument that cannot be pickled raises the error. An attribute of one is left out.
-        if error := self._try_hard(
-            Variable("", None, "process", process), functools.partial(self._try, record)
+        java_states = registry.inherited_states(of_runtimes=True)
+        for step in (
+            functools.partial(reader.import_program, self._outline()),
+            worker.finish_setup,
+            *java_states,
         ):
+            self._write(reader.STEP, step)
+        self._write_variables()
+        if error := self._write_in_part(reader.PROCESS, self._process, Variable("", None, "", self._process)):
             raise error
-        self._write_states(
-            itertools.chain(registry.inherited_states(of_runtimes=False), library_attributes(self._variables))
-        )
+        self._write_states(registry.inherited_states(of_runtimes=False))
+        self._write_states(libraries.states(self._variables))
         self._write_states(self._states_of_definitions())
         self._write_states(self.resources.fork_handlers())
-        self.dump(reader.End(self._variables.unnamed(), named_submodules(self._variables)))
+        self._write_states(self._states_of_modules())
+        # This pickler is freed only by a later collection, and would hold its file until then.
+        with self._file:
+            return self._file.getvalue(), self._labels
 
-    def _outline(self) -> Outline:
-        modules, identity = self._modules, ("__file__", "__package__", "__path__")
-        attributes = {
-            name: {key: _plain(vars(module)[key]) for key in identity if key in vars(module)}
-            for name, module in modules.by_name.items()
+    def _outline(self) -> reader.Outline:
+        modules = self._modules
+        empty = {name: _identity_of(module) for name, module in modules.by_name.items()}
+        fallbacks = {
+            name: fallback_for(name, modules, self._replaced) for name in empty if name in modules.imported
         }
-        imported = [name for name in modules.by_name if name in modules.imported]
-        spares = {name: spare_of(name, modules, self._library_globals) for name in imported}
-        names = {name: list(vars(module)) for name, module in modules.by_name.items()}
-        return Outline(attributes, spares, names, dict(os.environ))
+        folder = sys.modules[f"{self._package}.process"].ORIGINAL_DIR
+        return reader.Outline(empty, fallbacks, dict(os.environ), folder, program.began)
 
-    def _write_states(self, states: Iterator[Callable[[], Any]]) -> None:
+    def _write_states(self, states: Iterable[Callable[[], Any]]) -> None:
+        """Whatever is written may bring up functions, and those may name more variables."""
         self._write_variables()
         for state in states:
-            # Without it, a library is as its import leaves it.
-            self._try(call(reader.State, state))
-        self._write_variables()
+            self._write(reader.STATE, state)
 
     def _states_of_definitions(self) -> Iterator[Callable[[], Any]]:
-        for cls in list(self._variables.classes):
+        for cls in list(self._variables.classes.values()):
             virtual = registered_with(cls) if issubclass(type(cls), abc.ABCMeta) else []  # type: ignore[arg-type]
-            yield functools.partial(definitions.settle_class, cls, list(vars(cls)), virtual)
+            yield functools.partial(reader.settle_class, cls, list(vars(cls)), virtual)
         for cached in list(self._caches.values()):
             if self._variables.is_named(cached.__module__, cached.__name__):
                 yield functools.partial(caches.fill, cached, caches.entries_of(cached))
 
+    def _states_of_modules(self) -> Iterator[Callable[[], Any]]:
+        for module in self._modules.by_name.values():
+            unsent = [each.name for each in self._variables.waiting if each.owner is module]
+            yield functools.partial(reader.settle_module, module, list(vars(module)), unsent)
+
     def _write_variables(self) -> None:
-        for variables in self._variables.to_send():
-            simple: list[Variable] = []
-            others: list[Variable] = []
+        for due in self._variables.to_send():
+            variables = [each for each in due if not self._is_in_place(each)]
+            # One dump for many is several times faster. And a class's hooks may use these as it loads.
+            simple = {id(each): self._assignment(each) for each in variables if _is_simple(each.value)}
+            has_failed = self._write("a global", list(simple.values()))
             for each in variables:
-                (simple if self._loads_whole(each.value) else others).append(each)
-            # One dump for many is several times faster.
-            if self._try([call(reader.assign, *each[:3], self._value_of(each)) for each in simple]):
-                others = variables
-            for each in others:
-                self._write_variable(each)
+                if has_failed or id(each) not in simple:
+                    self._write_variable(each)
 
-    def _loads_whole(self, value: Any) -> bool:
-        """Whether a load that fails cannot leave it half made, so that it needs no `Next`."""
-        cls = type(value)
-        if issubclass(cls, type):
-            return self._modules.module_of(value) in self._modules.imported
-        if cls is FunctionType:
-            return definitions.is_stateless(value)
-        return cls is ModuleType or parts.is_small_and_plain(value)
+    def _is_in_place(self, variable: Variable) -> bool:
+        """Whether it is a function or a property that the worker's import makes, in this very place."""
+        held = callables_in(variable.value)
+        return bool(held) and all(
+            type(each) is FunctionType
+            and self._modules.is_made_by_import(each)
+            and (self._modules.module_of(each), each.__qualname__) == (variable.module, variable.qualname)
+            and not self._is_assigned(variable)
+            for each in held
+        )
 
-    def _value_of(self, variable: Variable) -> Any:
-        value = variable.value
-        is_librarys = type(value) in _CONTAINERS and id(value) in self._library_globals
-        return Reduced(self._library_globals[id(value)]) if is_librarys else value
+    def _is_assigned(self, variable: Variable) -> bool:
+        """Whether the program's code may have bound it again, after its module's top level."""
+        return (id(variable.owner), variable.name) in self._variables.assigned
+
+    def _assignment(self, variable: Variable) -> Any:
+        _, owner, name, value = variable
+        # Pickle does not ask `reducer_override` about these.
+        if id(value) in self._replaced and type(value) in (list, tuple, dict, set, frozenset, bytearray):
+            value = Reduced(self._replaced[id(value)])
+        return call(reader.assign, owner, name, value)
 
     def _write_variable(self, variable: Variable) -> None:
-        value = self._value_of(variable)
-        error = self._try_hard(variable, functools.partial(self._try_assignment, variable, value))
-        if error is not None:
-            substitute = self._substitute(variable, value, variable.steps, error)
-            if issubclass(type(value), type) or substitute[0] is remade.remade_or_missing:
-                self._replaced[id(value)] = value, substitute  # For its instances, and its other names.
-            self._try_assignment(variable, value if id(value) in self._replaced else Reduced(substitute))
+        path = f"{variable.module}.{variable.qualname}"
+        if error := self._write_in_part(path, self._assignment(variable), variable):
+            self._replaced[id(variable.value)] = self._substitute(variable, variable.value, (), error)
+            self._write(path, self._assignment(variable))
 
-    def _try_assignment(self, variable: Variable, value: Any) -> Exception | None:
-        place = variable[:3]
-        if type(value) not in parts.ATOMS:
-            self._try(reader.Next(parts.spell(variable.module, variable.steps), *place))
-        return self._try(call(reader.assign, *place, value))
+    def _write_in_part(self, label: str, record: Any, variable: Variable) -> Exception | None:
+        """Writes a record that holds the variable's value, without the parts that cannot be pickled."""
+        error, count = self._write(label, record), len(self._replaced)
+        for part, steps in parts.opaque_parts(variable.value, self._is_own) if error else ():
+            # A part that can be pickled stays in the memo, so it is not written twice.
+            if steps and not _is_argument(variable, steps) and (fault := self._write("a global", part)):
+                self._replaced[id(part)] = self._substitute(variable, part, steps, fault)
+        # Another thread may have changed a dict half-way, as when a pool replaces a worker.
+        is_worth_a_try = len(self._replaced) > count or type(error) is RuntimeError
+        return self._write(label, record) if is_worth_a_try else error
 
     def _is_own(self, obj: Any) -> bool:
         return obj is self._process or self._modules.is_own(obj)
 
-    def _try_hard(self, variable: Variable, attempt: Callable[[], Exception | None]) -> Exception | None:
-        error = attempt()
-        # Another thread may have changed a dict half-way, as when a pool replaces a worker.
-        if error is not None and (self._replace_faulty_parts(variable) or type(error) is RuntimeError):
-            error = attempt()
-        return error
-
-    def _replace_faulty_parts(self, variable: Variable) -> bool:
-        count = len(self._replaced)
-        for part, way in parts.opaque_parts(variable.value, variable.steps, self._is_own):
-            # A part that can be pickled stays in the memo, so it is not written twice.
-            if part is not variable.value and (error := self._try(call(reader.Part, part))) is not None:
-                steps = way()
-                if not _is_too_deep(error) and (variable.module or _is_inside_argument(steps)):
-                    self._replaced[id(part)] = part, self._substitute(variable, part, steps, error)
-        return len(self._replaced) > count
-
-    def _substitute(
-        self, variable: Variable, obj: Any, steps: tuple[missing.Step, ...], error: Exception
-    ) -> Reduction:
+    def _substitute(self, variable: Variable, obj: Any, steps: parts.Steps, error: Exception) -> Reduction:
         """What the worker gets for an object that cannot be pickled."""
-        place = parts.spell(variable.module, steps).lstrip(".")
-        culprit, reason, path = type_name(type(obj)), str(error), place
+        names = variable.qualname.split(".") if variable.module else []
+        steps = (*((getattr, name) for name in names), *steps)
+        place, kind = (variable.module or "process") + parts.spell(steps), type_name(type(obj))
+        if isinstance(error.__cause__ or error, missing.UnshareableError):
+            return missing.Missing, (place, kind, *(error.__cause__ or error).args)
+        refusal = place, kind, str(error), missing.MAKE_IT_THERE
         if isinstance(error, RefusedError) and error.culprit:
-            path, reason = path + error.path.removeprefix("obj"), error.reason
-            culprit = culprit if _is_too_deep(error) else error.culprit
-        if not self._can_be_remade(variable, obj, error):
-            return missing.Missing, (culprit, reason, path)
-        reports = place not in _reported
-        _reported.add(place)
-        return remade.remade_or_missing, (
-            variable.module,
-            steps,
-            type_name(type(obj)),
-            reports,
-            culprit,
-            reason,
-            path,
-        )
-
-    def _can_be_remade(self, variable: Variable, obj: Any, error: Exception) -> bool:
-        """Whether the object that the worker's import makes in the same place may stand for it."""
-        return (
+            culprit = kind if type(error.__cause__) is RecursionError else error.culprit
+            refusal = place + error.path.removeprefix("obj"), culprit, error.reason, missing.MAKE_IT_THERE
+        can_be_made_again = (
             variable.module in self._modules.imported
-            and not self._variables.is_assigned(variable)
-            and (issubclass(type(obj), type) or parts.is_opaque(obj, self._modules.is_own))
-            # A new iterator would start over, and new shared memory would be shared with nobody.
-            and not issubclass(type(obj), collections.abc.Iterator)
-            and not _is_shared(error)
+            and not self._is_assigned(variable)
+            and (issubclass(type(obj), type) or parts.parts_of(obj, self._modules.is_own) is None)
+            # A new iterator would start over, and a new set would lack what has been added.
+            and not issubclass(type(obj), (collections.abc.Iterator, set, frozenset))
         )
-
-    def _note_function(self, function: FunctionType) -> None:
-        self._variables.note_function(function)
-
-    def _note_class(self, cls: type) -> None:
-        self._variables.note_class(cls)
+        if not can_be_made_again:
+            return missing.Missing, refusal
+        report = None if place in _reported else place
+        _reported.add(place)
+        return reader.made_by_import, (variable.module, steps, kind, report, refusal)
 
     def _reducer_for(self, cls: type) -> Reducer | None:
         return self.resources.reducer_for(cls) or super()._reducer_for(cls)
 
+    def _reduce_function(self, function: FunctionType) -> Reduction:
+        self._variables.note_function(function)
+        return super()._reduce_function(function)
 
-def _is_inside_argument(steps: tuple[missing.Step, ...]) -> bool:
-    """The first two steps lead to the process and to its `_target`, `_args` or an attribute of its own."""
-    return steps[1][1] not in ("_target", "_args", "_kwargs") or any(move is getattr for move, _ in steps[2:])
+    def _reduce_class(self, cls: Any) -> Reduction:
+        self._variables.note_class(cls)
+        return super()._reduce_class(cls)
+
+    def _reduce_cached(self, cached: Any) -> Reduction:
+        function = cached.__wrapped__
+        if type(function) is FunctionType and self._modules.is_own(function):
+            self._variables.note_function(function)
+            if cached.cache_info().currsize:
+                self._caches[id(cached)] = cached
+                return caches.reduce_empty(cached)
+        return NotImplemented
 
 
-def _is_too_deep(error: Exception | None) -> bool:
-    return error is not None and type(error.__cause__) is RecursionError
+def _is_simple(value: Any) -> bool:
+    cls = type(value)
+    return cls is ModuleType or (is_stateless(value) if cls is FunctionType else is_small_and_plain(value))
 
 
-def _is_shared(error: BaseException | None) -> bool:
-    while error is not None and not isinstance(error, missing.UnshareableError):
-        error = error.__cause__
-    return error is not None
+def _is_argument(variable: Variable, steps: parts.Steps) -> bool:
+    """Whether these lead to a process's target or to an argument, which it cannot do without."""
+    is_in_call = not variable.module and steps[0][1] in ("_target", "_args", "_kwargs")
+    return is_in_call and all(move is not getattr for move, _ in steps[1:])
 
 
-def _plain(value: Any) -> Any:
-    """A package's `__path__` may be of a class of the import system's."""
-    return value if value is None or type(value) is str else list(value)
+def _identity_of(module: ModuleType) -> dict[str, Any]:
+    found = {name: vars(module)[name] for name in ("__file__", "__package__") if name in vars(module)}
+    # A package's `__path__` may be of a class of the import system's.
+    return {**found, "__path__": list(module.__path__)} if "__path__" in vars(module) else found

@@ -41,10 +41,14 @@ USES = {
     "anonymous": lambda: anonymous[0],
     "nested": lambda: nested["parts"][1].cursor(),
     "deep": lambda: deep[0],
-    "broken": lambda: broken[0],
+    "broken": lambda: broken[0].size,
     "alias": lambda: alias.size,
     "fine": lambda: (nested["parts"][0], after.tolist()),
 }
+
+
+def return_missing():
+    return numbers
 
 
 def use(name):
@@ -69,6 +73,9 @@ if __name__ == "__main__":
     with multiprocessing.Pool(1) as pool:
         for name in USES:
             print(name, pool.apply(use, (name,)), sep="\t")
+        returned = pool.apply_async(return_missing)
+        USES["returned"] = lambda: returned.get(60)
+        print("returned", use("returned"), sep="\t")
     with multiprocessing.Pool(1, USES["numbers"]) as pool:
         error = pool.apply_async(abs, (1,))
         USES["initializer"] = lambda: error.get(60)

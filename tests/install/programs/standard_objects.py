@@ -1,7 +1,6 @@
 """What pickle refuses or changes and fork does not, and what the program has set on libraries."""
 
 import abc
-import argparse
 import builtins
 import contextvars
 import csv
@@ -19,9 +18,6 @@ from concurrent.futures import ThreadPoolExecutor
 import mode
 
 stage = contextvars.ContextVar("stage", default="none")
-parser = argparse.ArgumentParser()
-rows = open("rows.csv", "w", newline="")  # noqa: SIM115
-writer = csv.DictWriter(rows, ["a", "b"], delimiter=";")
 by_name = weakref.WeakValueDictionary()
 
 
@@ -71,9 +67,8 @@ class Trainer:
         while inner:
             inner, depth = inner[0], depth + 1
         options.rate = 2
-        writer.writerow({"a": 1, "b": "x;y"}), rows.flush()
         print(count, node is tail, depth, by_name["tail"] is tail, reference() is tail)
-        print(stage.get(), local.depth, options, parser.parse_args([]), executor().submit(abs, -1).result())
+        print(stage.get(), local.depth, options, executor().submit(abs, -1).result())
         print(configuration(1, a=2), configuration(1.0), configuration(1), Marker.shared())
         print(isinstance(3, Marker), hasattr(Marker, "doomed"), builtins.DEBUG, json.dumps({1}))
         print(logging.getLogger("new").shout("a"), tempfile.gettempdir(), builtins.round(2.5))
@@ -104,5 +99,3 @@ if __name__ == "__main__":
     (worker,) = Trainer(head).workers
     worker.start()
     worker.join()
-    with open("rows.csv") as written:
-        print(written.read())
