@@ -20,19 +20,21 @@ from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, StandIn, 
 from cloudpickle_jx._core.tracing import spelling
 from cloudpickle_jx._core.tracing.explanation import path_to
 from cloudpickle_jx._core.tracing.findings import CURE, Finding
-from cloudpickle_jx._install import messages, program
-from cloudpickle_jx._install.cloudpickles import pickler_for, protect_live_classes
-from cloudpickle_jx._install.contents import holds_foreign, leaves, reaches_foreign
-from cloudpickle_jx._install.copying import teach_copy
+from cloudpickle_jx._install import program
+from cloudpickle_jx._install.contents import holds_foreign, leaves
 from cloudpickle_jx._install.import_hooks import when_imported
-from cloudpickle_jx._install.installation import is_installed, lasting_patches, when_runtime_imported
-from cloudpickle_jx._install.messages import failing_task, load_message
-from cloudpickle_jx._install.patches import Patches
-from cloudpickle_jx._install.processes import Processes
+from cloudpickle_jx._install.installation import is_installed, lasting_patches
+from cloudpickle_jx._install.messages import (
+    dumps_message,
+    failing_task,
+    load_message,
+    pickler_for,
+    protect_live_classes,
+)
+from cloudpickle_jx._install.patches import Patches, teach_copy
 from cloudpickle_jx._install.registry import (
     Host,
     Runtime,
-    declare_worker,
     is_fork_safe,
     is_worker,
     keeping_signal_handlers,
@@ -41,7 +43,7 @@ from cloudpickle_jx._install.registry import (
     running_runtimes,
 )
 from cloudpickle_jx._install.start_method import default_context, replace_fork
-from cloudpickle_jx._install.worker import Bootstrap, replaces_fork
+from cloudpickle_jx._install.worker import replaces_fork, worker_bootstrap
 from cloudpickle_jx._reducers.attributes import has_own_reduce, own_state
 from cloudpickle_jx._reducers.exceptions import carried_link
 from cloudpickle_jx.errors import refusal
@@ -83,7 +85,6 @@ __all__ = [
     "replaces_fork",
     "teach_copy",
     # An engine's messages
-    "MessagePickler",
     "dumps_message",
     "failing_task",
     "holds_foreign",
@@ -91,37 +92,20 @@ __all__ = [
     "load_message",
     "pickler_for",
     "protect_live_classes",
-    "reaches_foreign",
     "write_process_message",
     # An engine's processes
-    "Processes",
     "default_context",
     "is_fork_safe",
     "keeping_signal_handlers",
     "replace_fork",
     "running_runtimes",
-    "when_runtime_imported",
     "worker_bootstrap",
 ]
 
 
-class MessagePickler(messages.Pickler):
-    """The Pickler of `dumps_message`, for an engine that takes a class."""
-
-
-def dumps_message(obj: Any, protocol: int | None = None, buffer_callback: Any = None) -> bytes:
-    """Like `dumps`, for bytes that go straight to or from a worker on the same Python and are not stored."""
-    return messages.dumps(obj, protocol, buffer_callback)
-
-
 def write_process_message(obj: Any, reducers: dict[type, Reducer] | None = None) -> io.BytesIO:
-    """A message for a child of multiprocessing, in a buffer to which more can be added.
-
-    Unlike `dumps_message` it uses multiprocessing's reducers, after `reducers`, and names whatever stock
-    pickle would name, such as the script's functions.
-    """
-    writer = _process_messages()
-    return writer.write_with(obj, reducers) if reducers else writer.write(obj)
+    """A message with multiprocessing's reducers and `reducers`, which names whatever stock pickle would."""
+    return _process_messages().write(obj, None, reducers)
 
 
 @functools.cache
@@ -130,14 +114,6 @@ def _process_messages() -> Any:
     from cloudpickle_jx._install import process_messages
 
     return process_messages
-
-
-def worker_bootstrap() -> bytes:
-    """A pickle for a new child process to load first. It makes that process a worker.
-
-    It calls install() and each runtime's worker setup, which may hold secrets: send it nowhere else.
-    """
-    return dumps_message((call(declare_worker), Bootstrap()))
 
 
 def module_origin(name: str) -> str:

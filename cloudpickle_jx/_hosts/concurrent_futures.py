@@ -21,7 +21,7 @@ class Executors(Host):
 
 def _set_up(original: Any, executor: Any, *arguments: Any, **options: Any) -> None:
     original(executor, *arguments, **options)
-    if hasattr(os, "fork") and executor._mp_context is default_context("multiprocessing"):
+    if hasattr(os, "fork") and executor._mp_context is default_context("multiprocessing", "fork"):
         # As under fork, all workers start with the first task, and so from one state of the parent.
         executor._safe_to_dynamically_spawn_children = False
 

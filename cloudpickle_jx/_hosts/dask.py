@@ -26,20 +26,16 @@ _PLAIN = (type(None), bool, int, float, str, bytes, bytearray, memoryview)
 
 class Distributed(Host):
     def install(self, module: Any, patches: Patches) -> None:
-        _hook_protocol(module, patches)
+        # Plain pickle would carry Java objects, but not tell a worker which JVM a mere function needs.
+        # Dask's dumps is imported by name all over, so what it calls is replaced instead.
+        pickling = sys.modules[f"{module.__name__}.pickle"]
+        patches.set(pickling, "pickle", SimpleNamespace(**{**vars(pickle), "dumps": _dumps, "loads": loads}))
+        patches.set(pickling, "cloudpickle", SimpleNamespace(**{**vars(cloudpickle), "dumps": _dumps}))
+        _fail_unloadable_tasks(sys.modules[f"{module.__name__}.core"], pickling, patches)
+        _keep_containers_whole(module, patches)
 
     def is_worker(self) -> bool:
         return bool(getattr(getattr(sys.modules["distributed"], "Worker", None), "_instances", ()))
-
-
-def _hook_protocol(package: Any, patches: Patches) -> None:
-    """Plain pickle would carry Java objects, but not tell a worker which JVM a mere function needs."""
-    # Dask's dumps is imported by name all over, so what it calls is replaced instead.
-    pickling = sys.modules[f"{package.__name__}.pickle"]
-    patches.set(pickling, "pickle", SimpleNamespace(**{**vars(pickle), "dumps": _dumps, "loads": loads}))
-    patches.set(pickling, "cloudpickle", SimpleNamespace(**{**vars(cloudpickle), "dumps": _dumps}))
-    _fail_unloadable_tasks(sys.modules[f"{package.__name__}.core"], pickling, patches)
-    _keep_containers_whole(package, patches)
 
 
 def _dumps(obj: Any, protocol: int | None = None, buffer_callback: Any = None, **ignored: Any) -> bytes:

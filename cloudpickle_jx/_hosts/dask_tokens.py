@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import io
 import pickle
 import re
 import sys
@@ -12,9 +11,11 @@ import types
 from importlib import metadata
 from typing import Any
 
+import cloudpickle
+
 from cloudpickle_jx import fingerprint
 from cloudpickle_jx.errors import without_type_error
-from cloudpickle_jx.extend import Host, Patches, holds_foreign, reaches_foreign, refusal, running_runtimes
+from cloudpickle_jx.extend import Host, Patches, holds_foreign, pickler_for, refusal, running_runtimes
 
 _OLDEST = 2024, 8
 
@@ -24,7 +25,7 @@ class Tokens(Host):
         # They have moved from dask.base to dask.tokenize.
         if "normalize_object" not in vars(module):
             return
-        if module.__name__ == "dask.base" and _release() < _OLDEST:
+        if tuple(map(int, re.findall(r"\d+", metadata.version("dask")))) < _OLDEST:
             raise NotImplementedError("tokens of Java objects need Dask 2024.8 or later")
         _patch(module, patches)
 
@@ -32,7 +33,7 @@ class Tokens(Host):
         def normalize_unless_foreign(normalize: Any, obj: Any, *rest: Any) -> Any:
             if holds_foreign(obj) or _is_array_of_foreign(obj):
                 reason = (
-                    f"Dask {metadata.version('dask')} could take it for another, and use that one's result"
+                    f"Dask {metadata.version('dask')} could take it for another, and mix up their results"
                 )
                 way_out = "Use a Dask that cloudpickle_jx supports, 2024.8 or later, or pass pure=False"
                 raise without_type_error(refusal("a Java object", reason, way_out))
@@ -45,10 +46,6 @@ class Tokens(Host):
         # This takes a short cut for numbers, as which Java's boxed ones count.
         if hasattr(module, "_normalize_seq_func"):
             patches.wrap(module, "_normalize_seq_func", normalize_unless_foreign)
-
-
-def _release() -> tuple[int, ...]:
-    return tuple(map(int, re.findall(r"\d+", metadata.version("dask"))))
 
 
 def _patch(module: Any, patches: Patches) -> None:
@@ -68,9 +65,8 @@ def _patch(module: Any, patches: Patches) -> None:
         return functools.partial(normalize_array, normalize) if is_array else normalize
 
     def normalize_array(stock: Any, array: Any) -> Any:
-        return (
-            module.normalize_object(array) if patches.active and _is_array_of_foreign(array) else stock(array)
-        )
+        is_foreign = patches.active and _is_array_of_foreign(array)
+        return module.normalize_object(array) if is_foreign else stock(array)
 
     def normalize_items(original: Any, items: Any) -> Any:
         tokens = original(items)
@@ -83,30 +79,25 @@ def _patch(module: Any, patches: Patches) -> None:
     patches.set(module, "pickle", types.SimpleNamespace(**{**vars(pickle), "dumps": _dumps_to_hash}))
 
 
-class _Watching(pickle.Pickler):
+class _Found(BaseException):
+    """Not an Exception, for which the pickler would look for a path."""
+
+
+class _Search(pickler_for(cloudpickle)):  # type: ignore[misc]
     def reducer_override(self, obj: Any) -> Any:
         if _is_foreign(obj):
-            raise pickle.PicklingError("it is hashed by its fingerprint")
-        return NotImplemented
+            raise _Found
+        return super().reducer_override(obj)
 
 
 def _dumps_to_hash(obj: Any, protocol: int | None = None, buffer_callback: Any = None) -> bytes:
-    """A pickle of Java objects also describes the JVM, and follows identity hashes. A fingerprint does not.
-
-    Dask's own pass shows that most objects hold none, so their hooks run no more often than without us.
-    """
-    if running_runtimes():
-        file = io.BytesIO()
-        buffers: list[Any] = []
+    """Unlike a fingerprint, a pickle of Java objects describes the JVM and follows identity hashes."""
+    try:
         with contextlib.suppress(Exception):
-            _Watching(file, protocol, buffer_callback=buffer_callback and buffers.append).dump(obj)
-            # What the script defines goes by value after all, and may lead further.
-            if b"__main__" not in (data := file.getvalue()):
-                for buffer in buffers:
-                    buffer_callback(buffer)
-                return data
-        if reaches_foreign(obj):
-            return pickle.dumps(("cloudpickle_jx", fingerprint(obj)))
+            if running_runtimes():
+                _Search.chunks_of(obj, pickle.HIGHEST_PROTOCOL, lambda buffer: None)
+    except _Found:
+        return pickle.dumps(("cloudpickle_jx", fingerprint(obj)))
     return pickle.dumps(obj, protocol, buffer_callback=buffer_callback)
 
 

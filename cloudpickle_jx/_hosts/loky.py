@@ -6,10 +6,10 @@ from typing import Any
 
 import cloudpickle
 
-from cloudpickle_jx.extend import MessagePickler, Patches
+from cloudpickle_jx.extend import Patches, pickler_for
 
 #: loky is given this module's name, and looks this up in it.
-Pickler = MessagePickler
+Pickler = pickler_for(cloudpickle)
 
 
 def patch(reduction: Any, patches: Patches) -> None:

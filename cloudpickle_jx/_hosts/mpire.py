@@ -6,7 +6,7 @@ import functools
 import inspect
 from typing import Any
 
-from cloudpickle_jx.extend import Patches, default_context, when_runtime_imported
+from cloudpickle_jx.extend import Patches, default_context, running_runtimes
 
 #: The start method of a pool that was given none.
 _DEFAULT = "fork, while that is safe"
@@ -15,15 +15,13 @@ _PACKAGES = {"mp": "multiprocessing", "mp_dill": "multiprocess"}
 
 
 def patch(module: Any, patches: Patches) -> None:
-    if module.DEFAULT_START_METHOD == "fork":
-        when_runtime_imported(patches, functools.partial(_replace_fork, module, patches))
-
-
-def _replace_fork(module: Any, patches: Patches) -> None:
+    if module.DEFAULT_START_METHOD != "fork":
+        return
     signature = inspect.signature(module.WorkerPool.__init__)
 
     def initialize(original: Any, *arguments: Any, **options: Any) -> None:
-        if "start_method" not in signature.bind(*arguments, **options).arguments:
+        is_chosen = "start_method" in signature.bind(*arguments, **options).arguments
+        if not is_chosen and running_runtimes(or_imported=True):
             options["start_method"] = _DEFAULT
         original(*arguments, **options)
 
@@ -44,7 +42,7 @@ def _replace_fork(module: Any, patches: Patches) -> None:
 def _worker_class(family: str) -> type:
     from mpire.worker import AbstractWorker
 
-    bases = AbstractWorker, default_context(_PACKAGES[family]).Process
+    bases = AbstractWorker, default_context(_PACKAGES[family], "fork").Process
     return type(family, bases, {"__module__": __name__})
 
 

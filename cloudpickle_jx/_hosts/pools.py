@@ -43,6 +43,12 @@ class PoolQueue:
         with self._wlock:
             self._writer.send_bytes(data)
 
+    def put_task(self, task: Any) -> None:
+        data = self.pickled(task)
+        # terminate() may have come during a slow Java dump. It waits for this thread, and nothing reads now.
+        if task is None or getattr(threading.current_thread(), "_state", None) != "TERMINATE":
+            self._writer.send_bytes(data)
+
     def get(self) -> Any:
         with self._rlock:
             data = self._reader.recv_bytes()
@@ -68,20 +74,10 @@ def _patch(pool_class: type, patches: Patches, wrap: Callable[[Any, bool], PoolQ
 
     def set_up_queues(original: Any, pool: Any) -> None:
         original(pool)
-        tasks, results = pool._inqueue, pool._outqueue = (
-            wrap(pool._inqueue, True),
-            wrap(pool._outqueue, False),
-        )
-        pool._quick_put, pool._quick_get = functools.partial(_send_task, tasks), results.get_result
+        pool._inqueue, pool._outqueue = wrap(pool._inqueue, True), wrap(pool._outqueue, False)
+        pool._quick_put, pool._quick_get = pool._inqueue.put_task, pool._outqueue.get_result
 
     patches.wrap(pool_class, "_setup_queues", set_up_queues)
-
-
-def _send_task(tasks: PoolQueue, task: Any) -> None:
-    data = tasks.pickled(task)
-    # terminate() may have come during a slow Java dump. It waits for this thread, and nothing reads any more.
-    if task is None or getattr(threading.current_thread(), "_state", None) != "TERMINATE":
-        tasks._writer.send_bytes(data)
 
 
 def patch_multiprocessing(module: Any, patches: Patches) -> None:

@@ -33,22 +33,18 @@ def patch_pickler(package: Any, patches: Patches) -> None:
 
 class Worker(Host):
     def install(self, module: Any, patches: Patches) -> None:
-        _keep_signal_handlers(module, patches)
+        def connect(original: Any, *arguments: Any, **options: Any) -> Any:
+            if running_runtimes():
+                # Java threads may be running, so the handlers are better not replaced even for a moment.
+                patches.set(module.ray_constants, "RAY_DISABLE_FAILURE_SIGNAL_HANDLER", True)
+            return keeping_signal_handlers(original, *arguments, **options)
+
+        patches.wrap(module, "connect", connect)
+        patches.wrap(module, "shutdown", keeping_signal_handlers)
+        # If Ray was imported before install(), the package has taken its own reference.
+        if hasattr(sys.modules["ray"], "shutdown"):
+            patches.set(sys.modules["ray"], "shutdown", module.shutdown)
 
     def is_worker(self) -> bool:
         ray = sys.modules["ray._private.worker"]
         return hasattr(ray, "global_worker") and ray.global_worker.mode not in (None, ray.SCRIPT_MODE)
-
-
-def _keep_signal_handlers(worker: Any, patches: Patches) -> None:
-    def connect(original: Any, *arguments: Any, **options: Any) -> Any:
-        if running_runtimes():
-            # Java threads may be running, so the handlers are better not replaced even for a moment.
-            patches.set(worker.ray_constants, "RAY_DISABLE_FAILURE_SIGNAL_HANDLER", True)
-        return keeping_signal_handlers(original, *arguments, **options)
-
-    patches.wrap(worker, "connect", connect)
-    patches.wrap(worker, "shutdown", keeping_signal_handlers)
-    # If Ray was imported before install(), the package has taken its own reference.
-    if hasattr(sys.modules["ray"], "shutdown"):
-        patches.set(sys.modules["ray"], "shutdown", worker.shutdown)

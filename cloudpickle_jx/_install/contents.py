@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import pickle
 from collections.abc import Iterator
 from typing import Any
 
-from cloudpickle_jx._install import messages
 from cloudpickle_jx._install.registry import running_runtimes
 
 
@@ -25,29 +23,3 @@ def leaves(value: Any) -> Iterator[Any]:
 def holds_foreign(value: Any) -> bool:
     """Whether the value, or any of its `leaves`, belongs to another runtime, as a Java object does."""
     return any(any(map(runtime.owns, leaves(value))) for runtime in running_runtimes())
-
-
-def reaches_foreign(value: Any) -> bool:
-    """Whether pickling the value would come to an object of another runtime."""
-    try:
-        if running_runtimes():
-            _Search.chunks_of(value, pickle.HIGHEST_PROTOCOL, lambda buffer: None)
-    except _Found:
-        return True
-    except Exception:
-        pass
-    return False
-
-
-class _Found(BaseException):
-    """Not an Exception, for which the pickler would look for a path."""
-
-
-class _Search(messages.Pickler):
-    _runtimes = None
-
-    def reducer_override(self, obj: Any) -> Any:
-        self._runtimes = self._runtimes or running_runtimes()
-        if any(runtime.owns(obj) for runtime in self._runtimes):
-            raise _Found
-        return super().reducer_override(obj)

@@ -79,7 +79,7 @@ def lasting_patches() -> Patches:
 
 
 def when_runtime_imported(patches: Patches, callback: Callable[[], Any]) -> None:
-    """For a host's `install`: calls `callback` now, or once JPype or another runtime is imported."""
+    """Calls `callback` now, or once JPype or another runtime is imported."""
     if registry.runtime_entries():
         callback()
     else:

@@ -45,21 +45,17 @@ class Patches:
 
     def wrap(self, owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
         """Replaces a function or method by `wrapper`, which gets the original as first argument."""
-        original = getattr(owner, name)
-        declared = inspect.getattr_static(owner, name, None) if isinstance(owner, type) else None
-        if isinstance(declared, (staticmethod, classmethod)):
-            original = declared.__func__
+        declared: Any = inspect.getattr_static(owner, name, None) if isinstance(owner, type) else None
+        is_decorated = isinstance(declared, (staticmethod, classmethod))
+        original = declared.__func__ if is_decorated else getattr(owner, name)
 
         @functools.wraps(original)
         def wrapped(*arguments: Any, **options: Any) -> Any:
-            return (
-                wrapper(original, *arguments, **options) if self.active else original(*arguments, **options)
-            )
+            if not self.active:
+                return original(*arguments, **options)
+            return wrapper(original, *arguments, **options)
 
-        if isinstance(declared, (staticmethod, classmethod)):
-            self.set(owner, name, type(declared)(wrapped))
-        else:
-            self.set(owner, name, wrapped)
+        self.set(owner, name, type(declared)(wrapped) if is_decorated else wrapped)
 
     def set_item(self, mapping: MutableMapping[Any, Any], key: Any, value: Any) -> None:
         """Sets an item."""
@@ -83,3 +79,13 @@ class Patches:
             # JPype's classes cannot be changed once its JVM has shut down, nor need they be.
             with contextlib.suppress(RuntimeError):
                 self._undoing.pop()()
+
+
+def teach_copy(
+    patches: Patches, cls: type, *, copy: Callable[..., Any], deepcopy: Callable[..., Any]
+) -> None:
+    """Has `copy(obj)` and `deepcopy(obj, memo)` make the copies of a class and of its subclasses."""
+    patches.set(cls, "__copy__", lambda obj: copy(obj))
+    patches.set(
+        cls, "__deepcopy__", deepcopy if inspect.isfunction(deepcopy) else lambda *both: deepcopy(*both)
+    )

@@ -30,10 +30,8 @@ _REGISTERED: dict[type, Any] = ForkingPickler._extra_reducers  # type: ignore[at
 #: What is learnt keeps classes alive, so it is forgotten at this size.
 _MOST_LEARNT = 1000
 
-#: By id: functions and classes of NumPy, the standard library and this package, which go by name.
-_library_names: dict[int, Any] = {}
-#: By id: other functions and classes that have gone by name.
-_other_names: dict[int, Any] = {}
+#: By id: functions and classes that have gone by name.
+_names: dict[int, Any] = {}
 #: Classes whose instances our pickler has left to pickle, and whose reduction runs no foreign code.
 _plain_classes: set[type] = set()
 #: Processes that were started before any runtime. Our pickler tells them of one that a module needs.
@@ -64,79 +62,52 @@ class Pickler(messages.Pickler):
 
     def reducer_override(self, obj: Any) -> Any:
         reduction = super().reducer_override(obj)
+        cls = type(obj)
         if reduction is NotImplemented:
-            cls = type(obj)
+            if len(_names) + len(_plain_classes) > _MOST_LEARNT:
+                _names.clear()
+                _plain_classes.clear()
             if cls is FunctionType or cls is BuiltinFunctionType or issubclass(cls, type):
                 if not self._jx_pass().destination.unimportable:
-                    _learn_name(obj)
-            elif cls not in _plain_classes and self._jx_reducers.get(cls, self) is None:
-                _learn_class(cls)
+                    _names[id(obj)] = obj
+            elif self._jx_reducers.get(cls, self) is None and _runs_only_standard_hooks(cls):
+                _plain_classes.add(cls)
         return reduction
 
 
-def _learn_name(obj: Any) -> None:
-    if id(obj) not in _library_names:
-        if len(_other_names) > _MOST_LEARNT:
-            _other_names.clear()
-        (_library_names if _is_library(obj.__module__) else _other_names)[id(obj)] = obj
-
-
-def _learn_class(cls: type) -> None:
+def _runs_only_standard_hooks(cls: type) -> bool:
     hooks: Any = (vars(base).get(name) for base in cls.__mro__ for name in _HOOKS)
-    if all(not is_python_function(hook) or _is_library(hook.__globals__["__name__"]) for hook in hooks):
-        if len(_plain_classes) > _MOST_LEARNT:
-            _plain_classes.clear()
-        _plain_classes.add(cls)
+    return all(not is_python_function(hook) or _is_library(hook.__globals__["__name__"]) for hook in hooks)
 
 
-def _is_library(module: str | None) -> bool:
-    name = module or ""
-    return (
-        name in sys.builtin_module_names
-        or name.partition(".")[0] in ("numpy", "cloudpickle_jx")
-        or is_standard(sys.modules.get(name))
-    )
-
-
-class _NotPlain(Exception):
-    pass
+def _is_library(name: str) -> bool:
+    is_own = name in sys.builtin_module_names or name.partition(".")[0] in ("numpy", "cloudpickle_jx")
+    return is_own or is_standard(sys.modules.get(name))
 
 
 class _BarePickler(pickle.Pickler):
     def reducer_override(self, obj: Any) -> Any:
-        if id(obj) in _library_names:
-            return NotImplemented
         cls = type(obj)
-        if cls in _plain_classes and cls not in _REGISTERED and cls not in _COPYREG:
+        if id(obj) in _names or (cls in _plain_classes and cls not in _REGISTERED and cls not in _COPYREG):
             return NotImplemented
-        if id(obj) in _other_names and not list_registry_pickle_by_value():
-            if not (workers_without_runtime and registry.running_runtimes()):
-                return NotImplemented
-        elif cls is functools.partial or (cls is MethodType and type(obj.__func__) is FunctionType):
+        if cls is functools.partial or (cls is MethodType and type(obj.__func__) is FunctionType):
             return NotImplemented
-        raise _NotPlain
+        raise pickle.PicklingError("not known to be plain")
 
 
-def write(obj: Any, protocol: int | None = None) -> io.BytesIO:
+def write(obj: Any, protocol: int | None = None, reducers: dict[type, Any] | None = None) -> io.BytesIO:
     """The message's pickle, in a buffer to which more can be added."""
-    buffer = io.BytesIO()
-    try:
-        _BarePickler(buffer, protocol).dump(obj)
-    except (_NotPlain, pickle.PicklingError, AttributeError, RecursionError):
+    has_news = workers_without_runtime and registry.running_runtimes()
+    if not (reducers or has_news or list_registry_pickle_by_value()):
         buffer = io.BytesIO()
-        Pickler.chunks_of(obj, pickle.DEFAULT_PROTOCOL if protocol is None else protocol).write_to(
-            buffer.write
-        )
-    return buffer
-
-
-def write_with(obj: Any, reducers: dict[type, Any]) -> io.BytesIO:
-    pickler: Any = type("Pickler", (Pickler,), {"dispatch_table": {**Pickler.dispatch_table, **reducers}})
+        try:
+            _BarePickler(buffer, protocol).dump(obj)
+            return buffer
+        except (pickle.PicklingError, AttributeError, RecursionError):
+            pass
     buffer = io.BytesIO()
-    pickler.chunks_of(obj).write_to(buffer.write)
+    pickler: Any = Pickler
+    if reducers:
+        pickler = type("Pickler", (Pickler,), {"dispatch_table": {**Pickler.dispatch_table, **reducers}})
+    pickler.chunks_of(obj, pickle.DEFAULT_PROTOCOL if protocol is None else protocol).write_to(buffer.write)
     return buffer
-
-
-def is_replaced(pickler: type) -> bool:
-    """Whether the program has put a subclass of its own where multiprocessing looks for ForkingPickler."""
-    return pickler.__module__ != "multiprocessing.reduction"

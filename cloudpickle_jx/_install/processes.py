@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import functools
+import importlib
 import io
+import os
 import pickle
 import sys
 from typing import Any
@@ -16,10 +18,7 @@ from cloudpickle_jx._install.patches import Patches
 
 
 class Processes(registry.Host):
-    """The host of a package that copies multiprocessing's layout, such as multiprocess.
-
-    It has `replace_fork` applied, and each new process set up as by `worker_bootstrap`.
-    """
+    """The host of multiprocessing, or of a package that copies its layout."""
 
     def __init__(self, package: str) -> None:
         self._package = package
@@ -31,6 +30,12 @@ class Processes(registry.Host):
         patches.set_item(module.process.current_process()._config, "cloudpickle_jx", worker.Bootstrap())
         patches.when_imported(f"{package}.spawn", functools.partial(self._hook_spawn, patches=patches))
         patches.when_imported(f"{package}.forkserver", functools.partial(_hook_forkserver, patches=patches))
+        if package == "multiprocessing":
+            _hook_pickler(module.context.reduction, patches)
+            when_runtime_imported(patches, functools.partial(_watch_workers, module.process, patches))
+        else:
+            home = f"{package}.compat" if package == "billiard" else f"{package}.util"
+            patches.when_imported(home, functools.partial(_mend_spawn, patches=patches))
 
     def is_worker(self) -> bool:
         process = sys.modules[f"{self._package}.process"].current_process()
@@ -38,23 +43,21 @@ class Processes(registry.Host):
 
     def _hook_spawn(self, spawn: Any, patches: Patches) -> None:
         def get_preparation_data(original: Any, name: str) -> dict[str, Any]:
-            data = original(name)
             # A forkserver asks too, under this name, and loads none of the data.
-            if type(name) is str and name != "ignore":
-                return worker.with_bootstrap(data)
-            return data
+            is_process = type(name) is str and name != "ignore"
+            return worker.with_bootstrap(original(name)) if is_process else original(name)
 
         patches.wrap(spawn, "get_preparation_data", get_preparation_data)
 
 
-class Multiprocessing(Processes):
-    def __init__(self) -> None:
-        super().__init__("multiprocessing")
+MULTIPROCESSING, MULTIPROCESS, BILLIARD = map(Processes, ("multiprocessing", "multiprocess", "billiard"))
 
-    def install(self, module: Any, patches: Patches) -> None:
-        super().install(module, patches)
-        _hook_pickler(module.context.reduction, patches)
-        when_runtime_imported(patches, functools.partial(_watch_workers, module.process, patches))
+
+def _mend_spawn(module: Any, patches: Patches) -> None:
+    """multiprocess 0.70.14 and billiard 3.6 cannot spawn on Python 3.11, where a private call changed."""
+    if os.name == "posix":
+        spawn = importlib.import_module("multiprocessing.util").spawnv_passfds
+        patches.wrap(module, "spawnv_passfds", lambda _, path, *rest: spawn(os.fsencode(path), *rest))
 
 
 def _hook_forkserver(module: Any, patches: Patches) -> None:
@@ -83,9 +86,11 @@ def _watch_workers(process: Any, patches: Patches) -> None:
 def _hook_pickler(reduction: Any, patches: Patches) -> None:
     from cloudpickle_jx._install import process_messages
 
-    is_replaced, write = process_messages.is_replaced, process_messages.write
-    stock: Any = next(base for base in reduction.ForkingPickler.__mro__ if not is_replaced(base))
-    stock_dumps = stock.dumps.__func__
+    # The program may have put a subclass of its own in its place.
+    stock: Any = next(
+        base for base in reduction.ForkingPickler.__mro__ if base.__module__ == reduction.__name__
+    )
+    stock_dumps, write = stock.dumps.__func__, process_messages.write
 
     def dumps(cls: type, obj: Any, protocol: int | None = None) -> memoryview:
         return write(obj, protocol).getbuffer() if cls is stock else stock_dumps(cls, obj, protocol)

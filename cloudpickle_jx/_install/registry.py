@@ -39,17 +39,15 @@ class Host:
     def worker_setup(self) -> Callable[[], Any] | None:
         """Asked in the parent for each new worker, which calls the result before any of the user's code.
 
-        A Runtime is asked only while it runs.
-        The result is pickled for that child process alone, and never stored. If it returns a function
-        in turn, the worker calls that once it has imported the script.
+        A Runtime is asked only while it runs. If the call returns a function, the worker calls that once
+        it has imported the program.
         """
         return None
 
     def inherited_states(self, module: Any) -> Iterable[Callable[[], Any]]:
         """For a worker that is spawned in the place of fork: calls that set the library up as it is here.
 
-        Each is pickled in one graph with the program's globals, and left out if it cannot be. A Runtime's
-        are called before the globals are loaded, and the others' afterwards.
+        One that cannot be pickled is left out. A Runtime's come before the program's globals, others' after.
         """
         return ()
 
@@ -58,10 +56,7 @@ class Host:
         return {}
 
     def modules_to_preload(self, process: Any) -> Iterable[str]:
-        """For such a worker, if it is of a kind that starts often: large modules that it would import.
-
-        It is then forked from a process that has imported them. None of them may start a runtime.
-        """
+        """For such a worker, if it starts often: large modules to import once, and fork it from."""
         return ()
 
 
@@ -88,14 +83,6 @@ class Runtime(Host):
         from cloudpickle_jx._install.signals import keeping_handlers
 
         return keeping_handlers(call)
-
-
-class _Function(Host):
-    def __init__(self, function: Callable[[Any, Patches], Any]) -> None:
-        self._function = function
-
-    def install(self, module: ModuleType, patches: Patches) -> None:
-        self._function(module, patches)
 
 
 HostSource = Union[Host, Callable[[Any, Patches], Any], str]
@@ -142,7 +129,7 @@ def _as_host(source: Any) -> Host:
         source = functools.reduce(getattr, path.split("."), importlib.import_module(file))
     if isinstance(source, type) and issubclass(source, Host):
         source = source()
-    return source if isinstance(source, Host) else _Function(source)
+    return source if isinstance(source, Host) else type("Host", (Host,), {"install": staticmethod(source)})()
 
 
 def _version_of(library: str) -> str:
@@ -162,7 +149,8 @@ ENTRIES = [
 #: Called with each entry that is registered from now on.
 LISTENERS: list[Callable[[Entry], Any]] = []
 _failed_libraries: set[str] = set()
-_is_declared_worker = False
+#: Set in a process that is known to be a worker, whatever its engine's host can tell.
+is_declared_worker = False
 #: False during the load of something that is not worth starting a runtime for.
 is_worth_a_runtime = contextvars.ContextVar("is_worth_a_runtime", default=True)
 
@@ -171,8 +159,7 @@ def register_host(module: str, host: HostSource) -> None:
     """Has install() call on `host` once `module` is imported.
 
     `host` is a Host or Runtime (or its class), a function with the arguments of `Host.install`, or
-    the name of either as "package.module:attribute", which is imported only when `module` has been,
-    and must not import `module` at its top.
+    the name of either as "package.module:attribute", whose module must not import `module` at its top.
     """
     if not isinstance(module, str) or not (isinstance(host, (Host, str)) or callable(host)):
         raise TypeError("register_host takes a module's name, and a Host, a function or the name of either")
@@ -211,15 +198,9 @@ def _ask_each(question: Callable[[Host, Any], Any]) -> list[Any]:
     return answers
 
 
-def declare_worker() -> None:
-    """For a process that is known to be a worker, whatever its engine's host can tell."""
-    global _is_declared_worker
-    _is_declared_worker = True
-
-
 def is_worker() -> bool:
     """Whether some engine runs this process on behalf of another."""
-    return _is_declared_worker or any(_ask_each(lambda host, module: host.is_worker()))
+    return is_declared_worker or any(_ask_each(lambda host, module: host.is_worker()))
 
 
 def worker_setups() -> list[Callable[[], Any]]:
@@ -255,10 +236,10 @@ def may_start_runtime() -> bool:
     return is_worth_a_runtime.get()
 
 
-def running_runtimes() -> list[Runtime]:
-    """The runtimes that have been started in this process."""
+def running_runtimes(or_imported: bool = False) -> list[Runtime]:
+    """The runtimes that have been started in this process or, with `or_imported`, that may yet be."""
     runtimes: list[Any] = [entry.host for entry in runtime_entries()]
-    return [runtime for runtime in runtimes if runtime.is_running()]
+    return [runtime for runtime in runtimes if or_imported or runtime.is_running()]
 
 
 def is_fork_safe() -> bool:

@@ -23,10 +23,7 @@ class _DefaultMethod(str):
 
 
 def replace_fork(package: str, patches: Patches) -> None:
-    """Has a package with multiprocessing's layout spawn by default, whenever fork is not safe.
-
-    Its locks and processes stay its own until JPype or another runtime is imported.
-    """
+    """Has a package with multiprocessing's layout spawn by default, whenever fork is not safe."""
     module = importlib.import_module(f"{package}.context")
     default = module._default_context
     stock = default._default_context
@@ -77,13 +74,9 @@ def _take_over(module: Any, package: str, patches: Patches) -> None:
     )
 
 
-def default_context(package: str, method: str = "fork") -> Any:
-    """A context of that package, which uses `method` while that is safe and otherwise spawns in its place."""
-    return _make_context(package, method)
-
-
 @functools.cache
-def _make_context(package: str, method: str) -> Any:
+def default_context(package: str, method: str) -> Any:
+    """A context of that package, which uses `method` while that is safe and otherwise spawns in its place."""
     stock: Any = importlib.import_module(f"{package}.context")._concrete_contexts[method]
     stock_context: Any = type(stock)
 

@@ -24,8 +24,16 @@ class Bootstrap(StandIn):
         self._timing = before_script, replaces_fork
 
     def __reduce__(self) -> Reduction:
-        setups = messages.dumps(registry.worker_setups())
+        setups = messages.dumps_message(registry.worker_setups())
         return _enter, (registry.named_entries(), setups, *self._timing)
+
+
+def worker_bootstrap() -> bytes:
+    """A pickle for a new child process to load first. It calls install() and each host's worker setup.
+
+    It may hold secrets: send it nowhere else.
+    """
+    return messages.dumps_message(Bootstrap())
 
 
 def with_bootstrap(preparation: dict[str, Any], replaces_fork: bool = False) -> dict[str, Any]:
@@ -43,6 +51,7 @@ def _enter(entries: list[tuple[str, str]], setups: bytes, before_script: bool, r
         _entered, _replaces_fork = os.getpid(), replaces_fork
         for module, host in entries:
             registry.register_host(module, host)
+        registry.is_declared_worker = True
         install()
         _after_script[:] = filter(callable, [setup() for setup in pickle.loads(setups)])
     if not before_script:

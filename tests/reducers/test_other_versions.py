@@ -118,7 +118,7 @@ def test_a_closure_made_by_a_loaded_function_has_its_source(script, load_elsewhe
 
 def test_a_message_has_no_source_until_it_is_back_and_stored(load_elsewhere):
     function = run_cell("message", "def f(x): return x * 77 + 1")["f"]
-    message = messages.dumps(function)
+    message = messages.dumps_message(function)
     assert b"x * 77" not in message
     with pytest.raises(pickle.UnpicklingError, match="function f, .* a message to a worker"):
         load_elsewhere(message)

@@ -73,7 +73,7 @@ class Variables:
 
     def _note_assignments(self, code: CodeType, namespace: dict[str, Any]) -> None:
         for *way, name in _mentions(code)[2]:
-            owner = self.modules.by_name[self.modules.name_by_globals[id(namespace)]]
+            owner: Any = self.modules.by_name[self.modules.name_by_globals[id(namespace)]]
             if way:
                 first = namespace.get(way[0], sys.modules.get(way[0]))
                 owner = functools.reduce(program.find, way[1:], first)

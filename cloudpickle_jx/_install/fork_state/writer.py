@@ -24,6 +24,7 @@ from cloudpickle_jx.errors import RefusedError, type_name
 
 #: The paths of the globals of which an earlier worker was to warn.
 _reported: set[str] = set()
+_IDENTITY: tuple[str, ...] = ("__file__", "__package__")
 
 
 class Writer(Pickler):
@@ -203,6 +204,6 @@ def _is_argument(variable: Variable, steps: parts.Steps) -> bool:
 
 
 def _identity_of(module: ModuleType) -> dict[str, Any]:
-    found = {name: vars(module)[name] for name in ("__file__", "__package__") if name in vars(module)}
+    found = {name: value for name, value in vars(module).copy().items() if name in _IDENTITY}
     # A package's `__path__` may be of a class of the import system's.
     return {**found, "__path__": list(module.__path__)} if "__path__" in vars(module) else found

@@ -23,7 +23,7 @@ _RECORDED_FLAG = re.compile(
 def current(class_path_version: int | None = None) -> str:
     """The description, as JSON."""
     properties: tuple[str, ...] = ()
-    if names := settings.configured().record_properties:
+    if names := settings.configured.record_properties:
         values = ((name, jpype.JClass("java.lang.System").getProperty(name)) for name in names)
         properties = tuple(f"-D{name}={value}" for name, value in values if value is not None)
     if class_path_version is None:

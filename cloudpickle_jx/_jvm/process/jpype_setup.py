@@ -13,10 +13,10 @@ import pickle
 import sys
 from collections.abc import Iterator
 from types import ModuleType
-from typing import Any, Callable, NamedTuple
+from typing import Any, NamedTuple
 
 from cloudpickle_jx._jvm import internals
-from cloudpickle_jx.extend import Patches, dumps_message, module_origin, when_imported
+from cloudpickle_jx.extend import Patches, dumps_message, module_origin
 
 #: Their import changes JPype's classes.
 _ADD_ONS = ("jpype.beans", "jpype.nio", "jpype.dbapi2")
@@ -94,7 +94,8 @@ def record() -> Setup:
         and _registers_conversions(module)
         and module_origin(name) != "script"
     ]
-    items: list[Any] = [each for each in _registrations() if not _is_jpypes(each.arguments[_subject(each)])]
+    # The customizer, the converting function or the excluded type is the second argument, or the only one.
+    items: list[Any] = [each for each in _registrations() if not _is_jpypes(each.arguments[:2][-1])]
     registered = []
     for item in (*items, *(internals.import_customizers() if imports else ())):
         # The worker's import of the module or script may still register it.
@@ -104,29 +105,16 @@ def record() -> Setup:
     return Setup(dict(internals.import_domains()) if imports else None, modules, registered)
 
 
-def _subject(registration: Registration) -> int:
-    """Which argument is the customizer, the converting function or the excluded type."""
-    return min(1, len(registration.arguments) - 1)
-
-
-def repeat(setup: Setup) -> Callable[[], None]:
-    """In a new worker. Returns what is left to do once the script has registered what it does itself."""
+def repeat_domains(setup: Setup) -> None:
+    """In a new worker, before it imports the program."""
     if setup.domains is not None:
-        # Once JPype is imported, the program may import Java packages as its parent does.
-        when_imported("jpype", functools.partial(_register_domains, setup.domains))
-    return functools.partial(_register_rest, setup)
+        internals.import_domains().update(setup.domains)
 
 
-def _register_domains(domains: dict[str, str], jpype: Any) -> None:
-    internals.import_domains().update(domains)
-
-
-def _register_rest(setup: Setup) -> None:
+def repeat_rest(setup: Setup) -> None:
+    """Once the program has registered what it does itself."""
     for name in setup.modules:
-        if name in _ADD_ONS:
-            when_imported("jpype", lambda jpype, name=name: importlib.import_module(name))  # type: ignore[misc]
-        else:
-            importlib.import_module(name)
+        importlib.import_module(name)
     for data in setup.registered:
         importlib.import_module("jpype")
         # Loading one by name imports its module, which then registers it.

@@ -35,8 +35,5 @@ def apply(flags: list[str]) -> None:
     for name, value in properties.items():
         system.setProperty(name, value)
     if {"-ea", "-enableassertions"} & set(flags):
-        for loader in (
-            jpype.JClass("java.lang.ClassLoader").getSystemClassLoader(),
-            internals.class_loader(),
-        ):
-            loader.setDefaultAssertionStatus(True)
+        jpype.JClass("java.lang.ClassLoader").getSystemClassLoader().setDefaultAssertionStatus(True)
+        internals.class_loader().setDefaultAssertionStatus(True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import os
 import pickle
 import threading
@@ -10,8 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from cloudpickle_jx._jvm import internals
-from cloudpickle_jx._jvm.process import class_path, parent, settings, status
-from cloudpickle_jx._jvm.process.exiting import exit_without_waiting_for_java
+from cloudpickle_jx._jvm.process import class_path, exiting, java_imports, settings, status
 from cloudpickle_jx.extend import lasting_patches, may_start_runtime
 
 try:
@@ -24,8 +22,12 @@ except ImportError as error:
 from cloudpickle_jx._jvm.process import late_options
 
 _CLASS_PATH_OPTION = "-Djava.class.path="
+# The JVM also caps the main thread's stack at -Xss, 1 MB by default, unknown to Python.
+_STACK = "-Xss8m"
 # JDK 24 and later warn of JPype's native library without this; JDK 11 does not know it.
 _NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED"
+# Otherwise Ctrl-C or a pool's SIGTERM would shut the JVM down, and leave the process running.
+_LEAVE_SIGNALS = "-Xrs"
 
 _lock = threading.RLock()
 #: True while the call of startJVM is ours, which our own patches of it must let through.
@@ -46,7 +48,7 @@ def ensure_started(description: str | None) -> None:
     described = class_path.parse(description)
     with _lock:
         if not jpype.isJVMStarted():
-            _start_for_load(described)
+            _start_for_load(*_plan(described))
         elif (
             _our_class_path is not None
             and description != _satisfied
@@ -56,104 +58,43 @@ def ensure_started(description: str | None) -> None:
             entries = class_path.located(described)
             _add_class_path(entries)
             _satisfied = description if _our_class_path.issuperset(entries) else None
-    if described.get("imports"):
-        importlib.import_module("jpype.imports")
+    java_imports.turn_on(described)
 
 
 def may_start() -> bool:
     return bool(settings.effective().start) and may_start_runtime()
 
 
-def start_for_caller(description: str | None, *arguments: Any, **options: Any) -> None:
-    """The user's own startJVM, to which the description adds what the call leaves out."""
-    described, inherited = class_path.parse(description), parent.jvm()
-    library, flags, entries = _split(arguments, options)
-    theirs = _options(described)
-    converts = bool(options.pop("convertStrings", False))
-    if inherited is not None and inherited.prevails:
-        # Of two options for one thing, the JVM takes the later.
-        flags, converts = [*flags, *theirs], _converts_strings(described)
-    else:
-        flags = [*theirs, *flags]
-    if inherited is not None:
-        # Or a pool's SIGTERM during the start would shut the JVM down, and leave the worker running.
-        flags.append("-Xrs")
-    with _lock:
-        _boot(
-            flags,
-            [*entries, *_class_path(described)],
-            **{
-                **options,
-                "jvmpath": (inherited and inherited.library) or library or settings.effective().jvm_path,
-                "convertStrings": converts,
-                "ignoreUnrecognized": bool(theirs) or options.get("ignoreUnrecognized", False),
-            },
-        )
+def _plan(described: dict[str, Any]) -> tuple[Any, list[str], list[str], bool]:
+    """The JVM's library, flags, class path and `convertStrings`: the user's, the parent's or the stream's."""
+    wanted, parent = settings.effective(), settings.parent
+    flags = described.get("options", ()) if wanted.options is None else wanted.options
+    entries, converts = class_path.located(described), described.get("convert_strings", False)
+    if parent is not None:
+        parents = class_path.parse(parent.description)
+        flags, converts = [*parent.options, *(wanted.options or ())], parents["convert_strings"]
+        entries = [*parents["classpath"], *entries]
+    return (
+        (parent and parent.library) or wanted.jvm_path,
+        list(flags),
+        entries if wanted.classpath is None else list(wanted.classpath),
+        converts if wanted.convert_strings is None else wanted.convert_strings,
+    )
 
 
-def _split(arguments: Sequence[Any], options: dict[str, Any]) -> tuple[Any, list[str], list[str]]:
-    """Takes the JVM's library, its flags and its class path out of the arguments of startJVM."""
-    flags, library = list(arguments), options.pop("jvmpath", None)
-    if flags and not str(flags[0]).startswith("-"):
-        library = flags.pop(0)
-    given = options.pop("classpath", None) or ()
-    entries = [os.fspath(each) for each in ([given] if isinstance(given, (str, os.PathLike)) else given)]
-    for flag in [flag for flag in flags if flag.startswith(_CLASS_PATH_OPTION)]:
-        flags.remove(flag)
-        entries += flag.removeprefix(_CLASS_PATH_OPTION).split(os.pathsep)
-    return library, flags, entries or _added_class_path()
-
-
-def _added_class_path() -> list[str]:
-    return list(filter(None, jpype.getClassPath().split(os.pathsep)))
-
-
-def _class_path(described: dict[str, Any]) -> list[str]:
-    wanted, inherited = settings.effective().classpath, parent.jvm()
-    if wanted is not None:
-        return list(wanted)
-    first = class_path.parse(inherited.description)["classpath"] if inherited else ()
-    return [*first, *class_path.located(described)]
-
-
-def _options(described: dict[str, Any]) -> list[str]:
-    wanted, inherited = settings.effective().options, parent.jvm()
-    if inherited is not None:
-        return [*inherited.options, *(wanted or ())]
-    return list(described.get("options", ()) if wanted is None else wanted)
-
-
-def _converts_strings(described: dict[str, Any]) -> bool:
-    wanted, inherited = settings.effective().convert_strings, parent.jvm()
-    if inherited is not None:
-        described = class_path.parse(inherited.description)
-    return described.get("convert_strings", False) if wanted is None else wanted
-
-
-def _start_for_load(described: dict[str, Any]) -> None:
+def _start_for_load(library: Any, flags: list[str], entries: list[str], converts: bool) -> None:
     global _unclaimed
-    wanted, inherited = settings.effective(), parent.jvm()
     if not may_start():
         raise pickle.UnpicklingError(
             "this stream holds Java objects, no JVM is running, and starting one is forbidden "
             "(configure_jvm(start=False) or CLOUDPICKLE_JX_START_JVM=0): call jpype.startJVM first"
         )
-    converts = _converts_strings(described)
+    flags, entries = [_STACK, *flags, _NATIVE_ACCESS, _LEAVE_SIGNALS], [*entries, *_added_class_path()]
     try:
-        _boot(
-            # The JVM also caps the main thread's stack at -Xss, 1 MB by default, unknown to Python.
-            # -Xrs, with interrupt=True, leaves Ctrl-C and SIGTERM to Python, as they were before the load.
-            ["-Xss8m", *_options(described), _NATIVE_ACCESS, "-Xrs"],
-            [*_class_path(described), *_added_class_path()],
-            jvmpath=wanted.jvm_path or (inherited and inherited.library),
-            ignoreUnrecognized=True,
-            convertStrings=converts,
-            interrupt=True,
-        )
+        _boot(library, flags, entries, ignoreUnrecognized=True, convertStrings=converts, interrupt=True)
     except (OSError, RuntimeError, ValueError) as error:
-        raise pickle.UnpicklingError(
-            f"this stream holds Java objects, and no JVM could be started: {error}"
-        ) from error
+        message = f"this stream holds Java objects, and no JVM could be started: {error}"
+        raise pickle.UnpicklingError(message) from error
     if threading.current_thread() is not threading.main_thread():
         # Shutting the JVM down would wait for ever for the thread that started it.
         thread = jpype.JClass("java.lang.Thread")
@@ -165,22 +106,73 @@ def _start_for_load(described: dict[str, Any]) -> None:
         patches.wrap(owner, "startJVM", start_again)
 
 
-def _boot(flags: list[str], entries: list[str], **options: Any) -> None:
+def start_for_caller(description: str | None, *arguments: Any, **options: Any) -> None:
+    """The user's own startJVM, to which the description adds what the call leaves out."""
+    own_library, own_flags, own_entries = _split(arguments, options)
+    library, flags, entries, converts = _plan(class_path.parse(description))
+    parent = settings.parent
+    options["ignoreUnrecognized"] = bool(flags or options.get("ignoreUnrecognized"))
+    # Of two options for one thing, the JVM takes the later.
+    if parent is not None and parent.prevails:
+        flags, options["convertStrings"] = [*own_flags, *flags], converts
+    else:
+        flags += own_flags
+    if parent is not None:
+        own_library, flags = library or own_library, [*flags, _LEAVE_SIGNALS]
+    with _lock:
+        _boot(own_library or library, flags, [*own_entries, *entries], **options)
+
+
+def start_again(original: Any, *arguments: Any, **options: Any) -> None:
+    """The first startJVM after a load's: its caller does not know that the load got there first."""
+    global _unclaimed
+    converts, parent, _unclaimed = _unclaimed, settings.parent, None
+    if converts is None or not jpype.isJVMStarted():
+        return original(*arguments, **options)
+    _, flags, entries = _split(arguments, options)
+    _add_class_path(entries)
+    if parent is not None and parent.prevails:
+        flags = [flag for flag in flags if flag[2:].partition("=")[0] not in parent.properties]
+    elif bool(options.get("convertStrings")) != converts:
+        raise OSError(
+            f"JVM is already started, by a load, with convertStrings={converts}: start "
+            "it before the load, or call cloudpickle_jx.configure_jvm(convert_strings=...)"
+        )
+    late_options.apply(flags)
+
+
+def _split(arguments: Sequence[Any], options: dict[str, Any]) -> tuple[Any, list[str], list[str]]:
+    """Takes the JVM's library, its flags and its class path out of the arguments of startJVM."""
+    flags, library = list(arguments), options.pop("jvmpath", None)
+    if flags and not str(flags[0]).startswith("-"):
+        library = flags.pop(0)
+    entries = list(settings.several(options.pop("classpath", None) or ()))
+    for flag in [flag for flag in flags if flag.startswith(_CLASS_PATH_OPTION)]:
+        flags.remove(flag)
+        entries += flag.removeprefix(_CLASS_PATH_OPTION).split(os.pathsep)
+    return library, flags, entries or _added_class_path()
+
+
+def _added_class_path() -> list[str]:
+    return list(filter(None, jpype.getClassPath().split(os.pathsep)))
+
+
+def _boot(library: Any, flags: list[str], entries: list[str], **options: Any) -> None:
     global _our_class_path, is_booting
     # An agent must not be loaded twice. The last of equal flags stays, since it is the one that counts.
     flags = list(dict.fromkeys(reversed(flags)))[::-1]
     is_booting = True
     try:
-        jpype.startJVM(*flags, classpath=list(dict.fromkeys(entries)), **options)
+        jpype.startJVM(*flags, jvmpath=library, classpath=list(dict.fromkeys(entries)), **options)
     finally:
         is_booting = False
     _our_class_path = set(filter(os.path.exists, entries))
-    exit_without_waiting_for_java()
-    if (inherited := parent.jvm()) is not None:
-        own = {flag[2:].partition("=")[0] for flag in flags if flag not in inherited.options}
+    exiting.exit_without_waiting_for_java()
+    if (parent := settings.parent) is not None:
+        own = {flag[2:].partition("=")[0] for flag in flags if flag not in parent.options}
         system = jpype.JClass("java.lang.System")
-        for name, value in inherited.properties.items():
-            if inherited.prevails or name not in own:
+        for name, value in parent.properties.items():
+            if parent.prevails or name not in own:
                 system.setProperty(name, value)
 
 
@@ -190,21 +182,3 @@ def _add_class_path(entries: Iterable[str]) -> None:
         if path not in _our_class_path and os.path.exists(path):
             jpype.addClassPath(os.path.abspath(path))
             _our_class_path.add(path)
-
-
-def start_again(original: Any, *arguments: Any, **options: Any) -> None:
-    """The first startJVM after a load's: its caller does not know that the load got there first."""
-    global _unclaimed
-    converts, inherited, _unclaimed = _unclaimed, parent.jvm(), None
-    if converts is None or not jpype.isJVMStarted():
-        return original(*arguments, **options)
-    _, flags, entries = _split(arguments, options)
-    _add_class_path(entries)
-    if inherited is not None and inherited.prevails:
-        flags = [flag for flag in flags if flag[2:].partition("=")[0] not in inherited.properties]
-    elif bool(options.get("convertStrings")) != converts:
-        raise OSError(
-            f"JVM is already started, by a load, with convertStrings={converts}: start "
-            "it before the load, or call cloudpickle_jx.configure_jvm(convert_strings=...)"
-        )
-    late_options.apply(flags)

@@ -80,13 +80,9 @@ def _start() -> None:
         _stop_waiting()
 
 
-def _starting_first(function: Any) -> Any:
-    @functools.wraps(function)
-    def wrapper(*arguments: Any, **options: Any) -> Any:
-        _start()
-        return function(*arguments, **options)
-
-    return wrapper
+def _starting_first(original: Any, *arguments: Any, **options: Any) -> Any:
+    _start()
+    return original(*arguments, **options)
 
 
 def _watch_entry_points(patches: Patches, jpype: Any) -> None:
@@ -101,21 +97,15 @@ def _watch_entry_points(patches: Patches, jpype: Any) -> None:
         launch.start_for_caller(_description, *arguments, **options)
         _stop_waiting()
 
+    def look_up(original: Any, package: Any, name: str) -> Any:
+        return original(package, name) if name.startswith("_") else _starting_first(original, package, name)
+
     for owner in internals.owners_of_start():
         patches.wrap(owner, "startJVM", start_jvm)
-    patches.set(jpype.JClass, "__new__", staticmethod(_starting_first(jpype.JClass.__new__)))
     # JArray and JObject themselves cannot be changed before the start.
-    for module, name in internals.class_finders():
-        patches.set(module, name, _starting_first(getattr(module, name)))
-    package = internals.PACKAGE
-    look_up = package.__getattribute__
-
-    def look_up_started(self: Any, name: str) -> Any:
-        if not name.startswith("_"):
-            _start()
-        return look_up(self, name)
-
-    patches.set(package, "__getattribute__", look_up_started)
+    for owner, name in ((jpype.JClass, "__new__"), *internals.class_finders()):
+        patches.wrap(owner, name, _starting_first)
+    patches.wrap(internals.PACKAGE, "__getattribute__", look_up)
 
 
 def _watch_imports(patches: Patches, imports: Any) -> None:

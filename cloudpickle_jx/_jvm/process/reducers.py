@@ -6,42 +6,39 @@ import copyreg
 import dataclasses
 import functools
 import pickle
+import sys
 from typing import Any, Callable
 
 from cloudpickle_jx._jvm.declarations import Declaration, declare
-from cloudpickle_jx.extend import Reducer, Reduction, dumps_message
+from cloudpickle_jx._jvm.objects.registered import java_reducers
+from cloudpickle_jx.extend import Reduction, dumps_message
 
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
+_loaded = functools.cache(pickle.loads)
 
 
-def registered_reducers() -> dict[Any, Reducer]:
-    from cloudpickle_jx._jvm.objects.registered import java_reducers
-
+def for_workers() -> list[Callable[[], None]]:
+    """Calls that declare them in a worker, and need no JVM there."""
     # A customizer's pickling methods reach a worker with the customizer.
-    return {cls: reducer for cls, reducer in java_reducers(_COPYREG).items() if cls in _COPYREG}
-
-
-def declaring(cls: Any, reducer: Reducer) -> Callable[[], None]:
-    """A call for a worker, which needs no JVM there."""
-    return functools.partial(declare, _ParentsReducer(str(cls.class_.getName()), dumps_message(reducer)))
+    classes = [cls for cls in java_reducers(_COPYREG) if cls in _COPYREG]
+    return [functools.partial(declare, _Reducer(str(cls.class_.getName()), _COPYREG[cls])) for cls in classes]
 
 
 @dataclasses.dataclass(frozen=True)
-class _ParentsReducer(Declaration):
-    #: Loaded at its first use, since it may need the JVM or a module that is still being imported.
-    pickled: bytes = b""
+class _Reducer(Declaration):
+    #: In a worker, its pickle. That is loaded at its first use, since it may need the JVM.
+    reducer: Any = None
+
+    def __reduce__(self) -> Reduction:
+        return _Reducer, (
+            self.name,
+            self.reducer if type(self.reducer) is bytes else dumps_message(self.reducer),
+        )
 
     def tell(self, java: Any) -> None:
-        import jpype
-
-        if (
-            java.classes.has(self.name)
-            and (cls := jpype.JClass(java.classes.find(self.name))) not in _COPYREG
-        ):
-            copyreg.pickle(cls, self)
+        if java.classes.has(self.name):
+            cls = sys.modules["jpype"].JClass(java.classes.find(self.name))
+            copyreg.pickle(cls, _COPYREG.get(cls, self))
 
     def __call__(self, obj: Any) -> Reduction:
-        return _loaded(self.pickled)(obj)
-
-
-_loaded = functools.cache(pickle.loads)
+        return _loaded(self.reducer)(obj)

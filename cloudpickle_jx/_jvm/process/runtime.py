@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import copyreg
 import functools
 from collections.abc import Iterator
 from typing import Any, Callable
@@ -32,16 +31,10 @@ class Jvm(Runtime):
         return issubclass(type(obj), internals.handed_out_types())
 
     def inherited_states(self, module: Any) -> Iterator[Callable[[], Any]]:
-        if not status.is_usable():
-            return
-        from cloudpickle_jx._jvm import helper, statics
-        from cloudpickle_jx._jvm.process.reducers import registered_reducers
+        if status.is_usable():
+            from cloudpickle_jx._jvm import helper, statics
 
-        if helper.is_available():
-            # Any worker gets these reducers. Here they also share the worker's own globals.
-            for cls, reducer in registered_reducers().items():
-                yield functools.partial(copyreg.pickle, cls, reducer)
-            if (restore := statics.for_worker()) is not None:
+            if helper.is_available() and (restore := statics.for_worker()) is not None:
                 yield restore
 
 

@@ -1,4 +1,4 @@
-"""What the user has said about the JVM that a load may start."""
+"""What the user and the parent process have said about the JVM that may start here."""
 
 from __future__ import annotations
 
@@ -18,7 +18,20 @@ class Settings(NamedTuple):
     record_properties: tuple[str, ...] = ()
 
 
-_settings = Settings()
+class ParentJvm(NamedTuple):
+    description: str
+    #: The JVM's shared library.
+    library: str | None
+    options: tuple[str, ...]
+    #: As they are now, since the program may have set some after the start.
+    properties: dict[str, str]
+    jpype_setup: Any
+    #: Whether its options win over those of a `startJVM` call here. Under fork there would be no such call.
+    prevails: bool = False
+
+
+configured = Settings()
+parent: ParentJvm | None = None
 
 
 def configure_jvm(
@@ -35,35 +48,25 @@ def configure_jvm(
     `start=False` forbids a load to start a JVM. `record_properties` names the system properties
     that dumps are to record; they record no others.
     """
-    restore(
-        Settings(
-            None if classpath is None else tuple(map(os.path.abspath, _several(classpath))),
-            None if options is None else _several(options),
-            None if jvm_path is None else os.fspath(jvm_path),
-            convert_strings,
-            start,
-            _several(record_properties),
-        )
+    global configured
+    configured = Settings(
+        None if classpath is None else tuple(map(os.path.abspath, several(classpath))),
+        None if options is None else several(options),
+        None if jvm_path is None else os.fspath(jvm_path),
+        convert_strings,
+        start,
+        several(record_properties),
     )
 
 
-def _several(values: Any) -> tuple[str, ...]:
+def several(values: Any) -> tuple[str, ...]:
     is_one = isinstance(values, (str, os.PathLike))
     return tuple(os.fspath(each) for each in ([values] if is_one else values))
 
 
-def restore(settings: Settings) -> None:
-    global _settings
-    _settings = settings
-
-
-def configured() -> Settings:
-    return _settings
-
-
 def effective() -> Settings:
     """The settings, with the environment filling in for workers that run no code of the user's."""
-    settings = _settings
+    settings = configured
     classpath = os.environ.get("CLOUDPICKLE_JX_CLASSPATH")
     if settings.classpath is None and classpath:
         settings = settings._replace(classpath=tuple(classpath.split(os.pathsep)))

@@ -16,9 +16,9 @@ cloudpickle_jx.install()
 start_jvm()
 with open("runs", "a") as runs:
     runs.write("once")
-Path("report.py").write_text("import jpype; out = jpype.JClass('java.io.FileWriter')('report.csv')")
+Path("report.py").write_text("import jpype; out = jpype.JClass('java.io.FileOutputStream')('report.csv')")
 sys.path.append(os.getcwd())
-results, report = J("java.io.FileWriter")("results.csv"), __import__("report").out
+results, report = J("java.io.FileOutputStream")("results.csv"), __import__("report").out
 database = sqlite3.connect(":memory:")
 scale, items = 1, J("java.util.ArrayList")()
 
@@ -51,7 +51,8 @@ def query():
 
 
 if __name__ == "__main__":
-    results.write("header"), results.flush(), report.write("header"), report.flush()
+    for each in (results, report):
+        each.write(jpype.JByte[:](b"header")), each.flush()
     scale = 10
     with multiprocessing.Pool(1, maxtasksperchild=2) as pool:
         first, second, third = pool.map(grow, [1, 2, 3], 1)

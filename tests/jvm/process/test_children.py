@@ -18,11 +18,11 @@ def test_settings_reach_the_worker_of_a_parent_with_no_jvm(script):
     script(
         """
         import multiprocessing, cloudpickle_jx as jx
-        from cloudpickle_jx._jvm.process.settings import configured
+        from cloudpickle_jx._jvm.process.settings import effective
         if __name__ == "__main__":
             jx.install(), jx.configure_jvm(options=["-Xmx99m"])
             with multiprocessing.get_context("spawn").Pool(1) as pool:
-                assert pool.apply(configured).options == ("-Xmx99m",)
+                assert pool.apply(effective).options == ("-Xmx99m",)
         """
     )
 

@@ -37,3 +37,26 @@ def test_only_the_writers_java_packages_are_found(script, classes, first):
         from zoo import Tools
         """,
     )
+
+
+def test_in_a_worker_and_in_another_picklers_stream(script):
+    with zipfile.ZipFile(script.folder / "library.jar", "w") as jar:
+        jar.writestr("speedups/", ""), jar.writestr("speedups/notes.txt", "")
+    script.write("early.py", OPTIONAL + "import sys; sys.is_fast = speedups is not None")
+    script.write("site-packages/frames.py", OPTIONAL + "class Frame: pass")
+    environment = {"PYTHONPATH": str(script.folder / "site-packages")}
+    script(
+        """
+        import frames, multiprocessing, jpype, cloudpickle_jx as jx
+        def look():
+            return sys.is_fast
+        import early, jpype.imports
+        jx.install(), jpype.startJVM(classpath=["library.jar"])
+        Path("graph.pkl").write_bytes(pickle.dumps((jpype.JClass("java.util.ArrayList")(), frames.Frame())))
+        with multiprocessing.Pool(1) as pool:
+            assert pool.apply(look) is False
+        """,
+        env=environment,
+    )
+    loading = "pickle.loads(Path('graph.pkl').read_bytes()); assert sys.modules['frames'].speedups is None"
+    script(loading, "import speedups", env=environment)
