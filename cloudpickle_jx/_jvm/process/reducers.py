@@ -20,8 +20,8 @@ _loaded = functools.cache(pickle.loads)
 def for_workers() -> list[Callable[[], None]]:
     """Calls that declare them in a worker, and need no JVM there."""
     # A customizer's pickling methods reach a worker with the customizer.
-    classes = [cls for cls in java_reducers(_COPYREG) if cls in _COPYREG]
-    return [functools.partial(declare, _Reducer(str(cls.class_.getName()), _COPYREG[cls])) for cls in classes]
+    pairs = ((cls, reducer) for cls, reducer in java_reducers(_COPYREG).items() if cls in _COPYREG)
+    return [functools.partial(declare, _Reducer(str(cls.class_.getName()), each)) for cls, each in pairs]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,7 +38,8 @@ class _Reducer(Declaration):
     def tell(self, java: Any) -> None:
         if java.classes.has(self.name):
             cls = sys.modules["jpype"].JClass(java.classes.find(self.name))
-            copyreg.pickle(cls, _COPYREG.get(cls, self))
+            if cls not in _COPYREG:
+                copyreg.pickle(cls, self)
 
     def __call__(self, obj: Any) -> Reduction:
         return _loaded(self.reducer)(obj)

@@ -9,7 +9,6 @@ from types import FunctionType, ModuleType
 from cloudpickle_jx._jvm import internals
 from cloudpickle_jx.extend import module_origin
 
-_JAVA_TYPES = (internals.OBJECT, internals.CLASS, internals.PACKAGE, internals.METHOD)
 #: By module name: (the number of its globals, the modules that they come from).
 _sources: dict[str, tuple[int, frozenset[str]]] = {}
 
@@ -34,7 +33,7 @@ def _sources_of(name: str) -> frozenset[str]:
     if _sources.get(name, (None,))[0] != len(namespace):
         sources = set()
         for value in list(namespace.values()):
-            if issubclass(type(value), _JAVA_TYPES):
+            if issubclass(type(value), internals.handed_out_types()):
                 sources.add("jpype")
             elif issubclass(type(value), ModuleType):
                 sources.add(value.__name__)
