@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import copy
 import dataclasses
 import functools
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from cloudpickle_jx._jvm import declarations, targets
+from cloudpickle_jx._jvm import declarations, internals, targets
+from cloudpickle_jx._jvm.tree_search import copier
 
 #: The helper reads objects of this class as null.
 _REMOVED = "java.lang.Void"
+_copier = functools.cache(copier)
 
 
 def migrate(
@@ -85,9 +86,15 @@ class Migration(declarations.Declaration):
         migration.dropped.addAll(sorted(self.dropped))
         for field, value in self.added.items():
             if value is not None and type(value) not in (bool, int, float, str):
-                value = jpype.JClass("java.util.function.Supplier") @ functools.partial(copy.deepcopy, value)
+                value = jpype.JClass("java.util.function.Supplier") @ functools.partial(_fresh, value)
             migration.added.put(field, value)
         return migration
+
+
+def _fresh(value: Any) -> Any:
+    """Not by `copy.deepcopy`, which gives an empty Java object unless install() has been called."""
+    is_object = isinstance(value, internals.OBJECT) and not isinstance(value, (int, float, str))
+    return _copier()(value) if is_object else value
 
 
 def _names(names: str | Iterable[str]) -> frozenset[str]:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 _SLOTS = 3
+_LABELS = 1 << 16
 _LEAF = Kind("")
 
 
@@ -70,18 +71,22 @@ def graphs_of(
             usable = [name for name in usable if kinds[name].is_key or "{key}" in kinds[name].add]
         script = _Script(kinds, "java" in {kinds[name].claim for name in usable}, names or {})
         kind_or_leaf = st.sampled_from(usable) if leaves is None else st.sampled_from(usable) | st.none()
-        child = st.integers(-max_nodes, max_nodes) | st.sampled_from([None, "", "a€"])
-        node = st.tuples(kind_or_leaf, st.lists(child, max_size=_SLOTS))
-        nodes = draw(st.lists(node, min_size=1, max_size=max_nodes))
-        made = [script.make(name) if name else script.add_leaf(draw(leaves)) for name, _ in nodes]
-        for position, (_, children) in enumerate(nodes):
+        label = st.integers(0, _LABELS - 1)
+        child = label | st.sampled_from([None, "", "a€"])
+        node = st.tuples(label, kind_or_leaf, st.lists(child, max_size=_SLOTS))
+        nodes = draw(st.lists(node, min_size=1, max_size=max_nodes, unique_by=lambda each: each[0]))
+        made = {at: script.make(name) if name else script.add_leaf(draw(leaves)) for at, name, _ in nodes}
+        for holder, _, children in nodes:
             for slot, each in enumerate(children):
-                # Counted from its holder, a child stays the same as shrinking drops the nodes around them.
-                held = made[(position + each) % len(made)] if isinstance(each, int) else repr(each)
-                script.link(made[position], slot, held)
-        return script.graph(made[: len(made) - draw(st.integers(0, len(made) - 1))])
+                script.link(made[holder], slot, _nearest(made, each) if isinstance(each, int) else repr(each))
+        return script.graph([*made.values()][: len(made) - draw(st.integers(0, len(made) - 1))])
 
     return st.composite(graph)()
+
+
+def _nearest(variables: dict[int, str], label: int) -> str:
+    """A child is named by a label, not a position, so it stays the same as shrinking drops other nodes."""
+    return variables[min(variables, key=lambda each: (each - label) % _LABELS)]
 
 
 class _Script:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import struct
 from typing import Any, NamedTuple
 
 import jpype
@@ -18,16 +17,6 @@ from cloudpickle_jx._testing.python_nodes import digest_of
 
 _PRIMITIVES = (jpype.JBoolean, jpype.JChar, jpype.JByte, jpype.JShort, jpype.JInt, jpype.JLong)
 _FLOATS = (jpype.JFloat, jpype.JDouble)
-_FORMATS = {
-    "boolean": "?",
-    "byte": "b",
-    "char": "H",
-    "short": "h",
-    "int": "i",
-    "long": "q",
-    "float": "f",
-    "double": "d",
-}
 _BOXES = {
     f"java.lang.{name}"
     for name in ["Boolean", "Character", "Byte", "Short", "Integer", "Long", "Float", "Double"]
@@ -44,11 +33,8 @@ class JavaHeld(NamedTuple):
 class _Field(NamedTuple):
     step: str
     reader: Any
-    #: For the `struct` module. None for a reference.
-    format: str | None
     is_jdk: bool
     is_final: bool
-    is_transient: bool
 
 
 def _is_a(obj: Any, *names: str) -> bool:
@@ -131,7 +117,7 @@ def _add_contents(node: Node, obj: Any, fields: list[_Field]) -> list[_Field]:
         _add_entries(node, obj)
         if _has_own_storage(obj):
             # The keys' hashes lay that out, and identity hashes differ between any two objects.
-            return [field for field in own if not field.is_transient and not _holds_many(field, obj)]
+            return [field for field in own if not field.reader.isTransient() and not _holds_many(field, obj)]
         return own + _backing(obj, fields)
     is_of_jdk = len(own) < len(fields)
     if is_of_jdk and _is_a(obj, "util.Collection"):
@@ -159,7 +145,7 @@ def _has_own_storage(table: Any) -> bool:
 
 
 def _holds_many(field: _Field, obj: Any) -> bool:
-    value = None if field.format else field.reader.get(obj)
+    value = field.reader.boxed(obj)
     return isinstance(value, jpype.JArray) or _is_a(value, "util.Map", "util.Collection")
 
 
@@ -191,8 +177,8 @@ def _backing(collection: Any, fields: list[_Field]) -> list[_Field]:
         is_array_behind_list = isinstance(value, jpype.JArray) and _is_a(collection, "util.List")
         return is_array_behind_list or _is_a(value, "util.Map", "util.Collection", "util.Comparator")
 
-    final = [field for field in fields if field.is_jdk and field.is_final and not field.format]
-    return [field for field in final if is_backing(field.reader.get(collection))]
+    final = [field for field in fields if field.is_jdk and field.is_final]
+    return [field for field in final if is_backing(field.reader.boxed(collection))]
 
 
 @functools.cache
@@ -204,30 +190,11 @@ def _fields_of(cls: Any) -> list[_Field]:
         step = spelling.attribute(reader.name)
         if step in fields:  # A subclass's field hides it.
             step = f".<{owner.getSimpleName()}>{step}"
-        fields[step] = _Field(
-            step,
-            reader,
-            _FORMATS.get(str(reader.typeName)),
-            bool(java.Jdk.owns(owner)),
-            bool(owner.getDeclaredField(reader.name).getModifiers() & _FINAL),
-            bool(reader.isTransient()),
-        )
+        is_final = bool(reader.field.getModifiers() & _FINAL)
+        fields[step] = _Field(step, reader, bool(java.Jdk.owns(owner)), is_final)
     return list(fields.values())
 
 
 def _value_of(field: _Field, obj: Any) -> Any:
-    if field.format is None:
-        return _held(field.reader.get(obj))
-    (number,) = struct.unpack_from(f"<{field.format}", struct.pack("<q", field.reader.bits(obj)))
-    return Text(repr(chr(number) if field.format == "H" else number))
-
-
-class JavaPositions:
-    """Positions by Java's identity. JPype makes a new wrapper at each access, so `id` will not do."""
-
-    def __init__(self) -> None:
-        self._positions = JClass("java.util.IdentityHashMap")()
-
-    def setdefault(self, obj: Any, position: int) -> int:
-        known = self._positions.putIfAbsent(obj, jpype.JInt(position))
-        return position if known is None else int(known)
+    value = field.reader.boxed(obj)
+    return Text(str(value.toString())) if field.reader.width else _held(value)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Callable
 
 from cloudpickle_jx._jvm.process import status
 from cloudpickle_jx._testing.outline import Entry, Node, Outline, Reference, Text
@@ -10,7 +10,7 @@ from cloudpickle_jx._testing.python_nodes import python_node, python_text
 
 
 def outline_of(root: Any) -> Outline:
-    walk = _MixedWalk() if status.is_running() else _Walk()
+    walk = _Walk()
     reference = walk.reference_to(root)
     # The list grows during the loop, so that depth needs no recursion.
     for node in walk.nodes:
@@ -26,39 +26,30 @@ def outline_of(root: Any) -> Outline:
 class _Walk:
     def __init__(self) -> None:
         self.nodes: list[Node] = []
-        #: By id: the position, and the object, which is kept so that no other takes its id.
-        self._known: dict[int, tuple[int, Any]] = {}
+        #: By identity: the position, and the object, which is kept so that no other takes its id.
+        self._known: dict[Any, tuple[int, Any]] = {}
+        self._java: Any = None
+        if status.is_running():
+            from cloudpickle_jx._testing import java_nodes
+
+            # JPype makes a new wrapper at each access, so `id` will not do for Java's objects.
+            self._java, self._number_in_java = java_nodes, java_nodes.helper().DigestRoots().numberOf
 
     def reference_to(self, obj: Any) -> Reference:
-        text = obj.text if type(obj) is Text else python_text(obj)
-        if text is not None:
-            return text
-        if id(obj) not in self._known:
-            self._known[id(obj)] = len(self.nodes), obj
-            self.nodes.append(self._node_of(obj))
-        return self._known[id(obj)][0]
+        java = self._java
+        if java and type(obj) is java.JavaHeld:
+            text = java.java_text(obj.obj)
+            return text or self._position(
+                ("java", int(self._number_in_java(obj.obj))), obj.obj, java.java_node
+            )
+        text = obj.text if type(obj) is Text else java and java.java_text(obj) or python_text(obj)
+        return text if text is not None else self._position(id(obj), obj, self._node_in_python)
 
-    def _node_of(self, obj: Any) -> Node:
-        return python_node(obj)
+    def _node_in_python(self, obj: Any) -> Node:
+        return self._java and self._java.wrapper_node(obj) or python_node(obj)
 
-
-class _MixedWalk(_Walk):
-    def __init__(self) -> None:
-        from cloudpickle_jx._testing import java_nodes
-
-        super().__init__()
-        self._java = java_nodes
-        self._positions = java_nodes.JavaPositions()
-
-    def reference_to(self, obj: Any) -> Reference:
-        if type(obj) is not self._java.JavaHeld:
-            return self._java.java_text(obj) or super().reference_to(obj)
-        if text := self._java.java_text(obj.obj):
-            return text
-        position = self._positions.setdefault(obj.obj, len(self.nodes))
-        if position == len(self.nodes):
-            self.nodes.append(self._java.java_node(obj.obj))
-        return position
-
-    def _node_of(self, obj: Any) -> Node:
-        return self._java.wrapper_node(obj) or python_node(obj)
+    def _position(self, identity: Any, obj: Any, node_of: Callable[[Any], Node]) -> int:
+        if identity not in self._known:
+            self._known[identity] = len(self.nodes), obj
+            self.nodes.append(node_of(obj))
+        return self._known[identity][0]

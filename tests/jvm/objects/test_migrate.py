@@ -167,7 +167,6 @@ def test_old_objects_load_as_todays_here_and_in_a_worker(shop):
             jx.migrate("Shop$Reused", renamed={"size": "length"}, added={"size": 8})
             jx.migrate("Store", formerly="Depot", dropped=["spare"])
             jx.migrate(None, formerly="Forklift")
-            jx.install()
             jpype.startJVM(classpath=["today"])
             jx.migrate(J("Shop").Job, added={"notes": J("java.util.ArrayList")(["none"])})
 
@@ -193,6 +192,7 @@ def test_old_objects_load_as_todays_here_and_in_a_worker(shop):
             assert type(crate) is J("Store").Crate and crate.inside[0][0] == crate
             assert crate.kind.getName() == "[LStore$Crate;"
             import multiprocessing
+            jx.install()
             with multiprocessing.get_context("spawn").Pool(1) as pool:
                 assert pool.map(effort, ["shop"]) == [4]
     """)

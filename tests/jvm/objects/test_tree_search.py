@@ -71,6 +71,15 @@ def test_a_snapshot_puts_every_object_back_as_often_as_it_is_asked():
     assert rules.size() == 3
 
 
+def test_a_snapshot_puts_back_what_thread_locals_hold():
+    used, unused = J("java.lang.ThreadLocal")(), J("java.lang.ThreadLocal")()
+    used.set(scratch := java_list("a"))
+    before = jx.snapshot(box(used, unused))
+    scratch.clear(), used.remove(), unused.set("later")
+    before.restore()
+    assert same(used.get(), scratch) and list(scratch) == ["a"] and unused.get() is None
+
+
 def test_a_snapshot_refuses_a_connection_unless_it_is_left_out():
     client = J("live.Live$Client")()
     client.connect("first")

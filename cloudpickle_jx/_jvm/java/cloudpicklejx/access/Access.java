@@ -171,16 +171,6 @@ public final class Access {
     }
   }
 
-  public static MethodHandle staticGetter(Field field) {
-    try {
-      return TRUSTED
-          .findStaticGetter(field.getDeclaringClass(), field.getName(), field.getType())
-          .asType(methodType(Object.class));
-    } catch (ReflectiveOperationException e) {
-      throw unchecked(e);
-    }
-  }
-
   public static Object callStatic(String owner, String name, Class<?> result) {
     try {
       return TRUSTED.findStatic(Class.forName(owner), name, methodType(result)).invoke();

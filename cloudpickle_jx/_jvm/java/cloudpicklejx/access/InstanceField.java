@@ -118,10 +118,9 @@ public class InstanceField implements Comparable<InstanceField> {
     return isBound() ? Access.getReference(owner, offset) : null;
   }
 
-  /** The value of a field of any type, if its class is open to reflection. */
-  public Object boxed(Object owner) throws IllegalAccessException {
-    field.setAccessible(true);
-    return field.get(owner);
+  /** The value of a field of any type. */
+  public Object boxed(Object owner) {
+    return width == 0 ? get(owner) : Primitives.valueOf(bits(owner), typeName);
   }
 
   public void set(Object owner, Object value) {

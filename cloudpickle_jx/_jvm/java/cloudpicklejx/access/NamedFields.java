@@ -36,7 +36,7 @@ public final class NamedFields {
   /** What a static field of a JDK class holds. */
   public static Object constant(Class<?> owner, String name) {
     try {
-      return Access.staticGetter(owner.getDeclaredField(name)).invoke();
+      return Access.lookup().unreflectGetter(owner.getDeclaredField(name)).invoke();
     } catch (NoSuchFieldException e) {
       throw LoadFailure.changed(owner, "its constant " + name + " is gone");
     } catch (Throwable e) {

@@ -7,13 +7,15 @@ import java.math.BigDecimal;
 final class Primitives {
   private Primitives() {}
 
-  static Number numberOf(long bits, String typeName) {
+  static Object valueOf(long bits, String typeName) {
     switch (typeName) {
+      case "boolean": return bits != 0;
       case "byte": return (byte) bits;
       case "short": return (short) bits;
-      case "char": return (int) (char) bits;
+      case "char": return (char) bits;
       case "int": return (int) bits;
       case "float": return Float.intBitsToFloat((int) bits);
+      case "double": return Double.longBitsToDouble(bits);
       default: return bits;
     }
   }

@@ -37,7 +37,8 @@ public final class WidenedField extends InstanceField {
 
   @Override
   public long bitsFrom(long stored) {
-    return Primitives.bitsOf(exactly(Primitives.numberOf(stored, typeName), today.type()));
+    Object number = typeName.equals("char") ? stored & 0xFFFF : Primitives.valueOf(stored, typeName);
+    return Primitives.bitsOf(exactly((Number) number, today.type()));
   }
 
   @Override

@@ -39,7 +39,7 @@ public final class DeepCopy extends Walk {
   private IntList forPython;
   private IntList incomplete;
   /** Whether some twin is not made by fields, and so may be of any class. */
-  boolean hasStrangers;
+  boolean hasTwinsFromElsewhere;
 
   private DeepCopy(Plans plans) {
     super(plans);
@@ -120,12 +120,10 @@ public final class DeepCopy extends Walk {
   private void copyReferences(Object original, Object twin, Plan plan, int depth) {
     if (plan.kind == Kind.REFERENCE_ARRAY) {
       Object[] elements = (Object[]) original;
-      Plan usual = plan;
       for (int i = 0; i < elements.length; i++) {
         Object held = elements[i];
         if (held != null) {
-          usual = usual.type == held.getClass() ? usual : plans.of(held.getClass());
-          ((Object[]) twin)[i] = twinOf(held, usual, depth);
+          ((Object[]) twin)[i] = twinOf(held, planOfHeld(plan, 0, held), depth);
         }
       }
       return;
@@ -134,13 +132,8 @@ public final class DeepCopy extends Walk {
     for (int slot = 0; slot < offsets.length; slot++) {
       Object held = Access.getReference(original, offsets[slot]);
       if (held != null) {
-        Plan usual = plan.lastHeld[slot];
-        if (usual.type != held.getClass()) {
-          usual = plans.of(held.getClass());
-          plan.lastHeld[slot] = usual;
-        }
-        Object heldTwin = twinOf(held, usual, depth);
-        if (hasStrangers) {
+        Object heldTwin = twinOf(held, planOfHeld(plan, slot, held), depth);
+        if (hasTwinsFromElsewhere) {
           plan.set(twin, slot, heldTwin);
         } else {
           Access.putReference(twin, offsets[slot], heldTwin);
@@ -149,7 +142,12 @@ public final class DeepCopy extends Walk {
     }
   }
 
-  /** Meets the object, unless that has been done. */
+  private Plan planOfHeld(Plan holder, int slot, Object held) {
+    Plan last = holder.lastHeld[slot];
+    return last.type == held.getClass() ? last : (holder.lastHeld[slot] = plans.of(held.getClass()));
+  }
+
+  /** Copies the object, unless that has been done. Null if Python or a hook has yet to make its twin. */
   Object twinOf(Object original, Plan usual, int depth) {
     if (usual.kind == Kind.SHARED) {
       return original;
@@ -202,7 +200,7 @@ public final class DeepCopy extends Walk {
 
   private int addOdd(Object original, int hash, Plan plan) {
     int position = table.addMissed(original, hash, plan.kind == Kind.SHARED ? original : null, plan);
-    hasStrangers |= plan.kind != Kind.SHARED;
+    hasTwinsFromElsewhere |= plan.kind != Kind.SHARED;
     if (plan.kind == Kind.PYTHON) {
       forPython = append(forPython, position);
     } else if (plan.kind != Kind.SHARED) {
@@ -245,7 +243,7 @@ public final class DeepCopy extends Walk {
   public void supply(int position, Object twin) {
     Object earlier = table.twins[position];
     table.twins[position] = twin;
-    hasStrangers = true;
+    hasTwinsFromElsewhere = true;
     if (table.plans[position].kind == Kind.PYTHON) {
       table.plans[position] = Plan.GIVEN;
     }
@@ -267,7 +265,7 @@ public final class DeepCopy extends Walk {
   public void prescribe(Object original, Object twin) {
     if (original != null && table.find(original) == 0) {
       table.addMissed(original, System.identityHashCode(original), twin, twin == original ? Plan.SHARED : Plan.GIVEN);
-      hasStrangers = true;
+      hasTwinsFromElsewhere = true;
     }
   }
 

@@ -161,7 +161,7 @@ public final class Hashes {
     // ConcurrentHashMap drops the sign, which no identity hash has.
     int mixed = kind == JdkTable.IDENTITY ? identity
         : node == null ? Objects.hashCode(key) : (int) kind.hash.bits(node) & Integer.MAX_VALUE;
-    boolean isByFields = !copy.hasStrangers || !copy.isMadeElsewhere(table.find(key));
+    boolean isByFields = !copy.hasTwinsFromElsewhere || !copy.isMadeElsewhere(table.find(key));
     if (mixed != kind.bucketing.mix(identity)) {
       if (isByFields && hashesTo(twin, kind, mixed)) {
         return true;

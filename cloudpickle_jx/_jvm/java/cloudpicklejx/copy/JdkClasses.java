@@ -1,8 +1,8 @@
 package cloudpicklejx.copy;
 
 import cloudpicklejx.Jdk;
-import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.access.NamedFields;
 import cloudpicklejx.statics.Values;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
@@ -116,19 +116,11 @@ final class JdkClasses {
     for (Field field : owner.getDeclaredFields()) {
       int modifiers = field.getModifiers();
       if (Modifier.isStatic(modifiers) && Modifier.isFinal(modifiers) && !field.getType().isPrimitive()) {
-        Object marker = valueOf(field);
+        Object marker = NamedFields.constant(owner, field.getName());
         if (marker != null && !(marker instanceof String)) {
           markersOf(marker.getClass()).add(marker);
         }
       }
-    }
-  }
-
-  private static Object valueOf(Field field) {
-    try {
-      return (Object) Access.staticGetter(field).invokeExact();
-    } catch (Throwable e) {
-      throw Access.unchecked(e);
     }
   }
 }

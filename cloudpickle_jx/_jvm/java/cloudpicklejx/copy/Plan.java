@@ -42,7 +42,7 @@ final class Plan {
   final LeftOut leftOut;
   final InstanceField[] references;
   final long[] offsets;
-  /** By slot: the plan for what it held last, which is quicker to check than to look up. */
+  /** By slot: the plan for what it held last, which is quicker to check than to look up. An array has one for all. */
   final Plan[] lastHeld;
   final boolean hashesByIdentity;
   /** Whether it is an application's class whose state may depend on the hashes of other objects. */
@@ -78,7 +78,7 @@ final class Plan {
     references = fields.stream().filter(field -> field.width == 0).toArray(InstanceField[]::new);
     primitives = fields.stream().filter(field -> field.width != 0).toArray(InstanceField[]::new);
     offsets = fields.stream().filter(field -> field.width == 0).mapToLong(field -> field.offset).toArray();
-    lastHeld = new Plan[offsets.length];
+    lastHeld = new Plan[type.isArray() ? 1 : offsets.length];
     Arrays.fill(lastHeld, this);
   }
 

@@ -161,7 +161,8 @@ public final class Plans {
       return InstanceField.allOf(type).isEmpty() ? Kind.SHARED : Kind.FIELDS;
     }
     boolean needsHooks = !isInPlace && Threads.needsItsHooks(type) || JdkClasses.isWidget(type);
-    if (JdkClasses.goesByFields(type) && !needsHooks || Proxy.isProxyClass(type)) {
+    boolean isSavedLocal = isInPlace && ThreadLocal.class.isAssignableFrom(type);
+    if (JdkClasses.goesByFields(type) && !needsHooks || Proxy.isProxyClass(type) || isSavedLocal) {
       checkNoNativeState(type);
       return Kind.FIELDS;
     }

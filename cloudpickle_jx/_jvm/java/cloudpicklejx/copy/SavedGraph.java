@@ -1,6 +1,7 @@
 package cloudpicklejx.copy;
 
 import cloudpicklejx.Refusal;
+import cloudpicklejx.access.Access;
 import cloudpicklejx.copy.Plan.Kind;
 import cloudpicklejx.io.IntList;
 import java.util.ArrayList;
@@ -18,6 +19,8 @@ public final class SavedGraph extends Walk {
   private final IntList holders = new IntList();
   /** The objects below this position are those that the user wants left alone. */
   private final int first;
+  /** A ThreadLocal's value lies in its thread. Each of these gives one back, to the thread that restores. */
+  private final List<Runnable> threadLocals = new ArrayList<>();
 
   SavedGraph(Plans plans, Object[] shared) {
     super(plans);
@@ -25,6 +28,7 @@ public final class SavedGraph extends Walk {
     holders.add(0);
     save(shared);
     first = table.end;
+    threadLocals.clear();
   }
 
   SavedGraph saving(Object root) {
@@ -43,19 +47,29 @@ public final class SavedGraph extends Walk {
   private void save(Object... roots) {
     int position = table.end;
     for (Object root : roots) {
-      if (root != null) {
-        meet(root, plans.of(root.getClass()), 0);
-      }
+      meet(root, 0);
     }
     for (; position < table.end; position++) {
       Plan plan = table.plans[position];
       Object saved = table.twins[position];
       for (int slot = 0, count = plan.slotCount(saved); slot < count; slot++) {
-        Object held = plan.get(saved, slot);
-        if (held != null) {
-          meet(held, plans.of(held.getClass()), position);
-        }
+        meet(plan.get(saved, slot), position);
       }
+      if (saved instanceof ThreadLocal) {
+        saveValue((ThreadLocal<?>) table.originals[position], position);
+      }
+    }
+  }
+
+  private <T> void saveValue(ThreadLocal<T> local, int position) {
+    try {
+      // get() alone would make the initial value.
+      boolean isSet = (boolean) Access.declaredMethod(ThreadLocal.class, "isPresent").invoke(local);
+      T value = isSet ? local.get() : null;
+      meet(value, position);
+      threadLocals.add(isSet ? () -> local.set(value) : local::remove);
+    } catch (Throwable e) {
+      throw Access.unchecked(e);
     }
   }
 
@@ -65,9 +79,11 @@ public final class SavedGraph extends Walk {
         table.plans[position].overwrite(table.originals[position], table.twins[position]);
       }
     }
+    threadLocals.forEach(Runnable::run);
   }
 
-  private void meet(Object object, Plan usual, int holder) {
+  private void meet(Object object, int holder) {
+    Plan usual = object == null ? Plan.SHARED : plans.of(object.getClass());
     if (usual.kind == Kind.SHARED) {
       return;
     }
