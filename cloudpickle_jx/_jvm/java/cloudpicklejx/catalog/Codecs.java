@@ -9,7 +9,6 @@ import cloudpicklejx.codec.EnumCodec;
 import cloudpicklejx.codec.ExternalCodec;
 import cloudpicklejx.codec.PrimitiveArrayCodec;
 import cloudpicklejx.codec.ScalarCodec;
-import cloudpicklejx.containers.SetMarkers;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.jdk.Chooser;
 import cloudpicklejx.jdk.JdkCodecs;
@@ -51,7 +50,6 @@ public final class Codecs {
   public static Codec named(String name, Classes classes) {
     switch (name) {
       case ExternalCodec.NAME: return ExternalCodec.INSTANCE;
-      case SetMarkers.NAME: return SetMarkers.CODEC;
       case LambdaCodec.NAME: return LambdaCodec.finder(classes);
       default: return name.startsWith("#") ? JdkCodecs.named(name) : Chooser.usualOf(of(classes.find(name)));
     }

@@ -8,6 +8,8 @@ import java.util.List;
 
 /** A list of fields in stream order. */
 public final class Fields {
+  public static final Fields NONE = new Fields(List.of());
+
   public final InstanceField[] all;
   // A record keeps its data apart from its references, so each kind has a loop of its own.
   private final InstanceField[] primitives;

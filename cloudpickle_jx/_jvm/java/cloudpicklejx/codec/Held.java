@@ -40,6 +40,11 @@ public final class Held {
     return reached;
   }
 
+  /** Whether both have the very same elements. */
+  public static boolean areSame(Object[] some, Object[] others) {
+    return Arrays.equals(some, others, (one, other) -> one == other ? 0 : 1);
+  }
+
   public static Set<Object> identitySet(Collection<Object> objects) {
     Set<Object> set = Collections.newSetFromMap(new IdentityHashMap<>());
     set.addAll(objects);

@@ -59,6 +59,12 @@ public abstract class RecordReader extends Input {
   /** The next reference, for code that keeps it where it cannot be corrected later. */
   public abstract Object take();
 
+  /** The same, as the type that the caller expects. */
+  @SuppressWarnings("unchecked")
+  public final <T> T part() {
+    return (T) take();
+  }
+
   /** The same for a hook, which may hash what it gets, and gets an unresolved replacement as it does from the JDK. */
   public abstract Object takeForHook();
 

@@ -80,8 +80,8 @@ public final class Contents {
   Comparator<Object> comparator;
   /** Elements, or keys and values in turn, in iteration order. */
   Object[] items;
-  /** Null if no bin is crowded. */
-  CrowdedBins crowded;
+  /** What {@link CrowdedBins} describes, or null. */
+  byte[] crowded;
 
   Contents(Shape shape) {
     this.shape = shape;
@@ -99,12 +99,7 @@ public final class Contents {
     return items.toArray();
   }
 
-  /** A new container, or null if some keys turn out to be equal. */
-  Object build() {
-    Object exact = crowded == null ? null : crowded.build(this);
-    return exact != null ? exact : build(items);
-  }
-
+  /** A new container of these items, or null if some keys turn out to be equal. */
   Object build(Object[] from) {
     switch (shape) {
       case HASH_MAP: return putAll(new HashMap<>(capacity, loadFactor), from, false);

@@ -3,7 +3,9 @@ package cloudpicklejx.containers;
 import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.codec.Bucketing;
 import cloudpicklejx.codec.Fields;
+import cloudpicklejx.codec.Held;
 import cloudpicklejx.codec.Layer;
 import cloudpicklejx.codec.RecordReader;
 import cloudpicklejx.codec.RecordWriter;
@@ -44,6 +46,7 @@ final class RebuiltLayer extends Layer {
   private final InstanceField loadFactor;
   private final InstanceField accessOrder;
   private final InstanceField comparator;
+  private final CrowdedBins bins;
 
   RebuiltLayer(Class<?> owner, Shape shape) {
     super(owner, Kind.CONTAINER);
@@ -60,6 +63,7 @@ final class RebuiltLayer extends Layer {
     loadFactor = fields.named("loadFactor");
     accessOrder = fields.named("accessOrder");
     comparator = fields.named("comparator");
+    bins = shape.bucketing() == Bucketing.FOLDED ? new CrowdedBins(owner) : null;
   }
 
   @Override
@@ -71,7 +75,7 @@ final class RebuiltLayer extends Layer {
     out.data.writeBits(out.isForDigest() ? 0 : Float.floatToIntBits(contents.loadFactor), 4);
     out.data.writeCount((contents.accessOrder ? ACCESS_ORDER : 0) | (hasBins ? HAS_CROWDED_BINS : 0));
     if (hasBins) {
-      contents.crowded.write(out.data);
+      out.data.write(contents.crowded, 0, contents.crowded.length);
     }
     if (shape.bucketing() != null && !out.isForDigest()) {
       out.keepBuckets(object, contents.items, shape.bucketing(), contents.capacity);
@@ -93,10 +97,10 @@ final class RebuiltLayer extends Layer {
       contents.capacity = slots.length / 2;
       Collections.rotate(Arrays.asList(contents.items), -wrappedItems(slots));
     } else if (table != null) {
-      Object[] bins = (Object[]) table.get(container);
-      int capacity = bins != null ? bins.length : (int) plannedCapacity.bits(container);
+      Object[] heads = (Object[]) table.get(container);
+      int capacity = heads != null ? heads.length : (int) plannedCapacity.bits(container);
       contents.capacity = capacity > 0 ? capacity : DEFAULT_CAPACITY;
-      contents.crowded = CrowdedBins.of(container, shape, contents.items);
+      contents.crowded = bins == null ? null : bins.describe(container, contents.items);
     }
     contents.loadFactor =
         loadFactor == null ? contents.loadFactor : Float.intBitsToFloat((int) loadFactor.bits(container));
@@ -151,13 +155,13 @@ final class RebuiltLayer extends Layer {
     in.skipReferences(readHeader(in, new Contents(shape)) + 1);
   }
 
-  private static int readHeader(RecordReader in, Contents contents) {
+  private int readHeader(RecordReader in, Contents contents) {
     int count = in.readCount();
     contents.capacity = in.readCount();
     contents.loadFactor = Float.intBitsToFloat((int) in.readBits(4));
     int flags = in.readCount();
     contents.accessOrder = (flags & ACCESS_ORDER) != 0;
-    contents.crowded = (flags & HAS_CROWDED_BINS) == 0 ? null : CrowdedBins.read(in);
+    contents.crowded = (flags & HAS_CROWDED_BINS) == 0 ? null : bins.read(in, count);
     return count;
   }
 
@@ -242,12 +246,15 @@ final class RebuiltLayer extends Layer {
 
     @Override
     protected boolean rebuild() {
-      if (holdsAll && !isAsBuilt()) {
+      if (holdsAll && !Held.areSame(asBuilt, itemsOf(container))) {
         contents.items = itemsOf(container);
         contents.crowded = null;
       }
       holdsAll = false;
-      return !isAnyMissing() && adopt(contents.build());
+      if (isAnyMissing()) {
+        return false;
+      }
+      return contents.crowded != null && adopt(bins.build(contents)) || adopt(contents.build(contents.items));
     }
 
     @Override
@@ -259,16 +266,6 @@ final class RebuiltLayer extends Layer {
       for (Object item : contents.items) {
         if (item == MISSING) {
           return true;
-        }
-      }
-      return false;
-    }
-
-    private boolean isAsBuilt() {
-      Object[] now = itemsOf(container);
-      for (int i = 0; asBuilt != null && now.length == asBuilt.length; i++) {
-        if (i == now.length || now[i] != asBuilt[i]) {
-          return i == now.length;
         }
       }
       return false;

@@ -2,14 +2,11 @@ package cloudpicklejx.copy;
 
 import static cloudpicklejx.classfile.Opcodes.ALOAD_0;
 import static cloudpicklejx.classfile.Opcodes.GOTO;
-import static cloudpicklejx.classfile.Opcodes.INVOKEINTERFACE;
-import static cloudpicklejx.classfile.Opcodes.INVOKEVIRTUAL;
 import static cloudpicklejx.classfile.Opcodes.PUTFIELD;
 
 import cloudpicklejx.Jdk;
 import cloudpicklejx.classfile.ClassFile;
-import cloudpicklejx.classfile.CodeText;
-import java.nio.ByteBuffer;
+import cloudpicklejx.classfile.Instruction;
 
 /** What a copy reads from the bytecode of an application's class. */
 final class CodeFacts {
@@ -25,7 +22,7 @@ final class CodeFacts {
           ClassFile file = ClassFile.of(type);
           if (file != null) {
             for (String method : file.methodSignatures()) {
-              if (file.hasCode(method) && keepsHashes(file, method)) {
+              if (keepsHashes(file, method)) {
                 return true;
               }
             }
@@ -47,39 +44,23 @@ final class CodeFacts {
   }
 
   private static boolean storesField(ClassFile file, String method) {
-    ByteBuffer code = ByteBuffer.wrap(file.instructions(method));
-    for (int at = 0; at < code.limit(); at += CodeText.length(code, at)) {
-      if ((code.get(at) & 0xFF) == PUTFIELD) {
+    return Instruction.allOf(file, method).stream().anyMatch(each -> each.opcode == PUTFIELD);
+  }
+
+  /** @param depth how many helpers have led here */
+  private static boolean hashes(ClassFile file, String method, int depth) {
+    for (Instruction each : Instruction.allOf(file, method)) {
+      boolean isOnlyPrinted = each.next.isCall() && each.next.descriptor.startsWith("(I)Ljava/lang/String");
+      if (each.isCall() && !isOnlyPrinted && mayHash(file, method, each, depth)) {
         return true;
       }
     }
     return false;
   }
 
-  /** @param depth how many helpers have led here */
-  private static boolean hashes(ClassFile file, String method, int depth) {
-    ByteBuffer code = ByteBuffer.wrap(file.instructions(method));
-    for (int at = 0; at < code.limit(); at += CodeText.length(code, at)) {
-      int opcode = code.get(at) & 0xFF;
-      if (isCall(opcode) && mayHash(file, method, code.getChar(at + 1), depth)) {
-        int next = at + CodeText.length(code, at);
-        boolean isOnlyPrinted =
-            isCall(code.get(next) & 0xFF) && file.descriptorOf(code.getChar(next + 1)).startsWith("(I)Ljava/lang/String");
-        if (!isOnlyPrinted) {
-          return true;
-        }
-      }
-    }
-    return false;
-  }
-
-  private static boolean isCall(int opcode) {
-    return opcode >= INVOKEVIRTUAL && opcode <= INVOKEINTERFACE;
-  }
-
-  private static boolean mayHash(ClassFile file, String caller, int member, int depth) {
-    String owner = file.ownerOf(member);
-    String called = file.nameOf(member) + file.descriptorOf(member);
+  private static boolean mayHash(ClassFile file, String caller, Instruction call, int depth) {
+    String owner = call.owner;
+    String called = call.name + call.descriptor;
     if (called.equals("hashCode()I")) {
       return !owner.startsWith("java/lang/") || owner.equals("java/lang/Object");
     }
@@ -103,24 +84,14 @@ final class CodeFacts {
     for (Class<?> owner = type; !Jdk.owns(owner); owner = owner.getSuperclass()) {
       ClassFile file = ClassFile.of(owner);
       if (file != null && file.methodSignatures().contains(READ_RESOLVE)) {
-        return file.hasCode(READ_RESOLVE) && returnsOnlyThis(ByteBuffer.wrap(file.instructions(READ_RESOLVE)));
+        return file.hasCode(READ_RESOLVE) && Instruction.allOf(file, READ_RESOLVE).stream().noneMatch(CodeFacts::returnsAnother);
       }
     }
     return false;
   }
 
-  private static boolean returnsOnlyThis(ByteBuffer code) {
-    int previous = 0;
-    int beforeThat = 0;
-    for (int at = 0; at < code.limit(); at += CodeText.length(code, at)) {
-      int opcode = code.get(at) & 0xFF;
-      // In `found ? other : this`, a jump leads past the second value to the same return.
-      if (opcode == ARETURN && (previous != ALOAD_0 || beforeThat == GOTO)) {
-        return false;
-      }
-      beforeThat = previous;
-      previous = opcode;
-    }
-    return true;
+  /** In {@code found ? other : this}, a jump leads past the second value to the same return. */
+  private static boolean returnsAnother(Instruction last) {
+    return last.opcode == ARETURN && (last.previous.opcode != ALOAD_0 || last.previous.previous.opcode == GOTO);
   }
 }

@@ -79,12 +79,6 @@ abstract class BaseClassCodec extends Codec {
 
   @Override
   public Codec adapt(Input stored) {
-    List<String> names = new ArrayList<>();
-    for (int left = stored.readCount(); left > 0; left--) {
-      for (InstanceField field : Fields.stored(stored).all) {
-        names.add(field.typeName + " " + field.name);
-      }
-    }
-    throw LoadFailure.changed(type, "its fields were " + names);
+    throw LoadFailure.changed(type, "it has other fields");
   }
 }

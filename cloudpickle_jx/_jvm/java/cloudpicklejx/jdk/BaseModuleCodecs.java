@@ -7,6 +7,7 @@ import cloudpicklejx.LoadFailure;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.NamedFields;
+import cloudpicklejx.codec.RecordReader;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.MethodHandles.Lookup;
@@ -50,7 +51,7 @@ final class BaseModuleCodecs {
               RANGE_ENTRIES,
               AbstractSet.class,
               entries -> parts(NamedFields.of(entries.getClass()).get(entries, "this$0")),
-              parts -> parts.<Map<?, ?>>next().entrySet()),
+              in -> in.<Map<?, ?>>part().entrySet()),
           new PartsCodec<>(
               PREFIX + "type-variable",
               TypeVariable.class,
@@ -67,7 +68,7 @@ final class BaseModuleCodecs {
               parameter -> parts(
                   parameter.getDeclaringExecutable(),
                   List.of(parameter.getDeclaringExecutable().getParameters()).indexOf(parameter)),
-              parts -> parts.<Executable>next().getParameters()[parts.nextInt()]));
+              in -> in.<Executable>part().getParameters()[(int) in.take()]));
 
   private BaseModuleCodecs() {}
 
@@ -81,16 +82,16 @@ final class BaseModuleCodecs {
     return parts(matcher.pattern(), fields.get(matcher, "text"), state, groups);
   }
 
-  private static Matcher matcher(Parts parts) {
+  private static Matcher matcher(RecordReader in) {
     // The text may be unfinished inside a cycle, and matcher() would ask for its length.
-    Matcher matcher = parts.<Pattern>next().matcher("");
+    Matcher matcher = in.<Pattern>part().matcher("");
     NamedFields fields = NamedFields.of(Matcher.class);
-    fields.set(matcher, "text", parts.next());
-    int[] state = parts.next();
+    fields.set(matcher, "text", in.part());
+    int[] state = in.part();
     for (int i = 0; i < state.length; i++) {
       fields.setBits(matcher, MATCHER_STATE.get(i), state[i]);
     }
-    int[] groups = parts.next();
+    int[] groups = in.part();
     System.arraycopy(groups, 0, fields.get(matcher, "groups"), 0, groups.length);
     return matcher;
   }
@@ -115,25 +116,25 @@ final class BaseModuleCodecs {
         Arrays.copyOf((byte[]) fields.get(engine, "buffer"), buffered), fields.bits(engine, "bytesProcessed"));
   }
 
-  private static MessageDigest digest(Parts parts) throws java.security.GeneralSecurityException {
-    MessageDigest digest = MessageDigest.getInstance(parts.<String>next(), parts.<String>next());
+  private static MessageDigest digest(RecordReader in) throws java.security.GeneralSecurityException {
+    MessageDigest digest = MessageDigest.getInstance(in.<String>part(), in.<String>part());
     NamedFields wrapper = NamedFields.of(digest.getClass());
-    Object engine = parts.next();
+    Object engine = in.part();
     if (engine != null) {
       wrapper.set(digest, "digestSpi", engine);
       return digest;
     }
     engine = wrapper.get(digest, "digestSpi");
     NamedFields fields = NamedFields.of(engine.getClass());
-    copyInto(fields.get(engine, fields.has("state") ? "state" : "X"), parts.next(), engine);
-    Object checksum = parts.next();
+    copyInto(fields.get(engine, fields.has("state") ? "state" : "X"), in.part(), engine);
+    Object checksum = in.part();
     if (checksum != null) {
       copyInto(fields.get(engine, "C"), checksum, engine);
     }
-    byte[] buffered = parts.next();
+    byte[] buffered = in.part();
     copyInto(fields.get(engine, "buffer"), buffered, engine);
     fields.setBits(engine, "bufOfs", buffered.length);
-    fields.setBits(engine, "bytesProcessed", parts.<Long>next());
+    fields.setBits(engine, "bytesProcessed", in.<Long>part());
     return digest;
   }
 
@@ -165,9 +166,9 @@ final class BaseModuleCodecs {
     return parts(member, info.getReferenceKind(), handle.type(), handle.isVarargsCollector());
   }
 
-  private static MethodHandle handle(Parts parts) throws IllegalAccessException {
-    Member member = parts.next();
-    int kind = parts.nextInt();
+  private static MethodHandle handle(RecordReader in) throws IllegalAccessException {
+    Member member = in.part();
+    int kind = (int) in.take();
     Lookup lookup = Access.lookup().in(member.getDeclaringClass());
     MethodHandle handle;
     if (member instanceof Constructor) {
@@ -180,12 +181,12 @@ final class BaseModuleCodecs {
       boolean reads = kind == MethodHandleInfo.REF_getField || kind == MethodHandleInfo.REF_getStatic;
       handle = reads ? lookup.unreflectGetter((Field) member) : Access.lookup().unreflectSetter((Field) member);
     }
-    return handle.asType(parts.next()).withVarargs(parts.nextBoolean());
+    return handle.asType(in.part()).withVarargs((boolean) in.take());
   }
 
-  private static Type typeVariable(Parts parts) {
-    GenericDeclaration declaration = parts.next();
-    String name = parts.next();
+  private static Type typeVariable(RecordReader in) {
+    GenericDeclaration declaration = in.part();
+    String name = in.part();
     for (TypeVariable<?> variable : declaration.getTypeParameters()) {
       if (variable.getName().equals(name)) {
         return variable;
@@ -194,11 +195,11 @@ final class BaseModuleCodecs {
     throw new LoadFailure(declaration + " no longer has the type parameter " + name);
   }
 
-  private static Object wildcard(Parts parts) throws ClassNotFoundException {
+  private static Object wildcard(RecordReader in) throws ClassNotFoundException {
     Class<?> type = Class.forName("sun.reflect.generics.reflectiveObjects.WildcardTypeImpl");
     Object wildcard = Access.allocate(type);
-    NamedFields.of(type).set(wildcard, "upperBounds", parts.next());
-    NamedFields.of(type).set(wildcard, "lowerBounds", parts.next());
+    NamedFields.of(type).set(wildcard, "upperBounds", in.part());
+    NamedFields.of(type).set(wildcard, "lowerBounds", in.part());
     return wildcard;
   }
 }

@@ -68,7 +68,7 @@ public final class Chooser extends Codec {
       return LinkedViewCodec.isReversed(object) ? null : LinkedViewCodec.INSTANCE;
     }
     Codec named = NamedCodec.coveringObject(object);
-    return named == null && !constants.isEmpty() && constants.containsKey(object) ? JdkConstants.CODEC : named;
+    return named == null && !constants.isEmpty() && constants.containsKey(object) ? NamedCodec.named("#jdk-constant") : named;
   }
 
   /** A Swing document's hook drops its listeners. Swing's own components register again, and the program's do not. */

@@ -4,6 +4,7 @@ import static cloudpicklejx.jdk.PartsCodec.parts;
 
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.NamedFields;
+import cloudpicklejx.codec.RecordReader;
 import java.awt.Point;
 import java.awt.Rectangle;
 import java.awt.color.ColorSpace;
@@ -45,10 +46,10 @@ final class ImageCodecs {
     return parts(image.getColorModel(), image.getRaster(), image.isAlphaPremultiplied(), properties, image.getType());
   }
 
-  private static BufferedImage image(Parts parts) {
+  private static BufferedImage image(RecordReader in) {
     BufferedImage image =
-        new BufferedImage(parts.<ColorModel>next(), parts.next(), parts.nextBoolean(), parts.<Hashtable<?, ?>>next());
-    NamedFields.of(BufferedImage.class).setBits(image, "imageType", parts.nextInt());
+        new BufferedImage(in.<ColorModel>part(), in.part(), (boolean) in.take(), in.<Hashtable<?, ?>>part());
+    NamedFields.of(BufferedImage.class).setBits(image, "imageType", (int) in.take());
     return image;
   }
 
@@ -57,9 +58,9 @@ final class ImageCodecs {
     return parts(raster.getSampleModel(), raster.getDataBuffer(), origin, raster.getBounds());
   }
 
-  private static Raster raster(Parts parts) {
-    WritableRaster whole = Raster.createWritableRaster(parts.<SampleModel>next(), parts.next(), parts.next());
-    Rectangle part = parts.next();
+  private static Raster raster(RecordReader in) {
+    WritableRaster whole = Raster.createWritableRaster(in.<SampleModel>part(), in.part(), in.part());
+    Rectangle part = in.part();
     return part.equals(whole.getBounds())
         ? whole
         : whole.createWritableChild(part.x, part.y, part.width, part.height, part.x, part.y, null);
@@ -74,10 +75,10 @@ final class ImageCodecs {
     return parts(buffer.getClass(), fields.get(buffer, "bankdata"), buffer.getSize(), buffer.getOffsets());
   }
 
-  private static Object dataBuffer(Parts parts) throws ReflectiveOperationException {
-    Class<?> type = parts.next();
-    Object banks = parts.next();
-    return type.getConstructor(banks.getClass(), int.class, int[].class).newInstance(banks, parts.next(), parts.next());
+  private static Object dataBuffer(RecordReader in) throws ReflectiveOperationException {
+    Class<?> type = in.part();
+    Object banks = in.part();
+    return type.getConstructor(banks.getClass(), int.class, int[].class).newInstance(banks, in.part(), in.part());
   }
 
   private static Object[] split(DirectColorModel model) {
@@ -86,10 +87,10 @@ final class ImageCodecs {
         model.getAlphaMask(), model.isAlphaPremultiplied(), model.getTransferType());
   }
 
-  private static ColorModel direct(Parts parts) {
+  private static ColorModel direct(RecordReader in) {
     return new DirectColorModel(
-        space(parts), parts.nextInt(), parts.nextInt(), parts.nextInt(), parts.nextInt(),
-        parts.nextInt(), parts.nextBoolean(), parts.nextInt());
+        space(in), (int) in.take(), (int) in.take(), (int) in.take(), (int) in.take(),
+        (int) in.take(), (boolean) in.take(), (int) in.take());
   }
 
   private static Object[] split(IndexColorModel model) {
@@ -99,11 +100,11 @@ final class ImageCodecs {
         model.getPixelSize(), colors, model.getTransferType(), model.getValidPixels(), model.getTransparentPixel());
   }
 
-  private static ColorModel indexed(Parts parts) {
-    int bits = parts.nextInt();
-    int[] colors = parts.next();
-    ColorModel model = new IndexColorModel(bits, colors.length, colors, 0, parts.nextInt(), parts.<BigInteger>next());
-    NamedFields.of(IndexColorModel.class).setBits(model, "transparent_index", parts.nextInt());
+  private static ColorModel indexed(RecordReader in) {
+    int bits = (int) in.take();
+    int[] colors = in.part();
+    ColorModel model = new IndexColorModel(bits, colors.length, colors, 0, (int) in.take(), in.<BigInteger>part());
+    NamedFields.of(IndexColorModel.class).setBits(model, "transparent_index", (int) in.take());
     return model;
   }
 
@@ -113,9 +114,9 @@ final class ImageCodecs {
         model.getTransparency(), model.getTransferType());
   }
 
-  private static ColorModel components(Parts parts) {
+  private static ColorModel components(RecordReader in) {
     return new ComponentColorModel(
-        space(parts), parts.<int[]>next(), parts.nextBoolean(), parts.nextBoolean(), parts.nextInt(), parts.nextInt());
+        space(in), in.<int[]>part(), (boolean) in.take(), (boolean) in.take(), (int) in.take(), (int) in.take());
   }
 
   /** The JDK recognizes its standard spaces by identity, so those go by number. */
@@ -128,8 +129,8 @@ final class ImageCodecs {
     return model.getColorSpace();
   }
 
-  private static ColorSpace space(Parts parts) {
-    Object stored = parts.next();
+  private static ColorSpace space(RecordReader in) {
+    Object stored = in.part();
     return stored instanceof Integer ? ColorSpace.getInstance((Integer) stored) : (ColorSpace) stored;
   }
 }

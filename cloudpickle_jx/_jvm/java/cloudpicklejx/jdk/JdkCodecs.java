@@ -92,7 +92,6 @@ public final class JdkCodecs {
       case HashIteratorCodec.NAME: return HashIteratorCodec.INSTANCE;
       case HeldEntries.NAME: return HeldEntries.TIE_CODEC;
       case HeldEntryCodec.NAME: return HeldEntryCodec.INSTANCE;
-      case JdkConstants.NAME: return JdkConstants.CODEC;
       case LinkedViewCodec.NAME: return LinkedViewCodec.INSTANCE;
       case ManagementBeans.NAME: return PartsCodec.named(ManagementBeans.ALL, name);
       case PerThreadMapCodec.NAME: return PerThreadMapCodec.INSTANCE;

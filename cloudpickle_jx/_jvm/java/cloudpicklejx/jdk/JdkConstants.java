@@ -2,9 +2,6 @@ package cloudpicklejx.jdk;
 
 import cloudpicklejx.Jdk;
 import cloudpicklejx.access.NamedFields;
-import cloudpicklejx.codec.Codec;
-import cloudpicklejx.codec.RecordReader;
-import cloudpicklejx.codec.RecordWriter;
 import java.io.Closeable;
 import java.io.Serializable;
 import java.lang.reflect.Field;
@@ -14,10 +11,7 @@ import java.util.Map;
 import java.util.concurrent.Executor;
 
 /** The objects that a JDK class keeps in static final fields go by their field, since its code compares them with ==. */
-final class JdkConstants extends Codec {
-  static final String NAME = "#jdk-constant";
-  static final Codec CODEC = new JdkConstants();
-
+final class JdkConstants {
   private static final ClassValue<Map<Object, Field>> BY_CLASS =
       new ClassValue<>() {
         @Override
@@ -32,9 +26,7 @@ final class JdkConstants extends Codec {
         }
       };
 
-  private JdkConstants() {
-    super(NAME);
-  }
+  private JdkConstants() {}
 
   /** A Serializable class sees to its own constants. An executor or a stream in such a field is in use, and no constant. */
   static Map<Object, Field> of(Class<?> type) {
@@ -54,22 +46,5 @@ final class JdkConstants extends Codec {
         }
       }
     }
-  }
-
-  @Override
-  public boolean isValue() {
-    return true;
-  }
-
-  @Override
-  public void write(Object object, RecordWriter out) {
-    Field field = BY_CLASS.get(object.getClass()).get(object);
-    out.writeClass(field.getDeclaringClass());
-    out.data.writeString(field.getName());
-  }
-
-  @Override
-  public Object create(RecordReader in) {
-    return NamedFields.constant(in.readClass(), in.readString());
   }
 }

@@ -1,7 +1,5 @@
 package cloudpicklejx.jdk;
 
-import static cloudpicklejx.jdk.PartsCodec.parts;
-
 import cloudpicklejx.LoadFailure;
 import java.lang.management.ManagementFactory;
 import java.lang.management.PlatformManagedObject;
@@ -11,23 +9,16 @@ import java.util.List;
 final class ManagementBeans {
   static final String NAME = "#management-bean";
   static final List<PartsCodec<?>> ALL =
-      List.of(
-          new PartsCodec<>(
-              NAME,
-              PlatformManagedObject.class,
-              bean -> parts(bean.getObjectName().toString()),
-              parts -> named(parts.next())));
+      List.of(new PartsCodec<>(
+          NAME, PlatformManagedObject.class, bean -> PartsCodec.parts(bean.getObjectName().toString()), in -> named(in.take())));
 
   private ManagementBeans() {}
 
-  private static Object named(String name) {
-    for (Class<? extends PlatformManagedObject> kind : ManagementFactory.getPlatformManagementInterfaces()) {
-      for (PlatformManagedObject bean : ManagementFactory.getPlatformMXBeans(kind)) {
-        if (bean.getObjectName().toString().equals(name)) {
-          return bean;
-        }
-      }
-    }
-    throw new LoadFailure("this JVM has no management bean " + name);
+  private static Object named(Object name) {
+    return ManagementFactory.getPlatformManagementInterfaces().stream()
+        .flatMap(kind -> ManagementFactory.getPlatformMXBeans(kind).stream())
+        .filter(bean -> bean.getObjectName().toString().equals(name))
+        .findAny()
+        .orElseThrow(() -> new LoadFailure("this JVM has no management bean " + name));
   }
 }

@@ -20,17 +20,25 @@ import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.security.Provider;
 import java.security.Security;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.MissingResourceException;
+import java.util.Optional;
 import java.util.ResourceBundle;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ForkJoinPool;
 import java.util.logging.Logger;
 import java.util.regex.Pattern;
 
 /** JDK objects that are looked up again by name. */
-final class NamedCodec extends Codec {
+public final class NamedCodec extends Codec {
+  /** What a HashSet, and what a TreeSet, maps each element to. They compare it with ==. */
+  public static final List<Object> SET_MARKERS =
+      List.of(NamedFields.constant(HashSet.class, "PRESENT"), NamedFields.constant(TreeSet.class, "PRESENT"));
+
   private static final Map<String, Codec> BY_NAME = new ConcurrentHashMap<>();
   private static final String UNNAMED = "unnamed module of ";
   private static final int FIELD = 0;
@@ -41,7 +49,7 @@ final class NamedCodec extends Codec {
     super(name);
   }
 
-  static Codec named(String name) {
+  public static Codec named(String name) {
     BY_NAME.putIfAbsent(name, new NamedCodec(name));
     return BY_NAME.get(name);
   }
@@ -106,7 +114,13 @@ final class NamedCodec extends Codec {
 
   @Override
   public void write(Object object, RecordWriter out) {
-    if (object instanceof Class) {
+    if (name.equals("#present")) {
+      out.data.writeCount(SET_MARKERS.indexOf(object));
+    } else if (name.equals("#jdk-constant")) {
+      Field field = JdkConstants.of(object.getClass()).get(object);
+      out.writeClass(field.getDeclaringClass());
+      out.data.writeString(field.getName());
+    } else if (object instanceof Class) {
       out.writeClass((Class<?>) object);
     } else if (object instanceof ObjectStreamClass) {
       out.writeClass(((ObjectStreamClass) object).forClass());
@@ -128,6 +142,8 @@ final class NamedCodec extends Codec {
   @Override
   public Object create(RecordReader in) {
     switch (name) {
+      case "#present": return SET_MARKERS.get(in.readCount());
+      case "#jdk-constant": return NamedFields.constant(in.readClass(), in.readString());
       case "#class": return in.readClass();
       case "#stream-class": return ObjectStreamClass.lookupAny(in.readClass());
       case "#member": return readMember(in);
@@ -179,10 +195,8 @@ final class NamedCodec extends Codec {
   }
 
   private static Provider provider(String name) {
-    if (Security.getProvider(name) == null) {
-      throw new LoadFailure("this JVM has no security provider " + name);
-    }
-    return Security.getProvider(name);
+    return Optional.ofNullable(Security.getProvider(name))
+        .orElseThrow(() -> new LoadFailure("this JVM has no security provider " + name));
   }
 
   @SuppressWarnings("deprecation") // isAccessible reads exactly the flag that is to be copied.

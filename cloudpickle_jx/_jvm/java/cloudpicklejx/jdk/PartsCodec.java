@@ -14,7 +14,7 @@ final class PartsCodec<T> extends LateCodec {
   }
 
   interface Builder {
-    Object build(Parts parts) throws Throwable;
+    Object build(RecordReader in) throws Throwable;
   }
 
   private final Class<T> covered;
@@ -59,6 +59,6 @@ final class PartsCodec<T> extends LateCodec {
 
   @Override
   public Object finish(Object shell, RecordReader in) throws Throwable {
-    return builder.build(new Parts(in));
+    return builder.build(in);
   }
 }

@@ -6,11 +6,11 @@ import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.JPype;
 import cloudpicklejx.classfile.ClassFile;
+import cloudpicklejx.classfile.Instruction;
 import java.io.Closeable;
 import java.io.Serializable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.nio.ByteBuffer;
 import java.util.AbstractMap;
 import java.util.Collection;
 import java.util.Iterator;
@@ -143,9 +143,6 @@ public final class Policy {
             "javax.swing.tree.DefaultTreeSelectionModel"));
   }
 
-  private static final byte ALOAD_0 = 42;
-  private static final byte INVOKESPECIAL = (byte) 183;
-
   private Policy() {}
 
   /** Whether all the fields that this class declares are copied, and its hooks are not run. */
@@ -202,12 +199,8 @@ public final class Policy {
   /** Nothing, or nothing but super.finalize(), which is judged with the superclass. */
   private static boolean hasEmptyFinalizer(Class<?> owner) {
     ClassFile file = ClassFile.of(owner);
-    if (file == null || !file.methodSignatures().contains("finalize()V")) {
-      return false;
-    }
-    byte[] code = file.instructions("finalize()V");
-    boolean callsSuper = code.length == 5 && code[0] == ALOAD_0 && code[1] == INVOKESPECIAL;
-    return code.length == 1 || callsSuper && file.nameOf(ByteBuffer.wrap(code).getChar(2)).equals("finalize");
+    List<Instruction> code = file == null ? List.of() : Instruction.allOf(file, "finalize()V");
+    return code.size() == 1 || code.size() == 3 && code.get(0).variable == 0 && code.get(1).name.equals("finalize");
   }
 
   /** Whether a JDK superclass has nothing to copy. AbstractMap only caches its views. */

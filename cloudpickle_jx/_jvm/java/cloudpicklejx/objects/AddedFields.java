@@ -6,7 +6,6 @@ import cloudpicklejx.codec.Fields;
 import cloudpicklejx.codec.PlainLayer;
 import cloudpicklejx.codec.RecordReader;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 
 /** Reads nothing, and sets the fields for which migrate has given values. It comes first, so that hooks see them. */
@@ -14,7 +13,7 @@ final class AddedFields extends PlainLayer {
   final Map<InstanceField, Migration> sources = new LinkedHashMap<>();
 
   AddedFields() {
-    super(Object.class, Kind.PLAIN, new Fields(List.of()));
+    super(Object.class, Kind.PLAIN, Fields.NONE);
   }
 
   @Override

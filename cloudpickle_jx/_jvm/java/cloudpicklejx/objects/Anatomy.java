@@ -138,7 +138,7 @@ public final class Anatomy {
     return hasSerialLayer(layer -> layer.hasReadHook() && layer.form != SerialLayer.Form.FIELDS);
   }
 
-  private boolean hasSerialLayer(Predicate<SerialLayer> test) {
+  boolean hasSerialLayer(Predicate<SerialLayer> test) {
     return layers.stream().anyMatch(layer -> layer instanceof SerialLayer && test.test((SerialLayer) layer));
   }
 

@@ -1,17 +1,12 @@
 package cloudpicklejx.objects;
 
 import static cloudpicklejx.classfile.Opcodes.ALOAD_0;
-import static cloudpicklejx.classfile.Opcodes.ALOAD_3;
 import static cloudpicklejx.classfile.Opcodes.CHECKCAST;
 import static cloudpicklejx.classfile.Opcodes.DUP;
 import static cloudpicklejx.classfile.Opcodes.GETFIELD;
 import static cloudpicklejx.classfile.Opcodes.GETSTATIC;
 import static cloudpicklejx.classfile.Opcodes.ICONST_0;
-import static cloudpicklejx.classfile.Opcodes.ILOAD;
-import static cloudpicklejx.classfile.Opcodes.ILOAD_0;
 import static cloudpicklejx.classfile.Opcodes.INVOKEDYNAMIC;
-import static cloudpicklejx.classfile.Opcodes.INVOKEINTERFACE;
-import static cloudpicklejx.classfile.Opcodes.INVOKEVIRTUAL;
 import static cloudpicklejx.classfile.Opcodes.LDC;
 import static cloudpicklejx.classfile.Opcodes.LDC_W;
 import static cloudpicklejx.classfile.Opcodes.NEW;
@@ -19,10 +14,10 @@ import static cloudpicklejx.classfile.Opcodes.PUTFIELD;
 import static cloudpicklejx.classfile.Opcodes.PUTSTATIC;
 
 import cloudpicklejx.classfile.ClassFile;
-import cloudpicklejx.classfile.CodeText;
-import java.nio.ByteBuffer;
+import cloudpicklejx.classfile.Instruction;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -40,7 +35,6 @@ final class HashingCode {
           "floatToIntBits", "min", "max", "abs", "rotateLeft", "rotateRight");
   /** The classes whose constructors have no effect. */
   private static final String HARMLESS = "java/lang/(Object|\\w+Exception)|java/util/\\w+(List|Set|Map)";
-  private static final int MOST_SUPERCLASSES = 4;
 
   final Set<String> read = new HashSet<>();
   /** The fields that it sets to something other than zero. */
@@ -52,83 +46,67 @@ final class HashingCode {
   /** Whether it may have an effect, or depend on more than its arguments, the fields and their hashes. */
   boolean doesMore;
 
-  private final ClassFile file;
-  /** How many other classes' constructors have led here. */
-  private final int depth;
-  private final Set<String> visited = new HashSet<>();
+  private final Set<String> visited;
 
   HashingCode(ClassFile file, String signature) {
-    this(file, signature, 0);
+    this(file, signature, new HashSet<>());
   }
 
-  private HashingCode(ClassFile file, String signature, int depth) {
-    this.file = file;
-    this.depth = depth;
-    visit(signature, stored);
+  private HashingCode(ClassFile file, String signature, Set<String> visited) {
+    this.visited = visited;
+    visit(file, signature, stored);
   }
 
-  private void visit(String signature, Map<Integer, String> variables) {
-    if (!file.methodSignatures().contains(signature) || !file.hasCode(signature)) {
-      doesMore = true;
-    } else if (visited.add(signature)) {
-      visitCode(ByteBuffer.wrap(file.instructions(signature)), variables);
+  private void visit(ClassFile file, String signature, Map<Integer, String> variables) {
+    List<Instruction> code = file == null ? List.of() : Instruction.allOf(file, signature);
+    doesMore |= code.isEmpty();
+    if (code.isEmpty() || !visited.add(file.name + signature)) {
+      return;
     }
-  }
-
-  private void visitCode(ByteBuffer code, Map<Integer, String> variables) {
-    int previous = 0;
-    // The variable on top of the stack, if it lies right above `this`. Otherwise -1.
-    int variable = -1;
-    for (int at = 0; at < code.limit(); at += CodeText.length(code, at)) {
-      int opcode = code.get(at) & 0xFF;
-      if (opcode == NEW || opcode == DUP) {
-        continue;
+    for (Instruction each : code) {
+      boolean isField = each.opcode == GETFIELD || each.opcode == PUTFIELD;
+      doesMore |= isField ? !each.owner.equals(file.name)
+          : each.opcode == GETSTATIC || each.opcode == PUTSTATIC || each.opcode == INVOKEDYNAMIC;
+      if (each.isCall()) {
+        visitCall(file, each);
+      } else if (each.opcode == GETFIELD) {
+        read.add(each.name);
+      } else if (each.opcode == PUTFIELD && each.previous.opcode != ICONST_0) {
+        assigned.add(each.name);
+        variables.put(variableStoredBy(each), each.name);
+        variables.remove(-1);
       }
-      boolean keepsVariable = opcode == CHECKCAST || opcode == LDC || opcode == LDC_W;
-      if (opcode == GETFIELD || opcode == PUTFIELD) {
-        int member = code.getChar(at + 1);
-        doesMore |= !file.ownerOf(member).equals(file.name);
-        if (opcode == GETFIELD || previous != ICONST_0) {
-          (opcode == GETFIELD ? read : assigned).add(file.nameOf(member));
-        }
-        if (opcode == PUTFIELD && variable > 0) {
-          variables.put(variable, file.nameOf(member));
-        }
-      } else if (opcode >= INVOKEVIRTUAL && opcode <= INVOKEINTERFACE) {
-        keepsVariable = PASSING.contains(file.nameOf(code.getChar(at + 1)));
-        visitCall(code.getChar(at + 1));
-      }
-      doesMore |= opcode == GETSTATIC || opcode == PUTSTATIC || opcode == INVOKEDYNAMIC;
-      variable = keepsVariable ? variable : previous == ALOAD_0 ? variableLoadedAt(code, at) : -1;
-      previous = opcode;
     }
   }
 
-  private static int variableLoadedAt(ByteBuffer code, int at) {
-    int opcode = code.get(at) & 0xFF;
-    if (opcode < ILOAD || opcode > ALOAD_3) {
-      return -1;
+  /** The variable in {@code this.field = variable}, be it checked or copied on the way. -1 for any other statement. */
+  private static int variableStoredBy(Instruction store) {
+    Instruction value = store.previous;
+    while (List.of(CHECKCAST, LDC, LDC_W).contains(value.opcode) || value.isCall() && PASSING.contains(value.name)) {
+      value = value.previous;
     }
-    // Each type has one instruction with an operand, and then one for each of the first four variables.
-    return opcode < ILOAD_0 ? code.get(at + 1) & 0xFF : (opcode - ILOAD_0) % 4;
+    Instruction holder = value.previous;
+    while (holder.opcode == NEW || holder.opcode == DUP) {
+      holder = holder.previous;
+    }
+    return holder.opcode == ALOAD_0 ? value.variable : -1;
   }
 
-  private void visitCall(int method) {
-    String name = file.nameOf(method);
-    String owner = file.ownerOf(method);
-    hashes |= name.matches("hash|hashCode|deepHashCode|identityHashCode");
-    if (owner.equals(file.name) && !name.equals("hashCode")) {
-      callsOtherConstructor |= name.equals("<init>");
-      visit(name + file.descriptorOf(method), new HashMap<>());
-    } else if (name.equals("<init>") && file.descriptorOf(method).equals("()V") && !owner.startsWith("java/")) {
-      // A superclass's, as a rule. A chain of them is short, and anything longer may be a loop.
-      ClassFile other = depth < MOST_SUPERCLASSES ? ClassFile.find(owner, file.loader) : null;
-      doesMore |= other == null || new HashingCode(other, "<init>()V", depth + 1).doesMore;
-    } else if (!name.equals("hashCode")) {
-      boolean isKnown = owner.startsWith("java/") || owner.startsWith("[") || owner.startsWith("com/google/common/");
-      boolean isHarmless =
-          name.equals("<init>") ? owner.matches(HARMLESS) : PASSING.contains(name) || HASHING.contains(name);
-      doesMore |= !isKnown || !isHarmless;
+  private void visitCall(ClassFile file, Instruction call) {
+    boolean isConstructor = call.name.equals("<init>");
+    hashes |= call.name.matches("hash|hashCode|deepHashCode|identityHashCode");
+    if (call.name.equals("hashCode")) {
+      return;
+    }
+    if (call.owner.equals(file.name)) {
+      callsOtherConstructor |= isConstructor;
+      visit(file, call.name + call.descriptor, new HashMap<>());
+    } else if (isConstructor && call.descriptor.equals("()V") && !call.owner.startsWith("java/")) {
+      // A superclass's, as a rule.
+      doesMore |= new HashingCode(ClassFile.find(call.owner, file.loader), "<init>()V", visited).doesMore;
+    } else {
+      boolean isKnown = call.owner.matches("(java/|\\[|com/google/common/).*");
+      doesMore |= !isKnown || !(isConstructor ? call.owner.matches(HARMLESS) : PASSING.contains(call.name) || HASHING.contains(call.name));
     }
   }
 }

@@ -5,10 +5,9 @@ import static cloudpicklejx.classfile.Opcodes.*;
 import cloudpicklejx.Jdk;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.classfile.ClassFile;
-import cloudpicklejx.classfile.CodeText;
+import cloudpicklejx.classfile.Instruction;
 import cloudpicklejx.codec.ScalarCodec;
 import java.lang.reflect.Field;
-import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -16,6 +15,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -102,30 +102,29 @@ public class HookCode {
   }
 
   private void visit(ClassFile file, String signature) {
-    ByteBuffer code = ByteBuffer.wrap(file.instructions(signature));
-    for (int at = 0, previous = 0, next; at < code.limit(); previous = at, at = next) {
-      next = at + CodeText.length(code, at);
-      int opcode = code.get(at) & 0xFF;
-      int member = opcode >= GETFIELD && opcode <= INVOKEDYNAMIC ? code.getChar(at + 1) : 0;
+    for (Instruction each : Instruction.allOf(file, signature)) {
       // A lambda that goes straight into a field is kept for later. Any other may run at once.
-      member = opcode != INVOKEDYNAMIC ? member : (code.get(next) & 0xFF) == PUTFIELD ? 0 : bodyOfLambda(file, member);
-      Class<?> owner = member == 0 ? null : classNamed(file.ownerOf(member), file.loader);
-      note(opcode, owner, owner == null ? null : file.nameOf(member));
-      Field field = owner == null || opcode > PUTFIELD ? null : fieldNamed(owner, file.nameOf(member));
-      if (owner != null && opcode > PUTFIELD) {
-        visitCall(owner, file.nameOf(member) + file.descriptorOf(member));
-      } else if (field != null && opcode == GETFIELD) {
-        read.add(field);
-        if (!ScalarCodec.holdsOnlyValues(field.getType()) && !asksForSize(file, code, next)) {
-          mayChange.add(field);
-        }
-      } else if (field != null && !signature.startsWith("<init>")) {
-        assigned.add(field);
-        mayChange.add(field);
-        if (isCall(code, previous) && !file.ownerOf(code.getChar(previous + 1)).startsWith("java/io/ObjectInput")) {
-          builtAnew.add(field);
-        }
+      boolean isKept = each.opcode == INVOKEDYNAMIC && each.next.opcode == PUTFIELD;
+      Class<?> owner = each.opcode < GETFIELD || each.owner.isEmpty() || isKept ? null : classNamed(each.owner, file.loader);
+      note(each.opcode, owner, each.name);
+      if (owner != null && each.descriptor.startsWith("(")) {
+        visitCall(owner, each.name + each.descriptor);
+      } else if (owner != null && (each.opcode == GETFIELD || each.opcode == PUTFIELD && !signature.startsWith("<init>"))) {
+        fieldNamed(owner, each.name).ifPresent(field -> visitField(each, field));
       }
+    }
+  }
+
+  private void visitField(Instruction use, Field field) {
+    boolean isAssigned = use.opcode == PUTFIELD;
+    boolean asksForSize =
+        use.next.opcode == ARRAYLENGTH || use.next.owner.startsWith("java/util/") && use.next.name.matches("size|isEmpty");
+    (isAssigned ? assigned : read).add(field);
+    if (isAssigned || !ScalarCodec.holdsOnlyValues(field.getType()) && !asksForSize) {
+      mayChange.add(field);
+    }
+    if (isAssigned && use.previous.isCall() && !use.previous.owner.startsWith("java/io/ObjectInput")) {
+      builtAnew.add(field);
     }
   }
 
@@ -162,23 +161,6 @@ public class HookCode {
             || Arrays.stream(type.getInterfaces()).anyMatch(each -> namesSupertype(parameters, each)));
   }
 
-  /** The constant of the method that a call site's lambda runs, or 0 if it makes no lambda. */
-  private static int bodyOfLambda(ClassFile file, int callSite) {
-    int[] bootstrap = file.bootstrapOf(callSite);
-    boolean hasHandle = bootstrap.length > 2 && file.tag(bootstrap[2]) == ClassFile.METHOD_HANDLE;
-    return hasHandle && file.tag(file.second(bootstrap[2])) != ClassFile.FIELD_REF ? file.second(bootstrap[2]) : 0;
-  }
-
-  private static boolean isCall(ByteBuffer code, int at) {
-    return (code.get(at) & 0xFF) >= INVOKEVIRTUAL && (code.get(at) & 0xFF) <= INVOKEINTERFACE;
-  }
-
-  private static boolean asksForSize(ClassFile file, ByteBuffer code, int at) {
-    int method = isCall(code, at) ? code.getChar(at + 1) : 0;
-    return (code.get(at) & 0xFF) == ARRAYLENGTH
-        || method != 0 && file.ownerOf(method).startsWith("java/util/") && file.nameOf(method).matches("size|isEmpty");
-  }
-
   /** Null if it cannot be loaded, in which case the code that needs it does not run either. */
   private static Class<?> classNamed(String internalName, ClassLoader loader) {
     try {
@@ -190,13 +172,9 @@ public class HookCode {
     }
   }
 
-  /** Null unless one of the two classes has the field. */
-  private Field fieldNamed(Class<?> owner, String name) {
-    for (InstanceField field : InstanceField.allOf(owner)) {
-      if (field.name.equals(name)) {
-        return classes.stream().anyMatch(field.declarer()::isAssignableFrom) ? field.field : null;
-      }
-    }
-    return null;
+  /** Empty unless one of the two classes has the field. */
+  private Optional<Field> fieldNamed(Class<?> owner, String name) {
+    return InstanceField.allOf(owner).stream().filter(each -> each.name.equals(name)).findFirst().map(each -> each.field)
+        .filter(field -> classes.stream().anyMatch(field.getDeclaringClass()::isAssignableFrom));
   }
 }

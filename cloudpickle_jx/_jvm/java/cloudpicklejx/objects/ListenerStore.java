@@ -2,22 +2,27 @@ package cloudpicklejx.objects;
 
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.access.NamedFields;
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodHandles.Lookup;
 import java.util.ArrayList;
-import java.util.EventListenerProxy;
+import java.util.EventListener;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.Vector;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads and replaces the listeners in one of the JDK's lists of them, with no call to a subclass's methods. */
-abstract class ListenerStore {
-  private static final String PROPERTIES = "java.beans.PropertyChangeSupport";
-  private static final String VETOES = "java.beans.VetoableChangeSupport";
-  private static final String OBSERVERS = "java.util.Observable";
-  private static final Set<String> OWNERS =
-      Set.of(PROPERTIES, VETOES, OBSERVERS, "javax.swing.event.EventListenerList");
+final class ListenerStore {
+  /** By class: the field with its listeners, which is a Vector, an array of pairs, or a map by topic. */
+  private static final Map<String, String> FIELDS =
+      Map.of(
+          "java.util.Observable", "obs",
+          "javax.swing.event.EventListenerList", "listenerList",
+          "java.beans.PropertyChangeSupport", "map",
+          "java.beans.VetoableChangeSupport", "map");
+
+  private final InstanceField field;
 
   static final class Registration {
     /** A property's name, the listener's interface, or null for all that happens. */
@@ -30,128 +35,51 @@ abstract class ListenerStore {
     }
   }
 
+  ListenerStore(Class<?> owner) {
+    field = InstanceField.find(owner, FIELDS.get(owner.getName()));
+  }
+
   static boolean covers(Class<?> owner) {
-    return OWNERS.contains(owner.getName());
+    return FIELDS.containsKey(owner.getName());
   }
 
-  static ListenerStore of(Class<?> owner) {
-    switch (owner.getName()) {
-      case PROPERTIES: case VETOES: return new Support(owner);
-      case OBSERVERS: return new Observers(owner);
-      default: return new Events(owner);
-    }
-  }
-
-  abstract List<Registration> read(Object holder);
-
-  abstract void write(Object holder, List<Registration> registrations);
-
-  private static final class Observers extends ListenerStore {
-    private final InstanceField vector;
-
-    Observers(Class<?> owner) {
-      vector = InstanceField.find(owner, "obs");
-    }
-
-    @Override
-    List<Registration> read(Object holder) {
-      List<Registration> found = new ArrayList<>();
-      for (Object each : ((Vector<?>) vector.get(holder)).toArray()) {
-        found.add(new Registration(null, each));
+  List<Registration> read(Object holder) {
+    Object store = field.get(holder);
+    List<Registration> found = new ArrayList<>();
+    if (store instanceof Vector) {
+      ((Vector<?>) store).forEach(each -> found.add(new Registration(null, each)));
+    } else if (store instanceof Object[]) {
+      Object[] pairs = (Object[]) store;
+      for (int i = 0; i < pairs.length; i += 2) {
+        found.add(new Registration(pairs[i], pairs[i + 1]));
       }
-      return found;
+    } else {
+      synchronized (store) {
+        Map<?, ?> byTopic = (Map<?, ?>) NamedFields.of(store.getClass()).get(store, "map");
+        for (Map.Entry<?, ?> entry : (byTopic == null ? Map.of() : byTopic).entrySet()) {
+          List.of((Object[]) entry.getValue()).forEach(each -> found.add(new Registration(entry.getKey(), each)));
+        }
+      }
     }
-
-    @Override
-    void write(Object holder, List<Registration> registrations) {
-      Vector<Object> observers = new Vector<>();
-      registrations.forEach(each -> observers.add(each.listener));
-      vector.set(holder, observers);
-    }
+    return found;
   }
 
-  private static final class Events extends ListenerStore {
-    private final InstanceField pairs;
-
-    Events(Class<?> owner) {
-      pairs = InstanceField.find(owner, "listenerList");
-    }
-
-    @Override
-    List<Registration> read(Object holder) {
-      Object[] items = (Object[]) pairs.get(holder);
-      List<Registration> found = new ArrayList<>();
-      for (int i = 0; i < items.length; i += 2) {
-        found.add(new Registration(items[i], items[i + 1]));
-      }
-      return found;
-    }
-
-    @Override
-    void write(Object holder, List<Registration> registrations) {
-      List<Object> items = new ArrayList<>();
-      for (Registration each : registrations) {
-        items.add(each.topic);
-        items.add(each.listener);
-      }
-      pairs.set(holder, items.toArray());
-    }
-  }
-
-  /** PropertyChangeSupport and VetoableChangeSupport, which differ only in their names. */
-  private static final class Support extends ListenerStore {
-    private final InstanceField map;
-    private final MethodHandle makeSupport;
-    private final MethodHandle makeProxy;
-    private final MethodHandle getListeners;
-    private final MethodHandle addListener;
-    private final MethodHandle getTopic;
-
-    Support(Class<?> owner) {
-      map = InstanceField.find(owner, "map");
+  void write(Object holder, List<Registration> all) {
+    if (field.type() == Vector.class) {
+      field.set(holder, all.stream().map(each -> each.listener).collect(Collectors.toCollection(Vector::new)));
+    } else if (field.type().isArray()) {
+      field.set(holder, all.stream().flatMap(each -> Stream.of(each.topic, each.listener)).toArray());
+    } else {
+      Object store = Access.allocate(field.type());
+      MethodHandle add = Access.declaredMethod(field.type().getSuperclass(), "add", String.class, EventListener.class);
       try {
-        Class<?> listener = Class.forName(owner.getName().replace("Support", "Listener"));
-        Class<?> proxy = Class.forName(listener.getName() + "Proxy");
-        Lookup lookup = MethodHandles.publicLookup();
-        makeSupport = lookup.unreflectConstructor(owner.getConstructor(Object.class));
-        makeProxy = lookup.unreflectConstructor(proxy.getConstructor(String.class, listener));
-        getListeners = lookup.unreflect(owner.getMethod("get" + listener.getSimpleName() + "s"));
-        addListener = lookup.unreflect(owner.getMethod("add" + listener.getSimpleName(), listener));
-        getTopic = lookup.unreflect(proxy.getMethod("getPropertyName"));
-      } catch (ReflectiveOperationException e) {
-        throw Access.unchecked(e);
-      }
-    }
-
-    @Override
-    List<Registration> read(Object holder) {
-      Object twin = call(makeSupport, holder);
-      map.copy(holder, twin);
-      List<Registration> found = new ArrayList<>();
-      for (Object each : (Object[]) call(getListeners, twin)) {
-        found.add(
-            getTopic.type().parameterType(0).isInstance(each)
-                ? new Registration(call(getTopic, each), ((EventListenerProxy<?>) each).getListener())
-                : new Registration(null, each));
-      }
-      return found;
-    }
-
-    @Override
-    void write(Object holder, List<Registration> registrations) {
-      Object twin = call(makeSupport, holder);
-      for (Registration each : registrations) {
-        call(addListener, twin, each.topic == null ? each.listener : call(makeProxy, each.topic, each.listener));
-      }
-      map.copy(twin, holder);
-    }
-
-    private static Object call(MethodHandle method, Object... arguments) {
-      try {
-        return method.invokeWithArguments(arguments);
+        for (Registration each : all) {
+          add.invoke(store, each.topic, each.listener);
+        }
       } catch (Throwable e) {
         throw Access.unchecked(e);
       }
+      field.set(holder, store);
     }
   }
 }

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,21 +30,13 @@ import java.util.function.Function;
  * loaded afterwards, and go back to their places unless a hook has registered a successor.
  */
 final class ListenersLayer extends Layer {
-  /** What a stored listener has in common with its successor, surest first. */
-  private static final List<Function<Object, Object>> LIKENESSES =
-      List.of(
-          listener -> List.of(listener.getClass(), new Identity(ownerOf(listener))),
-          // Each lambda expression is a class of its own.
-          listener -> List.of(listener.getClass().getName().split("\\$", 2)[0], new Identity(ownerOf(listener))),
-          Object::getClass);
-
   private final ListenerStore store;
   /** What the class has besides its listeners. */
   private final Fields others;
 
   ListenersLayer(Class<?> owner) {
     super(owner, Kind.LISTENERS);
-    store = ListenerStore.of(owner);
+    store = new ListenerStore(owner);
     List<InstanceField> fields = new ArrayList<>(InstanceField.declaredBy(owner));
     fields.removeIf(field -> !field.name.equals("source") && !field.name.equals("changed"));
     others = new Fields(fields);
@@ -109,16 +102,24 @@ final class ListenersLayer extends Layer {
   private void restore(Object shell, Registration[] stored, Object[] listeners) {
     Set<Registration> unplaced = new LinkedHashSet<>(store.read(shell));
     Registration[] placed = new Registration[stored.length];
-    for (int round = -1; round < LIKENESSES.size() && !unplaced.isEmpty(); round++) {
-      // The first round finds the listeners that hooks have seen, unless one has removed them.
-      Function<Object, Object> likeness = round < 0 ? Identity::new : LIKENESSES.get(round);
+    Map<Object, Integer> numbers = new IdentityHashMap<>();
+    Function<Object, Object> identity = object -> numbers.computeIfAbsent(object, key -> numbers.size());
+    // What a stored listener has in common with the one that takes its place, surest first. The first is for those
+    // that hooks have seen. The third is for lambdas, of which each expression is a class of its own.
+    List<Function<Object, Object>> likenesses =
+        List.of(
+            identity,
+            listener -> List.of(listener.getClass(), identity.apply(ownerOf(listener))),
+            listener -> List.of(listener.getClass().getName().split("\\$", 2)[0], identity.apply(ownerOf(listener))),
+            Object::getClass);
+    for (Function<Object, Object> likeness : likenesses) {
       Map<Object, Deque<Registration>> candidates = new HashMap<>();
       for (Registration each : unplaced) {
         candidates.computeIfAbsent(Arrays.asList(each.topic, likeness.apply(each.listener)), key -> new ArrayDeque<>())
             .add(each);
       }
       for (int i = 0; i < stored.length; i++) {
-        if (placed[i] == null && (stored[i].listener != null) == (round < 0)) {
+        if (placed[i] == null && (stored[i].listener != null) == (likeness == identity)) {
           Deque<Registration> alike = candidates.get(Arrays.asList(stored[i].topic, likeness.apply(listeners[i])));
           placed[i] = alike == null ? null : alike.poll();
           unplaced.remove(placed[i]);
@@ -147,24 +148,5 @@ final class ListenersLayer extends Layer {
       }
     }
     return first;
-  }
-
-  /** A key that calls none of its object's methods. */
-  private static final class Identity {
-    private final Object object;
-
-    Identity(Object object) {
-      this.object = object;
-    }
-
-    @Override
-    public int hashCode() {
-      return System.identityHashCode(object);
-    }
-
-    @Override
-    public boolean equals(Object other) {
-      return other instanceof Identity && ((Identity) other).object == object;
-    }
   }
 }

@@ -11,9 +11,9 @@ import cloudpicklejx.codec.RecordReader;
 import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.containers.ApplicationContainer;
-import cloudpicklejx.containers.SetMarkers;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.Output;
+import cloudpicklejx.jdk.NamedCodec;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -107,8 +107,8 @@ public final class ObjectCodec extends Codec {
 
   @Override
   public Codec choose(Object object, RecordWriter out) {
-    if (type == Object.class && SetMarkers.holds(object)) {
-      return SetMarkers.CODEC;
+    if (type == Object.class && NamedCodec.SET_MARKERS.contains(object)) {
+      return NamedCodec.named("#present");
     }
     for (InstanceField field : remakeable) {
       if (field.get(object) != null && out.refuses(field.get(object))) {

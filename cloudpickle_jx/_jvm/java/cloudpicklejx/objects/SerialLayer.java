@@ -17,7 +17,9 @@ import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
 import java.io.ObjectStreamField;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -101,9 +103,23 @@ final class SerialLayer extends Layer {
     return new SerialLayer(owner, declared, matching.match(owner, declared, stored, mayDrop), storedForm, readObject);
   }
 
-  /** Reads the layer of a class that is no longer a Serializable superclass. No hook of its runs. */
-  static SerialLayer orphan(Class<?> owner, Form storedForm, Fields fields) {
+  /** Reads stored fields with no hook run. */
+  static SerialLayer withoutHooks(Class<?> owner, Form storedForm, Fields fields) {
     return new SerialLayer(owner, fields, fields, storedForm, null);
+  }
+
+  /** For a Serializable superclass that the stream knows nothing of. Null unless it has a hook for that case. */
+  static SerialLayer withoutData(Class<?> owner) {
+    try {
+      int modifiers = owner.getDeclaredMethod("readObjectNoData").getModifiers();
+      if (!Modifier.isPrivate(modifiers) || Modifier.isStatic(modifiers)) {
+        return null;
+      }
+    } catch (NoSuchMethodException e) {
+      return null;
+    }
+    MethodHandle hook = MethodHandles.dropArguments(Access.declaredMethod(owner, "readObjectNoData"), 1, ObjectInputStream.class);
+    return new SerialLayer(owner, Fields.NONE, Fields.NONE, Form.FIELDS, hook.asType(READS));
   }
 
   boolean isEmpty() {

@@ -9,7 +9,6 @@ import cloudpicklejx.containers.Contents;
 import cloudpicklejx.io.Memory;
 import cloudpicklejx.jdk.RefusedCodec;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -19,14 +18,14 @@ public final class StateWatch {
   private final List<State> states = new ArrayList<>();
 
   /** What one object holds, with no look inside the objects that it refers to. */
-  private static final class State {
+  public static final class State {
     final Object object;
     final List<InstanceField> fields;
-    final Object[] references;
+    public final Object[] references;
     /** An array of primitives. */
-    final Object numbers;
+    public final Object numbers;
 
-    State(Object object, List<InstanceField> fields) {
+    public State(Object object, List<InstanceField> fields) {
       this.object = object;
       this.fields = fields;
       if (object instanceof Object[] || Containers.holdsOwnElements(object)) {
@@ -44,8 +43,7 @@ public final class StateWatch {
 
     boolean isCurrent() {
       State now = new State(object, fields);
-      return Objects.deepEquals(numbers, now.numbers)
-          && Arrays.equals(references, now.references, (before, after) -> before == after ? 0 : 1);
+      return Objects.deepEquals(numbers, now.numbers) && Held.areSame(references, now.references);
     }
   }
 

@@ -2,6 +2,7 @@ package cloudpicklejx.objects;
 
 import cloudpicklejx.Jdk;
 import cloudpicklejx.LoadFailure;
+import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.Migration;
 import cloudpicklejx.codec.Codec;
@@ -13,7 +14,12 @@ import cloudpicklejx.containers.Containers;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.jdk.Policy;
 import java.io.Externalizable;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,12 +32,10 @@ import java.util.Map;
  * serialization specification allows: it may have gained fields, and gained or lost superclasses.
  */
 final class StoredLayout {
-  private static final Fields NO_FIELDS = new Fields(List.of());
-
   private final Class<?> type;
   private final Anatomy anatomy;
   private final FieldMatching matching;
-  /** The class and its superclasses by name, from the top down. */
+  /** The class and its superclasses by name, from the bottom up. */
   private final Map<String, Class<?>> hierarchy = new LinkedHashMap<>();
   private final List<StoredLayer> stored = new ArrayList<>();
 
@@ -51,11 +55,7 @@ final class StoredLayout {
     this.type = type;
     anatomy = new Anatomy(type);
     matching = new FieldMatching(type);
-    List<Class<?>> owners = new ArrayList<>();
     for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
-      owners.add(0, owner);
-    }
-    for (Class<?> owner : owners) {
       hierarchy.put(owner.getName(), owner);
     }
     for (int left = description.readCount(); left > 0; left--) {
@@ -105,11 +105,6 @@ final class StoredLayout {
   }
 
   Codec codec() {
-    for (StoredLayer layer : stored) {
-      if (layer.owner == type && layer.kind == Kind.SERIAL && Anatomy.isRecord(type)) {
-        return ChangedRecordCodec.reading(type, layer.form, layer.fields, matching);
-      }
-    }
     if (Anatomy.isSerializable(type)) {
       addSerializableLayers();
     } else {
@@ -123,12 +118,36 @@ final class StoredLayout {
       anatomy.layers.add(0, added);
     }
     anatomy.findReplacingHooks();
+    if (Anatomy.isRecord(type) && anatomy.hasSerialLayer(layer -> true)) {
+      MethodHandle own = anatomy.readResolve;
+      anatomy.readResolve = own == null ? canonicalCopier() : MethodHandles.filterReturnValue(canonicalCopier(), own);
+    }
     return new ObjectCodec(anatomy);
+  }
+
+  /** Passes a record's components through its canonical constructor, which supplies those that are new. */
+  private MethodHandle canonicalCopier() {
+    try {
+      List<Class<?>> types = new ArrayList<>();
+      List<MethodHandle> getters = new ArrayList<>();
+      for (Field field : type.getDeclaredFields()) {
+        if (!Modifier.isStatic(field.getModifiers())) {
+          types.add(field.getType());
+          getters.add(Access.lookup().unreflectGetter(field));
+        }
+      }
+      MethodHandle constructor = Access.lookup().findConstructor(type, MethodType.methodType(void.class, types));
+      MethodHandle fromRecords = MethodHandles.filterArguments(constructor, 0, getters.toArray(new MethodHandle[0]));
+      return MethodHandles.permuteArguments(fromRecords, MethodType.methodType(type, type), new int[types.size()])
+          .asType(MethodType.genericMethodType(1));
+    } catch (ReflectiveOperationException e) {
+      throw Access.unchecked(e);
+    }
   }
 
   private Layer exactly(StoredLayer layer) {
     if (layer.owner == null && (layer.kind == Kind.PLAIN || layer.kind == Kind.CONTRACT_IGNORED)) {
-      return new PlainLayer(Object.class, Kind.PLAIN, matching.match(type, NO_FIELDS, layer.fields, false));
+      return new PlainLayer(Object.class, Kind.PLAIN, matching.match(type, Fields.NONE, layer.fields, false));
     }
     if (layer.owner == null) {
       throw LoadFailure.changed(type, "it no longer extends " + layer.ownerName);
@@ -191,20 +210,23 @@ final class StoredLayout {
   }
 
   private Layer serial(StoredLayer layer) {
-    if (layer.owner != null && Anatomy.isSerializable(layer.owner)) {
+    if (Anatomy.isRecord(type) && layer.form != SerialLayer.Form.FIELDS) {
+      throw LoadFailure.changed(type, "it had serialization hooks, and is now a record");
+    }
+    if (layer.owner != null && Anatomy.isSerializable(layer.owner) && !Anatomy.isRecord(type)) {
       return new SerialLayer(layer.owner).reading(layer.version, layer.form, layer.fields, matching);
     }
     if (layer.form == SerialLayer.Form.EXTERNAL) {
       throw LoadFailure.changed(type, "it no longer extends " + layer.ownerName);
     }
-    // A class that is still there, though no longer Serializable, takes what it can.
-    return SerialLayer.orphan(layer.owner == null ? Object.class : layer.owner, layer.form, bind(layer));
+    // A record, or a class that is still there though no longer Serializable, takes what it can.
+    return SerialLayer.withoutHooks(layer.owner == null ? Object.class : layer.owner, layer.form, bind(layer));
   }
 
   /** Binds the stored fields that are still there, and passes over the rest unless one may have been renamed. */
   private Fields bind(StoredLayer layer) {
     if (layer.owner == null) {
-      return layer.ownerName.startsWith("java.") ? layer.fields : matching.match(type, NO_FIELDS, layer.fields, true);
+      return layer.ownerName.startsWith("java.") ? layer.fields : matching.match(type, Fields.NONE, layer.fields, true);
     }
     Fields declared = new Fields(InstanceField.declaredBy(layer.owner));
     boolean hasNew = false;
@@ -216,12 +238,12 @@ final class StoredLayout {
 
   /** Each goes before the first layer of a class below its own. */
   private void addNoDataLayers() {
+    int at = anatomy.layers.size();
     for (Class<?> owner : hierarchy.values()) {
-      Layer layer = Anatomy.isSerializable(owner) && !isCovered(owner, false) ? NoDataLayer.of(owner) : null;
-      int at = 0;
-      while (layer != null && at < anatomy.layers.size() && !owner.isAssignableFrom(anatomy.layers.get(at).owner)) {
-        at++;
+      while (at > 0 && owner.isAssignableFrom(anatomy.layers.get(at - 1).owner)) {
+        at--;
       }
+      Layer layer = Anatomy.isSerializable(owner) && !isCovered(owner, false) ? SerialLayer.withoutData(owner) : null;
       if (layer != null) {
         anatomy.layers.add(at, layer);
       }

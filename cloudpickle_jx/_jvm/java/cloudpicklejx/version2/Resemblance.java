@@ -3,7 +3,7 @@ package cloudpicklejx.version2;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.containers.Containers;
-import cloudpicklejx.containers.Contents;
+import cloudpicklejx.objects.StateWatch;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -45,27 +45,13 @@ final class Resemblance {
 
   /** Adds the pairs of what two objects of one class refer to. Returns whether all else is equal. */
   private static boolean addParts(Object left, Object right, List<Object> work) {
-    if (Containers.holdsOwnElements(left)) {
-      return addParts(Contents.itemsOf(left), Contents.itemsOf(right), work);
+    StateWatch.State lefts = new StateWatch.State(left, InstanceField.allOf(left.getClass()));
+    StateWatch.State rights = new StateWatch.State(right, InstanceField.allOf(left.getClass()));
+    for (int i = 0; i < Math.min(lefts.references.length, rights.references.length); i++) {
+      work.add(lefts.references[i]);
+      work.add(rights.references[i]);
     }
-    if (left instanceof Object[]) {
-      Object[] lefts = (Object[]) left;
-      Object[] rights = (Object[]) right;
-      for (int i = 0; i < lefts.length && lefts.length == rights.length; i++) {
-        work.add(lefts[i]);
-        work.add(rights[i]);
-      }
-      return lefts.length == rights.length;
-    }
-    for (InstanceField field : InstanceField.allOf(left.getClass())) {
-      if (field.width == 0) {
-        work.add(field.get(left));
-        work.add(field.get(right));
-      } else if (field.bits(left) != field.bits(right)) {
-        return false;
-      }
-    }
-    return !left.getClass().isArray() || Objects.deepEquals(left, right);
+    return lefts.references.length == rights.references.length && Objects.deepEquals(lefts.numbers, rights.numbers);
   }
 
   /** Gives a collection or an array the contents of another of its kind. Returns whether it could. */
