@@ -7,10 +7,12 @@ import functools
 import operator
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
+from types import BuiltinFunctionType, FunctionType
 from typing import Any, TypeVar
 
 from cloudpickle_jx._core import hooks
 from cloudpickle_jx._core.destination import Destination
+from cloudpickle_jx._core.names import Names
 from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, StandIn, anchor_of, call
 from cloudpickle_jx._core.tracing import paths
 from cloudpickle_jx._core.upstream import CloudPickler
@@ -18,15 +20,18 @@ from cloudpickle_jx.errors import refusal, type_name
 
 State = TypeVar("State")
 
+ATOMS = frozenset({type(None), bool, int, float, str, bytes})
 # The pure-Python picklers ask reducer_override about these too. The compiled ones never do.
-BUILT_IN = frozenset({type(None), bool, int, float, str, bytes, bytearray, tuple, list, dict, set, frozenset})
+BUILT_IN = ATOMS | {bytearray, tuple, list, dict, set, frozenset}
 DEFAULT_DISPATCH_TABLE = CloudPickler.dispatch_table
 COPYREG: dict[type, Any] = copyreg.dispatch_table  # type: ignore[attr-defined]
+_CODE_TYPES = frozenset({FunctionType, BuiltinFunctionType, type})
+_MOST_NAMES = 4096
 _REDUCTION = operator.attrgetter("reduction")
 
 
 class _States:
-    _states: dict[type, Any]
+    _states: dict[Any, Any]
 
     def state(self, kind: type[State]) -> State:
         """This object's own instance of `kind`, made with no arguments at the first call."""
@@ -34,6 +39,10 @@ class _States:
         if state is None:
             state = self._states[kind] = kind()
         return state
+
+    def notes(self, topic: str) -> dict[Any, Any]:
+        """This object's own dict for the topic."""
+        return self._states.setdefault(topic, {})
 
 
 class Session(_States):
@@ -45,14 +54,6 @@ class Session(_States):
         self.globals_ref = globals_ref
         #: Whether the pickler may dump again, and then refer to the objects of this dump.
         self.reusable = reusable
-
-
-class _Reductions(hooks.Results):
-    """Of `__reduce_ex__` and of the user's reducers."""
-
-
-class _Getstates(hooks.Results):
-    """Of `__getstate__`, where one of our reducers calls that."""
 
 
 class Traced:
@@ -79,8 +80,8 @@ class Dump(_States):
     surveying = False
     #: False in the trace that finds out what the graph holds strongly.
     follows_weak = True
-    #: The reducers' table of strings, which they need too often to ask `state` for it.
-    names: Any = None
+    #: Dumps share it, since most of their names are those of the dump before.
+    names = Names()
 
     def __init__(self, pickler: Any, root: Any, session: Session, reserved: Mapping[str, int]) -> None:
         self._states = {}
@@ -90,7 +91,14 @@ class Dump(_States):
         self.dispatch_table: Mapping[type, Reducer] = pickler.dispatch_table
         if self.dispatch_table is COPYREG:  # The base pickler gets this part alone, which is quicker.
             self.dispatch_table = DEFAULT_DISPATCH_TABLE
-        self.destination: Destination = pickler._jx_destination()
+        destination: Destination = pickler._jx_destination()
+        self.destination = destination
+        self.upstream = destination.upstream
+        #: Whether the stream may be kept, and so meet another Python.
+        self.is_stored = not (destination.is_worker or destination.is_fingerprint)
+        if len(Dump.names) > _MOST_NAMES:
+            Dump.names = Names()
+        self.names = Dump.names
         #: By backend name: the memo index of each carrier that was active when the dump began.
         self.reserved = reserved
         #: By backend name: the carriers that have been asked anything.
@@ -107,7 +115,9 @@ class Dump(_States):
     def choose(self, cls: type) -> Reducer | None:
         """Asks the carriers first, then our rules for Python objects, then cloudpickle's."""
         reducer = None
-        if cls not in BUILT_IN and not issubclass(cls, StandIn):
+        if cls in _CODE_TYPES and not self.reserved and self.dispatch_table is DEFAULT_DISPATCH_TABLE:
+            reducer = Dump.python_rules(self, cls, COPYREG.get(cls))  # The usual case, by a shorter way.
+        elif cls not in BUILT_IN and not issubclass(cls, StandIn):
             reducer = self._carried_by(cls) or self._python_reducer(cls)
         self.reducers[cls] = reducer
         return reducer
@@ -128,33 +138,32 @@ class Dump(_States):
         return None
 
     def _python_reducer(self, cls: type) -> Reducer | None:
-        upstream, in_table = self.destination.upstream, _look_up(self.dispatch_table, cls)
-        registered = None if in_table is None or upstream.is_stock(in_table) else in_table
-        reducer: Reducer | None = Dump.python_rules(self, cls, registered) or upstream.reducers.get(cls)
+        in_table = _look_up(self.dispatch_table, cls)
+        registered = None if in_table is None or self.upstream.is_stock(in_table) else in_table
+        reducer: Reducer | None = Dump.python_rules(self, cls, registered) or self.upstream.reducers.get(cls)
         is_users = reducer is not None and reducer is registered
-        if (
-            not (is_users or (in_table is None and hooks.has_hooks(cls)))
-            or not self.pickler._jx_calls_hooks()
-        ):
+        has_hooks = is_users or (in_table is None and hooks.has_hooks(cls))
+        if not (has_hooks and self.pickler._jx_calls_hooks()):
             return reducer
         if reducer is None or is_users:
-            return self._once(_Reductions, reducer or operator.methodcaller("__reduce_ex__", self.protocol))
+            return self._once("reduce", reducer or operator.methodcaller("__reduce_ex__", self.protocol))
         return lambda obj: self.reduce_ex(obj) if (found := reducer(obj)) is NotImplemented else found
 
-    def _once(self, kind: type[hooks.Results], hook: Reducer) -> Reducer:
-        return functools.partial(self.state(kind).of, None if self.tracing else self.destination, hook)
+    def _once(self, topic: str, hook: Reducer) -> Reducer:
+        writer = None if self.tracing else self.destination
+        return functools.partial(hooks.call_once, self.notes(topic), writer, hook)
 
     def reduce_ex(self, obj: Any) -> Reduction:
         """For a reducer to use in place of `obj.__reduce_ex__`, which then runs once for all passes."""
-        return self._once(_Reductions, operator.methodcaller("__reduce_ex__", self.protocol))(obj)
+        return self._once("reduce", operator.methodcaller("__reduce_ex__", self.protocol))(obj)
 
     def getstate(self, obj: Any) -> Any:
         """The same for `obj.__getstate__`."""
         # In a tuple of its own, a state cannot be taken for a reduction.
-        return self._once(_Getstates, lambda obj: (obj.__getstate__(),))(obj)[0]
+        return self._once("getstate", lambda obj: (obj.__getstate__(),))(obj)[0]
 
     def share_hook_results(self, other: Dump) -> None:
-        self._states.update({kind: other.state(kind) for kind in (_Reductions, _Getstates)})
+        self._states.update(reduce=other.notes("reduce"), getstate=other.notes("getstate"))
 
     def ask(self, pickler: Any, obj: Any) -> Reduction:
         """What this pickler's reducer_override gives in this pass. A subclass's own may call ours."""
@@ -168,7 +177,7 @@ class Dump(_States):
     def trace(self, follows_weak: bool = True) -> Dump:
         """A new pass that writes nothing, to use in a `with` statement."""
         trace = Dump(self.pickler, self.root, Session({}), self.reserved)
-        trace.tracing, trace.follows_weak = True, follows_weak
+        trace.tracing, trace.is_stored, trace.follows_weak = True, False, follows_weak
         trace.share_hook_results(self)
         if follows_weak:
             trace._states[Traced] = self.state(Traced)
@@ -180,6 +189,16 @@ class Dump(_States):
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+    def can_carry(self, part: Any) -> bool:
+        """Whether to write a part that cloudpickle leaves out, which must not make the dump fail."""
+        kind = type(part)
+        if kind in ATOMS or (kind in (list, tuple, set) and ATOMS.issuperset(map(type, part))):
+            return True
+        if self.tracing and not self.surveying:
+            # It cannot be the cause of a failure, but the graph does hold it.
+            return not self.follows_weak
+        return self.can_pickle(part)
 
     def can_pickle(self, obj: Any) -> bool:
         """Whether this pickler could write the object."""

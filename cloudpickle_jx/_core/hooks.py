@@ -49,30 +49,30 @@ def _is_harmless(hook: Any) -> bool:
     return type(hook) is MethodDescriptorType
 
 
-class Results(dict[int, tuple[Any, Any, Any, Any]]):
-    """By id: an object, what its hook returned, what it raised, and the pass that last wrote the result."""
+def call_once(results: dict[int, Any], writer: object, hook: Callable[[Any], Any], obj: Any) -> Any:
+    """`hook(obj)`. `writer` identifies the pass that asks, and is None for one that writes nothing.
 
-    def of(self, writer: object, hook: Callable[[Any], Any], obj: Any) -> Any:
-        """`hook(obj)`. `writer` identifies the pass that asks, and is None for one that writes nothing."""
-        kept = self.get(id(obj))
-        # Pickle asks again if a reduction's arguments lead back to its object. The old result could
-        # then hold a container that is only half loaded, so no pass writes a result twice.
-        if kept is None or (writer is not None and kept[3] is writer):
-            try:
-                result = hook(obj)
-            except Exception as error:
-                if not isinstance(error, RecursionError):  # That tells of the pass, and not of the object.
-                    self[id(obj)] = obj, None, error, writer
-                raise
-        elif kept[2] is not None:
-            raise kept[2]
-        else:
-            result, writer = kept[1], writer or kept[3]
-        spare = result
-        if type(result) is tuple and result[3:5] not in _NO_ITEMS:
-            result, spare = zip(*map(_twice, itertools.count(), result))
-        self[id(obj)] = obj, spare, None, writer
-        return result
+    `results` has, by id: an object, what its hook returned, what it raised, and the last pass that wrote it.
+    """
+    kept = results.get(id(obj))
+    # Pickle asks again if a reduction's arguments lead back to its object. The old result could
+    # then hold a container that is only half loaded, so no pass writes a result twice.
+    if kept is None or (writer is not None and kept[3] is writer):
+        try:
+            result = hook(obj)
+        except Exception as error:
+            if not isinstance(error, RecursionError):  # That tells of the pass, and not of the object.
+                results[id(obj)] = obj, None, error, writer
+            raise
+    elif kept[2] is not None:
+        raise kept[2]
+    else:
+        result, writer = kept[1], writer or kept[3]
+    spare = result
+    if type(result) is tuple and result[3:5] not in _NO_ITEMS:
+        result, spare = zip(*map(_twice, itertools.count(), result))
+    results[id(obj)] = obj, spare, None, writer
+    return result
 
 
 def _twice(position: int, part: Any) -> tuple[Any, ...]:

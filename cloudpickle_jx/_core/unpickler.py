@@ -28,7 +28,7 @@ _ASCII = _Unspecified("ASCII")
 #: Beyond this size, searching a stream takes longer than making an unpickler.
 _SHORT = 2048
 #: The marks of a class by value, of the bytecode of an unknown Python, and of JPickler's files.
-_NEED_FIND_CLASS = upstream.MAKER_PREFIX.encode(), upstream.TYPE_FINDER.encode(), b"jpype.pickle"
+_CLASS, _BYTECODE, _JPICKLER = upstream.MAKER_PREFIX.encode(), upstream.TYPE_FINDER.encode(), b"jpype.pickle"
 #: How the stream of a lone Java object goes on after its seal and its frame's length. It names nothing else.
 _LONE_JAVA_OBJECT, _AFTER_SEAL = b"ccloudpickle_jx.format\nopen_java\n", 54
 _SHIP_IT = (
@@ -88,16 +88,11 @@ class Unpickler(_Compiled):
         errors: str = "strict",
         buffers: Iterable[Any] | None = (),
     ) -> None:
-        options: Any = {
-            "fix_imports": fix_imports,
-            "encoding": encoding,
-            "errors": errors,
-            "buffers": buffers,
-        }
+        options: Any = {"fix_imports": fix_imports, "encoding": encoding, "errors": errors}
         is_file = hasattr(file, "read") and hasattr(file, "readline")
         if encoding is _ASCII and is_file and not getattr(file, "seekable", bool)():
             file = python2.Rewindable(file)  # type: ignore[assignment]
-        super().__init__(file, **options)
+        super().__init__(file, buffers=buffers, **options)
         self._jx_file, self._jx_options = file, options
 
     def load(self) -> Any:
@@ -113,7 +108,7 @@ class Unpickler(_Compiled):
         except UnicodeDecodeError as error:
             # Only a non-ASCII string shows that Python 2's rules are needed. The pickle is then read again.
             file.seek(start)
-            if error.encoding != "ascii" or file.read(2) in python2.PYTHON3_STARTS:
+            if error.encoding != "ascii" or file.read(2) in python2.PYTHON3:
                 raise
         file.seek(start)
         successor = self._jx_successor = python2.BytesUnpickler(file, **self._jx_options)
@@ -146,12 +141,9 @@ def _is_plain(data: bytes) -> bool:
     """Whether plain pickle.loads does for this stream, being quicker than an unpickler of ours."""
     if data.startswith(_LONE_JAVA_OBJECT, _AFTER_SEAL):
         return True
+    is_short = len(data) <= _SHORT and data.startswith(python2.PYTHON3)
     # `in` takes twice as long as `find`.
-    return (
-        len(data) <= _SHORT
-        and data.startswith(python2.PYTHON3_STARTS)
-        and max(map(data.find, _NEED_FIND_CLASS)) < 0
-    )
+    return is_short and -1 == data.find(_CLASS) == data.find(_BYTECODE) == data.find(_JPICKLER)
 
 
 def load(
@@ -179,8 +171,7 @@ def loads(
     if type(data) is not bytes:
         data = memoryview(data).cast("B")
         data = bytes(data) if len(data) <= _SHORT else data
-    is_default = encoding is _ASCII and errors == "strict" and fix_imports
-    if is_default and type(data) is bytes and _is_plain(data):
+    if encoding is _ASCII and errors == "strict" and fix_imports and type(data) is bytes and _is_plain(data):
         if data[2:3] == pickle.UNICODE:
             seal.check_seal(data)
         try:

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 
 from cloudpickle_jx._core.carrier import Carrier
 from cloudpickle_jx._core.destination import Destination
+from cloudpickle_jx._core.names import Names
 from cloudpickle_jx._core.pickler import Pickler
 from cloudpickle_jx._core.standins import StandIn
 from cloudpickle_jx._core.upstream import CLOUDPICKLE, Upstream
 from cloudpickle_jx._reducers.attributes import definer, has_own_reduce
 from cloudpickle_jx._reducers.code.essence import essence_of
-from cloudpickle_jx._reducers.names import Names
 
 
 class Node(NamedTuple):

@@ -13,22 +13,18 @@ from collections.abc import Iterator, Mapping
 from types import FunctionType, ModuleType
 from typing import Any
 
-from cloudpickle_jx._core.dump import Dump, Traced
+from cloudpickle_jx._core.dump import ATOMS, Dump, Traced
 from cloudpickle_jx._core.importable import is_standard
+from cloudpickle_jx._core.names import Names
 from cloudpickle_jx._core.parsing import parse
 from cloudpickle_jx._core.standins import Reduction, call
 from cloudpickle_jx._reducers import shipped
-from cloudpickle_jx._reducers.names import Names, names_of
-from cloudpickle_jx._reducers.optional import ATOMS, can_carry, loaded_apart
+from cloudpickle_jx._reducers.apart import loaded_apart
 
 #: A class's annotations are evaluated with its attributes as the globals, and `eval` looks last in the
 #: mapping under this key. So the names reach them without a change to the loader's own module.
 FALLBACK = "__builtins__"
 _TYPING_MODULES = ("typing", "typing_extensions", "types", "collections.abc")
-
-
-class _Entries(dict[tuple[str, int], Any]):
-    """For a dump, by a name and its value's id: what loads as a dict of the two, or as an empty one."""
 
 
 def reduce_annotating(annotate: Any) -> Reduction:
@@ -55,11 +51,11 @@ def entries_for(dump: Dump, annotations: Any, namespace: Mapping[str, Any], know
         for name, is_whole in _names_in(annotation):
             if name not in namespace or name in known:
                 continue
-            value, entries = namespace[name], dump.state(_Entries)
+            value, entries = namespace[name], dump.notes("annotations")
             # A word that only describes a parameter may happen to be the name of a variable.
             if not is_whole or callable(value) or _is_typing_object(value):
                 if (name, id(value)) not in entries:
-                    entries[name, id(value)] = _entry(dump, names_of(dump)[name], value)
+                    entries[name, id(value)] = _entry(dump, dump.names[name], value)
                 found[name] = entries[name, id(value)]
     return [entry for entry in found.values() if entry is not None]
 
@@ -113,7 +109,7 @@ def _goes_with_graph(dump: Dump, value: Any) -> bool:
     """What is copied must, if the graph holds it too. The rest may, if it cannot make the load fail."""
     destination = dump.destination
     if destination.is_apart or type(value) in ATOMS:
-        return can_carry(dump, value)
+        return dump.can_carry(value)
     if issubclass(type(value), ModuleType):
         is_copied = not destination.module_travels_by_name(value)
     elif issubclass(type(value), (type, FunctionType)):

@@ -61,6 +61,17 @@ def declared_slots(obj: Any, classes: Any = None) -> dict[str, Any]:
     return slots
 
 
+def captured_by(function: Any) -> dict[str, Any]:
+    """The variables in its closure that have a value."""
+    contents = {}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
+        try:  # noqa: SIM105 (`suppress` takes as long as all the rest)
+            contents[name] = cell.cell_contents
+        except ValueError:
+            pass
+    return contents
+
+
 def own_state(obj: Any, dump: Dump | None = None) -> Any:
     """The state that pickle would take, which it refuses to for a subclass of a compiled type.
 

@@ -8,7 +8,6 @@ for its effects on what the loader imports, and only if it cannot misfile the cl
 
 from __future__ import annotations
 
-import contextlib
 import inspect
 import operator
 import sys
@@ -22,10 +21,9 @@ from cloudpickle_jx._core.hooks import is_python_function, is_static_type
 from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.standins import call
-from cloudpickle_jx._reducers.attributes import has_compiled_constructor
+from cloudpickle_jx._reducers.attributes import captured_by, has_compiled_constructor
 from cloudpickle_jx._reducers.code.essence import steps_of
-from cloudpickle_jx._reducers.code.reach import reach_of
-from cloudpickle_jx._reducers.names import names_of
+from cloudpickle_jx._reducers.code.writing import known_of
 
 #: Each hook's name, and how many arguments Python itself passes to it.
 _POSITIONAL = {"__init_subclass__": 1, "__prepare__": 3, "__new__": 4, "__init__": 4}
@@ -60,15 +58,8 @@ class _Hook(NamedTuple):
         )
 
     def globals(self) -> dict[str, Any]:
-        namespace = self.function.__globals__
-        return {
-            name: namespace[name] for name in reach_of(self.function.__code__).globals if name in namespace
-        }
-
-    def captured(self) -> Iterator[Any]:
-        for cell in self.function.__closure__ or ():
-            with contextlib.suppress(ValueError):
-                yield cell.cell_contents
+        namespace, names = self.function.__globals__, known_of(self.function.__code__).reach.globals
+        return {name: namespace[name] for name in names if name in namespace}
 
 
 class _Entry(NamedTuple):
@@ -167,7 +158,7 @@ def _reaches_imports(dump: Dump, hook: _Hook) -> bool:
     """Whether it could change something that the loader imports, beyond the standard library."""
     if dump.destination.travels_by_name(hook.owner):
         return True
-    for value in [*hook.globals().values(), *hook.captured()]:
+    for value in [*hook.globals().values(), *captured_by(hook.function).values()]:
         if isinstance(value, ModuleType):
             module, by_name = value, dump.destination.module_travels_by_name(value)
         elif isinstance(value, (FunctionType, type)):
@@ -195,13 +186,13 @@ def _entries(dump: Dump, cls: type, hooks: list[_Hook]) -> Iterator[_Entry]:
         module = sys.modules.get(hook.owner.__module__)
         if not destination.travels_by_name(hook.owner):
             module = None
-            places.update({id(value): (value, None, "") for value in hook.captured()})
+            places.update({id(value): (value, None, "") for value in captured_by(hook.function).values()})
         if module is None or vars(module) is hook.function.__globals__:
             places.update({id(value): (value, module, name) for name, value in hook.globals().items()})
     for collection, holder, name in places.values():
         keys: list[tuple[Any, ...]] = []
         if issubclass(type(collection), (dict, weakref.WeakValueDictionary)):
-            keys = [(names_of(dump).of(key),) for key, value in list(collection.items()) if value is cls]
+            keys = [(dump.names.of(key),) for key, value in list(collection.items()) if value is cls]
         elif issubclass(type(collection), (list, set, weakref.WeakSet)):
             keys = [() for value in list(collection) if value is cls]
         for key in keys:

@@ -11,7 +11,7 @@ from types import GetSetDescriptorType, MemberDescriptorType, MethodDescriptorTy
 from typing import Any
 
 from cloudpickle_jx import format
-from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.dump import ATOMS, Dump
 from cloudpickle_jx._core.hooks import is_static_type
 from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.namespaces import own_attributes
@@ -20,14 +20,13 @@ from cloudpickle_jx._core.standins import Reduction, call
 from cloudpickle_jx._core.upstream import ABC_REGISTRY_KEY
 from cloudpickle_jx._reducers import shipped
 from cloudpickle_jx._reducers.annotations import FALLBACK, fallback_for, names_added_to, steps_adding_names
+from cloudpickle_jx._reducers.apart import loaded_apart
 from cloudpickle_jx._reducers.class_hooks import creation_of
 from cloudpickle_jx._reducers.generated import recipe_for
 from cloudpickle_jx._reducers.incidental import drop_incidental
-from cloudpickle_jx._reducers.names import names_of
-from cloudpickle_jx._reducers.optional import ATOMS, can_carry, loaded_apart
 from cloudpickle_jx._reducers.type_hints import annotations_of
 from cloudpickle_jx._reducers.unimportable import by_name
-from cloudpickle_jx._reducers.versions import by_lasting_name, by_version, is_stored
+from cloudpickle_jx._reducers.versions import by_lasting_name, by_version
 from cloudpickle_jx._reducers.virtual_bases import registered_with, virtual_bases_of
 from cloudpickle_jx.errors import refusal, type_name
 
@@ -67,17 +66,17 @@ _STATIC_BY_NAME: set[int] = set()
 
 
 def reduce_class(dump: Dump, cls: type) -> Reduction:
-    upstream = dump.destination.upstream
     if id(cls) in _STATIC_BY_NAME:
         return NotImplemented
+    upstream = dump.upstream
     if (reduction := by_lasting_name(cls)) is not NotImplemented:
         return reduction
     if is_static_type(cls):
-        reduction = upstream.reduce_static_type(cls)
-        if reduction is NotImplemented:
+        if (reduction := upstream.reduce_static_type(cls)) is NotImplemented:
             _STATIC_BY_NAME.add(id(cls))
         return reduction
-    if "__pydantic_generic_metadata__" in vars(cls) and (reduction := _by_subscript(dump, cls)) is not None:
+    own = vars(cls)
+    if "__pydantic_generic_metadata__" in own and (reduction := _by_subscript(dump, cls)) is not None:
         return reduction
     if dump.destination.travels_by_name(cls):
         return by_name(dump, cls)
@@ -87,32 +86,24 @@ def reduce_class(dump: Dump, cls: type) -> Reduction:
         del attributes["__orig_bases__"]  # The skeleton has them.
     # Without its hooks, the skeleton gets nothing from typing.Protocol.
     creation = creation_of(dump, cls)
-    is_protocol = bool(vars(cls).get("_is_protocol"))
+    is_protocol = own.get("_is_protocol")
     for name in _FROM_PROTOCOL if creation is None and "_is_protocol" in attributes else ():
-        if _is_from_typing(vars(cls).get(name)) and (is_protocol or name != "__init__"):
+        if _is_from_typing(own.get(name)) and (is_protocol or name != "__init__"):
             del attributes[name]
 
     # cloudpickle's filler ignores the second half of the state.
-    recipe = recipe_for(dump, cls, attributes) if is_stored(dump) else {}
+    recipe = recipe_for(dump, cls, attributes) if dump.is_stored else {}
     fill: Any = upstream.fill_class
-    if recipe or (is_protocol and is_stored(dump)):
+    if recipe or (is_protocol and dump.is_stored):
         fill = by_version(fill, format.fill_class)
-    state: tuple[Any, ...] = attributes, {**recipe, **registrations_of(dump, cls)}
+    state: tuple[Any, ...] = attributes, recipe | registrations_of(dump, cls)
     if FALLBACK in attributes and sys.version_info >= (3, 14):
         state[1]["names"] = list(steps_adding_names(dump, cls, attributes["__annotations__"]))
     maker: Any = type(cls)
     if creation is not None:
         maker = call(functools.partial, shipped.CREATE_CLASS, maker, creation.created)
         fill, state = shipped.FINISH_CLASS, (fill, state, *creation)
-    names = names_of(dump)
-    arguments = (
-        maker,
-        names[cls.__name__],
-        bases,
-        _body_of(dump, cls),
-        tracking_id(upstream, cls),
-        None,
-    )
+    arguments = maker, dump.names[cls.__name__], bases, _body_of(dump, cls), tracking_id(upstream, cls), None
     return upstream.make_class, arguments, state, None, None, fill
 
 
@@ -144,7 +135,7 @@ def _bases_of(cls: type) -> tuple[Any, ...]:
 
 def _body_of(dump: Dump, cls: type) -> dict[str, Any]:
     """The attributes that a class must have from the start."""
-    own, names = vars(cls), names_of(dump)
+    own, names = vars(cls), dump.names
     body: dict[str, Any] = {}
     if "__module__" in own:
         body[names["__module__"]] = names.of(cls.__module__)
@@ -159,7 +150,7 @@ def _body_of(dump: Dump, cls: type) -> dict[str, Any]:
 
 
 def attributes_of(dump: Dump, cls: type) -> dict[str, Any]:
-    own, names = own_attributes(cls), names_of(dump)
+    own, names = own_attributes(cls), dump.names
     imported = [*filter(dump.destination.travels_by_name, cls.__mro__[1:-1]), object]
     attributes = {}
     for name, value in own.items():
@@ -172,10 +163,11 @@ def attributes_of(dump: Dump, cls: type) -> dict[str, Any]:
     for name in names_added_to(cls) if FALLBACK in own and sys.version_info >= (3, 14) else ():
         del attributes[name]
     # 3.15 gives these to dataclasses and typed dicts, as objects that earlier versions lack.
-    if type(own.get("__doc__")).__module__ == "dataclasses":
-        attributes["__doc__"] = cls.__doc__
-    if "__extra_items__" in own and own["__extra_items__"] is getattr(typing, "NoExtraItems", None):
-        del attributes["__extra_items__"]
+    if sys.version_info >= (3, 15):
+        if type(own.get("__doc__")).__module__ == "dataclasses":
+            attributes["__doc__"] = cls.__doc__
+        if own.get("__extra_items__") is typing.NoExtraItems:
+            del attributes["__extra_items__"]
     if cls.__qualname__ != cls.__name__:
         attributes["__qualname__"] = names[cls.__qualname__]
     if "__module__" in own:
@@ -183,7 +175,7 @@ def attributes_of(dump: Dump, cls: type) -> dict[str, Any]:
     if sys.version_info >= (3, 14) and any(own.get(name) for name in _LAZY_ANNOTATIONS):
         lazy = annotations_of(cls).items()
         attributes["__annotations__"] = {
-            name: hint if can_carry(dump, hint) else repr(hint) for name, hint in lazy
+            name: hint if dump.can_carry(hint) else repr(hint) for name, hint in lazy
         }
     # A protocol would take one more attribute for one more member.
     annotations = None if own.get("_is_protocol") else attributes.get("__annotations__")
@@ -218,6 +210,7 @@ def _is_typed_dict(cls: type) -> bool:
     return type(cls).__name__ == "_TypedDictMeta" and cls.__bases__[-1] is dict
 
 
+@functools.lru_cache(maxsize=4096)
 def _is_special(name: Any) -> bool:
     return type(name) is str and (name[:1] == "_" == name[-1:] or name in ("_is_protocol", ABC_REGISTRY_KEY))
 
@@ -237,5 +230,5 @@ def _from_base(dump: Dump, imported: list[type], name: str, value: Any) -> Any:
     """An override that is an importable base's own object stays that object, not a copy of it."""
     for base in imported:
         if vars(base).get(name) is value and not (type(value) is tuple and not value):
-            return call(operator.getitem, call(vars, base), names_of(dump).of(name))
+            return call(operator.getitem, call(vars, base), dump.names.of(name))
     return value

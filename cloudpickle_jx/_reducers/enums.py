@@ -15,24 +15,10 @@ from cloudpickle_jx._reducers import shipped
 from cloudpickle_jx._reducers.attributes import declared_slots, definer, has_own_reduce
 from cloudpickle_jx._reducers.class_hooks import creation_of, needs_keywords
 from cloudpickle_jx._reducers.classes import attributes_of, registrations_of
-from cloudpickle_jx._reducers.names import names_of
 from cloudpickle_jx._reducers.unimportable import by_name
 
 # The enum machinery works these out again as it makes the members.
-_CLASS_BOOKKEEPING = {
-    "_boundary_",
-    "_generate_next_value_",
-    "_hashable_values_",
-    "_member_map_",
-    "_member_names_",
-    "_member_type_",
-    "_new_member_",
-    "_use_args_",
-    "_value_repr_",
-    "_unhashable_values_",
-    "_unhashable_values_map_",
-    "_value2member_map_",
-}
+_CLASS_BOOKKEEPING = {name for name in vars(enum.Enum("Sample", ())) if not name.startswith("__")}
 _MEMBER_BOOKKEEPING = {"_name_", "_value_", "__objclass__", "_sort_order_", "_inverted_"}
 # Python gives a skeleton these too. Not every version has them under these names.
 _FROM_LIBRARY = {"__new__", "__or__", "__and__", "__xor__", "__ror__", "__rand__", "__rxor__", "__invert__"}
@@ -42,14 +28,14 @@ _LIBRARY = tuple(value for value in vars(enum).values() if isinstance(value, enu
 def reduce_enum(dump: Dump, cls: Any) -> Reduction:
     if dump.destination.travels_by_name(cls):
         return by_name(dump, cls)
-    upstream = dump.destination.upstream
+    upstream = dump.upstream
     members = cls.__members__
     attributes = {
         name: value
         for name, value in attributes_of(dump, cls).items()
         if name not in members and name not in _CLASS_BOOKKEEPING and not _is_from_library(cls, name)
     }
-    names = names_of(dump)
+    names = dump.names
     # Only from 3.11 on do flags have a boundary.
     boundary = vars(cls).get("_boundary_")
     if boundary is not None:
@@ -91,9 +77,7 @@ def _reduce_member(dump: Dump, member: Any) -> Reduction:
     # A copy of the value need not equal the value, so a name is the surer key.
     cls, name = type(member), member._name_
     return (
-        (getattr, (cls, names_of(dump).of(name)))
-        if getattr(cls, str(name), None) is member
-        else NotImplemented
+        (getattr, (cls, dump.names.of(name))) if getattr(cls, str(name), None) is member else NotImplemented
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.standins import Reduction, StandIn, build_then, call
+from cloudpickle_jx._reducers.apart import loaded_apart
 from cloudpickle_jx._reducers.attributes import (
     Labelled,
     accepts,
@@ -19,7 +20,6 @@ from cloudpickle_jx._reducers.attributes import (
     restoring,
     setting,
 )
-from cloudpickle_jx._reducers.optional import can_carry, loaded_apart
 from cloudpickle_jx.errors import type_name
 
 _ARGUMENTS, _CAUSE, _CONTEXT, _SUPPRESSES = (
@@ -31,10 +31,6 @@ _FIELD_TYPES = (MemberDescriptorType, GetSetDescriptorType)
 # An exception group's message and exceptions are read-only, and go to its __new__. AttributeError.obj can
 # be any object, and is often one that cannot be pickled.
 _NOT_COPIED = {"args", "message", "exceptions", "obj"}
-
-
-class _Linked(dict[int, Any]):
-    """For a dump, by the id of an exception whose cause and context are being set: what is sent for it."""
 
 
 class ExceptionClass:
@@ -89,7 +85,7 @@ class ExceptionClass:
             return None
         arguments = _arguments_of(error)
         dropped = (*slots.values(), *fields.values())
-        if not all(can_carry(self._dump, each) for each in dropped) and accepts(self._cls, len(arguments)):
+        if not all(self._dump.can_carry(each) for each in dropped) and accepts(self._cls, len(arguments)):
             return None  # Its constructor may rebuild what cannot be pickled.
         steps: list[StandIn] = [
             Labelled(f".{field.__name__}", (field.__set__, (error, value)))
@@ -124,7 +120,7 @@ def _builds(cls: type, function: Any, arguments: tuple[Any, ...]) -> bool:
 
 def _chaining(dump: Dump, error: BaseException) -> Iterator[StandIn]:
     """The steps that link a whole chain. Done link by link, a long one would overflow the stack."""
-    linked = dump.state(_Linked)
+    linked = dump.notes("causes")  # By the id of each exception in a chain: what is sent for it.
     if dump.tracing or id(error) in linked or (dump.destination.is_apart and error is dump.root):
         return
     linked[id(error)] = error

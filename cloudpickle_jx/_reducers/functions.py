@@ -12,13 +12,12 @@ from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.standins import Reduction, call, last_of
 from cloudpickle_jx._core.upstream import SUBMODULES_KEY
 from cloudpickle_jx._reducers.annotations import entries_for, reduce_annotating
+from cloudpickle_jx._reducers.attributes import captured_by
 from cloudpickle_jx._reducers.code.writing import code_for, known_of
 from cloudpickle_jx._reducers.modules import namespace_for
-from cloudpickle_jx._reducers.names import names_of
-from cloudpickle_jx._reducers.optional import can_carry
 from cloudpickle_jx._reducers.type_hints import annotations_of
 from cloudpickle_jx._reducers.unimportable import by_name
-from cloudpickle_jx._reducers.versions import by_lasting_name, by_version, is_stored
+from cloudpickle_jx._reducers.versions import by_lasting_name, by_version
 from cloudpickle_jx._reducers.weak import send_empty
 
 #: Its cells and functions have a __setstate__ of their own.
@@ -27,19 +26,16 @@ _IS_PYPY = sys.implementation.name == "pypy"
 
 def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
     code, namespace, destination = function.__code__, function.__globals__, dump.destination
-    if namespace is destination.upstream.namespace and namespace.get(function.__name__) is function:
+    if namespace is dump.upstream.namespace and namespace.get(function.__name__) is function:
         return NotImplemented  # One of cloudpickle's loaders, of which every stream names several.
     if destination.travels_by_name(function):
-        return (
-            by_name(dump, function)
-            if function.__module__ in destination.unimportable
-            else by_lasting_name(function)
-        )
+        is_missing = function.__module__ in destination.unimportable
+        return by_name(dump, function) if is_missing else by_lasting_name(function)
     if type(code) is not CodeType:  # One of PyPy's built-in methods, whose code it pickles by name.
         return FunctionType, (code, {}, function.__name__, function.__defaults__)
     if code.co_name == "__annotate__" and sys.version_info >= (3, 14):
         return reduce_annotating(function)
-    reach, names = known_of(code).reach, names_of(dump)
+    reach, names = known_of(code).reach, dump.names
     if reach.imports:
         destination.imported_later.update(reach.imports)
     used = {}
@@ -47,13 +43,13 @@ def reduce_function(dump: Dump, function: FunctionType) -> Reduction:
         if name in namespace:
             used[names[name]] = namespace[name]
     for name in reach.maybe_globals:
-        if name in namespace and name not in used and can_carry(dump, namespace[name]):
+        if name in namespace and name not in used and dump.can_carry(namespace[name]):
             used[names[name]] = namespace[name]
     portable_code = code_for(dump, code, function.__qualname__, namespace)
     loaded_namespace = namespace_for(dump, namespace)
     effects: list[Any] = []
     if reach.names and (used or function.__closure__) and not destination.is_fingerprint:
-        effects += _submodules([*used.values(), *_contents(function).values()], reach.names)
+        effects += _submodules([*used.values(), *captured_by(function).values()], reach.names)
     if annotations := annotations_of(function):
         entries = entries_for(dump, annotations, namespace, used)
         effects += (call(dict.update, loaded_namespace, entry) for entry in entries)
@@ -72,7 +68,7 @@ def function_by_value(
 
     `effects` are only to be loaded, as is a submodule that the code reaches through its package.
     """
-    upstream, names, cells = dump.destination.upstream, names_of(dump), function.__closure__
+    upstream, names, cells = dump.upstream, dump.names, function.__closure__
     members = {
         "__qualname__": names[function.__qualname__],
         "__module__": names.of(function.__module__),
@@ -82,18 +78,18 @@ def function_by_value(
         members["__defaults__"] = function.__defaults__
     if function.__kwdefaults__:
         members["__kwdefaults__"] = names.listed(function.__kwdefaults__)
-    if (parameters := getattr(function, "__type_params__", None)) and can_carry(dump, parameters):
+    if (parameters := getattr(function, "__type_params__", None)) and dump.can_carry(parameters):
         members["__type_params__"] = parameters
     if annotations := annotations_of(function):
         members["__annotations__"] = names.listed(annotations)
 
     attributes, fill = function.__dict__, upstream.fill_function
     if cells and function.__globals__.get("__name__") == "functools":
-        captured = _contents(function)
+        captured = captured_by(function)
         if "dispatch_cache" in captured:
             # Single dispatch remembers every class that it has seen. It arrives empty.
             send_empty(dump, captured["dispatch_cache"])
-        if "dispatch" in captured and "registry" in attributes and is_stored(dump):
+        if "dispatch" in captured and "registry" in attributes and dump.is_stored:
             fill = by_version(fill, format.fill_single_dispatch)
     empty_cells = cells and tuple([_empty_twin(dump, cell) for cell in cells])
     arguments = code, namespace, names[function.__name__], None, empty_cells
@@ -114,25 +110,11 @@ def reduce_cell(dump: Dump, cell: CellType) -> Reduction:
     return function, arguments, (contents,) if _IS_PYPY else (None, {"cell_contents": contents})
 
 
-class _Twins(dict[int, tuple[CellType, Any]]):
-    """For a session, by a cell's id: the cell, which keeps the id taken, and its empty twin."""
-
-
 def _empty_twin(dump: Dump, cell: CellType) -> Any:
-    twins = dump.session.state(_Twins)
+    twins = dump.session.notes("cells")  # Each entry holds its cell, which keeps the id taken.
     if id(cell) not in twins:
-        twins[id(cell)] = cell, call(dump.destination.upstream.make_cell)
+        twins[id(cell)] = cell, call(dump.upstream.make_cell)
     return twins[id(cell)][1]
-
-
-def _contents(function: FunctionType) -> dict[str, Any]:
-    contents = {}
-    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
-        try:  # noqa: SIM105 (`suppress` takes as long as all the rest)
-            contents[name] = cell.cell_contents
-        except ValueError:
-            pass
-    return contents
 
 
 def _submodules(values: Iterable[Any], names: tuple[str, ...]) -> Iterator[Any]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import builtins
-import contextlib
 import dataclasses
 import weakref
 from types import FunctionType, MappingProxyType
@@ -12,17 +11,11 @@ from typing import Any
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.standins import Reduction, build_then, call
-from cloudpickle_jx._loaders.generated import (
-    LATER_FIELD_OPTIONS,
-    LATER_PARAMETERS,
-    functions_in,
-    generate,
-)
-from cloudpickle_jx._reducers.attributes import declared_slots
+from cloudpickle_jx._loaders.generated import LATER_FIELD_OPTIONS, LATER_PARAMETERS, functions_in, generate
+from cloudpickle_jx._reducers.attributes import captured_by, declared_slots
 from cloudpickle_jx._reducers.code.essence import essence_of
 from cloudpickle_jx._reducers.code.writing import mark_generated
-from cloudpickle_jx._reducers.names import names_of
-from cloudpickle_jx._reducers.versions import PYTHON, SET_IF_KNOWN, is_stored
+from cloudpickle_jx._reducers.versions import PYTHON, SET_IF_KNOWN
 
 _PRIVATE: Any = dataclasses
 _PARAMETERS = ("init", "repr", "eq", "order", "unsafe_hash", "frozen")
@@ -39,12 +32,12 @@ def recipe_for(dump: Dump, cls: Any, attributes: dict[str, Any]) -> dict[str, An
         recipe = _dataclass_recipe(dump, cls)
     elif issubclass(cls, tuple) and "_field_defaults" in own and "_fields" in own:
         recipe = {
-            "tuple_fields": names_of(dump).listed(cls._fields),
+            "tuple_fields": dump.names.listed(cls._fields),
             "defaults": getattr(cls.__new__, "__defaults__", None) or None,
         }
     else:
         return {}
-    names = names_of(dump)
+    names = dump.names
     borrowed = [name for name, value in attributes.items() if _is_borrowed(value)]
     for name in borrowed:
         attributes[name] = call(getattr, dataclasses, names[own[name].__name__], None)
@@ -62,7 +55,7 @@ def _is_borrowed(method: Any) -> bool:
 
 
 def _dataclass_recipe(dump: Dump, cls: Any) -> dict[str, Any]:
-    names = names_of(dump)
+    names = dump.names
     parameters = {name: getattr(cls.__dataclass_params__, name) for name in _PARAMETERS}
     parameters["slots"] = "__slots__" in vars(cls)
     fields = []
@@ -73,11 +66,8 @@ def _dataclass_recipe(dump: Dump, cls: Any) -> dict[str, Any]:
             options["kw_only"] = getattr(field, "kw_only", False) is True
             is_init_var = field._field_type is _PRIVATE._FIELD_INITVAR
             fields.append((names[field.name], is_init_var, names.keyed(options)))
-    return {
-        "parameters": names.keyed(parameters),
-        "fields": fields,
-        "post_init": hasattr(cls, "__post_init__"),
-    }
+    post_init = hasattr(cls, "__post_init__")
+    return {"parameters": names.keyed(parameters), "fields": fields, "post_init": post_init}
 
 
 def _generated_methods(cls: type, recipe: dict[str, Any]) -> tuple[list[str], list[tuple[str, FunctionType]]]:
@@ -97,9 +87,8 @@ def _generated_methods(cls: type, recipe: dict[str, Any]) -> tuple[list[str], li
 def _functions_within(method: Any) -> list[FunctionType]:
     """A decorator that does not use functools.wraps has the wrapped function only in its closure."""
     functions = list(functions_in(method))
-    for cell in (functions[-1].__closure__ or ()) if functions else ():
-        with contextlib.suppress(ValueError):
-            functions += functions_in(cell.cell_contents)
+    for value in captured_by(functions[-1]).values() if functions else ():
+        functions += functions_in(value)
     return functions
 
 
@@ -121,22 +110,17 @@ def _compare(cls: type, recipe: dict[str, Any], code: dict[str, list[Any]]) -> t
 
 def _reduce_options(dump: Dump, options: Any) -> Reduction:
     """A field, or a dataclass's parameters. Later versions have more of both."""
-    if not is_stored(dump):
+    if not dump.is_stored:
         return NotImplemented
-    names = names_of(dump)
+    names = dump.names
     slots = declared_slots(options)
     if type(slots.get("metadata")).__name__ == "frozendict":  # A class that is new in 3.15.
         kind = call(getattr, builtins, "frozendict", MappingProxyType)
         slots["metadata"] = call(kind, dict(slots["metadata"]))
-    steps = [
-        call(
-            SET_IF_KNOWN if name in LATER_FIELD_OPTIONS or name in LATER_PARAMETERS else setattr,
-            options,
-            name,
-            names.of(value) if name == "name" else value,
-        )
-        for name, value in names.keyed(slots).items()
-    ]
+    if "name" in slots:
+        slots["name"] = names.of(slots["name"])
+    setters = dict.fromkeys((*LATER_FIELD_OPTIONS, *LATER_PARAMETERS), SET_IF_KNOWN)
+    steps = [call(setters.get(name, setattr), options, names[name], slots[name]) for name in slots]
     return build_then(object.__new__, (type(options),), steps)
 
 

@@ -13,10 +13,6 @@ from cloudpickle_jx._core.standins import Reducer, Reduction
 from cloudpickle_jx._reducers.attributes import definer, own_state
 
 
-class _Copied(dict[int, Any]):
-    """For a dump, by id: the descriptors that go with their attributes, and not by their own reduction."""
-
-
 def reduce_method(registered: Reducer, dump: Dump, method: Any) -> Reduction:
     """`registered` is the reducer in the dispatch table, such as multiprocessing's or loky's."""
     reduction = registered(method)
@@ -28,10 +24,9 @@ def reduce_method(registered: Reducer, dump: Dump, method: Any) -> Reduction:
 
 def reduce_descriptor(dump: Dump, descriptor: Any) -> Reduction:
     reduction = dump.reduce_ex(descriptor)
-    copied = dump.state(_Copied)
     if type(reduction) is not tuple or not _is_look_up(dump, descriptor, *reduction[:2]):
         return reduction
-    copied[id(descriptor)] = descriptor
+    dump.notes("copied descriptors")[id(descriptor)] = descriptor
     return object.__new__, (type(descriptor),), own_state(descriptor, dump)
 
 
@@ -40,7 +35,7 @@ def _is_look_up(dump: Dump, descriptor: Any, function: Any, arguments: tuple[Any
     if isinstance(function, type):
         return False
     for holder in (getattr(function, "__self__", None), *arguments):
-        is_filled_later = id(holder) in dump.state(_Copied) or (
+        is_filled_later = id(holder) in dump.notes("copied descriptors") or (
             isinstance(holder, type) and not dump.destination.travels_by_name(holder)
         )
         if is_filled_later and any(value is descriptor for value in vars(holder).copy().values()):

@@ -63,7 +63,7 @@ def reducer_for(dump: Dump, cls: type, registered: Reducer | None) -> Reducer | 
         return exceptions.ExceptionClass(dump, cls).reduce
     elif issubclass(cls, enum.Enum):
         rule = enums.rule_for_members(dump, cls)
-    elif cls in dump.destination.upstream.reducers or (is_static_type(cls) and cls is not object):
+    elif cls in dump.upstream.reducers or (is_static_type(cls) and cls is not object):
         return None
     elif (rule := stdlib.rule_for_subclass(cls)) is None:
         if (reducer := subclasses.reducer_for(dump, cls)) is not None:

@@ -18,7 +18,6 @@ from cloudpickle_jx._core.importable import MAIN_NAMES
 from cloudpickle_jx._core.standins import Reduction, call
 from cloudpickle_jx._reducers import shipped
 from cloudpickle_jx._reducers.attributes import definer
-from cloudpickle_jx._reducers.names import names_of
 
 
 def is_stateless(cls: type) -> bool:
@@ -34,8 +33,8 @@ def reduce_sentinel(dump: Dump, obj: Any) -> Reduction:
     for module_name, name in _exports_of(cls, _imports_so_far()).get(id(obj), ()):
         module: Any = sys.modules.get(module_name)
         if _namespace_of(module).get(name) is obj and dump.destination.module_travels_by_name(module):
-            names = names_of(dump)
-            return shipped.FIND_SENTINEL, (names[module_name], names[name], call(object.__new__, cls))
+            copy = call(object.__new__, cls)
+            return shipped.OWN_OR_COPY, (dump.names[module_name], [dump.names[name]], copy)
     return NotImplemented
 
 

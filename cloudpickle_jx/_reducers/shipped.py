@@ -126,15 +126,17 @@ def _refill(container: Any, base: Any, keys: Any, values: Any) -> None:
             base.__setitem__(container, key, kept(held.get(key, value), value))
 
 
-def _find_sentinel(module: str, name: str, copy: object) -> object:
-    # The program may have put it in the module itself. Then the loader has something else there, or nothing.
+def _own_or_copy(module: str, path: list[str], copy: Any) -> Any:
+    # For a module's sentinel, and for the script's cached function, which counts if it has the same code.
+    import functools
     import importlib
 
     try:
-        own = getattr(importlib.import_module(module), name)
+        own: Any = functools.reduce(getattr, path, importlib.import_module(module))
+        is_alike = module != "__main__" or own.__wrapped__.__code__ == copy.__wrapped__.__code__
     except Exception:
         return copy
-    return own if type(own) is type(copy) else copy
+    return own if is_alike and type(own) is type(copy) else copy
 
 
 def _load_apart(data: bytes, shared: tuple[Any, ...], default: Any) -> Any:
@@ -188,18 +190,6 @@ def _find_or_copy(reading: dict[str, Any], module: tuple[Any, ...], path: list[s
     return found
 
 
-def _find_cached(path: list[str], copy: Any) -> Any:
-    # Pickle would take the loader's own, with its cache. So do we, if that has the same code.
-    import functools
-    import sys
-
-    try:
-        own: Any = functools.reduce(getattr, path, sys.modules["__main__"])
-        return own if own.__wrapped__.__code__ == copy.__wrapped__.__code__ else copy
-    except AttributeError:
-        return copy
-
-
 def _read_only_text(text: Any) -> Any:
     import io
 
@@ -237,10 +227,9 @@ CONSTRUCT = _by_value(_construct)
 CREATE_CLASS = _by_value(_create_class)
 CREATE_ENUM = _by_value(enums.create)
 FILL_ENUM = _by_value(enums.fill)
-FIND_CACHED = _by_value(_find_cached)
 FIND_OR_COPY = _by_value(_find_or_copy)
-FIND_SENTINEL = _by_value(_find_sentinel)
 FINISH_CLASS = _by_value(_finish_class)
 LOAD_APART = _by_value(_load_apart)
+OWN_OR_COPY = _by_value(_own_or_copy)
 READ_ONLY_TEXT = _by_value(_read_only_text)
 REFILL = _by_value(_refill)

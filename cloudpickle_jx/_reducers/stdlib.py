@@ -17,8 +17,6 @@ from cloudpickle_jx._core.importable import MAIN_NAMES
 from cloudpickle_jx._core.standins import Reduced, Reduction, build_then, call
 from cloudpickle_jx._reducers import shipped
 from cloudpickle_jx._reducers.attributes import has_own_reduce, has_pickling_hook, own_state, restoring
-from cloudpickle_jx._reducers.names import names_of
-from cloudpickle_jx._reducers.optional import can_carry
 from cloudpickle_jx._reducers.unimportable import by_name
 from cloudpickle_jx.errors import refusal, type_name
 
@@ -27,7 +25,15 @@ _DATACLASS_MARKERS = {
     for name in ("MISSING", "KW_ONLY", "_HAS_DEFAULT_FACTORY")
     if name in vars(dataclasses)
 }
-_FUTURE_MACHINERY = ("_condition", "_waiters", "_done_callbacks")
+#: By base: the attributes that its __init__ takes, and the locks and caches that it makes.
+_INITIALIZED: dict[type, tuple[Any, Any]] = {
+    property: (("fget", "fset", "fdel", "__doc__"), ()),
+    classmethod: (("__func__",), ()),
+    staticmethod: (("__func__",), ()),
+    functools.cached_property: (("func",), ("lock",)),
+    functools.singledispatchmethod: (("func",), ("_method_cache",)),
+    struct.Struct: (("format",), ()),
+}
 
 
 def _reduce_marker(dump: Dump, marker: Any) -> Reduction:
@@ -44,19 +50,15 @@ def _reduce_cached_function(dump: Dump, cached: Any) -> Reduction:
     home, path = getattr(cached, "__module__", ""), getattr(cached, "__qualname__", "").split(".")
     named = functools.reduce(lambda owner, name: getattr(owner, name, None), path, sys.modules.get(home))
     is_named = named is cached and not destination.is_fingerprint
-    if is_named and not can_carry(dump, cached.__wrapped__):
+    if is_named and not dump.can_carry(cached.__wrapped__):
         return NotImplemented
     parameters = cached.cache_parameters()
     decorator = call(functools.lru_cache, parameters["maxsize"], parameters["typed"])
-    state = {
-        name: value
-        for name, value in vars(cached).items()
-        if name not in ("cache_parameters", "__annotate__")
-    }
+    state = _without(vars(cached), ("cache_parameters", "__annotate__"))
     copy = decorator, (cached.__wrapped__,), state
     if not is_named or home not in MAIN_NAMES:
         return copy
-    return shipped.FIND_CACHED, ([names_of(dump)[name] for name in path], Reduced(copy))
+    return shipped.OWN_OR_COPY, (dump.names["__main__"], [dump.names[name] for name in path], Reduced(copy))
 
 
 def _reduce_mapping_proxy(dump: Dump, proxy: Any) -> Reduction:
@@ -65,13 +67,18 @@ def _reduce_mapping_proxy(dump: Dump, proxy: Any) -> Reduction:
     return MappingProxyType, (mapping if type(mapping) in (dict, type(os.environ)) else dict(proxy),)
 
 
-def _reduce_method_decorator(base: Any, dump: Dump, descriptor: Any) -> Reduction:
-    """Some versions give it a lock or a cache. The loader's own __init__ makes those."""
-    state = own_state(descriptor, dump)
-    if isinstance(state, dict):
-        state = {name: value for name, value in state.items() if name not in ("lock", "_method_cache")}
-    steps = [call(base.__init__, descriptor, descriptor.func), *restoring(descriptor, state)]
-    return build_then(object.__new__, (type(descriptor),), steps)
+def _initialize_again(base: Any, taken: Any, remade: Any, dump: Dump, obj: Any) -> Reduction:
+    """The loader's own `base.__init__` sets it up, whatever signature a subclass has."""
+    own = vars(base)
+    arguments = [own[name].__get__(obj) if name in own else getattr(obj, name) for name in taken]
+    steps = [call(base.__init__, obj, *arguments), *restoring(obj, _without(own_state(obj, dump), remade))]
+    if base.__new__ is object.__new__:
+        arguments = []  # In some versions a compiled __new__ wants them too.
+    return build_then(base.__new__, (type(obj), *arguments), steps)
+
+
+def _without(state: Any, names: tuple[str, ...]) -> Any:
+    return {name: state[name] for name in state if name not in names} if type(state) is dict else state
 
 
 def _reduce_partial_method(dump: Dump, descriptor: Any) -> Reduction:
@@ -79,33 +86,9 @@ def _reduce_partial_method(dump: Dump, descriptor: Any) -> Reduction:
     return object.__new__, (type(descriptor),), own_state(descriptor, dump)
 
 
-def _initialized_as(dump: Dump, base: Any, obj: Any, *arguments: Any) -> Reduction:
-    """Sets up the compiled base's part, whatever signature the subclass has."""
-    steps = [call(base.__init__, obj, *arguments), *restoring(obj, own_state(obj, dump))]
-    return build_then(base.__new__, (type(obj),), steps)
-
-
-def _reduce_property(dump: Dump, descriptor: Any) -> Reduction:
-    parts = (vars(property)[name].__get__(descriptor) for name in ("fget", "fset", "fdel", "__doc__"))
-    return _initialized_as(dump, property, descriptor, *parts)
-
-
-def _reduce_method_wrapper(dump: Dump, wrapper: Any) -> Reduction:
-    base = classmethod if isinstance(wrapper, classmethod) else staticmethod
-    _, _, *finishing = _initialized_as(dump, base, wrapper, wrapper.__func__)
-    # From 3.15 on, __new__ wants the function too.
-    return base.__new__, (type(wrapper), wrapper.__func__), *finishing
-
-
-def _reduce_struct(dump: Dump, packer: Any) -> Reduction:
-    if type(packer) is struct.Struct:
-        return struct.Struct, (packer.format,)
-    return _initialized_as(dump, struct.Struct, packer, packer.format)
-
-
 def _reduce_text_file(dump: Dump, file: Any) -> Reduction:
     """cloudpickle turns a readable file into a StringIO, where anything written to it would vanish."""
-    function, arguments = dump.destination.upstream.reducers[io.TextIOWrapper](file)
+    function, arguments = dump.upstream.reducers[io.TextIOWrapper](file)
     return (shipped.READ_ONLY_TEXT if function is not getattr and file.writable() else function), arguments
 
 
@@ -117,13 +100,8 @@ def _reduce_future(dump: Dump, future: Any) -> Reduction:
             "it has not finished, and nothing would ever finish its copy",
             "Wait for it first, as with concurrent.futures.wait([future])",
         )
-    state = own_state(future, dump)
-    if isinstance(state, dict):
-        state = {name: value for name, value in state.items() if name not in _FUTURE_MACHINERY}
     base = sys.modules["concurrent.futures"].Future
-    return build_then(
-        object.__new__, (type(future),), [call(base.__init__, future), *restoring(future, state)]
-    )
+    return _initialize_again(base, (), ("_condition", "_waiters", "_done_callbacks"), dump, future)
 
 
 def _reduce_environment(dump: Dump, environment: Any) -> Reduction:
@@ -141,25 +119,16 @@ BY_EXACT_TYPE: dict[type, Any] = {
     **dict.fromkeys(_DATACLASS_MARKERS, _reduce_marker),
     type(functools.cache(int)): _reduce_cached_function,
     MappingProxyType: _reduce_mapping_proxy,
-    struct.Struct: _reduce_struct,
+    struct.Struct: lambda dump, packer: (struct.Struct, (packer.format,)),
 }
-_BY_BASE: dict[type, Any] = {
-    property: _reduce_property,
-    classmethod: _reduce_method_wrapper,
-    staticmethod: _reduce_method_wrapper,
-    functools.cached_property: functools.partial(_reduce_method_decorator, functools.cached_property),
-    functools.singledispatchmethod: functools.partial(
-        _reduce_method_decorator, functools.singledispatchmethod
-    ),
-    functools.partialmethod: _reduce_partial_method,
-    struct.Struct: _reduce_struct,
-}
-_BASES = tuple(_BY_BASE)
 
 
 def rule_for_subclass(cls: type) -> Any:
-    if issubclass(cls, _BASES) and cls not in (property, classmethod, staticmethod):
-        base = next(base for base in _BASES if issubclass(cls, base))
-        return None if has_own_reduce(cls, base) else _BY_BASE[base]
+    """cloudpickle has reducers for the compiled descriptors themselves, which are asked first."""
+    for base in cls.__mro__:
+        if base in _INITIALIZED and not has_own_reduce(cls, base):
+            return functools.partial(_initialize_again, base, *_INITIALIZED[base])
+        if base is functools.partialmethod and not has_own_reduce(cls, base):
+            return _reduce_partial_method
     is_future = issubclass(cls, getattr(sys.modules.get("concurrent.futures"), "Future", ()))
     return _reduce_future if is_future and not has_pickling_hook(cls) else None

@@ -14,13 +14,12 @@ import sys
 from collections import OrderedDict, defaultdict, deque
 from typing import Any
 
-from cloudpickle_jx._core.dump import Dump
+from cloudpickle_jx._core.dump import ATOMS, Dump
 from cloudpickle_jx._core.hooks import has_hooks, is_static_type
 from cloudpickle_jx._core.importable import is_standard
 from cloudpickle_jx._core.standins import Reducer, Reduction, build_then, call
 from cloudpickle_jx._reducers import attributes, shipped
 from cloudpickle_jx._reducers.attributes import definer, restoring, setting
-from cloudpickle_jx._reducers.optional import ATOMS, can_carry
 
 _NEW_OBJECT = copyreg.__newobj__  # type: ignore[attr-defined]
 _CONSTRUCTOR = ("__new__", "__init__")
@@ -125,7 +124,7 @@ class _Subclass:
         dump = self._dump
         if self._has_getstate:
             with contextlib.suppress(Exception):  # Pickle never calls it here.
-                if can_carry(dump, state := dump.getstate(obj)):
+                if dump.can_carry(state := dump.getstate(obj)):
                     return state, True
             is_rebuilt = attributes.accepts(self._cls, argument_count)
             return (None, False) if is_rebuilt else (dump.getstate(obj), True)
@@ -133,7 +132,7 @@ class _Subclass:
         if not self._slotted and ATOMS.issuperset(map(type, own.values())):
             return own or None, True
         parts = [own, attributes.declared_slots(obj, self._slotted)]
-        kept = [{name: value for name, value in part.items() if can_carry(dump, value)} for part in parts]
+        kept = [{name: value for name, value in part.items() if dump.can_carry(value)} for part in parts]
         is_complete = list(map(len, kept)) == list(map(len, parts))
         if not is_complete and not attributes.accepts(self._cls, argument_count):
             kept, is_complete = parts, True

@@ -12,19 +12,14 @@ from cloudpickle_jx import format
 from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.importable import MAIN_NAMES
 from cloudpickle_jx._core.standins import Reduction, build_then, call, last_of
-from cloudpickle_jx._reducers.names import names_of
 from cloudpickle_jx._reducers.unimportable import by_name
-from cloudpickle_jx._reducers.versions import SET_IF_KNOWN, by_version, is_stored
+from cloudpickle_jx._reducers.versions import SET_IF_KNOWN, by_version
 
 _BIND = by_version(functools.partial, format.bind_known_options)
 _JOIN = by_version(functools.reduce, format.join_types)
 # Before 3.12 a type parameter keeps its constructor's arguments as attributes. Later they are read-only.
 _GIVEN = {"__name__", "__bound__", "__constraints__", "__covariant__", "__contravariant__"}
 _FORWARD_OPTIONS = ("__forward_module__", "__forward_is_argument__", "__forward_is_class__", "__owner__")
-
-
-class _AliasParameters(dict[int, tuple[Any, Any, int]]):
-    """For a dump, by a type parameter's id: the parameter, the alias that makes it, and its position."""
 
 
 def annotations_of(obj: Any) -> dict[str, Any]:
@@ -39,7 +34,7 @@ def annotations_of(obj: Any) -> dict[str, Any]:
 
 def _tracked(dump: Dump, obj: Any, made: Any) -> tuple[Any, tuple[Any, ...]]:
     """Loads as the object that this process already has for it, if it has one."""
-    return dump.destination.upstream.track, (dump.destination.upstream.tracking_id(obj), made)
+    return dump.upstream.track, (dump.upstream.tracking_id(obj), made)
 
 
 def _reduce_new_type(dump: Dump, new_type: Any) -> Reduction:
@@ -52,12 +47,11 @@ def _reduce_new_type(dump: Dump, new_type: Any) -> Reduction:
 def _reduce_parameter(dump: Dump, parameter: Any) -> Reduction:
     name = parameter.__name__
     if dump.destination.travels_by_name(parameter, name):
-        reduction = by_name(dump, parameter, name)
-        return (
-            (getattr, (sys.modules[parameter.__module__], name)) if reduction is NotImplemented else reduction
-        )
-    if id(parameter) in dump.state(_AliasParameters):
-        _, alias, position = dump.state(_AliasParameters)[id(parameter)]
+        if (reduction := by_name(dump, parameter, name)) is not NotImplemented:
+            return reduction
+        return getattr, (sys.modules[parameter.__module__], name)
+    if (alias := dump.notes("aliases by parameter").get(parameter)) is not None:
+        position = alias.__type_params__.index(parameter)
         return operator.getitem, (call(getattr, alias, "__type_params__"), position)
     parts = _parts_of(parameter)
     # Only the syntax can make one whose bound leads back to it.
@@ -71,7 +65,7 @@ def _reduce_parameter(dump: Dump, parameter: Any) -> Reduction:
             parts[flag] = True
     kind: Any = type(parameter)
     bound: Any = functools.partial(kind, **parts)
-    if is_stored(dump) and {"infer_variance", "default"} & parts.keys():
+    if dump.is_stored and {"infer_variance", "default"} & parts.keys():
         bound = call(functools.partial(_BIND, kind, **parts))
     made = call(bound, name, *constraints)
     attributes = getattr(parameter, "__dict__", {})
@@ -87,16 +81,9 @@ def _reduce_alias(dump: Dump, alias: Any) -> Reduction:
         kind: Any = type(alias)
         return functools.partial(kind, type_params=parameters), (alias.__name__, alias.__value__)
     # Loading the alias makes its parameters too. Where its value mentions one, it must get that very object.
-    for position, parameter in enumerate(parameters):
-        dump.state(_AliasParameters)[id(parameter)] = parameter, alias, position
+    dump.notes("aliases by parameter").update(dict.fromkeys(parameters, alias))
     box: dict[str, Any] = {}
-    arguments = (
-        format.VERSION,
-        alias.__name__,
-        alias.__module__,
-        [_shape_of(each) for each in parameters],
-        box,
-    )
+    arguments = format.VERSION, alias.__name__, alias.__module__, list(map(_shape_of, parameters)), box
     contents = {**_boxed(parameters), "value": alias.__value__}
     return build_then(format.make_lazy_type, arguments, [call(dict.update, box, contents)])
 
@@ -125,15 +112,12 @@ def _boxed(parameters: Any) -> dict[str, Any]:
 
 
 def _reduce_parameter_part(dump: Dump, part: Any) -> Reduction:
-    return getattr, (
-        part.__origin__,
-        names_of(dump)["args" if type(part).__name__ == "ParamSpecArgs" else "kwargs"],
-    )
+    return getattr, (part.__origin__, dump.names[type(part).__name__.removeprefix("ParamSpec").lower()])
 
 
 def reduce_union(dump: Dump, union: Any) -> Reduction:
     """`int | None`, which 3.9 can only spell with typing.Union."""
-    return _JOIN if is_stored(dump) else functools.reduce, (operator.or_, union.__args__)
+    return _JOIN if dump.is_stored else functools.reduce, (operator.or_, union.__args__)
 
 
 def _reduce_forward_reference(dump: Dump, reference: Any) -> Reduction:

@@ -15,16 +15,7 @@ from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.standins import Reduction
 from cloudpickle_jx._reducers import shipped
-
-
-class _Copies:
-    """For a dump. One pickler writes all the copies, so that they share their globals."""
-
-    def __init__(self) -> None:
-        self.pickler: Any = None
-        #: Loads as the place where the loader keeps its unpickler, and the copies that it has passed over.
-        self.reading: dict[str, Any] = {}
-        self.descriptions: dict[str, tuple[Any, ...]] = {}
+from cloudpickle_jx._reducers.apart import ApartPickler
 
 
 def by_name(dump: Dump, obj: Any, name: str | None = None) -> Reduction:
@@ -33,20 +24,20 @@ def by_name(dump: Dump, obj: Any, name: str | None = None) -> Reduction:
     home = obj.__name__ if is_module else getattr(obj, "__module__", None)
     if home not in dump.destination.unimportable or dump.tracing or not dump.destination.may_lack_modules():
         return NotImplemented
-    copies = dump.state(_Copies)
-    if copies.pickler is None:
-        from cloudpickle_jx._core.apart import ApartPickler
-
-        copies.pickler = ApartPickler(dump)
-    if home not in copies.descriptions:
-        copies.descriptions[home] = _description_of(sys.modules[home])
-    data, count = None, len(copies.pickler.shared)
+    copies = dump.notes("copies of modules")
+    if not copies:
+        # One pickler writes them all, so that they share their globals. The dict loads as the place where
+        # the loader keeps its unpickler, and the copies that it has passed over.
+        copies[None] = ApartPickler(dump), {}
+    if home not in copies:
+        copies[home] = _description_of(sys.modules[home])
+    pickler, reading = copies[None]
+    data, count = None, len(pickler.shared)
     # Without a copy, as for a module that holds a lock, the name still serves as it does for cloudpickle.
     with contextlib.suppress(Exception):
-        data = copies.pickler.dumps(obj)
+        data = pickler.dumps(obj)
     path = [] if is_module else (name or obj.__qualname__).split(".")
-    copy = data, copies.pickler.shared[count:]
-    return shipped.FIND_OR_COPY, (copies.reading, copies.descriptions[home], path, copy)
+    return shipped.FIND_OR_COPY, (reading, copies[home], path, (data, pickler.shared[count:]))
 
 
 def _description_of(module: ModuleType) -> tuple[Any, ...]:

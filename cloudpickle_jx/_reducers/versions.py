@@ -12,7 +12,6 @@ import sys
 from typing import Any, Callable
 
 from cloudpickle_jx import format
-from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.standins import Reduced, Reduction, StandIn, call, last_of
 
 PYTHON = "{}.{}".format(*sys.version_info)
@@ -48,12 +47,7 @@ SET_IF_KNOWN = by_version(setattr, format.set_if_known)
 def by_lasting_name(obj: Any) -> Reduction:
     """For a class or function that only some versions know by its own name. Otherwise NotImplemented."""
     module, name = str(getattr(obj, "__module__", "")), obj.__qualname__
-    lasting = _RENAMED.get((module, name)) or (_MOVED.get(module), name)
-    if lasting[0] is None or getattr(sys.modules.get(lasting[0]), lasting[1], None) is not obj:
+    lasting = (_MOVED[module], name) if module in _MOVED else _RENAMED.get((module, name))
+    if lasting is None or getattr(sys.modules.get(lasting[0]), lasting[1], None) is not obj:
         return NotImplemented
     return getattr, (call(importlib.import_module, lasting[0]), lasting[1])
-
-
-def is_stored(dump: Dump) -> bool:
-    """Whether the stream may be kept, and so meet another Python."""
-    return not (dump.destination.is_worker or dump.destination.is_fingerprint or dump.tracing)

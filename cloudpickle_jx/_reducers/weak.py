@@ -15,21 +15,16 @@ from cloudpickle_jx.errors import refusal, type_name
 _REFERENCE = call(getattr, weakref, "ref")
 
 
-class _SentEmpty(dict[int, Any]):
-    """For a dump, by id: the weak dictionaries that are caches."""
-
-
 def send_empty(dump: Dump, cache: Any) -> None:
     """Leaves out the entries of this weak dictionary."""
-    dump.state(_SentEmpty)[id(cache)] = cache
+    dump.notes("sent empty")[id(cache)] = cache
 
 
 def _lives_on(dump: Dump, target: Any) -> bool:
-    if isinstance(target, ModuleType) and dump.destination.module_travels_by_name(target):
-        return True
-    return (
-        isinstance(target, (type, FunctionType)) and dump.destination.travels_by_name(target)
-    ) or dump.holds(target)
+    if isinstance(target, ModuleType):
+        return dump.destination.module_travels_by_name(target) or dump.holds(target)
+    is_named = isinstance(target, (type, FunctionType)) and dump.destination.travels_by_name(target)
+    return is_named or dump.holds(target)
 
 
 def _require_alive(dump: Dump, holder: Any, targets: Iterable[Any]) -> None:
@@ -77,7 +72,7 @@ def _reduce_method(dump: Dump, reference: Any) -> Reduction:
 
 
 def _reduce_dictionary(dump: Dump, mapping: Any) -> Reduction:
-    entries = [] if id(mapping) in dump.state(_SentEmpty) else list(mapping.items())
+    entries = [] if id(mapping) in dump.notes("sent empty") else list(mapping.items())
     weak = 0 if isinstance(mapping, weakref.WeakKeyDictionary) else 1
     if not dump.follows_weak:
         return list, ([entry[1 - weak] for entry in entries],)

@@ -10,7 +10,8 @@ import io
 import pickle
 from typing import Any
 
-PYTHON3_STARTS = (b"\x80\x05", b"\x80\x04", b"\x80\x03")
+#: How the pickles start that Python 2 cannot have written.
+PYTHON3 = (b"\x80\x05", b"\x80\x04", b"\x80\x03")
 
 
 class Rewindable:
@@ -39,7 +40,7 @@ class Rewindable:
         return data if data.endswith(b"\n") else data + self._record(self._file.readline())
 
     def _record(self, data: bytes) -> bytes:
-        if self._recorded[:2] not in PYTHON3_STARTS:
+        if self._recorded[:2] not in PYTHON3:
             self._recorded += data
         return data
 

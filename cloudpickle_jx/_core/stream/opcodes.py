@@ -17,9 +17,8 @@ def _scan(data: bytes) -> Iterator[tuple[Any, Any, int, int]]:
         if code == pickle.GLOBAL:
             file.readline()
         if opcode.arg is not None:
-            argument = (
-                file.readline() if opcode.arg.n == pickletools.UP_TO_NEWLINE else opcode.arg.reader(file)
-            )
+            is_line = opcode.arg.n == pickletools.UP_TO_NEWLINE
+            argument = file.readline() if is_line else opcode.arg.reader(file)
         yield opcode, argument, start, (start := file.tell())
 
 

@@ -18,8 +18,10 @@ from cloudpickle_jx._loaders.recompiling import SOURCES_ATTRIBUTE
 from cloudpickle_jx._reducers.versions import PYTHON
 
 # Its places in the memo. Pickle itself uses the first few within each literal.
-_GETATTR, _MAGIC, _CHOICES, _CHOOSE, _SOURCE, _SOURCES, _CODE, _KEY = (bytes([n]) for n in range(8, 16))
+_GETATTR, _WRITERS, _LOADERS, _CHOICES, _CHOOSE = (bytes([n]) for n in range(8, 13))
+_BUILTIN, _SOURCE, _SOURCES, _CODE, _KEY = (bytes([n]) for n in range(13, 18))
 _PUT, _GET = pickle.BINPUT, pickle.BINGET
+_SHORT_TUPLES = pickle.EMPTY_TUPLE, pickle.TUPLE1, pickle.TUPLE2, pickle.TUPLE3
 
 
 def pickle_of(code: CodeType, qualname: str, source: Any) -> bytes:
@@ -65,6 +67,8 @@ def _named(module: str, name: str) -> bytes:
 
 
 def _tuple(*items: bytes) -> bytes:
+    if len(items) < len(_SHORT_TUPLES):
+        return b"".join([*items, _SHORT_TUPLES[len(items)]])
     return b"".join([pickle.MARK, *items, pickle.TUPLE])
 
 
@@ -78,8 +82,8 @@ def _attribute(owner: bytes, name: str) -> bytes:
 
 def _choice(same: bytes, other: bytes) -> bytes:
     """`same` on the writer's Python, and `other` on any other."""
-    offer = _GET + _CHOICES + _value(importlib.util.MAGIC_NUMBER) + same + pickle.SETITEM + pickle.POP
-    return offer + _call(_GET + _CHOOSE, _GET + _MAGIC, other)
+    offer = _GET + _CHOICES + _GET + _WRITERS + same + pickle.SETITEM + pickle.POP
+    return offer + _call(_GET + _CHOOSE, _GET + _LOADERS, other)
 
 
 def _code_type_or(other: Any) -> bytes:
@@ -89,8 +93,10 @@ def _code_type_or(other: Any) -> bytes:
 
 _START = (
     (pickle.PROTO + b"\x04")
-    + _keep(_named("builtins", "getattr"), _GETATTR)
-    + _keep(_named("importlib.util", "MAGIC_NUMBER"), _MAGIC)
+    # Each name costs an import, so one serves for all the built-in functions.
+    + _keep(_call(_named("builtins", "__dict__.get") + _PUT + _BUILTIN, _value("getattr")), _GETATTR)
+    + _keep(_named("importlib.util", "MAGIC_NUMBER"), _LOADERS)
+    + _keep(_value(importlib.util.MAGIC_NUMBER), _WRITERS)
     + _keep(_attribute(pickle.EMPTY_DICT + _PUT + _CHOICES, "get"), _CHOOSE)
 )
 _MAKE, _MAKE_INNER = _code_type_or(format.recompile_code), _code_type_or(format.ignore_code)
@@ -100,7 +106,7 @@ _FORGET = _call(_named("functools", "partial"), _attribute(_GET + _SOURCES, "pop
 #: Does what `recompiling.attach` does, for the code on top of the stack.
 _ATTACH = (
     (_PUT + _CODE + _GET + _SOURCES)
-    + (_call(_named("builtins", "id"), _GET + _CODE) + _PUT + _KEY)
+    + (_call(_call(_GET + _BUILTIN, _value("id")), _GET + _CODE) + _PUT + _KEY)
     + _tuple(_call(_named("weakref", "ref"), _GET + _CODE, _FORGET), _GET + _SOURCE)
     + (pickle.SETITEM + pickle.POP)
 )

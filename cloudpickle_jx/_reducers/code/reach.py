@@ -6,8 +6,6 @@ import dis
 from types import CodeType
 from typing import NamedTuple
 
-from cloudpickle_jx._reducers.code.cache import CodeCache
-
 _GLOBAL_ACCESS = {"LOAD_GLOBAL", "STORE_GLOBAL", "DELETE_GLOBAL"}
 # A class body tries its own namespace first, and then the globals.
 _CLASS_BODY_READ = {"LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS"}
@@ -24,20 +22,10 @@ class Reach(NamedTuple):
     imports: tuple[str, ...]
 
 
-_cache: CodeCache[Reach] = CodeCache()
-
-
 def reach_of(code: CodeType) -> Reach:
     """Covers nested code too. The order is the code's own, which keeps streams reproducible."""
-    reach = _cache.get(code)
-    if reach is None:
-        parts = [
-            _own_reach(code),
-            *(reach_of(inner) for inner in code.co_consts if isinstance(inner, CodeType)),
-        ]
-        merged = (tuple(dict.fromkeys(name for names in field for name in names)) for field in zip(*parts))
-        reach = _cache[code] = Reach(*merged)
-    return reach
+    parts = [_own_reach(code), *(reach_of(inner) for inner in code.co_consts if isinstance(inner, CodeType))]
+    return Reach(*(tuple(dict.fromkeys(name for names in field for name in names)) for field in zip(*parts)))
 
 
 def _own_reach(code: CodeType) -> Reach:

@@ -14,25 +14,23 @@ from typing import Any
 
 from cloudpickle_jx._core.parsing import FILENAME
 from cloudpickle_jx._loaders.recompiling import Source, attached_to, compile_function
-from cloudpickle_jx._reducers.code.cache import CodeCache
 from cloudpickle_jx._reducers.code.definitions import as_optimized, texts_for
 from cloudpickle_jx._reducers.code.essence import essence_of
 
 # Code objects are equal whatever their file names, so this also answers for a copy.
-_sent: CodeCache[weakref.ref[CodeType]] = CodeCache()
+_sent: dict[weakref.ref[CodeType], weakref.ref[CodeType]] = {}
 
 
 def note_sent(code: CodeType) -> None:
     """A worker may send this code back, with neither source nor file name, to be stored here."""
-    if _sent.get(code) is None:
-        _sent[code] = weakref.ref(code)
+    _sent.setdefault(weakref.ref(code, _sent.pop), weakref.ref(code))
 
 
 def source_of(code: CodeType, qualname: str, namespace: dict[str, Any]) -> Source | None:
     """`qualname` and `namespace` are the name and the globals of a function that has this code."""
     # Before 3.11 only the function has a qualified name, which a decorator may have replaced.
     qualname = getattr(code, "co_qualname", qualname if qualname.endswith(code.co_name) else code.co_name)
-    sent = _sent.get(code)
+    sent = _sent.get(weakref.ref(code))
     original = (sent and sent()) or code
     loaded = attached_to(code) or attached_to(original)
     if loaded is not None and (loaded.first_line, loaded.qualname) == (code.co_firstlineno, qualname):
@@ -43,10 +41,8 @@ def source_of(code: CodeType, qualname: str, namespace: dict[str, Any]) -> Sourc
             with contextlib.suppress(SyntaxError, ValueError, RecursionError):
                 kept = as_optimized(text, optimize, _captured_in(code)) if optimize else text
                 source = Source(kept, code.co_firstlineno, qualname, class_name, "", optimize)
-                if (
-                    essence_of(compile_function(source, code.co_name, code.co_freevars, code.co_flags))
-                    == essence
-                ):
+                compiled = compile_function(source, code.co_name, code.co_freevars, code.co_flags)
+                if essence_of(compiled) == essence:
                     return source
     return None
 

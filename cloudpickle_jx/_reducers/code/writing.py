@@ -18,7 +18,6 @@ from cloudpickle_jx._core.standins import Reduction, call, last_of
 from cloudpickle_jx._reducers.code.assembly import pickle_of
 from cloudpickle_jx._reducers.code.reach import reach_of
 from cloudpickle_jx._reducers.code.source import note_sent, source_of
-from cloudpickle_jx._reducers.versions import is_stored
 
 _NOT_IN_MESSAGES = "a message to a worker carries no source"
 _NOT_FOUND = "its source was not to be found at the dump, or had been edited since it ran"
@@ -36,10 +35,6 @@ class Known:
         self.reference = weakref.ref(code, functools.partial(_known.pop, id(code)))
 
 
-class _Generated(dict[int, CodeType]):
-    """For a dump, by id: the code of the methods that another version generates for itself."""
-
-
 _known: dict[int, Known] = {}
 
 
@@ -52,15 +47,16 @@ def known_of(code: CodeType) -> Known:
 
 
 def mark_generated(dump: Dump, code: CodeType) -> None:
-    dump.state(_Generated)[id(code)] = code
+    """For a method that another version generates for itself, and so needs no source."""
+    dump.notes("generated")[id(code)] = code
 
 
 def code_for(dump: Dump, code: CodeType, qualname: str, namespace: dict[str, Any]) -> Any:
     """What loads as a code object for the loader's own Python. `namespace` is its function's globals."""
     if dump.destination.is_fingerprint:
         return code
-    stand_ins, is_generated = known_of(code).stand_ins, id(code) in dump.state(_Generated)
-    key = (qualname, bool(namespace), is_generated) if is_stored(dump) else qualname
+    stand_ins, is_generated = known_of(code).stand_ins, id(code) in dump.notes("generated")
+    key = (qualname, bool(namespace), is_generated) if dump.is_stored else qualname
     if key in stand_ins:
         return stand_ins[key]
     if not _is_literal(code.co_consts):
@@ -68,7 +64,7 @@ def code_for(dump: Dump, code: CodeType, qualname: str, namespace: dict[str, Any
         bare = code_for(dump, code.replace(co_consts=(None,) * len(code.co_consts)), qualname, namespace)
         return call(operator.methodcaller("replace", co_consts=code.co_consts), bare)
     source: Any = _NOT_IN_MESSAGES
-    if is_stored(dump):
+    if dump.is_stored:
         source = source_of(code, qualname, namespace) or (None if is_generated else _NOT_FOUND)
     else:
         note_sent(code)

@@ -11,6 +11,7 @@ from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.pickling import PicklerCore
 from cloudpickle_jx._core.standins import StandIn
 from cloudpickle_jx._core.tracing.paths import is_persistent
+from cloudpickle_jx._reducers import shipped
 
 
 class ApartPickler(PicklerCore, pickle.Pickler):
@@ -55,3 +56,13 @@ class ApartPickler(PicklerCore, pickle.Pickler):
         if self._jx_dump is None:
             self._jx_pass().share_hook_results(self._outer)
         return self._jx_pass().ask(self._outer.pickler, obj)
+
+
+def loaded_apart(dump: Dump, value: Any, default: Any, shares: Callable[[Any], bool]) -> Any:
+    """What loads as `value`, or as `default` where that fails. Raises if `value` cannot be pickled.
+
+    The objects in it that `shares` accepts are loaded with the rest of the graph.
+    """
+    pickler = ApartPickler(dump, shares)
+    data = pickler.dumps(value)
+    return dump.destination.optional_call(shipped.LOAD_APART, data, tuple(pickler.shared), default)

@@ -9,10 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from cloudpickle_jx._core.dump import Dump
 from cloudpickle_jx._core.standins import call
-
-_MOST_KEPT = 4096
 
 
 class Names(dict[Any, Any]):
@@ -38,16 +35,3 @@ class Names(dict[Any, Any]):
         if kind is tuple:
             return tuple(map(self.of, collection))
         return call(kind, [self[each] for each in sorted(collection)])
-
-
-#: Dumps share it, since most of their names are those of the dump before.
-_recent = Names()
-
-
-def names_of(dump: Dump) -> Names:
-    global _recent
-    if dump.names is None:
-        if len(_recent) > _MOST_KEPT:
-            _recent = Names()
-        dump.names = _recent
-    return dump.names
