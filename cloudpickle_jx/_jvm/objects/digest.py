@@ -21,11 +21,8 @@ class JavaDigest:
 
     def __init__(self, graph: JavaGraph) -> None:
         self._graph = graph
-        self._roots = helper().DigestRoots()
+        self._digest = helper().Digest(helper().classes, graph.reduced)
         self._count = self._digested = 0
-        #: What the reducers of Java classes have returned. Each runs once, for the object with that number.
-        self._reduced: list[Any] = []
-        self._reduced_objects: Any = None
 
     def token_of(self, obj: Any) -> Any:
         """What Python sees of the object: its wrapper, and which of the roots it is."""
@@ -36,30 +33,19 @@ class JavaDigest:
             return cls.__name__, None if jpype.JClass("java.util.Objects").isNull(obj) else str(
                 obj.toString()
             )
-        number = int(self._roots.numberOf(obj))
+        number = int(self._digest.addRoot(obj))
         self._count = max(self._count, number + 1)
         part = internals.slice_of(obj) if number >= 0 and isinstance(obj, internals.ARRAY) else None
         return cls.__name__, number, part, *sorted(vars(obj).items())
 
     def remainder(self) -> Any:
-        """The roots' digest, and the Python objects inside them. Those may hold further roots."""
+        """The new roots' digest, and the Python objects inside them. Those may hold further roots."""
         if self._digested == self._count:
             return None
         self._digested = self._count
-        java = helper()
-        digest = java.Digest(java.classes, [cls.class_ for cls in self._graph.reducers] or None)
-        text = str(digest.of(self._roots.toArray()))
+        text = str(self._digest.take())
         jars = packing.available_jars() if packing.has_jars() else ()
-        return text, *(jar.digest for jar in jars), *map(self._python_side, digest.externals() or ())
-
-    def _python_side(self, external: Any) -> Any:
-        if external.reducer < 0:
-            return self._supplied(external)
-        self._reduced_objects = self._reduced_objects or helper().DigestRoots()
-        number = int(self._reduced_objects.numberOf(external.object))
-        if number == len(self._reduced):
-            self._reduced.append(self._supplied(external))
-        return self._reduced[number]
+        return text, *(jar.digest for jar in jars), *map(self._supplied, self._digest.takeExternals() or ())
 
     def _supplied(self, external: Any) -> Any:
         # The other arguments of the call say where the object goes, by numbers that differ between JVMs.

@@ -67,8 +67,8 @@ class JavaGraph:
         self.anchor = anchor
         self.protocol = protocol
         self.reducers = reducers
-        self._reduced = [cls.class_ for cls in reducers] if reducers else None
-        self.port = port or java.Port(java.classes, history, self._reduced)
+        self.reduced = [cls.class_ for cls in reducers] if reducers else None
+        self.port = port or java.Port(java.classes, history, self.reduced)
         #: By node: the step that writes each external found so far.
         self.supplies: dict[int, _Supply] = {}
         #: The steps that the outermost root has yet to write.
@@ -144,7 +144,7 @@ class JavaGraph:
         if not isinstance(error, helper().Refusal):
             return also_a(TypeError)(f"cannot pickle a Java object: {error}")
         # A trace only wants the path.
-        way_out = ways_out.USUAL if root is None or self.tracing else ways_out.for_graph(root, self._reduced)
+        way_out = ways_out.USUAL if root is None or self.tracing else ways_out.for_graph(root, self.reduced)
         path = f"obj{self.path_to(error.node())}"
         explained = refusal(str(error.typeName() or "a Java class"), str(error.getMessage()), way_out, path)
         explained.__cause__ = error.getCause()

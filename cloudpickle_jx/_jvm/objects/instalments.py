@@ -27,43 +27,6 @@ from cloudpickle_jx.extend import Reduced, Reduction, StandIn, call, last_of
 _COPYREG: Any = copyreg.dispatch_table  # type: ignore[attr-defined]
 
 
-class Request(memo_state.Request):
-    """One Java object, Java class or primitive; or None, for the table alone."""
-
-    __slots__ = ("_obj", "_protocol")
-
-    def __init__(self, obj: Any, protocol: int = pickle.DEFAULT_PROTOCOL) -> None:
-        self._obj = obj
-        self._protocol = protocol
-
-    def new_state(self) -> _Stream:
-        return _Stream()
-
-    def with_state(self, stream: _Stream) -> Reduction:
-        if stream.has_failed:
-            return self.after_failure()
-        try:
-            return stream.reduce(self._obj, self._protocol)
-        except BaseException as error:
-            stream.has_failed = True
-            if isinstance(error, RefusedError):
-                raise other_refusals.with_whole_path(error, stream.find_pickler()[1]) from error.__cause__
-            raise
-
-    def without_memo(self) -> Reduction:
-        # Externals find their table through the memo, so they need a pickler that has one.
-        if self._obj is None:
-            return self.with_state(_Stream())
-        try:
-            return pickle.loads, (dumps(self._obj, self._protocol),)
-        except RefusedError as error:
-            raise without_type_error(error) from error.__cause__
-
-    def after_failure(self) -> Reduction:
-        reason = "an earlier dump by this pickler failed, and its memo holds what was never written"
-        raise without_type_error(refusal("a Java object", reason, "Use a new Pickler"))
-
-
 class OnDemand(StandIn):
     """Loads as a Java class, or for None as the table, whichever pickler writes it."""
 
@@ -71,7 +34,7 @@ class OnDemand(StandIn):
         self._cls = cls
 
     def __reduce__(self) -> Reduction:
-        return Request(self._cls).reduction()
+        return memo_state.with_state(Stream, self._cls)
 
 
 #: The class itself needs copyreg, which a pickler's own table may leave out.
@@ -90,7 +53,7 @@ class Anchor(StandIn):
 
 
 class _Graph(JavaGraph):
-    stream: weakref.ref[_Stream]
+    stream: weakref.ref[Stream]
 
     def class_argument(self, cls: Any) -> StandIn:
         return class_stand_in(cls)
@@ -103,26 +66,20 @@ class _Graph(JavaGraph):
         stream, callback = self.stream(), external.object
         assert stream is not None
         if not self.anchor.writes_functions and other_refusals.has_no_name(callback):
-            pickler, memoized = stream.find_pickler()
-            if other_refusals.needs_a_name(pickler, callback):
-                stream.has_failed = True
+            if other_refusals.needs_a_name(stream.find_pickler()[0], callback):
                 error = other_refusals.nameless(callback, f"obj{self.path_to(external.node)}")
-                raise other_refusals.with_whole_path(error, memoized, callback)
+                raise stream.fail(error, callback)
             self.anchor.writes_functions = True
         try:
             return super().reduce_external(external)
         except RefusedError as error:
-            stream.has_failed = True
-            raise other_refusals.with_whole_path(error, stream.find_pickler()[1]) from error.__cause__
+            raise stream.fail(error) from error.__cause__
 
 
-class _Stream(memo_state.State):
+class Stream(memo_state.State):
     """The Java objects that one pickler has written since its memo was last empty."""
 
-    _graph: _Graph | None = None
-
     def __init__(self) -> None:
-        self.has_failed = False
         self._anchor = Anchor()
         self._read_packet = call(self._anchor, table.PACKET_READER)
         #: The wrapper classes so far whose objects may need nothing but their records.
@@ -130,15 +87,26 @@ class _Stream(memo_state.State):
         self._class_path_version = 0
         self._has_externals = False
 
+    @functools.cached_property
+    def _graph(self) -> _Graph:
+        graph = _Graph(self._anchor, java_reducers(_COPYREG), pickle.DEFAULT_PROTOCOL)
+        graph.stream = weakref.ref(self)
+        return graph
+
     def reduce(self, obj: Any, protocol: int) -> Reduction:
-        cls, graph = type(obj), self._graph
-        if status.is_forked():
-            raise refusal(type_name(cls), status.FORKED, "Or dump it before the fork")
-        if graph is None:
-            graph = self._graph = _Graph(self._anchor, java_reducers(_COPYREG), protocol)
-            graph.stream = weakref.ref(self)
-        graph.protocol = protocol
+        """For a Java object, Java class or primitive; or with None, for the table alone."""
+        cls = type(obj)
+        if self.has_failed:
+            reason = "an earlier dump by this pickler failed, and its memo holds what was never written"
+            raise without_type_error(refusal("a Java object", reason, "Use a new Pickler"))
         try:
+            if status.is_forked():
+                raise refusal(type_name(cls), status.FORKED, "Or dump it before the fork")
+            if not self.has_memo and obj is not None:
+                # Externals find their table through the memo, so they need a pickler that has one.
+                return pickle.loads, (dumps(obj, protocol),)
+            graph = self._graph
+            graph.protocol = protocol
             if cls not in self._plain or self._has_externals:
                 reduction = self._reduce_any(graph, obj)
             elif end := graph.port.addAndEnd(obj, cls, inbox.address):
@@ -146,9 +114,17 @@ class _Stream(memo_state.State):
                 return self._read_packet, (inbox.memory[PACKET_START:end],)
             else:
                 reduction = graph.reduce_added(obj, graph.port.isSimple())
-        except jpype.JException as error:
-            raise graph.refusal_for(error, obj) from None
-        return last_of(*self._steps_before(graph), Reduced(reduction))
+            return last_of(*self._steps_before(graph), Reduced(reduction))
+        except BaseException as error:
+            failure = self._graph.refusal_for(error, obj) if isinstance(error, jpype.JException) else error
+            raise self.fail(failure) from failure.__cause__
+
+    def fail(self, error: BaseException, callback: Any = None) -> BaseException:
+        """What to raise for an error in the middle of a dump."""
+        self.has_failed = True
+        if isinstance(error, RefusedError):
+            return other_refusals.with_whole_path(error, self.find_pickler()[1], callback)
+        return error
 
     def _reduce_any(self, graph: JavaGraph, obj: Any) -> Reduction:
         cls: Any = type(obj)

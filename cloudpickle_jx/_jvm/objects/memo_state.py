@@ -14,7 +14,6 @@ All tokens pickle alike, so the bytes of a dump that has no other inside it do n
 
 from __future__ import annotations
 
-import functools
 import gc
 import itertools
 import operator
@@ -30,6 +29,13 @@ class State:
     """Lasts until its pickler is dropped, or clears its memo."""
 
     token: _Token | None = None
+    #: False for a pickler whose `fast` is set.
+    has_memo = True
+    #: Whether the pickler's memo is what a failed dump left of it.
+    has_failed = False
+
+    def reduce(self, obj: Any, protocol: int) -> Reduction:
+        raise NotImplementedError
 
     def __del__(self) -> None:
         _tokens.pop(id(self.token), None)
@@ -89,53 +95,48 @@ _tokens: dict[int, _Token] = {}
 _NEWCOMER = _Token(None)
 
 
-class Request(StandIn):
-    """Something to write once it is known who asks. A subclass says what."""
+def with_state(kind: type[State], obj: Any, attributes: Any = None) -> Reduction:
+    """Pickles as what the pickler's state makes of `obj`. A pickler that has none is given one of this kind."""
+    _thread.asked.clear()
+    request = _Request()
+    request.kind, request.obj, request.guess = kind, obj, _thread.latest
+    return operator.getitem, ((_NEWCOMER, request.guess, request), -1), attributes
 
-    __slots__ = ("_guess",)
 
-    def new_state(self) -> State:
-        """For a pickler that has none. Only its memo may keep the result alive."""
-        raise NotImplementedError
+class _Request(StandIn):
+    """An object to write once it is known which pickler asks."""
 
-    def with_state(self, state: Any) -> Reduction:
-        raise NotImplementedError
-
-    def without_memo(self) -> Reduction:
-        """For a pickler whose `fast` is set."""
-        raise NotImplementedError
-
-    def after_failure(self) -> Reduction:
-        """For a pickler whose memo is what a failed dump left of it."""
-        raise NotImplementedError
-
-    def reduction(self, attributes: Any = None) -> Reduction:
-        """Pickles as whatever this request makes of the pickler's state."""
-        _thread.asked.clear()
-        guess = self._guess = _thread.latest
-        return operator.getitem, ((_NEWCOMER, guess, self), -1), attributes
+    __slots__ = ("guess", "kind", "obj")
+    guess: _Token
+    kind: type[State]
+    obj: Any
 
     def __reduce_ex__(self, protocol: Any) -> Reduction:
-        guess, state = self._guess, self._guess.state()
-        if not _thread.asked and not guess.is_in_other_memos and state is not None:
-            return self.with_state(state)
+        state = self.guess.state()
+        if not _thread.asked and not self.guess.is_in_other_memos and state is not None:
+            return state.reduce(self.obj, protocol)
         asked = _take_asked()
         if _NEWCOMER in asked:
-            return self._issue_token(self.new_state())
+            return self._issue_token(self.kind(), protocol)
         others = [token for token in _tokens.copy().values() if token not in asked]
-        return last_of(*others, _Step(functools.partial(self._pick_newest, others)))
 
-    def _pick_newest(self, shown: list[_Token], asked: list[_Token]) -> Reduction:
-        token = _newest(set(shown).difference(asked))
-        state = None if token is None else token.state()
-        return self.after_failure() if state is None else self._issue_token(state)
+        def pick_newest(asked: list[_Token]) -> Reduction:
+            token = _newest(set(others).difference(asked))
+            state = token and token.state()
+            if state is None:
+                state = self.kind()
+                state.has_failed = True
+            return self._issue_token(state, protocol)
 
-    def _issue_token(self, state: State) -> Reduction:
-        # The memo keeps this step, whose arguments keep the state.
-        return last_of(_NEWCOMER, _Token(state), _Step(functools.partial(self._proceed, state)))
+        return last_of(*others, _Step(pick_newest))
 
-    def _proceed(self, state: State, asked: list[_Token]) -> Reduction:
-        return self.without_memo() if _NEWCOMER in asked else self.with_state(state)
+    def _issue_token(self, state: State, protocol: int) -> Reduction:
+        def proceed(asked: list[_Token]) -> Reduction:
+            state.has_memo = _NEWCOMER not in asked
+            return state.reduce(self.obj, protocol)
+
+        # The memo keeps this step, and nothing but the step keeps the state alive.
+        return last_of(_NEWCOMER, _Token(state), _Step(proceed))
 
 
 class _Step(StandIn):

@@ -13,7 +13,8 @@ from typing import Any
 
 from cloudpickle_jx._jvm import internals
 from cloudpickle_jx._jvm.objects import handles, reductions
-from cloudpickle_jx._jvm.objects.instalments import Anchor, OnDemand, Request, class_stand_in
+from cloudpickle_jx._jvm.objects.instalments import Anchor, OnDemand, Stream, class_stand_in
+from cloudpickle_jx._jvm.objects.memo_state import with_state
 from cloudpickle_jx._jvm.objects.registered import Redirect, is_java_class
 from cloudpickle_jx.errors import RefusedError, refusal, without_type_error
 from cloudpickle_jx.extend import Patches, Reduced, Reduction, StandIn, last_of
@@ -81,7 +82,7 @@ def _reduce_object(obj: Any, protocol: int = 2) -> Reduction:
             return handles.reduce_primitive(obj)
         raise _refusal(type(obj))
     # The attributes belong to this very wrapper, which is memoized before a cycle can lead back to it.
-    return Request(obj, protocol).reduction(getattr(obj, "__dict__", None) or None)
+    return with_state(Stream, obj, getattr(obj, "__dict__", None) or None)
 
 
 def _reduce_class(cls: Any) -> Reduction:
@@ -89,7 +90,7 @@ def _reduce_class(cls: Any) -> Reduction:
         return cls.__name__
     if _thread.is_refusing:
         raise _refusal(cls)
-    return Request(cls).reduction()
+    return with_state(Stream, cls)
 
 
 def _reduce_proxy(proxy: Any, protocol: int) -> Reduction:

@@ -19,8 +19,6 @@ public final class IdentityIndex {
   /** Where the last search that failed ended, and the part of its hash that a cell holds. */
   private int vacancy;
   private int vacancyHash;
-  /** Keeps the loads of {@link #touch} from being optimized away. */
-  int touched;
 
   /** Position 0 of the list is never indexed. */
   public IdentityIndex(ObjectList objects) {
@@ -47,15 +45,6 @@ public final class IdentityIndex {
   private static int mix(int hash) {
     int product = hash * 0x9E3779B9;
     return product ^ product >>> 15;
-  }
-
-  /** Loads the cells of these identity hashes, so that later searches find them in the processor's cache. */
-  public void touch(int[] hashes, int count) {
-    int sum = 0;
-    for (int i = 0; i < count; i++) {
-      sum += cells[mix(hashes[i]) & cells.length - 1];
-    }
-    touched = sum;
   }
 
   /** Indexes the list's new last object, which the last call of {@link #get} has just failed to find. */

@@ -24,14 +24,9 @@ public class Input {
     int at = position;
     position += width;
     if (width >= 4) {
-      return width == 4 ? intAt(at) : intAt(at) | intAt(at + 4) << 32;
+      return width == 4 ? (int) Output.INTS.get(bytes, at) & 0xFFFFFFFFL : (long) Output.LONGS.get(bytes, at);
     }
     return bytes[at] & 0xFF | (width == 1 ? 0 : (bytes[at + 1] & 0xFF) << 8);
-  }
-
-  private long intAt(int at) {
-    byte[] source = bytes;
-    return source[at] & 0xFF | (source[at + 1] & 0xFF) << 8 | (source[at + 2] & 0xFF) << 16 | (source[at + 3] & 0xFFL) << 24;
   }
 
   public final int readCount() {

@@ -4,7 +4,7 @@ import java.util.Arrays;
 
 /** A list of ints. A graph has too many to box them. */
 public final class IntList {
-  private int[] values = new int[32];
+  private int[] values = new int[64];
   private int size;
 
   public int size() {
@@ -16,7 +16,18 @@ public final class IntList {
   }
 
   public void add(int value) {
-    set(size, value);
+    if (size == values.length) {
+      values = Arrays.copyOf(values, grown(size));
+    }
+    values[size++] = value;
+  }
+
+  public void addAll(int[] source, int from, int count) {
+    size = Math.addExact(size, count);
+    if (size > values.length) {
+      values = Arrays.copyOf(values, grown(size));
+    }
+    System.arraycopy(source, from, values, size - count, count);
   }
 
   /** Grows the list where the index is past its end. */
@@ -38,6 +49,10 @@ public final class IntList {
 
   public int[] toArray() {
     return Arrays.copyOf(values, size);
+  }
+
+  public int[] slice(int from, int count) {
+    return Arrays.copyOfRange(values, from, from + count);
   }
 
   /** The next size for an array that has to grow. */

@@ -1,12 +1,13 @@
 package cloudpicklejx.io;
 
+import java.util.AbstractList;
 import java.util.Arrays;
 
 /**
  * A list of objects in small pages. One large array would be made in the old generation, where
  * each store costs the collector work and keeps young garbage alive.
  */
-public final class ObjectList {
+public final class ObjectList extends AbstractList<Object> {
   private static final int SHIFT = 12;
   private static final int PAGE = 1 << SHIFT;
 
@@ -16,30 +17,35 @@ public final class ObjectList {
   private int capacity = 64;
   private int size;
 
+  @Override
   public int size() {
     return size;
   }
 
+  @Override
   public Object get(int index) {
     return pages[index >>> SHIFT][index & PAGE - 1];
   }
 
-  public void add(Object value) {
+  @Override
+  public boolean add(Object value) {
     if (size == capacity) {
       grow();
     }
     tail[size++ & PAGE - 1] = value;
+    return true;
   }
 
   /** Grows the list where the index is past its end. */
-  public void set(int index, Object value) {
+  @Override
+  public Object set(int index, Object value) {
     while (index >= capacity) {
       grow();
     }
+    size = Math.max(size, index + 1);
+    Object before = get(index);
     pages[index >>> SHIFT][index & PAGE - 1] = value;
-    if (index >= size) {
-      size = index + 1;
-    }
+    return before;
   }
 
   private void grow() {

@@ -2,6 +2,9 @@ package cloudpicklejx.io;
 
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.InstanceField;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** A growable run of bytes. Numbers are little-endian. */
@@ -11,6 +14,8 @@ public final class Output {
 
   /** The most bytes that a count takes. */
   public static final int COUNT_SIZE = 5;
+  static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+  static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final int FIRST_GROWTH = 512;
   private static final InstanceField STRING_BYTES = InstanceField.find(String.class, "value");
 
@@ -51,23 +56,14 @@ public final class Output {
   }
 
   public void patch(int position, long bits, int width) {
-    if (width >= 4) {
-      putInt(position, (int) bits);
-      if (width == 8) {
-        putInt(position + 4, (int) (bits >> 32));
-      }
+    if (width == 4) {
+      INTS.set(bytes, position, (int) bits);
+    } else if (width == 8) {
+      LONGS.set(bytes, position, bits);
     } else {
       bytes[position + width - 1] = (byte) (bits >> 8);
       bytes[position] = (byte) bits;
     }
-  }
-
-  private void putInt(int position, int bits) {
-    byte[] target = bytes;
-    target[position] = (byte) bits;
-    target[position + 1] = (byte) (bits >> 8);
-    target[position + 2] = (byte) (bits >> 16);
-    target[position + 3] = (byte) (bits >> 24);
   }
 
   /** Seven bits to a byte, lowest first. */

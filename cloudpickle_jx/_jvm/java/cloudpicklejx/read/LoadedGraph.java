@@ -6,7 +6,6 @@ import cloudpicklejx.codec.Bucketing;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.ObjectList;
-import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -40,24 +39,7 @@ final class LoadedGraph {
   }
 
   List<Object> objects() {
-    return new AbstractList<>() {
-      @Override
-      public int size() {
-        return objects.size();
-      }
-
-      @Override
-      public Object get(int number) {
-        return objects.get(number);
-      }
-
-      @Override
-      public Object set(int number, Object object) {
-        Object before = objects.get(number);
-        objects.set(number, object);
-        return before;
-      }
-    };
+    return objects;
   }
 
   /** Null for an object that is finished and that nothing can change any more. */

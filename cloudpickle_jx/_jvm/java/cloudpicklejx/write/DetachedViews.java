@@ -15,6 +15,7 @@ import cloudpicklejx.objects.ObjectCodec;
 import java.io.Serializable;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Enumeration;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.ObjIntConsumer;
+import java.util.stream.Collectors;
 
 /**
  * Refuses a view or an iterator that points into storage which its collection's readObject builds anew.
@@ -199,14 +201,14 @@ final class DetachedViews {
   private Set<Object> droppedStorage(Object owner, List<Object> work) {
     Set<Object> storage = Held.identitySet(List.of());
     // A hook may write its elements one by one, or all in an array.
-    List<Object> written = nodes.referredToBy(owner);
+    List<Object> written = referredToBy(owner);
     for (InstanceField field : fieldsBuiltAnew(owner)) {
       // The hook takes the elements out of its copy of such storage, and drops that copy.
       written.removeIf(each -> field.width == 0 && each == field.get(owner));
     }
     Set<Object> seen = Held.identitySet(written);
     for (Object each : written) {
-      seen.addAll(nodes.referredToBy(each));
+      seen.addAll(referredToBy(each));
     }
     seen.add(owner);
     for (InstanceField field : InstanceField.allOf(owner.getClass())) {
@@ -225,6 +227,10 @@ final class DetachedViews {
       }
     }
     return storage;
+  }
+
+  private List<Object> referredToBy(Object object) {
+    return Arrays.stream(nodes.targets(nodes.nodeOf(object))).mapToObj(nodes::object).collect(Collectors.toList());
   }
 
   /** A collection, an array, an entry or a node. The views that an owner caches are none of these. */

@@ -3,6 +3,7 @@ package cloudpicklejx.write;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.codec.Codec;
+import cloudpicklejx.io.IntList;
 import cloudpicklejx.io.Memory;
 import cloudpicklejx.io.ObjectList;
 import cloudpicklejx.io.Output;
@@ -15,7 +16,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A digest of Java objects that is the same in every JVM for the same values and the same sharing.
@@ -32,13 +35,17 @@ public final class Digest implements RecordSink {
   private static final int WINDOW = 1 << 16;
 
   private final GraphWriter writer;
+  /** By node: which of the roots it is. Python cannot tell, since JPype makes a new wrapper at each access. */
+  private final Map<Integer, Integer> rootNumbers = new HashMap<>();
+  private final IntList newRoots = new IntList();
   private final ObjectList records = new ObjectList();
-  /** The records in the order of writing: each after what it refers to, unless a cycle leads back. */
+  /** The records that have no colour yet, in the order of writing: each after what it refers to, unless a cycle leads back. */
   private final List<Entry> written = new ArrayList<>();
   private final List<byte[]> typeDigests = new ArrayList<>();
   private final MessageDigest sha;
   private final List<External> externals = new ArrayList<>();
   private boolean hasUnordered;
+  private int ranks;
 
   private static final class Entry {
     /** The type and the data. */
@@ -69,24 +76,26 @@ public final class Digest implements RecordSink {
   public static boolean areSame(Object one, Object other, Classes classes) {
     try {
       Digest first = new Digest(classes, null);
-      return first.of(new Object[] {one}).equals(new Digest(classes, null).of(new Object[] {other}))
-          && first.externals() == null;
+      Digest second = new Digest(classes, null);
+      first.addRoot(one);
+      second.addRoot(other);
+      return first.take().equals(second.take()) && first.takeExternals() == null;
     } catch (Refusal | NoSuchAlgorithmException e) {
       return false;
     }
   }
 
-  /** For a refusal's path. */
-  public GraphWriter writer() {
-    return writer;
+  /** Numbers the roots from 0 on, in the order of first calls. Null is -1. */
+  public int addRoot(Object root) {
+    int node = writer.addRoot(root);
+    if (node != 0 && rootNumbers.putIfAbsent(node, rootNumbers.size()) == null) {
+      newRoots.add(node);
+    }
+    return rootNumbers.getOrDefault(node, -1);
   }
 
-  /** The digest as text. Call it once. */
-  public String of(Object[] roots) {
-    int[] nodes = new int[roots.length];
-    for (int i = 0; i < roots.length; i++) {
-      nodes[i] = writer.addRoot(roots[i]);
-    }
+  /** The digest, as text, of the roots since the last call and of all that they newly lead to. */
+  public String take() {
     for (External external : writer.externals.takeNew()) {
       Entry entry = entry(external.node);
       if (external.isLargeArray()) {
@@ -98,12 +107,14 @@ public final class Digest implements RecordSink {
     if (hasUnordered) {
       colour();
     }
-    return Base64.getEncoder().encodeToString(walk(nodes));
+    return Base64.getEncoder().encodeToString(walk());
   }
 
   /** The Python objects and the objects with reducers, which the digest leaves out, in a lasting order. Null for none. */
-  public External[] externals() {
-    return externals.isEmpty() ? null : externals.toArray(new External[0]);
+  public External[] takeExternals() {
+    External[] taken = externals.isEmpty() ? null : externals.toArray(new External[0]);
+    externals.clear();
+    return taken;
   }
 
   @Override
@@ -176,6 +187,7 @@ public final class Digest implements RecordSink {
         entry.colour = nextColour(entry);
       }
     }
+    written.clear();
     // Which reference closes a cycle depends on the order of writing, so these all change colour at once.
     long[] next = new long[cyclic.size()];
     for (int round = 0; round < ROUNDS; round++) {
@@ -220,10 +232,11 @@ public final class Digest implements RecordSink {
   }
 
   /** Breadth first. A value is spelled out wherever it stands, since sharing one means nothing. */
-  private byte[] walk(int[] roots) {
+  private byte[] walk() {
     List<Entry> queue = new ArrayList<>();
     Output out = new Output();
-    writeReferences(roots, queue, out);
+    writeReferences(newRoots.toArray(), queue, out);
+    newRoots.clear();
     for (int i = 0; i < queue.size(); i++) {
       Entry entry = queue.get(i);
       writeLabel(entry, out);
@@ -251,7 +264,7 @@ public final class Digest implements RecordSink {
       } else {
         if (target.rank == 0) {
           queue.add(target);
-          target.rank = queue.size();
+          target.rank = ++ranks;
         }
         out.writeCount(1 + target.rank);
       }

@@ -255,7 +255,7 @@ public final class GraphWriter {
       throw refusal = e.blame(frame.node, nodes.object(frame.node));
     }
     if (frame.hasTargets) {
-      nodes.edges.add(frame.node, record.references, frame.firstReference, record.referenceCount);
+      nodes.setTargets(frame.node, record.references, frame.firstReference, record.referenceCount - frame.firstReference);
     }
   }
 

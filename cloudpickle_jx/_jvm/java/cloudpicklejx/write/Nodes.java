@@ -25,7 +25,10 @@ public final class Nodes implements SingletonParts.Graph {
   private final IntList parents = new IntList();
   /** By type. Type 0 is String. */
   final List<Codec> codecs = new ArrayList<>();
-  final Edges edges = new Edges();
+  /** What records refer to: each one's count, and then its targets. One that refers only to strings has no entry. */
+  private final IntList edges = new IntList();
+  /** By node: where its count is. Nodes without an entry share the zero at position 0. */
+  private final IntList edgeStarts = new IntList();
   final IdentityIndex index = new IdentityIndex(objects);
   /** The objects that writeReplace has replaced, with their replacement's node. */
   final Map<Object, Integer> replaced = new IdentityHashMap<>(2);
@@ -33,12 +36,14 @@ public final class Nodes implements SingletonParts.Graph {
   Nodes() {
     codecs.add(Codecs.of(String.class));
     add(null, 0, 0);
+    edges.add(0);
   }
 
   int add(Object object, int type, int parent) {
     objects.add(object);
     types.add(type);
     parents.add(parent);
+    edgeStarts.add(0);
     return objects.size() - 1;
   }
 
@@ -63,22 +68,15 @@ public final class Nodes implements SingletonParts.Graph {
     return index.get(object);
   }
 
-  /** What the object's record refers to, once that is complete. */
-  public List<Object> referredToBy(Object object) {
-    List<Object> targets = new ArrayList<>();
-    int node = nodeOf(object);
-    for (int edge = edges.firstEdge(node); edge < edges.endEdge(node); edge++) {
-      if (edges.target(edge) != 0) {
-        targets.add(object(edges.target(edge)));
-      }
-    }
-    return targets;
+  void setTargets(int node, int[] references, int from, int count) {
+    edgeStarts.set(node, edges.size());
+    edges.add(count);
+    edges.addAll(references, from, count);
   }
 
+  /** What the node's record refers to, once that is complete. */
   public int[] targets(int node) {
-    int[] targets = new int[edges.endEdge(node) - edges.firstEdge(node)];
-    Arrays.setAll(targets, i -> edges.target(edges.firstEdge(node) + i));
-    return targets;
+    return edges.slice(edgeStarts.get(node) + 1, edges.get(edgeStarts.get(node)));
   }
 
   void retype(int node, int type) {
@@ -97,16 +95,14 @@ public final class Nodes implements SingletonParts.Graph {
         if (codec(node) == ExternalCodec.INSTANCE) {
           found.add(node);
         }
-        for (int edge = edges.firstEdge(node); edge < edges.endEdge(node); edge++) {
-          work.add(edges.target(edge));
-        }
+        Arrays.stream(targets(node)).forEach(work::add);
       }
     }
     return found.toArray();
   }
 
   /** Whether the way by which the dump first came to a node leads through this object. */
-  public boolean isReachedThrough(int node, Object object) {
+  boolean isReachedThrough(int node, Object object) {
     int wanted = nodeOf(object);
     int each = node;
     while (each > wanted) {

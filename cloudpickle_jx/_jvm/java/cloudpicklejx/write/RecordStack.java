@@ -34,7 +34,6 @@ final class RecordStack extends RecordWriter {
   private int depth;
   private Frame top = frames[0];
   private HookOutput hookOutput;
-  private Prefetcher prefetcher;
 
   private static final class Unshared {
     final Object target;
@@ -209,9 +208,6 @@ final class RecordStack extends RecordWriter {
         int node = target instanceof Unshared ? writer.visitOdd(((Unshared) target).target, false) : writer.visit(target);
         references[position] = node;
       } else if (frame.nextElement < frame.elementCount) {
-        if (frame.elementCount >= Prefetcher.FROM_ELEMENTS && frame.nextElement % Prefetcher.BATCH == 0) {
-          prefetch(frame);
-        }
         int position = frame.firstElementReference + frame.nextElement;
         Object element = frame.elements[frame.nextElement++];
         int node = element == null ? 0 : writer.visit(element);
@@ -224,13 +220,6 @@ final class RecordStack extends RecordWriter {
         close(frame);
       }
     }
-  }
-
-  private void prefetch(Frame frame) {
-    if (prefetcher == null) {
-      prefetcher = new Prefetcher();
-    }
-    prefetcher.prefetch(writer.nodes.index, frame.elements, frame.nextElement, frame.elementCount);
   }
 
   /** Starts an object's record. It stays open while any of its targets is unwritten. */
