@@ -14,6 +14,7 @@ public final class Opcodes {
   public static final int SASTORE = 86;
   public static final int DUP = 89;
   public static final int GOTO = 167;
+  public static final int ARETURN = 176;
   public static final int GETSTATIC = 178;
   public static final int PUTSTATIC = 179;
   public static final int GETFIELD = 180;

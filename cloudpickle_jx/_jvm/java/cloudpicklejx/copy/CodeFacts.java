@@ -1,6 +1,7 @@
 package cloudpicklejx.copy;
 
 import static cloudpicklejx.classfile.Opcodes.ALOAD_0;
+import static cloudpicklejx.classfile.Opcodes.ARETURN;
 import static cloudpicklejx.classfile.Opcodes.GOTO;
 import static cloudpicklejx.classfile.Opcodes.PUTFIELD;
 
@@ -10,7 +11,6 @@ import cloudpicklejx.classfile.Instruction;
 
 /** What a copy reads from the bytecode of an application's class. */
 final class CodeFacts {
-  private static final int ARETURN = 176;
   /** A longer chain of helpers, which may be a loop, is taken to hash. */
   private static final int MOST_HELPERS = 4;
   private static final String READ_RESOLVE = "readResolve()Ljava/lang/Object;";

@@ -8,6 +8,7 @@ import cloudpicklejx.classfile.ClassFile;
 import cloudpicklejx.classfile.Instruction;
 import cloudpicklejx.codec.ScalarCodec;
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -41,6 +42,8 @@ public class HookCode {
   boolean registersValidation;
   /** Whether it uses reflection, or hands the object to a method whose code cannot be found. */
   boolean isIncomplete;
+  /** Whether it does more with {@code this} than use its fields and methods, so that any code may get hold of it. */
+  boolean handsObjectOn;
 
   /** The class with the hooks, and the class of the object that they may use. */
   private final List<Class<?>> classes;
@@ -93,7 +96,8 @@ public class HookCode {
       isIncomplete |= file == null;
       if (file != null && file.methodSignatures().contains(signature)) {
         if (file.hasCode(signature) && visited.add(owner.getName() + signature)) {
-          work.add(() -> visit(file, signature));
+          boolean isOwn = owner.isAssignableFrom(classes.get(0)) && !Modifier.isStatic(file.modifiers(signature));
+          work.add(() -> visit(file, signature, isOwn));
         }
         return file.hasCode(signature);
       }
@@ -101,7 +105,8 @@ public class HookCode {
     return false;
   }
 
-  private void visit(ClassFile file, String signature) {
+  private void visit(ClassFile file, String signature, boolean isOwnMethod) {
+    int unusedLoadsOfThis = 0;
     for (Instruction each : Instruction.allOf(file, signature)) {
       // A lambda that goes straight into a field is kept for later. Any other may run at once.
       boolean isKept = each.opcode == INVOKEDYNAMIC && each.next.opcode == PUTFIELD;
@@ -112,7 +117,21 @@ public class HookCode {
       } else if (owner != null && (each.opcode == GETFIELD || each.opcode == PUTFIELD && !signature.startsWith("<init>"))) {
         fieldNamed(owner, each.name).ifPresent(field -> visitField(each, field));
       }
+      unusedLoadsOfThis += (isThis(each) ? 1 : 0) - (usesThis(each, owner) ? 1 : 0);
     }
+    handsObjectOn |= isOwnMethod && unusedLoadsOfThis > 0;
+  }
+
+  private static boolean isThis(Instruction load) {
+    return load.opcode == ALOAD_0 || load.opcode == DUP && load.previous.opcode == ALOAD_0;
+  }
+
+  private boolean usesThis(Instruction use, Class<?> owner) {
+    if (use.opcode == GETFIELD || use.opcode == ARETURN) {
+      return isThis(use.previous);
+    }
+    return (use.opcode == PUTFIELD || use.opcode == INVOKEVIRTUAL || use.opcode == INVOKESPECIAL)
+        && owner != null && owner != Object.class && owner.isAssignableFrom(classes.get(0));
   }
 
   private void visitField(Instruction use, Field field) {
@@ -140,7 +159,8 @@ public class HookCode {
       // A call through List or Map is nearly always on another object.
       if (owner.isAssignableFrom(type) && !(owner.isInterface() && Jdk.owns(owner))) {
         follow(owner, signature);
-        follow(signature.startsWith("<init>") ? owner : type, signature);
+        // With no code in a class, it is an interface's default method.
+        handsObjectOn |= !follow(signature.startsWith("<init>") ? owner : type, signature) && owner != Object.class;
       } else if (namesSupertype(parameters, type)) {
         isIncomplete |= !follow(owner, signature);
         follow(owner, "validateObject()V");

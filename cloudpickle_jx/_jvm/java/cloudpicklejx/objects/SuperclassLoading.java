@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** Picks how the plain superclasses of one Serializable class are loaded, by what the hooks of a load do with them. */
 final class SuperclassLoading {
@@ -57,7 +58,9 @@ final class SuperclassLoading {
         users.add(constructor);
       }
     }
-    if (users.isEmpty() && !own.isIncomplete && !hasAny(own.mayChange)) {
+    // Where the code does not show what becomes of the object, the hooks are watched.
+    boolean isUnknown = own.isIncomplete || own.handsObjectOn && !mayBeRead(hooked);
+    if (users.isEmpty() && !isUnknown && !hasAny(own.mayChange)) {
       return hasAny(own.read) ? Use.READ : Use.NONE;
     }
     users.add(own);
@@ -65,6 +68,13 @@ final class SuperclassLoading {
     // An object that is restored late has by then been hashed or sorted by what its constructor set.
     return isDerivedFrom || isLate && Anatomy.comparesByValue(anatomy.type) ? Use.DERIVED_FROM
         : isLate ? Use.MAY_CHANGE_LATER : Use.MAY_CHANGE;
+  }
+
+  /** Whether a hook, or a table that one puts the object in, may need the stored state of the superclasses. */
+  private boolean mayBeRead(List<Class<?>> hooked) {
+    boolean isKey = !Iterable.class.isAssignableFrom(anatomy.type) && !Map.class.isAssignableFrom(anatomy.type);
+    return isKey && Anatomy.comparesByValue(anatomy.type)
+        || Stream.concat(Stream.of(anatomy.type), hooked.stream()).anyMatch(other -> hasAny(HookCode.of(other, anatomy.type).read));
   }
 
   private boolean hasAny(Set<Field> fields) {
