@@ -96,7 +96,7 @@ _NEWCOMER = _Token(None)
 
 
 def with_state(kind: type[State], obj: Any, attributes: Any = None) -> Reduction:
-    """Pickles as what the pickler's state makes of `obj`. A pickler that has none is given one of this kind."""
+    """Pickles as what the pickler's state makes of `obj`. A pickler with none is given one of this kind."""
     _thread.asked.clear()
     request = _Request()
     request.kind, request.obj, request.guess = kind, obj, _thread.latest
@@ -122,7 +122,7 @@ class _Request(StandIn):
 
         def pick_newest(asked: list[_Token]) -> Reduction:
             token = _newest(set(others).difference(asked))
-            state = token and token.state()
+            state = None if token is None else token.state()
             if state is None:
                 state = self.kind()
                 state.has_failed = True
