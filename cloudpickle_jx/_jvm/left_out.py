@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from typing import Any, Callable, Optional
 
 from cloudpickle_jx._jvm import declarations, targets
-from cloudpickle_jx._jvm.migrations import Migration
 
 Then = Optional[Callable[[Any], Any]]
 
@@ -72,8 +71,8 @@ def receive(stored_name: str, stored_fields: str, then: Then) -> None:
     name = str(targets.java().Migration.presentName(stored_name))
     if (cls := targets.java().Classes.lookUp(name)) is None:
         return
-    present, renamed = targets.fields_of(cls), declarations.declared(Migration, name).renamed
-    fields = frozenset(each if each in present else renamed.get(each, each) for each in stored_fields.split())
+    present, today = targets.fields_of(cls), targets.java().Migration.presentMember
+    fields = frozenset(each if each in present else str(today(cls, each)) for each in stored_fields.split())
     said = declarations.declared(LeftOut, name)
     declarations.declare(
         dataclasses.replace(said, received_fields=fields.intersection(present), received_then=then)

@@ -33,17 +33,18 @@ class _Walk:
             from cloudpickle_jx._testing import java_nodes
 
             # JPype makes a new wrapper at each access, so `id` will not do for Java's objects.
-            self._java, self._number_in_java = java_nodes, java_nodes.helper().DigestRoots().numberOf
+            self._java, self._numbers = java_nodes, java_nodes.JClass("java.util.IdentityHashMap")()
 
     def reference_to(self, obj: Any) -> Reference:
         java = self._java
         if java and type(obj) is java.JavaHeld:
-            text = java.java_text(obj.obj)
-            return text or self._position(
-                ("java", int(self._number_in_java(obj.obj))), obj.obj, java.java_node
-            )
+            return java.java_text(obj.obj) or self._position(self._java_id(obj.obj), obj.obj, java.java_node)
         text = obj.text if type(obj) is Text else java and java.java_text(obj) or python_text(obj)
         return text if text is not None else self._position(id(obj), obj, self._node_in_python)
+
+    def _java_id(self, obj: Any) -> str:
+        self._numbers.putIfAbsent(obj, str(len(self.nodes)))
+        return str(self._numbers.get(obj))
 
     def _node_in_python(self, obj: Any) -> Node:
         return self._java and self._java.wrapper_node(obj) or python_node(obj)

@@ -122,8 +122,11 @@ def _written_files(values: Iterable[Any]) -> list[str]:
 
 def _uses_runtime(frame: Any) -> bool:
     values = *frame.f_globals.values(), *frame.f_locals.values()
-    entries: list[Any] = registry.runtime_entries()
-    return any(each.module in frame.f_code.co_names or any(map(each.host.owns, values)) for each in entries)
+    # The runtime's module may be imported by the very line that uses it.
+    named = [entry.host for entry in registry.ENTRIES if entry.module in frame.f_code.co_names]
+    return any(isinstance(host, registry.Runtime) for host in named) or any(
+        any(map(runtime.owns, values)) for runtime in registry.running_runtimes(or_imported=True)
+    )
 
 
 def _absolute(path: Any) -> str:

@@ -36,8 +36,8 @@ public final class Migration {
     return BY_CLASS.get(type.getName());
   }
 
-  /** Today's name for a constant that the class no longer has, or the same name. */
-  public static String presentConstant(Class<?> owner, String stored) {
+  /** Today's name for a field or a constant that the class no longer has, or the same name. */
+  public static String presentMember(Class<?> owner, String stored) {
     Migration migration = of(owner);
     return migration == null ? stored : migration.renamed.getOrDefault(stored, stored);
   }

@@ -30,7 +30,7 @@ public final class EnumCodec extends Codec {
   @Override
   public Object create(RecordReader in) {
     String name = in.readString();
-    Object constant = constants.get(constants.containsKey(name) ? name : Migration.presentConstant(type, name));
+    Object constant = constants.get(constants.containsKey(name) ? name : Migration.presentMember(type, name));
     if (constant == null) {
       throw LoadFailure.of(new ClassChanges().constantGone(type, name));
     }

@@ -50,7 +50,7 @@ public final class ConstantCodec extends Codec {
     Class<?> owner = in.readClass();
     String name = in.readString();
     StaticField field = StaticField.find(owner, name);
-    field = field != null ? field : StaticField.find(owner, Migration.presentConstant(owner, name));
+    field = field != null ? field : StaticField.find(owner, Migration.presentMember(owner, name));
     if (field == null) {
       throw LoadFailure.of(new ClassChanges().constantGone(owner, name));
     }
