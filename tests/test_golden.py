@@ -8,14 +8,7 @@ from support import TESTS, Scripts, run_command
 from cloudpickle_jx import format
 
 GOLDEN = TESTS / "golden"
-# The current version's streams are written as it is released.
-VERSIONS = [
-    *range(1, format.VERSION),
-    pytest.param(
-        format.VERSION,
-        marks=pytest.mark.skipif(not (GOLDEN / f"version{format.VERSION}").exists(), reason="not released"),
-    ),
-]
+VERSIONS = range(1, format.VERSION + 1)
 
 CHECKS = """
 import gzip, io, jpype, cloudpickle_jx as jx
@@ -69,10 +62,18 @@ def test_java_streams(run, version):
 def test_code_and_static_state(run, version):
     run(
         version,
+        f"version = {version}",
         """
-        import gzip
+        import gzip, jpype
         def read(name): return gzip.decompress(Path(folder, name + ".gz").read_bytes())
-        assert pickle.loads(read("heirloom.pkl")).use() == read("heirloom.txt").decode()
+        heirloom = pickle.loads(read("heirloom.pkl"))
+        if version > 2:
+            # A hook changes this superclass, so the rest of it is as under the JDK.
+            stocked, label = heirloom.getClass().getDeclaredField("stocked"), jpype.JClass("Heirloom$Shelf").class_.getDeclaredField("label")
+            stocked.setAccessible(True), label.setAccessible(True)
+            assert label.get(stocked.get(heirloom)) is None
+            label.set(stocked.get(heirloom), "top")
+        assert heirloom.use() == read("heirloom.txt").decode()
         pair = pickle.loads(read("code.pkl"))
         assert (pair.total(), pair.price.scaled(2)(), repr(pair._replace(total=1))) == (6, 10, "Pair(price=Price(cents=5), total=1)")
         """,
@@ -87,6 +88,46 @@ def test_fields_that_were_left_out(run, version):
         import gzip
         scroll = pickle.load(gzip.open(Path(folder, "left_out.pkl.gz")))
         assert (scroll.title, scroll.lines) == (None, 9)
+        """,
+    )
+
+
+@pytest.mark.parametrize("version", VERSIONS[2:])
+def test_static_state_that_was_asked_for(run, version):
+    run(
+        version,
+        """
+        import gzip
+        def read(name): return gzip.decompress(Path(folder, name + ".gz").read_bytes())
+        estate, state = pickle.loads(read("estate_with_statics.pkl"))
+        state.restore()
+        assert estate.identities() == "=" * 13 + " true true", estate.identities()
+        assert estate.state() == read("estate.txt").decode(), estate.state()
+        """,
+    )
+
+
+@pytest.mark.parametrize("version", VERSIONS[2:])
+def test_plain_superclasses_and_the_order_of_a_set(run, version):
+    run(
+        version,
+        """
+        import gzip
+        trust, order = pickle.load(gzip.open(Path(folder, "trust.pkl.gz")))
+        assert (trust.funds(), trust.order()) == ("5 1900 0 1900", order)
+        """,
+    )
+
+
+@pytest.mark.parametrize("version", VERSIONS[2:])
+def test_public_names(run, version):
+    run(
+        version,
+        """
+        import gzip, operator, cloudpickle_jx as jx
+        names = pickle.load(gzip.open(Path(folder, "names.pkl.gz")))["names"]
+        assert names.pop("__version__") and "statics" in names
+        assert names == {name: operator.attrgetter(name)(jx) for name in names}
         """,
     )
 

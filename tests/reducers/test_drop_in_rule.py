@@ -17,12 +17,15 @@ from support import TESTS, define, round_trip
 import cloudpickle_jx as jx
 
 
-def test_what_version_2_wrote_still_loads():
-    stream = gzip.decompress((TESTS / "golden/version2/python_objects.pkl.gz").read_bytes())
+@pytest.mark.parametrize("version", [2, 3])
+def test_what_a_release_wrote_still_loads(version):
+    stream = gzip.decompress((TESTS / f"golden/version{version}/python_objects.pkl.gz").read_bytes())
     recent, doubled, vector, error, triple, exported = pickle.loads(stream)
     assert (recent, recent.room, doubled, vector, triple(2)) == ({"a": 1}, 2, [1], (1, 2), 6)
     assert str(error) == "code 3" and error.__cause__.args == ("k",)
-    assert exported == (exporting.NOTHING, exporting.UNSET, random.random)
+    assert exported[0] is exporting.NOTHING and exported[1].name == "<unset>" and 0 <= exported[2]() < 1
+    # Version 2 stored by name what can hold state.
+    assert (exported[1:] == (exporting.UNSET, random.random)) == (version == 2)
 
 
 def test_a_loader_needs_no_module_for_what_cloudpickle_leaves_out(script):

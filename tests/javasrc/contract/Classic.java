@@ -240,6 +240,10 @@ public final class Classic {
     @Override public String toString() { return pool.isShutdown() + " " + port; }
   }
 
+  public static class ServedWithACache extends Served {
+    transient Object cache;
+  }
+
   public abstract static class Starter {
     Starter() { start(); }
 

@@ -79,7 +79,7 @@ def test_a_copy_behaves_like_its_original(clone, name):
 @pytest.mark.parametrize(
     "name",
     [
-        *("Viewed", "Restocked", "OnlyViews", "Served", "Relabelled", "ResetByAHelper"),
+        *("Viewed", "Restocked", "OnlyViews", "ServedWithACache", "Relabelled", "ResetByAHelper"),
         *("ResetOnResolve", "ResetByAValidation", "ResetThroughAnInterface", "DerivesFromItems"),
         *("ResetAsAnObject", "ResetByItsPart", "DerivesInALambda", "Signs"),
     ],
@@ -87,6 +87,11 @@ def test_a_copy_behaves_like_its_original(clone, name):
 def test_a_plain_superclass_that_cannot_come_back_whole_is_as_under_the_jdk(name):
     original = classic(name)()
     assert str(round_trip(original)) == str(jdk_copy(original)) != str(original)
+
+
+def test_a_class_without_hooks_is_refused_for_what_its_plain_superclass_holds():
+    with pytest.raises(jx.RefusedError, match=r'copy_without\(".*Served", "pool"\)'):
+        jx.dumps(classic("Served")())
 
 
 def test_explain_names_the_fields_of_a_plain_superclass_that_are_lost():

@@ -69,7 +69,10 @@ public final class ObjectCodec extends Codec {
     boolean canConstruct = anatomy.canStartFromConstructor();
     List<InstanceField> above = canConstruct ? anatomy.superclassFields() : List.of();
     superclassLoading = !above.isEmpty() || canConstruct && anatomy.constructor == null ? new SuperclassLoading(this) : null;
-    for (InstanceField field : above) {
+    // Only a class with hooks or transient fields may load as under the JDK, which drops its plain superclasses' state.
+    boolean hasContract = anatomy.hasSerialLayer(SerialLayer::hasHook) || resolves()
+        || InstanceField.allOf(type).stream().anyMatch(InstanceField::isTransient);
+    for (InstanceField field : hasContract ? above : List.<InstanceField>of()) {
       if (field.isBound() && !ScalarCodec.holdsOnlyValues(field.type())) {
         remakeable.add(field);
       }
