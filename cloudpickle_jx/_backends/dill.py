@@ -13,12 +13,15 @@ from cloudpickle_jx._reducers.code.writing import reduce_code_alone
 def _pickler(file: Any, **options: Any) -> Any:
     # By default dill binds a function to the loader's __main__, where its globals are missing.
     pickler = importlib.import_module("dill").Pickler(file, recurse=True, **options)
-    pickler.reducer_override = _reduce_code
+    pickler.reducer_override = _reduce
     return pickler
 
 
-def _reduce_code(obj: Any) -> Any:
-    """dill would hand one Python's bytecode to another, which can crash it."""
+def _reduce(obj: Any) -> Any:
+    if type(obj) is bytearray:
+        # Python 3.9's own way leaves it out of the memo, so one that was shared would load as two.
+        return bytearray, (bytes(obj),)
+    # dill would hand one Python's bytecode to another, which can crash it.
     return reduce_code_alone(obj) if type(obj) is CodeType else NotImplemented
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import io
 import pickle
 import re
 import sys
@@ -83,7 +84,14 @@ class _Found(BaseException):
     """Not an Exception, for which the pickler would look for a path."""
 
 
-class _Search(pickler_for(cloudpickle)):  # type: ignore[misc]
+class _Plain(pickle.Pickler):
+    def reducer_override(self, obj: Any) -> Any:
+        if _is_foreign(obj):
+            raise _Found
+        return NotImplemented
+
+
+class _ByValue(pickler_for(cloudpickle)):  # type: ignore[misc]
     def reducer_override(self, obj: Any) -> Any:
         if _is_foreign(obj):
             raise _Found
@@ -92,10 +100,20 @@ class _Search(pickler_for(cloudpickle)):  # type: ignore[misc]
 
 def _dumps_to_hash(obj: Any, protocol: int | None = None, buffer_callback: Any = None) -> bytes:
     """Unlike a fingerprint, a pickle of Java objects describes the JVM and follows identity hashes."""
+    if not running_runtimes():
+        return pickle.dumps(obj, protocol, buffer_callback=buffer_callback)
+    file = io.BytesIO()
+    buffers: list[pickle.PickleBuffer] = []
     try:
         with contextlib.suppress(Exception):
-            if running_runtimes():
-                _Search.chunks_of(obj, pickle.HIGHEST_PROTOCOL, lambda buffer: None)
+            _Plain(file, protocol, buffer_callback=buffer_callback and buffers.append).dump(obj)
+            if b"__main__" not in (data := file.getvalue()):
+                for buffer in buffers:
+                    buffer_callback(buffer)
+                return data
+        # Dask turns to cloudpickle now, and what that writes by value may hold Java objects.
+        with contextlib.suppress(Exception):
+            _ByValue.chunks_of(obj, pickle.HIGHEST_PROTOCOL, lambda buffer: None)
     except _Found:
         return pickle.dumps(("cloudpickle_jx", fingerprint(obj)))
     return pickle.dumps(obj, protocol, buffer_callback=buffer_callback)

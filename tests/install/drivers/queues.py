@@ -27,7 +27,10 @@ def busy(pipe):
 
 
 def main():
-    for method in (None, "spawn", "forkserver"):
+    for method in (
+        None,
+        *sorted({"spawn", "forkserver"}.intersection(multiprocessing.get_all_start_methods())),
+    ):
         context = multiprocessing.get_context(method)
         (mine, theirs), inbox, outbox = context.Pipe(), context.Queue(), context.SimpleQueue()
         worker = context.Process(target=relay, args=(theirs, inbox, outbox))

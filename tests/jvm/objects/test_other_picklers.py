@@ -35,6 +35,16 @@ def pure_python(obj, protocol=None):
     return pickle._loads(pickle._dumps(obj, protocol))
 
 
+def dill_writes_functions():
+    """Its releases lag behind Python's changes to code objects."""
+    import dill
+
+    try:
+        return bool(dill.dumps(lambda: None))
+    except AttributeError:
+        return False
+
+
 def by_dill(obj, protocol=None):
     import dill
 
@@ -102,7 +112,8 @@ def load_all(file):
 @pytest.mark.parametrize("clone", PICKLERS)
 @given(data=st.data(), protocol=st.sampled_from(PROTOCOLS))
 def test_graphs_keep_their_values_and_their_sharing(clone, data, protocol):
-    carries = [*NO_FUNCTIONS, "functions"] if clone in (by_dill, by_stock_cloudpickle) else NO_FUNCTIONS
+    writes_functions = clone is by_stock_cloudpickle or (clone is by_dill and dill_writes_functions())
+    carries = [*NO_FUNCTIONS, "functions"] if writes_functions else NO_FUNCTIONS
     graph = data.draw(graphs(carries))
     got = clone(graph, protocol)
     assert not diff(graph, got)
@@ -338,6 +349,8 @@ class TestRefusals:
         # Importing dill teaches the pure-Python engine its ways.
         is_stock = pickle._Pickler.dispatch[type(box)] is pickle._Pickler.save_global
         if clone in (by_dill, by_stock_cloudpickle) or (clone is pure_python and not is_stock):
+            if clone is not by_stock_cloudpickle and not dill_writes_functions():
+                pytest.skip("dill itself cannot write this Python's functions")
             assert clone(holder)["box"].value() == 7
         elif clone is compiled or is_stock:
             with pytest.raises(jx.RefusedError, match=r"obj\['box'\]\.value: function .*<lambda>"):

@@ -1,9 +1,9 @@
 package cloudpicklejx.copy;
 
 import cloudpicklejx.Refusal;
-import cloudpicklejx.access.Access;
 import cloudpicklejx.copy.Plan.Kind;
 import cloudpicklejx.io.IntList;
+import cloudpicklejx.staticcodecs.Images;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -62,15 +62,10 @@ public final class SavedGraph extends Walk {
   }
 
   private <T> void saveValue(ThreadLocal<T> local, int position) {
-    try {
-      // get() alone would make the initial value.
-      boolean isSet = (boolean) Access.declaredMethod(ThreadLocal.class, "isPresent").invoke(local);
-      T value = isSet ? local.get() : null;
-      meet(value, position);
-      threadLocals.add(isSet ? () -> local.set(value) : local::remove);
-    } catch (Throwable e) {
-      throw Access.unchecked(e);
-    }
+    boolean isSet = Images.isSet(local);
+    T value = isSet ? local.get() : null;
+    meet(value, position);
+    threadLocals.add(isSet ? () -> local.set(value) : local::remove);
   }
 
   public void restore() {

@@ -137,7 +137,7 @@ public final class Images {
   }
 
   /** For this thread. Asking with get() would make the initial value. */
-  private static boolean isSet(ThreadLocal<?> local) {
+  public static boolean isSet(ThreadLocal<?> local) {
     Class<?> base = local instanceof InheritableThreadLocal ? InheritableThreadLocal.class : ThreadLocal.class;
     try {
       Object map = Access.declaredMethod(base, "getMap", Thread.class).invoke(local, Thread.currentThread());
