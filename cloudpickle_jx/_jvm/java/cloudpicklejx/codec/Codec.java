@@ -5,6 +5,7 @@ import cloudpicklejx.io.Input;
 import cloudpicklejx.io.Output;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 
 /**
  * How objects of one class are written and rebuilt.
@@ -19,6 +20,8 @@ public abstract class Codec {
   /** The class that the loading JVM must have, or null. */
   public final Class<?> type;
   private volatile byte[] layout;
+  /** Another layout, and its codec. One message after another has the same. */
+  private volatile Map.Entry<byte[], Codec> lastAdapted;
 
   protected Codec(Class<?> type) {
     this.name = type.getName();
@@ -134,6 +137,11 @@ public abstract class Codec {
     if (Arrays.equals(layout(), 0, layout().length, stored, from, from + length)) {
       return this;
     }
-    return adapt(new Input(Arrays.copyOfRange(stored, from, from + length)));
+    byte[] other = Arrays.copyOfRange(stored, from, from + length);
+    Map.Entry<byte[], Codec> adapted = lastAdapted;
+    if (adapted == null || !Arrays.equals(adapted.getKey(), other)) {
+      lastAdapted = adapted = Map.entry(other, adapt(new Input(other)));
+    }
+    return adapted.getValue();
   }
 }

@@ -62,7 +62,7 @@ final class Assembler {
       }
       needsWalk |= !node.isFilled;
     }
-    if (batch.size() > CallStack.SHALLOW) {
+    if (batch.size() > CallStack.SHALLOW && reader.hasApplicationCode()) {
       measureHookDepths(batch);
     }
     waiting.add(batch, first, graph);

@@ -78,7 +78,9 @@ public final class GraphWriter {
     }
     int node = record.writeRoot(root);
     roots.add(node);
-    if (treatments.hasViews && sink instanceof Records && !externals.isShallow()) {
+    // A view can be stale only beside a class that hooks load, which an earlier dump may have written.
+    boolean mayHaveHooks = types.hasHooks || !externals.claimsByClassAlone();
+    if (treatments.hasViews && mayHaveHooks && sink instanceof Records && !externals.isShallow()) {
       views = views != null ? views : new DetachedViews(nodes);
       views.check(this::refuse);
     }

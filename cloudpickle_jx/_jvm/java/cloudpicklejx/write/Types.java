@@ -1,5 +1,6 @@
 package cloudpicklejx.write;
 
+import cloudpicklejx.Jdk;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.io.Output;
@@ -17,6 +18,8 @@ public final class Types {
   public final Set<String> classNames = new HashSet<>(32);
   /** In UTF-8, separated by spaces: the names that Python has not fetched yet. */
   final Output newClassNames = new Output();
+  /** Whether an application's hooks load any of the types. */
+  boolean hasHooks;
   private Codec lastCodec;
   private int lastNumber;
 
@@ -37,6 +40,7 @@ public final class Types {
   private int add(Codec codec) {
     if (codec.type != null) {
       mention(codec.type);
+      hasHooks |= codec.has(Codec.Trait.HOOKED) && !Jdk.owns(codec.type);
     }
     int number = writer.nodes.codecs.size();
     writer.nodes.codecs.add(codec);
