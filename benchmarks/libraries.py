@@ -125,10 +125,10 @@ def guava(scale: int = 1) -> Subject:
     return Subject(table, lambda got: (got.size(), str(got.get("row 7", "column 3"))), 30)
 
 
-def trove(scale: int = 1) -> Subject:
-    names = _java("gnu.trove.map.hash.TIntObjectHashMap")()
+def commons_collections(scale: int = 1) -> Subject:
+    names = _java("org.apache.commons.collections4.list.TreeList")()
     for number in range(2000 * scale):
-        names.put(7 * number, f"name {number}")
+        names.add(f"name {number}")
     return Subject(names, lambda got: (got.size(), str(got.get(49))), 50)
 
 
@@ -225,7 +225,9 @@ WORKLOADS = {
         "a Jackson tree of the same", None, jackson, "jackson-core", "jackson-databind", "jackson-annotations"
     ),
     "trip-guava": _trip("a Guava table of 2,000 cells", None, guava, "guava"),
-    "trip-trove": _trip("a Trove map of 2,000 strings", None, trove, "trove-3"),
+    "trip-collections": _trip(
+        "a Commons `TreeList` of 2,000 strings", None, commons_collections, "commons-collections4"
+    ),
     "trip-math": _trip("a Commons Math spline of 1,000 knots", None, commons_math, "commons-math3"),
     "trip-jung": _trip("a JUNG graph of 1,000 edges", None, jung, "jung-api", "jung-graph-impl", "guava"),
 }
