@@ -139,12 +139,11 @@ def commons_math(scale: int = 1) -> Subject:
     return Subject(spline, lambda got: got.value(77.5), 50)
 
 
-def jung(scale: int = 1) -> Subject:
-    graph, rng = _java("edu.uci.ics.jung.graph.DirectedSparseMultigraph")(), random.Random(0)
-    names = [_java("java.lang.String")(f"v{number}") for number in range(300 * scale)]
-    for number in range(1000 * scale):
-        graph.addEdge(f"e{number}", *rng.sample(names, 2))
-    return Subject(graph, lambda got: [got.outDegree(name) for name in names[:20]], 20)
+def jheaps(scale: int = 1) -> Subject:
+    heap, rng = _java("org.jheaps.array.BinaryArrayHeap")(), random.Random(0)
+    for _ in range(2000 * scale):
+        heap.insert(rng.random())
+    return Subject(heap, lambda got: (got.size(), float(got.findMin())), 50)
 
 
 def _repeating(work: Callable[[Any], Any], subject: Subject) -> Side:
@@ -219,7 +218,7 @@ WORKLOADS = {
     "trip-microrts": _game("round trip, the microRTS state", "Kryo", 0.5, round_trips(microrts)),
     "trip-jts": _trip("the polygon", 1, jts, "jts-core"),
     "trip-weka": _trip("the forest", 1, weka, "weka"),
-    # Nothing has been tuned to the rest, so they show what to expect of another library.
+    # These have no aim, and show what to expect of another library.
     "trip-gson": _trip("a Gson tree of 300 records", None, gson, "gson"),
     "trip-jackson": _trip(
         "a Jackson tree of the same", None, jackson, "jackson-core", "jackson-databind", "jackson-annotations"
@@ -229,5 +228,5 @@ WORKLOADS = {
         "a Commons `TreeList` of 2,000 strings", None, commons_collections, "commons-collections4"
     ),
     "trip-math": _trip("a Commons Math spline of 1,000 knots", None, commons_math, "commons-math3"),
-    "trip-jung": _trip("a JUNG graph of 1,000 edges", None, jung, "jung-api", "jung-graph-impl", "guava"),
+    "trip-jheaps": _trip("a JHeaps heap of 2,000 numbers", None, jheaps, "jheaps"),
 }
