@@ -234,7 +234,9 @@ def main():
         # A random call may have started a thread that the JVM would wait for.
         os._exit(0)
     else:
-        print(report(sweep(arguments.libraries or list(LIBRARIES), arguments.seeds, arguments.kryo)))
+        # Each library has JVMs of its own, since thousands of random calls would fill one heap.
+        names = arguments.libraries or LIBRARIES
+        print(report([case for name in names for case in sweep([name], arguments.seeds, arguments.kryo)]))
 
 
 if __name__ == "__main__":
