@@ -42,6 +42,7 @@ class StandardLibrary(Host):
         for cls, reducer in copyreg.dispatch_table.copy().items():  # type: ignore[attr-defined]
             if _is_programs(cls) or _is_programs(reducer):
                 yield partial(copyreg.pickle, cls, reducer)
+        yield _drop_signal_handlers
         for number in signal.valid_signals():
             if (handler := signal.getsignal(number)) is signal.SIG_IGN or _is_programs(handler):
                 yield partial(signal.signal, number, handler)
@@ -55,6 +56,13 @@ class StandardLibrary(Host):
                 keys = (key for key in dir(csv.get_dialect(name)) if not key.startswith("_"))
                 options = {key: getattr(csv.get_dialect(name), key) for key in keys}
                 yield partial(csv.register_dialect, name, **options)
+
+
+def _drop_signal_handlers() -> None:
+    """Those that the worker's imports have set. The parent may have taken them back since."""
+    for number in signal.valid_signals():
+        if _is_programs(signal.getsignal(number)):
+            signal.signal(number, signal.default_int_handler if number == signal.SIGINT else signal.SIG_DFL)
 
 
 def _interpreter() -> States:

@@ -112,6 +112,58 @@ def test_an_import_with_effects_is_given_up(script):
     assert result.stderr.count("cannot pickle harmless.database, harmless.python, so") == 1, result.stderr
 
 
+def test_what_the_script_has_done_to_its_modules_and_to_the_jdk(script):
+    script.write(
+        "game.py",
+        """
+        import enum, functools, pathlib, signal
+        class Unit(enum.Enum):
+            ORC = 1
+            def __init__(self, value): self.health = 10
+        @functools.singledispatch
+        def show(value): return "anything"
+        class Results:
+            def __del__(self, file=pathlib.Path("results.txt")): file.write_text("lost")
+        RESULTS = Results()
+        class Holder: results = Results()
+        signal.signal(signal.SIGTERM, lambda *_: None)
+        """,
+    )
+    script.write(
+        "half.py",
+        """
+        import game
+        class Saver(game.Results):
+            def __init__(self): open("results.txt", "w").close()
+        SAVER = Saver()
+        """,
+    )
+    script(
+        WITH_JVM,
+        """
+        import gc, multiprocessing, signal
+        jx.install()
+        import game, half
+        game.Unit.ORC.health = 99
+        game.show.register(int, lambda value: "a number")
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        Locale, TimeZone = J("java.util.Locale"), J("java.util.TimeZone")
+        Locale.setDefault(Locale.GERMANY), TimeZone.setDefault(TimeZone.getTimeZone("Asia/Tokyo"))
+        Path("results.txt").write_text("kept")
+
+        def look():
+            gc.collect()
+            defaults = str(Locale.getDefault()), str(TimeZone.getDefault().getID())
+            is_games = getattr(signal.getsignal(signal.SIGTERM), "__module__", "") == "game"
+            return game.Unit.ORC.health, game.show(1), game.show(""), is_games, *defaults
+
+        with multiprocessing.Pool(1) as pool:
+            assert pool.apply(look) == (99, "a number", "anything", False, "de_DE", "Asia/Tokyo")
+        assert Path("results.txt").read_text() == "kept"
+        """,
+    )
+
+
 def test_recycled_and_nested_pools_and_pools_from_threads(script):
     script.python(PROGRAMS / "pools.py")
 

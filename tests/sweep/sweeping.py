@@ -90,7 +90,10 @@ class Library:
         return self._sandbox.make(self._api, seed)
 
     def answers(self, seed, made):
-        return "" if made is None else str(self._sandbox.answers(self._api, seed, made) or "")
+        try:
+            return "" if made is None else str(self._sandbox.answers(self._api, seed, made) or "")
+        except jpype.JClass("java.lang.OutOfMemoryError"):
+            return ""  # A random call has filled the heap.
 
     def outcome(self, seed, function, argument, failure):
         try:

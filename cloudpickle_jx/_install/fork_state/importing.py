@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from types import ModuleType
 from typing import Any, Callable
 
+from cloudpickle_jx._install.fork_state import records
 from cloudpickle_jx._install.fork_state.effects import Effects, GivenUp
 from cloudpickle_jx._install.patches import Patches
 
@@ -59,6 +60,8 @@ def _load(effects: Effects, fallbacks: Fallbacks, original: Any, spec: Any) -> A
             spec.loader.exec_module(module)
     except (Exception, SystemExit, GivenUp) as error:
         effects.reasons.setdefault(spec.name, f"it raised {error!r}")
+        # Its frames hold the objects that were half made.
+        records.never_destroyed.append(error)
     if spec.name in effects.reasons:
         with _running(effects, None):
             fallbacks[spec.name]()

@@ -37,7 +37,7 @@ def reducer_for(cls: type) -> Reducer | None:
     if cls is contextvars.ContextVar:
         return _reduce_context_variable
     if issubclass(cls, threading.local):
-        return lambda local: (_make_local, (cls,), dict(vars(local)), None, None, _update)
+        return lambda local: (_make_local, (cls,), dict(vars(local)), None, None, update_attributes)
     return _refuse_library if issubclass(cls, ctypes.CDLL) else None
 
 
@@ -49,7 +49,7 @@ def _make_local(cls: Any) -> Any:
     return threading.local.__new__(cls)
 
 
-def _update(obj: Any, attributes: dict[str, Any]) -> None:
+def update_attributes(obj: Any, attributes: dict[str, Any]) -> None:
     vars(obj).update(attributes)
 
 

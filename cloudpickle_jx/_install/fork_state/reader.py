@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import abc
 import contextlib
+import gc
 import os
 import random
 import sys
@@ -94,6 +95,7 @@ def module_named(name: str) -> ModuleType:
 
 def assign(owner: Any, name: str, value: Any) -> None:
     """Sets a module's global, or a class's attribute."""
+    _retire(vars(owner).get(name))
     if type(owner) is ModuleType:
         vars(owner)[name] = value
     elif vars(owner).get(name, owner) is not value:
@@ -104,14 +106,20 @@ def assign(owner: Any, name: str, value: Any) -> None:
             setattr(owner, name, value)
 
 
+def _retire(replaced: Any) -> None:
+    """Keeps alive what the import has made. Text and arrays run no code as they go, and may be large."""
+    if gc.is_tracked(replaced):
+        records.never_destroyed.append(replaced)
+
+
 def settle_module(module: ModuleType, names: list[str], unsent: list[str]) -> None:
     """Of the globals that the import has made, the parent may have deleted or changed some."""
     for name in vars(module).keys() - names:
         if not name.startswith("__"):
-            del vars(module)[name]
+            _retire(vars(module).pop(name))
     for name in unsent:
         reason = "no function of the program names it, so it was not sent"
-        vars(module)[name] = Missing(f"{module.__name__}.{name}", "a global", reason)
+        assign(module, name, Missing(f"{module.__name__}.{name}", "a global", reason))
 
 
 def settle_class(cls: Any, names: list[str], virtual_subclasses: list[type]) -> None:
@@ -120,11 +128,17 @@ def settle_class(cls: Any, names: list[str], virtual_subclasses: list[type]) -> 
         return
     for name in vars(cls).keys() - names:
         if not (name.startswith("_") and name.endswith("_")):
+            _retire(vars(cls)[name])
             with contextlib.suppress(TypeError):
                 type.__delattr__(cls, name)
     for each in virtual_subclasses:
         if type(each) is not Missing:
             abc.ABCMeta.register(cls, each)
+
+
+def register(generic: Any, cls: type, implementation: Any) -> None:
+    if type(cls) is not Missing:
+        generic.register(cls, implementation)
 
 
 def made_by_import(module: str, steps: Any, kind: str, report: str | None, otherwise: tuple[str, ...]) -> Any:
@@ -139,6 +153,7 @@ def made_by_import(module: str, steps: Any, kind: str, report: str | None, other
     path, culprit, reason, way_out = otherwise
     if module in _given_up:
         reason = f"{reason.rstrip('.')}. Its import of {module} was given up, as {_given_up[module]}"
+        way_out = "Make it in a pool's initializer"
     return Missing(path, culprit, reason, way_out)
 
 

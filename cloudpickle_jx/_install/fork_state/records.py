@@ -23,8 +23,8 @@ _FILLING = {
     **{pickle.BUILD: 2, pickle.APPEND: 2, pickle.SETITEM: 3},
     **dict.fromkeys((pickle.APPENDS, pickle.SETITEMS, pickle.ADDITEMS)),
 }
-#: A copy that ends up in no variable would be destroyed, and might delete a file of the parent's.
-_never_destroyed: list[Any] = []
+#: What ends up in no variable. Its destructor might overwrite or delete a file of the parent's.
+never_destroyed: list[Any] = []
 
 
 def load(data: bytes, labels: list[str]) -> Iterator[tuple[str, Any, Exception | None]]:
@@ -51,7 +51,7 @@ def load(data: bytes, labels: list[str]) -> Iterator[tuple[str, Any, Exception |
 def _keep_from_destruction(unpickler: Any) -> None:
     loaded = unpickler.memo.copy().values()
     classes = {cls for cls in set(map(type, loaded)) if hasattr(cls, "__del__")}
-    _never_destroyed.extend(each for each in loaded if type(each) in classes)
+    never_destroyed.extend(each for each in loaded if type(each) in classes)
 
 
 def _memo_before_last(unpickler: Any, data: bytes, starts: list[int]) -> dict[int, Any]:
@@ -103,7 +103,7 @@ class _Tolerant(pickle._Unpickler):
         return self.load(), self.error
 
     def forget(self, half_built: Any, missing: Missing) -> None:
-        _never_destroyed.append(half_built)
+        never_destroyed.append(half_built)
         for index in range(self._first_index, len(self.memo)):
             if self.memo.get(index) is half_built:
                 self.memo[index] = missing

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import abc
 import collections.abc
+import enum
 import functools
 import os
 import sys
@@ -11,9 +12,10 @@ from collections.abc import Iterable, Iterator
 from types import FunctionType, ModuleType
 from typing import Any, Callable
 
+from cloudpickle_jx._core.namespaces import own_attributes
 from cloudpickle_jx._core.standins import Reduced, Reducer, Reduction, call
 from cloudpickle_jx._install import messages, program, registry, start_failure, worker
-from cloudpickle_jx._install.fork_state import caches, libraries, missing, parts, reader
+from cloudpickle_jx._install.fork_state import caches, libraries, missing, objects, parts, reader
 from cloudpickle_jx._install.fork_state.fallback import fallback_for
 from cloudpickle_jx._install.fork_state.modules import Modules, callables_in, is_stateless
 from cloudpickle_jx._install.fork_state.pickler import Pickler
@@ -24,6 +26,7 @@ from cloudpickle_jx.errors import RefusedError, type_name
 
 #: The paths of the globals of which an earlier worker was to warn.
 _reported: set[str] = set()
+_GENERIC_CODE: Any = functools.singledispatch(len).__code__  # type: ignore[attr-defined]
 _IDENTITY: tuple[str, ...] = ("__file__", "__package__")
 
 
@@ -86,6 +89,15 @@ class Writer(Pickler):
         for cls in list(self._variables.classes.values()):
             virtual = registered_with(cls) if issubclass(type(cls), abc.ABCMeta) else []  # type: ignore[arg-type]
             yield functools.partial(reader.settle_class, cls, list(vars(cls)), virtual)
+            for member in cls.__members__.values() if issubclass(cls, enum.Enum) else ():
+                # Enum's own attributes begin and end with an underscore.
+                own = {name: each for name, each in vars(member).items() if not name[0] == name[-1] == "_"}
+                yield from [functools.partial(objects.update_attributes, member, own)] if own else ()
+        for module in self._modules.by_name.values():
+            for generic in filter(_is_generic, own_attributes(module).values()):
+                yield from (
+                    functools.partial(reader.register, generic, *each) for each in generic.registry.items()
+                )
         for cached in list(self._caches.values()):
             if self._variables.is_named(cached.__module__, cached.__name__):
                 yield functools.partial(caches.fill, cached, caches.entries_of(cached))
@@ -190,6 +202,11 @@ class Writer(Pickler):
                 self._caches[id(cached)] = cached
                 return caches.reduce_empty(cached)
         return NotImplemented
+
+
+def _is_generic(value: Any) -> bool:
+    """Whether it is a `singledispatch` function, to which other modules may have added implementations."""
+    return type(value) is FunctionType and value.__code__ is _GENERIC_CODE
 
 
 def _is_simple(value: Any) -> bool:

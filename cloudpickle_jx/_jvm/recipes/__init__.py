@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Callable
 
-from cloudpickle_jx._jvm.recipes import kotlin, log4j, orekit, slf4j
+from cloudpickle_jx._jvm.recipes import jdk, kotlin, log4j, orekit, slf4j
 
-_LIBRARIES = (log4j, orekit, slf4j)
+_LIBRARIES = (jdk, log4j, orekit, slf4j)
 #: The classes that are treated as `copy_by_fields` would, since their hooks do harm.
 BY_FIELDS = kotlin.BY_FIELDS
 
