@@ -8,6 +8,7 @@ Streams are loaded in a second process. It needs JDK 17, the jars of ci/jars, an
 
 import argparse
 import collections
+import contextlib
 import copy
 import importlib.util
 import os
@@ -90,10 +91,7 @@ class Library:
         return self._sandbox.make(self._api, seed)
 
     def answers(self, seed, made):
-        try:
-            return "" if made is None else str(self._sandbox.answers(self._api, seed, made) or "")
-        except jpype.JClass("java.lang.OutOfMemoryError"):
-            return ""  # A random call has filled the heap.
+        return "" if made is None else str(self._sandbox.answers(self._api, seed, made) or "")
 
     def outcome(self, seed, function, argument, failure):
         try:
@@ -160,20 +158,26 @@ def dump_cases(ways, names, seeds):
     for name in names:
         library = Library(name)
         for seed in seeds:
-            expected = library.answers(seed, library.make(seed))
-            if not expected or (made := library.make(seed)) is None:
-                continue
-            case = Case(name, seed, str(jpype.JClass("sweep.Sandbox").classOf(made)), expected, {}, {})
-            for way, (dumps, _) in ways.items():
-                try:
-                    case.streams[way] = bytes(dumps(made))
-                except Exception as error:
-                    case.outcomes[way] = failed(error, "refused")
-            case.outcomes["deepcopy"] = library.outcome(seed, copy.deepcopy, made, "unloadable")
-            if library.answers(seed, made) != expected:
-                case.outcomes["deepcopy"] = Outcome(message="copying has changed the original")
-            if case.outcomes["deepcopy"].answers == expected or library.is_repeatable(seed, expected):
-                yield case
+            # A random call may ask for a table that fills the heap.
+            with contextlib.suppress(jpype.JClass("java.lang.OutOfMemoryError")):
+                yield from dump_case(ways, name, library, seed)
+
+
+def dump_case(ways, name, library, seed):
+    expected = library.answers(seed, library.make(seed))
+    if not expected or (made := library.make(seed)) is None:
+        return
+    case = Case(name, seed, str(jpype.JClass("sweep.Sandbox").classOf(made)), expected, {}, {})
+    for way, (dumps, _) in ways.items():
+        try:
+            case.streams[way] = bytes(dumps(made))
+        except Exception as error:
+            case.outcomes[way] = failed(error, "refused")
+    case.outcomes["deepcopy"] = library.outcome(seed, copy.deepcopy, made, "unloadable")
+    if library.answers(seed, made) != expected:
+        case.outcomes["deepcopy"] = Outcome(message="copying has changed the original")
+    if case.outcomes["deepcopy"].answers == expected or library.is_repeatable(seed, expected):
+        yield case
 
 
 def load_cases(ways, cases):

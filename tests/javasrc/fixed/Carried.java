@@ -34,11 +34,12 @@ public final class Carried {
     static final AtomicLong EVEN = new AtomicLong();
     static short few;
     static int made;
+    static Integer boxed = 0;
     final List<Number> ids;
 
     public Counters() { this(-1); }
 
-    private Counters(int number) { ids = List.of(SMALL.incrementAndGet(), EVEN.getAndAdd(2), Serials.next(), own()); }
+    private Counters(int number) { ids = List.of(SMALL.incrementAndGet(), EVEN.getAndAdd(2), Serials.next(), own(), boxed++); }
 
     private short own() { return few++; }
 

@@ -63,8 +63,11 @@ public final class Odd {
     public static final Instant STARTED = Instant.now();
   }
 
+  public record Moment(long time) {}
+
   public static class Begun {
     public static final long STARTED = System.nanoTime();
+    public static final Moment FIRST = new Moment(System.nanoTime());
     public static int level;
   }
 

@@ -127,8 +127,9 @@ def test_it_resumes_in_a_jvm_in_which_other_things_have_run(script):
 
         J("java.lang.System").setProperty("fixed.size", "2")
         begun, sized = load("finals")
-        with pytest.warns(jx.StaticStateWarning, match="STARTED is final"):
+        with pytest.warns(jx.StaticStateWarning) as caught:
             begun.restore()
+        assert [str(each.message).partition(" is final")[0] for each in caught] == ["fixed.Odd$Begun.FIRST.time", "fixed.Odd$Begun.STARTED"]
         with pytest.raises(RuntimeError, match="nothing was restored: fixed.Odd.Sized.CELLS"):
             sized.restore()
         assert (odd("Begun").level, odd("Sized").level) == (4, 0)

@@ -2,6 +2,7 @@ package sweep;
 
 import java.io.*;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.net.SocketPermission;
 import java.security.Permission;
 import java.util.List;
@@ -14,6 +15,8 @@ import java.util.concurrent.*;
 @SuppressWarnings({"removal", "deprecation"})
 public final class Sandbox {
   private static final ThreadGroup RESTRICTED = new ThreadGroup("sandbox");
+  /** Asking for it takes memory, which a random call may have filled. */
+  private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
   /** In processor time, so that a busy machine picks the same objects. */
   private static final long MOST_NANOSECONDS = 1_000_000_000;
 
@@ -62,7 +65,7 @@ public final class Sandbox {
     thread.start();
     do {
       thread.join(50);
-    } while (isWorking(thread) && ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.getId()) < MOST_NANOSECONDS);
+    } while (isWorking(thread) && THREADS.getThreadCpuTime(thread.getId()) < MOST_NANOSECONDS);
     for (; thread.isAlive(); thread.join(10)) {
       thread.stop();
     }

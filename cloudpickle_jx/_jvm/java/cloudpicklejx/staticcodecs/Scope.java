@@ -1,8 +1,10 @@
 package cloudpicklejx.staticcodecs;
 
 import cloudpicklejx.access.Access;
+import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.LeftOut;
+import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.statics.Assignments;
 import cloudpicklejx.statics.Elements;
 import cloudpicklejx.statics.Holdings;
@@ -111,6 +113,16 @@ public final class Scope {
       }
     }
     return parts;
+  }
+
+  /** The final numbers and text of a constant that goes by name. Its initializer may make others in another JVM. */
+  static List<StaticField> finalValuesOf(StaticField field, StaticObjects known) {
+    List<StaticField> values = new ArrayList<>();
+    if (field.isFinal && known.kindOf(field.get()) == Place.Kind.CONSTANT && !Classes.isLambda(field.get().getClass())) {
+      Values.of(field.get().getClass()).comparedFields().forEach(part -> values.add(field.part(part)));
+    }
+    values.removeIf(part -> !part.isFinal || !ScalarCodec.holdsOnlyValues(part.type));
+    return values;
   }
 
   /** A readResolve that returns the singleton drops the copy's state, unless a writing hook has a way to pass it on. */

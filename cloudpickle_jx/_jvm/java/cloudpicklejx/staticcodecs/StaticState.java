@@ -18,7 +18,7 @@ import java.util.Set;
  * of those objects goes on sharing it.
  */
 public final class StaticState {
-  /** Each field is followed by its {@link Scope#partsOf}. */
+  /** Each field is followed by its {@link Scope#partsOf} and its {@link Scope#finalValuesOf}. */
   final Map<StaticField, Object> values = new LinkedHashMap<>();
   final Map<Object, Object> images = new IdentityHashMap<>();
   /** The maps whose images have keys in the buckets of other objects. */
@@ -33,6 +33,7 @@ public final class StaticState {
     for (StaticField field : fields) {
       state.values.put(field, field.get());
       Scope.partsOf(field, known).forEach(part -> state.values.put(part, part.get()));
+      Scope.finalValuesOf(field, known).forEach(part -> state.values.put(part, part.get()));
     }
     state.images.putAll(state.imagesNow(known));
     return state;
@@ -106,7 +107,9 @@ public final class StaticState {
     images.forEach((object, image) -> Images.putInto(image, object));
     tablesToRehash.forEach(Reach::rehash);
     values.forEach((field, value) -> {
-      if (!field.isFinal || isNewJvm && differs(field)) {
+      // A number in a constant may be a hash that is right only in this JVM.
+      boolean mayChangeFinal = isNewJvm && (!field.name.contains(".") || images.containsKey(value));
+      if (!field.isFinal || mayChangeFinal && differs(field)) {
         field.set(value);
       }
     });

@@ -22,6 +22,7 @@ public final class StaticField {
   private static final MethodHandle UNINITIALIZED = unsafe("shouldBeInitialized", methodType(boolean.class, Class.class));
   private static final MethodHandle INITIALIZE = unsafe("ensureClassInitialized", methodType(void.class, Class.class));
 
+  private static final List<Class<?>> COUNTED = List.of(short.class, int.class, long.class, Integer.class, Long.class);
   private static final ClassValue<List<StaticField>> DECLARED =
       new ClassValue<>() {
         @Override
@@ -143,7 +144,7 @@ public final class StaticField {
   /** The integer in the field or in its atomic, or null if it has none that can be counted up. */
   public Long count() {
     Object held = get();
-    boolean isInteger = !isFinal && (type == int.class || type == long.class || type == short.class);
+    boolean isInteger = !isFinal && held != null && COUNTED.contains(type);
     return isInteger || held instanceof AtomicInteger || held instanceof AtomicLong ? (Long) ((Number) held).longValue() : null;
   }
 
@@ -155,7 +156,8 @@ public final class StaticField {
     } else if (held instanceof AtomicInteger) {
       ((AtomicInteger) held).accumulateAndGet((int) least, Math::max);
     } else {
-      set(Math.max(count(), least));
+      long raised = Math.max(count(), least);
+      set(type == Integer.class ? (Object) (int) raised : (Object) raised);
     }
   }
 

@@ -132,7 +132,8 @@ final class Use {
     }
 
     private boolean isSum(int i) {
-      return is(i, DUPLICATES_AND_CONVERSIONS) ? isSum(i - 1) : is(i, INTEGER_ADDITIONS) && is(i - 1, LITERAL_STEPS);
+      boolean isBoxing = opcode(i) == Opcodes.INVOKESTATIC && file.nameOf(constant(i)).equals("valueOf");
+      return isBoxing || is(i, DUPLICATES_AND_CONVERSIONS) ? isSum(i - 1) : is(i, INTEGER_ADDITIONS) && is(i - 1, LITERAL_STEPS);
     }
 
     private boolean statementUsesArgument(int end) {
