@@ -73,6 +73,7 @@ def write(folder):
         counter = jpype.JClass(f"{package}.Counter")()
         counter.next.getAsInt()
         counter.held.putAll({"text": TEXT, "random": jpype.JClass("java.util.Random")(1)})
+        counter.held["path"] = jpype.JClass("java.nio.file.Paths").get("runs", "model.bin")
         counter.held["longs"] = jpype.JLong[:]([2**40, -1])
         graph = {"counter": counter, "step": lambda java=counter: java.next.getAsInt(), "text": TEXT}
         (folder / f"{package}.pkl").write_bytes(jx.dumps(graph))
@@ -85,6 +86,7 @@ def check(folder, package):
         counter = graph["counter"]
         assert (graph["step"](), counter.count, graph["text"], counter.held["text"]) == (2, 2, TEXT, TEXT)
         assert counter.held["random"].nextInt() == -1155869325 and list(counter.held["longs"]) == [2**40, -1]
+        assert counter.held["path"].equals(jpype.JClass("java.nio.file.Paths").get("runs", "model.bin"))
 
 
 def read(folder):

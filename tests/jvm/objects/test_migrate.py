@@ -125,6 +125,8 @@ def test_the_error_lists_every_change_with_lines_that_run(shop):
         jx.migrate("Shop$Job", renamed={"work": "effort"})
         assert load("shop")[0].effort == 4
         assert "cannot hold the stored value exactly" in failure("huge")
+        jx.migrate("Shop$Huge", dropped=["count"], added={"count": 0.5})
+        assert load("huge").count == 0.5
         grid = load("grid")
         grid.cells[0] = 2**40
         assert (list(grid.same), len(grid.large), grid.best, grid.none) == ([2**40, -2], 100_000, 3, None)

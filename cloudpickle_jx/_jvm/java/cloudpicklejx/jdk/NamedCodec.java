@@ -7,6 +7,7 @@ import cloudpicklejx.access.NamedFields;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.RecordReader;
 import cloudpicklejx.codec.RecordWriter;
+import java.io.File;
 import java.io.ObjectStreamClass;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Constructor;
@@ -169,7 +170,8 @@ public final class NamedCodec extends Codec {
         if (((Path) object).getFileSystem() != FileSystems.getDefault()) {
           throw new Refusal("the path is inside a file system that this process opened");
         }
-        return object.toString();
+        // Every system takes a slash for a separator.
+        return object.toString().replace(File.separatorChar, '/');
       case "#charset": return ((Charset) object).name();
       case "#logger":
         if (((Logger) object).getName() == null) {

@@ -63,7 +63,10 @@ final class FieldMatching {
       InstanceField now = declared.named(name) != null || Jdk.owns(owner) ? declared.named(name) : moved(name);
       now = now == null || now.isBound() && matched.contains(key(now)) ? null : now;
       InstanceField reader = now == null ? null : reading(now, Migration.presentName(was.typeName));
-      boolean isDropped = reader == null && find(Object.class, each -> each.dropped.contains(was.name)) != null;
+      // A field that is stored as it is today belongs to a stream from after the change.
+      boolean isDropped = (reader == null || reader instanceof WidenedField)
+          && find(Object.class, each -> each.dropped.contains(was.name)) != null;
+      reader = isDropped ? null : reader;
       if (now != null && now.isBound()) {
         (isDropped ? required : matched).add(key(now));
       }
