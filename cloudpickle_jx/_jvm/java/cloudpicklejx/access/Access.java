@@ -231,7 +231,8 @@ public final class Access {
     return unsafe("put" + kind, methodType(void.class, Object.class, long.class, type));
   }
 
-  private static MethodHandle unsafe(String name, MethodType type) {
+  /** A method of the JDK's internal Unsafe, bound to its instance. */
+  public static MethodHandle unsafe(String name, MethodType type) {
     try {
       return TRUSTED.findVirtual(UNSAFE.getClass(), name, type).bindTo(UNSAFE);
     } catch (ReflectiveOperationException e) {

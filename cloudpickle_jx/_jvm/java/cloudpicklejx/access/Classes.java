@@ -19,10 +19,8 @@ public final class Classes {
   /** The loader is JPype's, which also sees what addClassPath added after the start. */
   public Classes(ClassLoader loader) {
     this.loader = loader;
-    for (Class<?> primitive :
-        List.of(
-            boolean.class, byte.class, char.class, short.class, int.class, long.class,
-            float.class, double.class, void.class)) {
+    found.put("void", void.class);
+    for (Class<?> primitive : Primitives.TYPES) {
       found.put(primitive.getName(), primitive);
     }
   }

@@ -74,6 +74,22 @@ public class InstanceField implements Comparable<InstanceField> {
     return ALL.get(type);
   }
 
+  /** A new object of the same class whose fields hold the same. No constructor runs. */
+  public static Object shallowCopy(Object original) {
+    return shallowCopy(original, original.getClass());
+  }
+
+  /** The same for a related class, as far as the two have the same fields. */
+  public static Object shallowCopy(Object original, Class<?> type) {
+    Object copy = Access.allocate(type);
+    for (InstanceField field : allOf(type)) {
+      if (field.declarer().isInstance(original)) {
+        field.copy(original, copy);
+      }
+    }
+    return copy;
+  }
+
   public static boolean allFinal(Class<?> type) {
     for (InstanceField each : allOf(type)) {
       if (!Modifier.isFinal(each.field.getModifiers())) {

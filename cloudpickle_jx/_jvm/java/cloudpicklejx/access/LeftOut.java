@@ -79,10 +79,7 @@ public final class LeftOut {
 
   /** A shallow copy without the fields. Writing it in the object's place keeps them from the class's hooks too. */
   public Object strip(Object object) {
-    Object stripped = Access.allocate(object.getClass());
-    for (InstanceField field : InstanceField.allOf(object.getClass())) {
-      field.copy(object, stripped);
-    }
+    Object stripped = InstanceField.shallowCopy(object);
     for (InstanceField field : fields) {
       if (field.width == 0) {
         field.set(stripped, null);

@@ -2,12 +2,17 @@ package cloudpicklejx.access;
 
 import java.lang.invoke.MethodType;
 import java.math.BigDecimal;
+import java.util.List;
 
 /** Converts between Java's kinds of number, and between a primitive and the bits that a stream holds of it. */
-final class Primitives {
+public final class Primitives {
+  public static final List<Class<?>> TYPES =
+      List.of(boolean.class, byte.class, char.class, short.class, int.class, long.class, float.class, double.class);
+
   private Primitives() {}
 
-  static Object valueOf(long bits, String typeName) {
+  /** Boxing keeps Boolean.TRUE and the small numbers canonical. */
+  public static Object valueOf(long bits, String typeName) {
     switch (typeName) {
       case "boolean": return bits != 0;
       case "byte": return (byte) bits;

@@ -1,6 +1,7 @@
 package cloudpicklejx.codec;
 
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.access.Primitives;
 import java.util.Set;
 
 /** Strings and boxed primitives. */
@@ -52,20 +53,6 @@ public final class ScalarCodec extends Codec {
 
   @Override
   public Object create(RecordReader in) {
-    if (value == null) {
-      return in.readString();
-    }
-    long bits = in.readBits(value.width);
-    // Boxing goes through valueOf, which keeps Boolean.TRUE and the small numbers canonical.
-    switch (value.typeName) {
-      case "boolean": return bits != 0;
-      case "byte": return (byte) bits;
-      case "char": return (char) bits;
-      case "short": return (short) bits;
-      case "int": return (int) bits;
-      case "float": return Float.intBitsToFloat((int) bits);
-      case "double": return Double.longBitsToDouble(bits);
-      default: return bits;
-    }
+    return value == null ? in.readString() : Primitives.valueOf(in.readBits(value.width), value.typeName);
   }
 }

@@ -4,6 +4,7 @@ import cloudpicklejx.Jdk;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.ScalarCodec;
 import cloudpicklejx.codec.Suspect;
+import cloudpicklejx.statics.Elements;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.Map;
@@ -67,7 +68,7 @@ public final class ApplicationContainer extends Suspect {
   @SuppressWarnings("unchecked")
   protected boolean rebuild() {
     if (holdsAll) {
-      items = Contents.itemsOf(container);
+      items = Elements.of(container);
     }
     if (container instanceof Map) {
       ((Map<?, ?>) container).clear();

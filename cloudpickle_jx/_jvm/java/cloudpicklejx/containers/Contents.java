@@ -1,7 +1,6 @@
 package cloudpicklejx.containers;
 
 import cloudpicklejx.codec.Bucketing;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
@@ -85,18 +84,6 @@ public final class Contents {
 
   Contents(Shape shape) {
     this.shape = shape;
-  }
-
-  public static Object[] itemsOf(Object container) {
-    if (container instanceof Collection) {
-      return ((Collection<?>) container).toArray();
-    }
-    List<Object> items = new ArrayList<>();
-    for (Map.Entry<?, ?> entry : ((Map<?, ?>) container).entrySet()) {
-      items.add(entry.getKey());
-      items.add(entry.getValue());
-    }
-    return items.toArray();
   }
 
   /** A new container of these items, or null if some keys turn out to be equal. */

@@ -12,6 +12,7 @@ import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.codec.Suspect;
 import cloudpicklejx.codec.Suspects;
 import cloudpicklejx.containers.Contents.Shape;
+import cloudpicklejx.statics.Elements;
 import java.lang.ref.ReferenceQueue;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -123,10 +124,10 @@ final class RebuiltLayer extends Layer {
 
   private Object[] itemsOf(Object container) {
     if (shape != Shape.HASHTABLE) {
-      return Contents.itemsOf(withoutOverrides(container));
+      return Elements.of(withoutOverrides(container));
     }
     synchronized (container) {
-      return Contents.itemsOf(withoutOverrides(container));
+      return Elements.of(withoutOverrides(container));
     }
   }
 

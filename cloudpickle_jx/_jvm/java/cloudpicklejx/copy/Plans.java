@@ -4,7 +4,6 @@ import cloudpicklejx.Jdk;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
-import cloudpicklejx.access.LeftOut;
 import cloudpicklejx.catalog.Codecs;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.copy.Plan.Kind;

@@ -3,7 +3,7 @@ package cloudpicklejx.copy;
 import cloudpicklejx.Refusal;
 import cloudpicklejx.copy.Plan.Kind;
 import cloudpicklejx.io.IntList;
-import cloudpicklejx.staticcodecs.Images;
+import cloudpicklejx.jdk.ThreadLocalCodec;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -62,7 +62,7 @@ public final class SavedGraph extends Walk {
   }
 
   private <T> void saveValue(ThreadLocal<T> local, int position) {
-    boolean isSet = Images.isSet(local);
+    boolean isSet = ThreadLocalCodec.isSet(local);
     T value = isSet ? local.get() : null;
     meet(value, position);
     threadLocals.add(isSet ? () -> local.set(value) : local::remove);

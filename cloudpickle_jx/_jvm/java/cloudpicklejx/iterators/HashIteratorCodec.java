@@ -1,6 +1,5 @@
 package cloudpicklejx.iterators;
 
-import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.NamedFields;
 import cloudpicklejx.codec.Codec;
@@ -67,7 +66,7 @@ public final class HashIteratorCodec extends Codec {
     List<Object> keys = new ArrayList<>();
     keys.add(null);
     Class<?> type = iterator.getClass();
-    Iterator<?> twin = isOverImmutable(type) ? (Iterator<?>) twinOf(iterator, type) : overKeys(iterator, rest, keys);
+    Iterator<?> twin = isOverImmutable(type) ? (Iterator<?>) InstanceField.shallowCopy(iterator) : overKeys(iterator, rest, keys);
     if (!rest.isOutdated()) {
       while (twin.hasNext()) {
         keys.add(twin.next());
@@ -89,7 +88,7 @@ public final class HashIteratorCodec extends Codec {
     if (base == Hashtable.class) {
       rest.yields = (int) fields.bits(iterator, "type");
       rest.failsFast = fields.bits(iterator, "iterator") != 0;
-      twin = twinOf(iterator, iterator.getClass());
+      twin = InstanceField.shallowCopy(iterator);
       fields.setBits(twin, "type", ResumedIterator.KEYS);
       if (!rest.failsFast) {
         fields.setBits(twin, "expectedModCount", HashTables.modCount(rest.map));
@@ -98,7 +97,7 @@ public final class HashIteratorCodec extends Codec {
       rest.yields =
           List.of("KeyIterator", "ValueIterator", "EntryIterator").indexOf(iterator.getClass().getSimpleName());
       rest.failsFast = base != ConcurrentHashMap.class;
-      twin = twinOf(iterator, Class.forName(base.getName() + "$KeyIterator"));
+      twin = InstanceField.shallowCopy(iterator, Class.forName(base.getName() + "$KeyIterator"));
     }
     rest.expectedModCount = rest.failsFast ? (int) fields.bits(iterator, "expectedModCount") : 0;
     if (base == IdentityHashMap.class) {
@@ -124,21 +123,10 @@ public final class HashIteratorCodec extends Codec {
     for (String link = "stack"; holder != null; link = "next") {
       NamedFields fields = NamedFields.of(holder.getClass());
       Object frame = fields.get(holder, link);
-      Object own = frame == null ? null : twinOf(frame, frame.getClass());
+      Object own = frame == null ? null : InstanceField.shallowCopy(frame);
       fields.set(holder, link, own);
       holder = own;
     }
-  }
-
-  /** An object of a class like the original's, with the same values in the fields that they share. */
-  private static Object twinOf(Object original, Class<?> type) {
-    Object twin = Access.allocate(type);
-    for (InstanceField field : InstanceField.allOf(type)) {
-      if (field.declarer().isInstance(original)) {
-        field.copy(original, twin);
-      }
-    }
-    return twin;
   }
 
   @Override

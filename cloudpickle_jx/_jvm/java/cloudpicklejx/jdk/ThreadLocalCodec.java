@@ -7,13 +7,11 @@ import cloudpicklejx.codec.RecordWriter;
 import java.lang.reflect.Constructor;
 
 /** The dumping thread's value goes to the loading thread. Other threads start from the initial value. */
-final class ThreadLocalCodec extends BaseClassCodec {
+public final class ThreadLocalCodec extends BaseClassCodec {
   private final Constructor<?> constructor = borrow(ThreadLocal.class);
-  private final Class<?> base;
 
   ThreadLocalCodec(Class<?> type) {
     super(type, ThreadLocal.class);
-    base = InheritableThreadLocal.class.isAssignableFrom(type) ? InheritableThreadLocal.class : ThreadLocal.class;
   }
 
   @Override
@@ -39,7 +37,7 @@ final class ThreadLocalCodec extends BaseClassCodec {
     Thread thread = in.caller();
     Object map = mapOf(local, thread);
     if (map == null) {
-      Access.declaredMethod(base, "createMap", Thread.class, Object.class).invoke(local, thread, (Object) null);
+      Access.declaredMethod(baseOf(local), "createMap", Thread.class, Object.class).invoke(local, thread, (Object) null);
     } else {
       Access.declaredMethod(map.getClass(), "set", ThreadLocal.class, Object.class).invoke(map, local, (Object) null);
     }
@@ -47,11 +45,24 @@ final class ThreadLocalCodec extends BaseClassCodec {
     in.link(entry, NamedFields.of(entry.getClass()).field("value"));
   }
 
-  private Object mapOf(Object local, Thread thread) throws Throwable {
-    return Access.declaredMethod(base, "getMap", Thread.class).invoke(local, thread);
+  /** For this thread. Asking with get() would make the initial value. */
+  public static boolean isSet(ThreadLocal<?> local) {
+    try {
+      return entryOf(local, Thread.currentThread()) != null;
+    } catch (Throwable e) {
+      throw Access.unchecked(e);
+    }
   }
 
-  private Object entryOf(Object local, Thread thread) throws Throwable {
+  private static Class<?> baseOf(Object local) {
+    return local instanceof InheritableThreadLocal ? InheritableThreadLocal.class : ThreadLocal.class;
+  }
+
+  private static Object mapOf(Object local, Thread thread) throws Throwable {
+    return Access.declaredMethod(baseOf(local), "getMap", Thread.class).invoke(local, thread);
+  }
+
+  private static Object entryOf(Object local, Thread thread) throws Throwable {
     Object map = mapOf(local, thread);
     return map == null ? null : Access.declaredMethod(map.getClass(), "getEntry", ThreadLocal.class).invoke(map, local);
   }

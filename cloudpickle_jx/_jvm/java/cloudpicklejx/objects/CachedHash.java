@@ -1,7 +1,6 @@
 package cloudpicklejx.objects;
 
 import cloudpicklejx.Jdk;
-import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.classfile.ClassFile;
 import cloudpicklejx.codec.Held;
@@ -111,8 +110,7 @@ public final class CachedHash {
 
   /** An object with the key's state and an empty cache. */
   Object withoutHash(Object key) {
-    Object twin = Access.allocate(key.getClass());
-    InstanceField.allOf(key.getClass()).forEach(field -> field.copy(key, twin));
+    Object twin = InstanceField.shallowCopy(key);
     cache.forEach(field -> field.setBits(twin, 0));
     return twin;
   }

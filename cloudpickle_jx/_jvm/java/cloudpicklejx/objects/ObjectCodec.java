@@ -288,10 +288,7 @@ public final class ObjectCodec extends Codec {
     if (message.get(original) != null || original.getMessage() == null) {
       return original;
     }
-    Object twin = Access.allocate(NullPointerException.class);
-    for (InstanceField field : InstanceField.declaredBy(Throwable.class)) {
-      field.copy(original, twin);
-    }
+    Object twin = InstanceField.shallowCopy(original);
     message.set(twin, original.getMessage());
     return twin;
   }

@@ -5,9 +5,9 @@ import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.Held;
 import cloudpicklejx.codec.RecordReader;
 import cloudpicklejx.containers.Containers;
-import cloudpicklejx.containers.Contents;
 import cloudpicklejx.io.Memory;
 import cloudpicklejx.jdk.RefusedCodec;
+import cloudpicklejx.statics.Elements;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -30,7 +30,7 @@ public final class StateWatch {
       this.fields = fields;
       if (object instanceof Object[] || Containers.holdsOwnElements(object)) {
         // A collection's own fields change when it is merely read, as it keeps the views that it hands out.
-        references = object instanceof Object[] ? ((Object[]) object).clone() : Contents.itemsOf(object);
+        references = Elements.of(object);
         numbers = null;
       } else {
         references = fields.stream().filter(field -> field.width == 0).map(field -> field.get(object)).toArray();

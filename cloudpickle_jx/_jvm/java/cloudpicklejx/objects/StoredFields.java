@@ -1,12 +1,11 @@
 package cloudpicklejx.objects;
 
-import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.access.Primitives;
 import cloudpicklejx.codec.RecordReader;
 import java.io.ObjectInputStream;
 import java.io.ObjectStreamClass;
 import java.io.ObjectStreamField;
-import java.util.List;
 
 /** What readFields hands to a hook. */
 final class StoredFields extends ObjectInputStream.GetField {
@@ -39,10 +38,7 @@ final class StoredFields extends ObjectInputStream.GetField {
     for (int i = 0; i < stored.length; i++) {
       stored[i] = describe(layer.fields.all[i], local);
     }
-    Object described = Access.allocate(ObjectStreamClass.class);
-    for (InstanceField field : InstanceField.allOf(ObjectStreamClass.class)) {
-      field.copy(local, described);
-    }
+    Object described = InstanceField.shallowCopy(local);
     InstanceField.find(ObjectStreamClass.class, "fields").set(described, stored);
     return (ObjectStreamClass) described;
   }
@@ -51,8 +47,7 @@ final class StoredFields extends ObjectInputStream.GetField {
     if (layer.declared.indexOf(field.name) >= 0) {
       return local.getField(field.name);
     }
-    for (Class<?> primitive :
-        List.of(boolean.class, byte.class, char.class, short.class, int.class, long.class, float.class, double.class)) {
+    for (Class<?> primitive : Primitives.TYPES) {
       if (primitive.getName().equals(field.typeName)) {
         return new ObjectStreamField(field.name, primitive);
       }

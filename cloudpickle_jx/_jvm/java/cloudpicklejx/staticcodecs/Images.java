@@ -4,7 +4,9 @@ import cloudpicklejx.Jdk;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.access.LeftOut;
+import cloudpicklejx.codec.Held;
 import cloudpicklejx.io.Memory;
+import cloudpicklejx.jdk.ThreadLocalCodec;
 import cloudpicklejx.statics.Elements;
 import cloudpicklejx.statics.Values;
 import java.lang.reflect.Array;
@@ -26,7 +28,7 @@ public final class Images {
       return Elements.of(object);
     }
     if (object instanceof ThreadLocal) {
-      return isSet((ThreadLocal<?>) object) ? new Object[] {((ThreadLocal<?>) object).get()} : new Object[0];
+      return ThreadLocalCodec.isSet((ThreadLocal<?>) object) ? new Object[] {((ThreadLocal<?>) object).get()} : new Object[0];
     }
     return twinOf(object);
   }
@@ -119,12 +121,7 @@ public final class Images {
   /** Whether an object still holds what it did. */
   static boolean shows(Object image, Object object) {
     if (image instanceof Object[]) {
-      Object[] now = (Object[]) of(object);
-      boolean isSame = now.length == Array.getLength(image);
-      for (int i = 0; isSame && i < now.length; i++) {
-        isSame = now[i] == ((Object[]) image)[i];
-      }
-      return isSame;
+      return Held.areSame((Object[]) image, (Object[]) of(object));
     }
     return image.getClass().isArray() ? Objects.deepEquals(image, object)
         : InstanceField.allOf(image.getClass()).stream().allMatch(field -> field.isSameIn(image, object) || isCachedView(field));
@@ -134,17 +131,5 @@ public final class Images {
   private static boolean isCachedView(InstanceField field) {
     return field.isTransient() && Jdk.owns(field.declarer()) && Map.class.isAssignableFrom(field.declarer())
         && Collection.class.isAssignableFrom(field.type());
-  }
-
-  /** For this thread. Asking with get() would make the initial value. */
-  public static boolean isSet(ThreadLocal<?> local) {
-    Class<?> base = local instanceof InheritableThreadLocal ? InheritableThreadLocal.class : ThreadLocal.class;
-    try {
-      Object map = Access.declaredMethod(base, "getMap", Thread.class).invoke(local, Thread.currentThread());
-      return map != null
-          && Access.declaredMethod(map.getClass(), "getEntry", ThreadLocal.class).invoke(map, local) != null;
-    } catch (Throwable e) {
-      throw Access.unchecked(e);
-    }
   }
 }

@@ -17,10 +17,10 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** One static field, or a field of the constant in one, such as "RED.score". Reading it initializes no class. */
 public final class StaticField {
-  private static final MethodHandle BASE = unsafe("staticFieldBase", methodType(Object.class, Field.class));
-  private static final MethodHandle OFFSET = unsafe("staticFieldOffset", methodType(long.class, Field.class));
-  private static final MethodHandle UNINITIALIZED = unsafe("shouldBeInitialized", methodType(boolean.class, Class.class));
-  private static final MethodHandle INITIALIZE = unsafe("ensureClassInitialized", methodType(void.class, Class.class));
+  private static final MethodHandle BASE = Access.unsafe("staticFieldBase", methodType(Object.class, Field.class));
+  private static final MethodHandle OFFSET = Access.unsafe("staticFieldOffset", methodType(long.class, Field.class));
+  private static final MethodHandle UNINITIALIZED = Access.unsafe("shouldBeInitialized", methodType(boolean.class, Class.class));
+  private static final MethodHandle INITIALIZE = Access.unsafe("ensureClassInitialized", methodType(void.class, Class.class));
 
   private static final List<Class<?>> COUNTED = List.of(short.class, int.class, long.class, Integer.class, Long.class);
   private static final ClassValue<List<StaticField>> DECLARED =
@@ -164,14 +164,5 @@ public final class StaticField {
   @Override
   public String toString() {
     return owner.getName() + "." + name;
-  }
-
-  private static MethodHandle unsafe(String name, MethodType type) {
-    try {
-      Class<?> unsafe = Class.forName("jdk.internal.misc.Unsafe");
-      return Access.lookup().findVirtual(unsafe, name, type).bindTo(Access.callStatic(unsafe.getName(), "getUnsafe", unsafe));
-    } catch (ReflectiveOperationException e) {
-      throw Access.unchecked(e);
-    }
   }
 }

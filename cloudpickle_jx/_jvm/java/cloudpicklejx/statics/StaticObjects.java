@@ -157,18 +157,6 @@ public final class StaticObjects {
     return result;
   }
 
-  /** The fixed parts of the singletons that it has been asked about. See {@link #pairFixedParts}. */
-  public List<Object> partsOfSingletons() {
-    Map<Object, Object> parts = new IdentityHashMap<>(2);
-    for (Object each : places.keySet().toArray()) {
-      if (isSingleton(each)) {
-        pairFixedParts(each, each, parts);
-        parts.remove(each);
-      }
-    }
-    return new ArrayList<>(parts.keySet());
-  }
-
   /**
    * Maps one object to another of its class, and each of its fixed parts to the other's. Those are the objects with
    * state that it keeps for good: in fields that only constructors set, or in immutable collections, at any depth.

@@ -5,7 +5,6 @@ import cloudpicklejx.access.Access;
 import cloudpicklejx.access.InstanceField;
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.RecordReader;
-import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.staticcodecs.ConstantCodec;
 import cloudpicklejx.staticcodecs.StaticsReader;
 import cloudpicklejx.statics.Singletons;
@@ -32,11 +31,6 @@ public final class SingletonCodec extends Codec {
   @Override
   public boolean needsFinish() {
     return true;
-  }
-
-  @Override
-  public void write(Object object, RecordWriter out) {
-    throw new UnsupportedOperationException();
   }
 
   @Override

@@ -2,7 +2,6 @@ package cloudpicklejx.version2;
 
 import cloudpicklejx.codec.Codec;
 import cloudpicklejx.codec.RecordReader;
-import cloudpicklejx.codec.RecordWriter;
 import cloudpicklejx.staticcodecs.StaticsReader;
 import cloudpicklejx.statics.Holdings;
 import cloudpicklejx.statics.Singletons;
@@ -29,11 +28,6 @@ public final class StateCodec extends Codec {
   @Override
   public boolean isValue() {
     return true;
-  }
-
-  @Override
-  public void write(Object object, RecordWriter out) {
-    throw new UnsupportedOperationException();
   }
 
   @Override

@@ -4,6 +4,7 @@ import cloudpicklejx.LoadFailure;
 import cloudpicklejx.access.Access;
 import cloudpicklejx.access.Classes;
 import cloudpicklejx.access.InstanceField;
+import cloudpicklejx.access.Primitives;
 import cloudpicklejx.io.Input;
 import cloudpicklejx.statics.StaticField;
 import java.math.BigDecimal;
@@ -11,7 +12,6 @@ import java.math.BigInteger;
 import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -20,10 +20,7 @@ import java.util.concurrent.atomic.LongAdder;
 
 /** A number, an enum, a counter or a random generator: a tag and then its data. Fields go by name. */
 final class StoredValue {
-  /** The tags 1 to 8 are the primitive types, in this order. */
-  private static final List<Class<?>> PRIMITIVES =
-      List.of(boolean.class, byte.class, char.class, short.class, int.class, long.class, float.class, double.class);
-
+  /** The tags 1 to 8 are the primitive types, in the order of {@link Primitives#TYPES}. */
   private static final int NULL = 0;
   private static final int ENUM = 9;
   private static final int NUMBER = 10;
@@ -49,7 +46,7 @@ final class StoredValue {
     } else if (tag >= ENUM) {
       text = in.readString();
     } else if (tag != NULL) {
-      bits = in.readBits(InstanceField.widthOf(PRIMITIVES.get(tag - 1).getName()));
+      bits = in.readBits(InstanceField.widthOf(Primitives.TYPES.get(tag - 1).getName()));
     }
     for (int left = tag == FIELDS ? in.readCount() : 0; left > 0; left--) {
       fields.putIfAbsent(in.readString(), new StoredValue(in));
@@ -125,7 +122,7 @@ final class StoredValue {
 
   /** 0 for a reference. */
   static int tagOf(Class<?> type) {
-    return PRIMITIVES.indexOf(type) + 1;
+    return Primitives.TYPES.indexOf(type) + 1;
   }
 
   /** Whether it is the type of a boxed number or an enum, which have no state to change. */
